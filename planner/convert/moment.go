@@ -218,12 +218,9 @@ func ToTime(t value.Type, v value.Value, zone *time.Location) time.Time {
 	return m.Instant(zone)
 }
 
-var errZone = &diag.Kind{
-	Text: "unknown time zone {1}",
-	TSQL: diag.TSQL{Number: 9820, Level: 16, State: 1, Text: "The time zone parameter '{1}' provided to AT TIME ZONE clause is invalid."},
-}
+var errZone = &diag.Kind{Text: "unknown time zone {1}"}
 
-// LoadZone finds a time zone by its IANA name, or by one of the common Windows names.
+// LoadZone finds a time zone by its IANA name.
 func LoadZone(name string) (*time.Location, error) {
 	zone, ok := datetime.Zone(name)
 	if !ok {

@@ -1,6 +1,7 @@
 package datetime_test
 
 import (
+	"strings"
 	"testing"
 
 	"copyinto/planner/datetime"
@@ -72,10 +73,24 @@ func TestLongYearsAreStoredAndShown(t *testing.T) {
 
 func TestZoneNames(t *testing.T) {
 	for name, want := range map[string]string{
-		"GMT": "GMT", "GMT Standard Time": "Europe/London", "utc": "UTC", "Central Standard Time (Mexico)": "America/Mexico_City", "Pacific": "", "Local": "",
+		"GMT": "GMT", "GMT Standard Time": "", "utc": "UTC", "Asia/Tokyo": "Asia/Tokyo", "Pacific": "", "Local": "",
 	} {
 		if zone, ok := datetime.Zone(name); ok != (want != "") || ok && zone.String() != want {
 			t.Errorf("%s: got %v, want %q", name, zone, want)
 		}
+	}
+}
+
+func TestEveryWindowsZoneLoads(t *testing.T) {
+	const inCLDR = 139
+	loaded := 0
+	for name := range datetime.WindowsZones() {
+		if _, ok := datetime.WindowsZone(strings.ToUpper(name)); !ok {
+			t.Errorf("%s does not load", name)
+		}
+		loaded++
+	}
+	if loaded != inCLDR {
+		t.Errorf("got %d zones, want %d", loaded, inCLDR)
 	}
 }

@@ -1,46 +1,65 @@
 package datetime
 
 import (
+	_ "embed"
+	"iter"
 	"strings"
 	"sync"
 	"time"
 	_ "time/tzdata" // results must not depend on the host having zone files
 )
 
-var zones sync.Map // name -> *time.Location
+// These hold the zones found so far, by the name that was asked for.
+var ianaCache, windowsCache sync.Map
 
-// Zone finds a time zone by its IANA name, or by one of the common Windows names.
+// windowsZones pairs each Windows name with the IANA zone that Unicode's CLDR gives it.
+//
+//go:embed windows_zones.txt
+var windowsZones string
+
+// WindowsZones yields the Windows names in order, each with its IANA name.
+func WindowsZones() iter.Seq2[string, string] {
+	return func(yield func(windows, iana string) bool) {
+		for line := range strings.Lines(windowsZones) {
+			windows, iana, _ := strings.Cut(strings.TrimSpace(line), "\t")
+			if !yield(windows, iana) {
+				return
+			}
+		}
+	}
+}
+
+// Zone finds a time zone by its IANA name.
 func Zone(name string) (*time.Location, bool) {
-	if zone, ok := zones.Load(name); ok {
+	if zone, ok := ianaCache.Load(name); ok {
 		return zone.(*time.Location), true
 	}
 	iana := name
-	// GMT has no summer time, but GMT Standard Time does.
-	region, rest, windows := strings.Cut(strings.ToLower(name), " standard time")
-	if mapped, ok := windowsZones[region+rest]; ok && (windows || region == "utc") {
-		iana = mapped
+	if strings.EqualFold(name, "UTC") {
+		iana = "UTC"
 	}
 	zone, err := time.LoadLocation(iana)
 	if err != nil || name == "" || name == "Local" {
 		return nil, false
 	}
-	zones.Store(strings.Clone(name), zone)
+	ianaCache.Store(strings.Clone(name), zone)
 	return zone, true
 }
 
-var windowsZones = map[string]string{
-	"utc": "UTC", "gmt": "Europe/London", "greenwich": "Atlantic/Reykjavik",
-	"w. europe": "Europe/Berlin", "central europe": "Europe/Budapest", "central european": "Europe/Warsaw", "romance": "Europe/Paris",
-	"e. europe": "Europe/Chisinau", "fle": "Europe/Kiev", "gtb": "Europe/Bucharest", "russian": "Europe/Moscow", "turkey": "Europe/Istanbul",
-	"israel": "Asia/Jerusalem", "egypt": "Africa/Cairo", "south africa": "Africa/Johannesburg", "e. africa": "Africa/Nairobi",
-	"w. central africa": "Africa/Lagos", "arab": "Asia/Riyadh", "arabian": "Asia/Dubai", "iran": "Asia/Tehran", "pakistan": "Asia/Karachi",
-	"india": "Asia/Kolkata", "sri lanka": "Asia/Colombo", "nepal": "Asia/Kathmandu", "bangladesh": "Asia/Dhaka", "se asia": "Asia/Bangkok",
-	"china": "Asia/Shanghai", "singapore": "Asia/Singapore", "taipei": "Asia/Taipei", "tokyo": "Asia/Tokyo", "korea": "Asia/Seoul",
-	"w. australia": "Australia/Perth", "cen. australia": "Australia/Adelaide", "aus central": "Australia/Darwin",
-	"e. australia": "Australia/Brisbane", "aus eastern": "Australia/Sydney", "new zealand": "Pacific/Auckland",
-	"hawaiian": "Pacific/Honolulu", "alaskan": "America/Anchorage", "pacific": "America/Los_Angeles", "mountain": "America/Denver",
-	"us mountain": "America/Phoenix", "central": "America/Chicago", "eastern": "America/New_York", "us eastern": "America/Indianapolis",
-	"atlantic": "America/Halifax", "newfoundland": "America/St_Johns", "canada central": "America/Regina",
-	"central (mexico)": "America/Mexico_City", "central america": "America/Guatemala", "sa pacific": "America/Bogota",
-	"pacific sa": "America/Santiago", "argentina": "America/Buenos_Aires", "e. south america": "America/Sao_Paulo",
+// WindowsZone finds a time zone by its Windows name, in any letter case.
+func WindowsZone(name string) (*time.Location, bool) {
+	if zone, ok := windowsCache.Load(name); ok {
+		return zone.(*time.Location), true
+	}
+	for windows, iana := range WindowsZones() {
+		if !strings.EqualFold(name, windows) {
+			continue
+		}
+		zone, ok := Zone(iana)
+		if ok {
+			windowsCache.Store(strings.Clone(name), zone)
+		}
+		return zone, ok
+	}
+	return nil, false
 }

@@ -21,7 +21,7 @@ var errOffset = &diag.Kind{TSQL: diag.TSQL{Number: 9812, Level: 16, State: 1, Te
 
 // inZone stores m as the named zone's clocks show it. Without an offset, m is read in from, or if that is nil, in the named zone.
 func (c *call) inZone(t value.Type, m datetime.Moment, from *time.Location, name value.Value) (value.Value, error) {
-	zone, err := convert.LoadZone(name.Text())
+	zone, err := c.zoneNamed(name.Text())
 	if err != nil {
 		return value.Null, err
 	}
