@@ -67,7 +67,12 @@ func (e *Executor) dispatch(ctx context.Context, stmt grammar.Statement) (*sessi
 
 func (e *Executor) actionOf(stmt grammar.Statement) session.Action {
 	for _, route := range e.routes {
-		if action := route(stmt); action != nil {
+		action := route(stmt)
+		switch {
+		case action == nil:
+		case plansUnderLock(stmt):
+			return session.Locked(action)
+		default:
 			return action
 		}
 	}

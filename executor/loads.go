@@ -8,6 +8,7 @@ import (
 	"copyinto/executor/doctor"
 	"copyinto/executor/loader"
 	"copyinto/executor/session"
+	"copyinto/executor/store"
 	"copyinto/grammar"
 	"copyinto/grammar/diag"
 	"copyinto/grammar/dialect"
@@ -81,8 +82,11 @@ func (e *Executor) runLoad(ctx context.Context, stmt grammar.Statement) (*sessio
 	if e.Diagnosed != nil {
 		return e.rehearseLoad(ctx, stmt)
 	}
-	rejected := e.Tally.Rejected
+	rejected, failed := e.Tally.Rejected, e.Tally.FailedLoads
 	result, err := e.journal.Run(ctx, stmt, bulk.TrustSample(stmt, e.actionOf(stmt)))
+	if store.ErrLocked.Is(err) {
+		e.Tally.FailedLoads = failed + 1 // it may not have reached the loader, which counts the others
+	}
 	if failure, ok := errors.AsType[*diag.Error](err); ok && e.Tally.Rejected > rejected && ctx.Err() == nil {
 		if hint := e.doctor().Hint(ctx, e.last.text); hint != "" {
 			failure.Hint = hint

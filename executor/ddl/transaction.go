@@ -54,7 +54,7 @@ func Define(s *session.Session, work func() error) error {
 	if !ddl.RulesOf(s.Scope).Commits {
 		return s.DB.Atomic(work)
 	}
-	if err := s.DB.Commit(); err != nil {
+	if err := s.DB.CommitAndRelock(); err != nil {
 		return err
 	}
 	return s.DB.AutoCommit(work)

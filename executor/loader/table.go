@@ -19,11 +19,23 @@ var errTableChanged = &diag.Kind{Text: "table {1} was dropped or altered by anot
 // currentTable finds a table again in a catalog that may have been reloaded.
 func currentTable(s *session.Session, t *catalog.Table) (*catalog.Table, error) {
 	current := s.DB.Catalog.Tables[t.ID]
-	same := func(a, b catalog.Column) bool { return a.Name == b.Name && a.Type == b.Type }
-	if current != t && (current == nil || !slices.EqualFunc(current.Columns, t.Columns, same)) {
+	if current != t && (current == nil || !sameRules(current, t)) {
 		return nil, errTableChanged.New(t.Name.Object)
 	}
 	return current, nil
+}
+
+// sameRules reports whether rows that were made and checked for one table are right for the other.
+func sameRules(a, b *catalog.Table) bool {
+	sameColumn := func(a, b catalog.Column) bool {
+		return a.Name == b.Name && a.Type == b.Type && a.NotNull == b.NotNull &&
+			a.Default == b.Default && a.Computed == b.Computed
+	}
+	sameConstraint := func(a, b catalog.Constraint) bool {
+		return a.Kind == b.Kind && a.Name == b.Name && a.Enforced == b.Enforced && a.Condition == b.Condition
+	}
+	return slices.EqualFunc(a.Columns, b.Columns, sameColumn) &&
+		slices.EqualFunc(a.Constraints, b.Constraints, sameConstraint)
 }
 
 // rowUse is what becomes of a table's finished rows.

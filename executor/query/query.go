@@ -40,6 +40,10 @@ func Open(ctx context.Context, s *session.Session, q *grammar.Query) ([]rows.Col
 	if err != nil {
 		return nil, nil, err
 	}
+	if p.AdvancesSequence {
+		cursor, err := Run(ctx, s, p)
+		return p.Describe(), cursor, err
+	}
 	if p.Projection != nil { // SQLite would only hand the values back
 		cursor, err := project(s, p.Inputs[0], p.Projection).Open(ctx)
 		return p.Describe(), cursor, err

@@ -16,7 +16,11 @@ import (
 
 // Run starts a plan. The caller closes the cursor, whose rows' text stays valid after the next is read.
 func Run(ctx context.Context, s *session.Session, p *planner.Plan) (rows.Cursor, error) {
-	return newCursor(s, p).open(ctx, s, p)
+	open := func() (rows.Cursor, error) { return newCursor(s, p).open(ctx, s, p) }
+	if p.AdvancesSequence {
+		return s.DB.ReadLocked(open)
+	}
+	return open()
 }
 
 func newCursor(s *session.Session, p *planner.Plan) *cursor {

@@ -7,6 +7,7 @@ import (
 
 	"copyinto/executor/loader"
 	"copyinto/executor/session"
+	"copyinto/executor/store"
 	"copyinto/planner/plan"
 )
 
@@ -17,15 +18,42 @@ func Run(ctx context.Context, s *session.Session, request *Request) (*session.Re
 		ctx, cancel = context.WithTimeout(ctx, request.Timeout)
 		defer cancel()
 	}
-	j, err := prepare(ctx, s, request)
+	j, err := newJob(ctx, s, request)
 	if err != nil {
 		return timedOut(s, request, err)
 	}
-	loaded, err := j.settleAndLoad(ctx)
+	var loaded *loader.Result
+	work := func() (err error) {
+		loaded, err = j.prepareAndLoad(ctx)
+		return err
+	}
+	if request.DryRun {
+		err = work()
+	} else {
+		err = s.DB.Locked(work)
+	}
 	if loaded == nil {
 		return timedOut(s, request, err)
 	}
 	return j.report(loaded, err)
+}
+
+// prepareAndLoad keeps the lock from one try at a new table to the next, so that nobody else makes it in between.
+func (j *job) prepareAndLoad(ctx context.Context) (loaded *loader.Result, err error) {
+	if err := j.prepare(ctx); err != nil {
+		return nil, err
+	}
+	if !j.creating || j.Partial || j.DryRun {
+		return j.settleAndLoad(ctx)
+	}
+	err = j.s.DB.Atomic(func() (err error) {
+		loaded, err = j.settleAndLoad(ctx)
+		return err
+	})
+	if err != nil && loaded != nil {
+		loaded.Loaded = 0
+	}
+	return loaded, err
 }
 
 // settleAndLoad spares a new table the pass that checks its types, by first trying those of the sample and tolerating no reject.
@@ -67,7 +95,7 @@ func (j *job) load(ctx context.Context, p *plan.Load) (loaded *loader.Result, er
 			break
 		}
 		if err = run(); err != nil && loaded.Loaded == 0 {
-			err = errors.Join(err, db.Atomic(func() error { return db.DropTable(p.Target) }))
+			err = errors.Join(err, dropIfEmpty(db, p.Target.ID))
 		}
 	default:
 		err = db.Atomic(func() error {
@@ -76,9 +104,21 @@ func (j *job) load(ctx context.Context, p *plan.Load) (loaded *loader.Result, er
 			}
 			return run()
 		})
-		if err != nil && loaded != nil {
-			loaded.Loaded = 0
-		}
 	}
 	return loaded, err
+}
+
+// dropIfEmpty spares a table that another process has written to since it was made.
+func dropIfEmpty(db *store.DB, tableID int64) error {
+	return db.Atomic(func() error {
+		t := db.Catalog.Tables[tableID]
+		if t == nil {
+			return nil
+		}
+		row, err := db.Row(context.Background(), "SELECT 1 FROM "+t.SQL())
+		if row != nil || err != nil {
+			return err
+		}
+		return db.DropTable(t)
+	})
 }

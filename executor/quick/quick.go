@@ -13,6 +13,7 @@ import (
 	"copyinto/executor/storage"
 	"copyinto/grammar/diag"
 	"copyinto/planner/catalog"
+	"copyinto/planner/ddl"
 	"copyinto/planner/expr"
 	"copyinto/planner/fault"
 	"copyinto/planner/plan"
@@ -73,8 +74,8 @@ type job struct {
 
 var errNoFiles = &diag.Kind{Text: "no file matches {1}"}
 
-// prepare works out what the start of the files shows.
-func prepare(ctx context.Context, s *session.Session, request *Request) (*job, error) {
+// newJob finds the files, and waits for all of a stream.
+func newJob(ctx context.Context, s *session.Session, request *Request) (*job, error) {
 	j := &job{Request: request, s: s, input: plan.Input{Locations: []plan.Location{{URL: request.File, Match: plan.MatchGlob}}}}
 	listing, err := s.Files.List(ctx, j.input)
 	if err != nil {
@@ -83,17 +84,26 @@ func prepare(ctx context.Context, s *session.Session, request *Request) (*job, e
 	if j.files = listing.Files; len(j.files) == 0 {
 		return nil, errNoFiles.New(plan.Public(request.File)).WithHint(listing.Hint)
 	}
-	name, err := s.Scope.ParseName(catalog.TableKind, request.Table)
+	return j, nil
+}
+
+// prepare finds the table, and works out what the start of the files shows.
+func (j *job) prepare(ctx context.Context) error {
+	s := j.s
+	name, err := s.Scope.ParseName(catalog.TableKind, j.Table)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if j.table = s.Scope.FindTable(name); j.table == nil {
+		if err := ddl.CheckOtherKinds(s.Scope, catalog.TableKind, name); err != nil {
+			return err
+		}
 		j.table, j.creating = &catalog.Table{Name: name, Dialect: s.Scope.Settings.Dialect, Created: s.Clock()}, true
 	}
 	if err := j.inspect(ctx); err != nil {
-		return nil, err
+		return err
 	}
-	return j, j.chooseReadings()
+	return j.chooseReadings()
 }
 
 func (r *Request) footerRows() int {

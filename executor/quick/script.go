@@ -20,7 +20,10 @@ import (
 
 // Script writes the SQL that does what Run would, for the session's dialect.
 func Script(ctx context.Context, s *session.Session, request *Request) (string, error) {
-	j, err := prepare(ctx, s, request)
+	j, err := newJob(ctx, s, request)
+	if err == nil {
+		err = j.prepare(ctx)
+	}
 	if err != nil {
 		return "", err
 	}

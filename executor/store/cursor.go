@@ -73,7 +73,8 @@ func (c *cursor) Close() error {
 func (db *DB) Drain() {
 	for c := range db.statements.open {
 		if !c.stepping {
-			c.saved = c.save()
+			c.row = nil // its reader may be using it
+			c.saved = saveRows(c)
 		}
 	}
 }
@@ -85,10 +86,9 @@ type savedRows struct {
 	end  error
 }
 
-func (c *cursor) save() *savedRows {
+func saveRows(c rows.Cursor) *savedRows {
 	saved := &savedRows{rows: rows.Slice(nil)}
 	kept := saved.file.NewRows()
-	c.row = nil // its reader may be using it
 	var lost error
 	if saved.end = rows.Each(c, func(row []value.Value) error {
 		lost = kept.Add(row)

@@ -16,6 +16,7 @@ var (
 	ErrReadOnly    = &diag.Kind{Text: "database {1} cannot be written: the file or its folder is read-only"}
 	ErrDiskFull    = &diag.Kind{Text: "the disk is full: that of database {1}, or that of the temporary folder"}
 	ErrDamaged     = &diag.Kind{Text: "database {1} is damaged: {2}"}
+	errMoved       = &diag.Kind{Text: "database {1} was moved or deleted while it was open, so nothing more can be committed"}
 	errFile        = &diag.Kind{Text: "database {1}: {2}"}
 )
 
@@ -69,6 +70,9 @@ func (db *DB) translate(err error) error {
 	case sqlite3.ErrNotADB:
 		return ErrNotDatabase.New(db.path)
 	case sqlite3.ErrReadonly:
+		if e.ExtendedCode == sqlite3.ErrReadonlyDbMoved {
+			return errMoved.New(db.path)
+		}
 		return ErrReadOnly.New(db.path)
 	case sqlite3.ErrFull:
 		return ErrDiskFull.New(db.path).WithHint("make room, or set TMPDIR to a folder that has more")

@@ -17,7 +17,9 @@ func (db *DB) Refresh() error {
 		return nil
 	}
 	if db.counters.collect(db.SetSetting) {
-		return db.savePending()
+		if err := db.savePending(); err != nil {
+			return err
+		}
 	}
 	if changed, _, err := db.changed(); !changed {
 		return err
@@ -73,6 +75,13 @@ type relation struct {
 
 // readSchema lists the file's tables and views by name, but for SQLite's and copyinto's own.
 func (db *DB) readSchema() (map[string]relation, error) {
+	version, err := db.integer("PRAGMA main.schema_version")
+	if err != nil {
+		return nil, err
+	}
+	if version != db.stored.schemaVersion {
+		db.stored.schemaVersion, db.stored.schemaChanged = version, true
+	}
 	schema := map[string]relation{}
 	db.stored.names, db.stored.initialized = map[string]int{}, false
 	return schema, db.Each(context.Background(), "SELECT type, name, sql FROM main.sqlite_schema", func(row []value.Value) error {

@@ -82,11 +82,12 @@ func (db *DB) Rehearse(work func() error) error {
 	}
 	db.counters.collect(db.SetSetting)
 	restore, depth := db.counters.snapshot(), db.tx.depth
+	// Registered first, it runs last of all that undoes the work, and before a rollback stores the counters.
+	db.OnRollback(restore)
 	db.tx.rehearsals++
 	if err = work(); db.tx.active {
 		db.tx.rehearsals, db.tx.depth = max(db.tx.rehearsals-1, 0), depth
 	}
-	defer restore()
 	if err != nil {
 		return s.Abandon(err)
 	}
@@ -96,7 +97,7 @@ func (db *DB) Rehearse(work func() error) error {
 // Savepoint starts a unit of work, and takes the write lock if it is the first.
 func (db *DB) Savepoint() (*Savepoint, error) {
 	s := &Savepoint{db: db}
-	if !db.tx.active {
+	if !db.tx.active || db.tx.reserved {
 		if err := db.begin(); err != nil {
 			return nil, err
 		}

@@ -32,7 +32,10 @@ type storedState struct {
 	initialized bool
 	// dataVersion is SQLite's count of other connections' commits; 0 before the first reading.
 	dataVersion int64
-	settings    map[string]string
+	// schemaVersion is SQLite's as of the last reload. schemaChanged is set from when it moves until the next write.
+	schemaVersion int64
+	schemaChanged bool
+	settings      map[string]string
 	// pending are settings that the next commit takes along. No rollback undoes them.
 	pending map[string]string
 	// names counts the uses of each SQLite name in the file and in temp, in lower case.
@@ -111,15 +114,16 @@ func (db *DB) writePending() error {
 	return nil
 }
 
-// savePending commits what is pending, unless the file is only for reading.
+// savePending commits what is pending, unless the file cannot be written just now.
 func (db *DB) savePending() error {
 	if !db.hasPending() {
 		return nil
 	}
-	if err := db.AutoCommit(func() error { return nil }); !ErrReadOnly.Is(err) {
-		return err
+	err := db.AutoCommit(func() error { return nil })
+	if ErrReadOnly.Is(err) || ErrLocked.Is(err) || errMoved.Is(err) {
+		return nil
 	}
-	return nil
+	return err
 }
 
 func (db *DB) readSettings() error {

@@ -47,7 +47,9 @@ type DB struct {
 	// LastIdentity is the value that the latest insert generated for an identity column, or NULL.
 	LastIdentity value.Value
 
-	path       string
+	path string
+	// file is what path named when it was opened.
+	file       os.FileInfo
 	cache      Cache
 	conn       *sqlite3.SQLiteConn
 	statements statementCache
@@ -101,6 +103,9 @@ func open(path, synchronous string) (*DB, error) {
 	if err == nil {
 		err = db.Refresh()
 	}
+	if err == nil {
+		db.file, err = os.Stat(path)
+	}
 	if err != nil {
 		return nil, errors.Join(err, db.disconnect())
 	}
@@ -134,7 +139,8 @@ func (db *DB) Close() error {
 		return nil
 	}
 	db.statements.close()
-	return errors.Join(db.Rollback(), db.savePending(), db.disconnect())
+	// What is still pending after the rollback is not worth a wait for another process.
+	return errors.Join(db.Rollback(), db.run("PRAGMA busy_timeout = 0"), db.savePending(), db.disconnect())
 }
 
 func (db *DB) disconnect() error {

@@ -11,6 +11,8 @@ import (
 // transaction is the one SQLite transaction, which the user's BEGIN or a statement's savepoint opens.
 type transaction struct {
 	active bool
+	// reserved is set while Locked holds the lock, and no savepoint or BEGIN has taken it over.
+	reserved bool
 	// depth counts the user's BEGINs that no COMMIT has matched.
 	depth int
 	// rehearsals counts the calls of Rehearse that are running.
@@ -24,6 +26,9 @@ type transaction struct {
 	// name is the user's for the transaction.
 	name string
 }
+
+// startSavepoint lets a transaction be undone without giving up its lock.
+const startSavepoint = "start"
 
 type namedSavepoint struct {
 	name string
@@ -47,14 +52,22 @@ func (db *DB) Begin() error {
 
 func (db *DB) begin() error {
 	if db.tx.active {
+		db.tx.reserved = false
 		return nil
 	}
 	if err := db.step(context.Background(), "BEGIN IMMEDIATE"); err != nil {
 		return err
 	}
 	db.tx.active = true
-	if err := db.reloadIfChanged(); err != nil {
-		return errors.Join(err, db.Rollback())
+	err := db.reloadIfChanged()
+	if err == nil {
+		err = db.step(context.Background(), "SAVEPOINT "+startSavepoint)
+	}
+	if err == nil {
+		err = db.dropStaleTriggers()
+	}
+	if err != nil {
+		return errors.Join(err, db.abort())
 	}
 	return nil
 }
@@ -72,12 +85,9 @@ func (db *DB) commitIfOutermost() error {
 	if db.tx.depth > 0 || len(db.tx.savepoints) > 0 {
 		return nil
 	}
-	err := db.writePending()
-	if err == nil {
-		err = db.step(context.Background(), "COMMIT")
-	}
+	err := db.commitWithPending()
 	if err != nil {
-		return errors.Join(err, db.Rollback())
+		return errors.Join(err, db.abort())
 	}
 	committed := db.tx.committed
 	db.endTransaction()
@@ -86,6 +96,19 @@ func (db *DB) commitIfOutermost() error {
 	}
 	return err
 }
+
+func (db *DB) commitWithPending() error {
+	if err := db.writePending(); err != nil {
+		return err
+	}
+	if err := db.checkInPlace(); err != nil {
+		return err
+	}
+	return db.step(context.Background(), "COMMIT")
+}
+
+// Uncommitted reports whether what has been written so far may yet be undone.
+func (db *DB) Uncommitted() bool { return db.tx.active }
 
 // OnCommit registers what cannot be undone, such as removing a file, to be done if the current work is committed.
 func (db *DB) OnCommit(action func() error) {
@@ -97,11 +120,30 @@ func (db *DB) OnCommit(action func() error) {
 // NameTransaction lets RollbackTo undo the whole transaction by this name.
 func (db *DB) NameTransaction(name string) { db.tx.name = name }
 
-// Rollback undoes the whole transaction, if there is one.
+// Rollback undoes the whole transaction, if there is one. The ids and counter values that
+// it used up are stored before its lock is given up, or another process would use them again.
 func (db *DB) Rollback() error {
 	if !db.tx.active {
 		return nil
 	}
+	db.undoTo(0)
+	if !db.conn.AutoCommit() && !db.writeFailed && db.hasPending() && db.commitOnlyPending() == nil {
+		db.endTransaction()
+		return nil
+	}
+	return db.abort()
+}
+
+func (db *DB) commitOnlyPending() error {
+	if err := db.step(context.Background(), "ROLLBACK TO "+startSavepoint); err != nil {
+		return err
+	}
+	db.loseSavepoints()
+	return db.commitWithPending()
+}
+
+// abort undoes the transaction, and leaves what is pending to a later one.
+func (db *DB) abort() error {
 	var err error
 	if !db.conn.AutoCommit() {
 		err = db.step(context.Background(), "ROLLBACK")
@@ -117,12 +159,16 @@ func (db *DB) Rollback() error {
 }
 
 func (db *DB) endTransaction() {
-	ended := db.tx
+	db.loseSavepoints()
 	db.tx = transaction{}
-	for _, s := range ended.savepoints {
+	db.detachScratches()
+}
+
+func (db *DB) loseSavepoints() {
+	for _, s := range db.tx.savepoints {
 		s.state = lost
 	}
-	db.detachScratches()
+	db.tx.savepoints = nil
 }
 
 // OnRollback registers what undoes a change in memory if the current savepoint or transaction is undone.

@@ -45,6 +45,23 @@ func (db *DB) SetTriggers(group string, wanted Triggers) error {
 	return nil
 }
 
+// dropStaleTriggers removes every temporary trigger once another process has changed the schema. A trigger goes
+// by its table's name, which may now be another table's. DROP TRIGGER cannot see one whose table is gone.
+func (db *DB) dropStaleTriggers() error {
+	stale := db.triggers
+	if !db.stored.schemaChanged {
+		return nil
+	}
+	db.stored.schemaChanged, db.triggers = false, map[string]Triggers{}
+	db.OnRollback(func() { db.stored.schemaChanged, db.triggers = true, stale })
+	if len(stale) == 0 {
+		return nil
+	}
+	return db.Script(`PRAGMA writable_schema = ON;
+		DELETE FROM temp.sqlite_schema WHERE type = 'trigger';
+		PRAGMA writable_schema = RESET`)
+}
+
 // DropTriggers removes every temporary trigger, before a change to a table that any of them may name.
 func (db *DB) DropTriggers() error {
 	for group := range db.triggers {

@@ -51,6 +51,8 @@ type Plan struct {
 	Inputs  []*Input
 	// Rescans is set when SQLite may read an input more than once.
 	Rescans bool
+	// AdvancesSequence is set when the query takes values from a sequence, which is a write.
+	AdvancesSequence bool
 	// Tables holds the IDs of the tables that the query reads.
 	Tables map[int64]bool
 	// Projection is set when the query only computes scalars from each row of its one input. These are its

@@ -108,7 +108,7 @@ func Expression(sc *scope.Scope, relations Relations, e grammar.Expr, test bool)
 		bind = b.Test
 	}
 	bound, err := bind(e)
-	if err != nil || !has[*subquery](bound) {
+	if err != nil || !has[*subquery](bound) && !b.AdvancesSequence {
 		return bound, nil, err
 	}
 	return bound, b.Select([]expr.Expr{bound}), nil
