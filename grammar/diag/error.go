@@ -16,6 +16,8 @@ type Kind struct {
 	TSQL      TSQL
 	// Fabric replaces TSQL on Fabric, where the two differ.
 	Fabric TSQL
+	// Presence is zero for most causes.
+	Presence Presence
 }
 
 // Snowflake is Snowflake's wording. Code is 0 where only the text is known.

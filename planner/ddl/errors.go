@@ -105,7 +105,7 @@ var (
 		Text: "column {2} of the primary key of table {1} allows NULL",
 		TSQL: refusal(8111, 1, "Cannot define PRIMARY KEY constraint on nullable column in table '{1}'."),
 	}
-	errNoParent    = &diag.Kind{TSQL: refusal(1767, 0, "Foreign key '{1}' references invalid table '{2}'.")}
+	errNoParent    = &diag.Kind{Presence: diag.AbsentObject, TSQL: refusal(1767, 0, "Foreign key '{1}' references invalid table '{2}'.")}
 	errNoParentKey = &diag.Kind{
 		Text: "table {1} has no primary or unique key for this foreign key to refer to",
 		TSQL: refusal(1776, 0, "There are no primary or candidate keys in the referenced table '{1}' that match the referencing column list in the foreign key '{2}'."),

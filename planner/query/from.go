@@ -77,6 +77,11 @@ func (b *Block) operand(ref *grammar.TableRef, lateral bool) (*Block, error) {
 		return side, side.fromEntry(nested, nil)
 	}
 	it, err := b.tableSource(ref, side, lateral || ref.Lateral)
+	if err != nil && b.scope.Excuse != nil {
+		b.scope.Excuse(At(err, ref.Source))
+		it, err = b.nullRow()
+		ref = &grammar.TableRef{Alias: ref.Alias}
+	}
 	if err != nil {
 		return nil, At(err, ref.Source)
 	}
@@ -141,8 +146,7 @@ func (b *Block) named(name *grammar.Name) (*item, error) {
 	case view != nil:
 		return b.viewItem(view)
 	case len(parts) == 1 && parts[0] == "DUAL" && b.vendor().generatesRows:
-		r, err := b.inner().values(&grammar.Values{Rows: [][]grammar.Expr{{&grammar.Literal{}}}})
-		return b.derived(r), err
+		return b.nullRow()
 	}
 	source, err := b.relations.Named(Request{Name: upper(parts)})
 	if err != nil {
@@ -154,6 +158,12 @@ func (b *Block) named(name *grammar.Name) (*item, error) {
 	it := b.sourceItem(source, true)
 	it.qualifier, _ = b.scope.Qualify(catalog.TableKind, parts...)
 	return it, nil
+}
+
+// nullRow is a table of one row, which holds one NULL.
+func (b *Block) nullRow() (*item, error) {
+	r, err := b.inner().values(&grammar.Values{Rows: [][]grammar.Expr{{&grammar.Literal{}}}})
+	return b.derived(r), err
 }
 
 func upper(parts []string) []string {

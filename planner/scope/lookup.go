@@ -12,12 +12,14 @@ import (
 var (
 	// ErrNoTable is a table or view that does not exist.
 	ErrNoTable = &diag.Kind{
+		Presence:  diag.AbsentObject,
 		Text:      "{1} {2} does not exist",
 		Snowflake: diag.Snowflake{Code: 2003, State: "42S02", Text: snowflakeMissing},
 		TSQL:      diag.TSQL{Number: 208, Level: 16, State: 1, Text: "Invalid object name '{2}'.", Reach: diag.ReachScope},
 	}
 	// errNoObject is any other object that does not exist.
 	errNoObject = &diag.Kind{
+		Presence:  diag.AbsentObject,
 		Text:      "{1} {2} does not exist",
 		Snowflake: diag.Snowflake{Code: 2003, State: "02000", Text: snowflakeMissing},
 		TSQL:      diag.TSQL{Number: 208, Level: 16, State: 1, Text: "Invalid object name '{2}'.", Reach: diag.ReachScope},
@@ -34,11 +36,13 @@ const snowflakeMissing = "SQL compilation error:\n{3} '{4}' does not exist or no
 var (
 	// errExists is a name that is taken.
 	errExists = &diag.Kind{
+		Presence:  diag.TakenName,
 		Text:      "{1} {2} already exists",
 		Snowflake: snowflakeExists,
 		TSQL:      diag.TSQL{Number: 2714, Level: 16, State: 6, Text: "There is already an object named '{2}' in the database.", Reach: diag.ReachScope},
 	}
 	errDatabaseExists = &diag.Kind{
+		Presence:  diag.TakenName,
 		Text:      "{1} {2} already exists",
 		Snowflake: snowflakeExists,
 		TSQL:      diag.TSQL{Number: 1801, Level: 16, State: 3, Text: "Database '{2}' already exists. Choose a different database name."},

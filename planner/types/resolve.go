@@ -24,6 +24,7 @@ type Spec struct {
 
 var (
 	errUnknownType = &diag.Kind{
+		Presence:  diag.AbsentType,
 		Text:      "unknown data type {1}",
 		Snowflake: diag.Compilation(2040, "42601", "Unsupported data type '{1}'."),
 		TSQL:      diag.TSQL{Number: 243, Level: 16, State: 1, Text: "Type {1} is not a defined system type.", Reach: diag.ReachScope},
