@@ -20,7 +20,7 @@ type sessionFlags struct {
 	Format      string            `default:"table" enum:"${formats}" help:"How results are shown: ${enum}."`
 	Var         map[string]string `placeholder:"NAME=VALUE" mapsep:"none" help:"Feed $$(NAME) in T-SQL and &NAME in Snowflake. Repeatable."`
 	KeepGoing   bool              `help:"After an error, go on as the vendor's client would."`
-	FailOn      []string          `placeholder:"LIST" default:"dropped,caught,no-files" enum:"dropped,caught,no-files,rejects,hazards,warnings,none" help:"Outcomes that give exit status 3, from ${enum}. Default: ${default}."`
+	FailOn      []string          `placeholder:"LIST" default:"dropped,caught,no-files,empty,incomplete" enum:"dropped,caught,no-files,empty,incomplete,rejects,hazards,warnings,none" help:"Outcomes that give exit status 3, from ${enum}. Default: ${default}."`
 	Exact       bool              `help:"Do what the server does even where that damages data."`
 	ServerOS    *string           `name:"server-os" placeholder:"OS" enum:"windows,linux" help:"SQL Server's platform: windows or linux. By default each path decides."`
 	OEMCodepage int               `name:"oem-codepage" default:"437" help:"SQL Server's OEM code page."`

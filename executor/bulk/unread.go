@@ -1,7 +1,6 @@
 package bulk
 
 import (
-	"bytes"
 	"slices"
 
 	"copyinto/executor/codec"
@@ -19,8 +18,7 @@ var (
 
 // explainUnread looks into the files that FIRSTROW swallowed whole, which would otherwise pass for empty ones.
 func (f *files) explainUnread(p *plan.Load, result *loader.Result) error {
-	skipped := p.Format.Delimited.SkipRecords
-	if skipped == 0 || met(result, fault.LineEnding) {
+	if p.Format.Delimited.SkipRecords == 0 || met(result, fault.LineEnding) {
 		return nil
 	}
 	for _, outcome := range result.Files {
@@ -38,21 +36,11 @@ func (f *files) explainUnread(p *plan.Load, result *loader.Result) error {
 			return compressionHint(p, report.UnreadableCSV(file, warnCompressed.New(file.URL)))
 		case codec.Detect(head) == codec.Gzip:
 			f.session.Out.Warn(compressionHint(p, warnCompressed.New(file.URL)), true)
-		case lines(head) > skipped:
+		case outcome.IsSwallowed():
 			f.session.Out.Warn(warnOneRecord.New(file.URL).WithHint("check ROWTERMINATOR: LF alone is '0x0a', and CR alone '0x0d'"), true)
 		}
 	}
 	return nil
-}
-
-// lines counts those that are not blank, in UTF-8 or UTF-16.
-func lines(text []byte) (n int64) {
-	for line := range bytes.FieldsFuncSeq(text, func(c rune) bool { return c == '\n' || c == '\r' }) {
-		if len(bytes.Trim(line, "\x00")) > 0 {
-			n++
-		}
-	}
-	return n
 }
 
 func compressionHint(p *plan.Load, err *diag.Error) *diag.Error {

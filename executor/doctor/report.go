@@ -144,6 +144,12 @@ func (x *examination) remaining(e *evidence) []Cause {
 	if e.skipped > 0 {
 		causes = append(causes, e.stillSkipping())
 	}
+	for _, o := range e.result.Files {
+		if o.IsSwallowed() && len(e.result.Hazards) == 0 {
+			text := "the rows of " + o.File.Name + " are skipped as part of its header"
+			causes = append(causes, Cause{Text: text, Advice: "give the statement the row terminator that this file has"})
+		}
+	}
 	causes = append(causes, c.serialDates()...)
 	switch {
 	case len(e.reordered) > 0:

@@ -138,7 +138,9 @@ func (j *job) next(limit int) (pipeline.Event, error) {
 	}
 	switch event.Kind {
 	case pipeline.FileStart:
-		j.result.Files = append(j.result.Files, Outcome{File: j.files[event.File], Header: event.Info.Header, charset: event.Info.Charset})
+		info := event.Info
+		outcome := Outcome{File: j.files[event.File], Header: info.Header, charset: info.Charset, Overran: info.Overran}
+		j.result.Files = append(j.result.Files, outcome)
 	case pipeline.FileEnd:
 		j.outcome().settle()
 		j.progress.pass(j.outcome().File)
@@ -192,6 +194,8 @@ func (j *job) end(failure error) error {
 	tally.Rejected += r.Rejected
 	if failure != nil {
 		tally.FailedLoads++
+	} else {
+		j.noteEmpty()
 	}
 	if j.plan.Policy.Implicit && !j.plan.DryRun {
 		tally.Dropped += j.dropped

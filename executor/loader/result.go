@@ -38,6 +38,11 @@ type Outcome struct {
 	First *fault.Reject
 	// Header holds the names in the file's header, where the format has one.
 	Header []string
+	// Overran is set when what was skipped as the file's header had more lines than it should.
+	Overran bool
 
 	charset string
 }
+
+// IsSwallowed reports whether all of the file's rows were skipped with its header.
+func (o *Outcome) IsSwallowed() bool { return o.Overran && o.Parsed == o.Blank }

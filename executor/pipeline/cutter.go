@@ -62,24 +62,30 @@ func (c *cutter) take(n int) {
 	c.offset += int64(n)
 }
 
-// skipLine passes over one physical line, which ends in any of the given bytes or in CR LF. It reports whether the text goes on.
-func (c *cutter) skipLine(endings string) (bool, error) {
+// skipLine passes over one physical line, which ends in any of the given bytes or in CR LF, and adds it to a count.
+// It reports whether the text goes on.
+func (c *cutter) skipLine(endings string, count *lineCount) (bool, error) {
+	take := func(n int) {
+		count.add(c.pending[c.taken:][:n])
+		c.take(n)
+	}
 	for {
 		c.text.Release(c.offset)
 		rest := c.pending[c.taken:]
 		switch end := bytes.IndexAny(rest, endings); {
 		case end < 0:
-			if c.take(len(rest)); c.eof {
+			take(len(rest))
+			if c.eof {
 				return false, nil
 			}
 		case bytes.HasPrefix(rest[end:], []byte("\r\n")):
-			c.take(end + 2)
+			take(end + 2)
 			return true, nil
 		case end+1 < len(rest) || c.eof:
-			c.take(end + 1)
+			take(end + 1)
 			return true, nil
 		default:
-			c.take(end)
+			take(end)
 		}
 		if err := c.readMore(); err != nil {
 			return false, err

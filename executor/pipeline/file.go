@@ -163,6 +163,8 @@ func (f *openFile) metadata(ctx context.Context, e *engine, field *field) (value
 type FileInfo struct {
 	// Skipped counts the records before the data, the header included.
 	Skipped int64
+	// Overran is set when those records have more lines than that, so that rows may have been skipped with them.
+	Overran bool
 	// Header holds the names in the header, where the format has one.
 	Header []string
 	// Charset names the file's character set; "" is UTF-8.

@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"bytes"
 	"context"
 	"slices"
 	"strings"
@@ -51,8 +52,11 @@ func (f *openFile) readTop(e *engine) error {
 	if slices.Contains(format.RowTerminators, "\r") {
 		endings = "\r\n"
 	}
+	count := newLineCount(format.RowTerminators)
 	for ; f.Skipped < format.SkipLines; f.Skipped++ {
-		if more, err := f.cutter.skipLine(endings); !more {
+		more, err := f.cutter.skipLine(endings, count)
+		f.Overran = count.lines > format.SkipLines
+		if !more {
 			return err
 		}
 	}
@@ -64,6 +68,7 @@ func (f *openFile) readTop(e *engine) error {
 		}
 		f.Skipped++
 		f.inspectSkipped(e, data, &r)
+		f.Overran = f.Overran || overruns(format, data, &r)
 		if skip <= 0 && !e.scanner.IsBlank(data[:r.TextEnd]) {
 			if err := f.readHeader(e, data, &r); err != nil {
 				return err
@@ -72,6 +77,14 @@ func (f *openFile) readTop(e *engine) error {
 		f.cutter.take(int(r.End))
 	}
 	return nil
+}
+
+// overruns reports whether a record has several lines, and no quotes to account for them.
+func overruns(format *plan.DelimitedFormat, data []byte, r *scan.Record) bool {
+	text, count := data[:r.TextEnd], newLineCount(nil)
+	count.add(text)
+	mayBeQuoted := r.End > r.TextEnd && format.Quote != "" && bytes.Contains(text, []byte(format.Quote))
+	return count.lines > 1 && !mayBeQuoted
 }
 
 // inspectSkipped looks at a record that is not data, whose faults still matter where they can swallow some.

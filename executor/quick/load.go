@@ -88,6 +88,7 @@ func (j *job) load(ctx context.Context, p *plan.Load) (loaded *loader.Result, er
 	case j.DryRun && loader.HasKeys(j.table):
 		p.DryRun = false // only the table can show a broken key
 		err = db.Rehearse(run)
+		j.s.Tally.Empty = nil
 	case j.DryRun || !j.creating:
 		err = run()
 	case j.Partial:

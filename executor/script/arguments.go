@@ -100,6 +100,7 @@ func (in *Interpreter) withParameters(ctx context.Context, f *frame, parameters 
 			if err := in.set(arg.variable, own[i].Datum); err != nil {
 				return err
 			}
+			arg.variable.carries = own[i].carries
 		}
 	}
 	return nil
@@ -120,6 +121,10 @@ func (in *Interpreter) parameter(ctx context.Context, p *grammar.Parameter, arg 
 	v := &variable{Datum: scope.Datum{Type: t}}
 	if err = in.set(v, arg.value); err != nil && in.language().errTextArgument != nil && arg.value.Type.Kind == value.Text {
 		err = in.language().errTextArgument.New(arg.value.Type.Name, t.Name)
+	}
+	v.carries = nil
+	if arg.variable != nil {
+		v.carries, v.lostLoad = arg.variable.carries, arg.variable.lostLoad
 	}
 	return v, err
 }

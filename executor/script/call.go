@@ -83,7 +83,7 @@ func (in *Interpreter) exec(ctx context.Context, stmt *grammar.Exec) (*session.R
 	var result *session.Result
 	var status *scope.Datum
 	if before := in.transactionDepth(); object == nil {
-		result, err = in.ownProcedure(ctx, name, args)
+		result, err = in.ownProcedure(ctx, name, stmt, args)
 	} else if result, status, err = in.invoke(ctx, object, args); err == nil {
 		err = in.checkBalance(before)
 	}
@@ -103,9 +103,12 @@ func (in *Interpreter) exec(ctx context.Context, stmt *grammar.Exec) (*session.R
 // ownProcedures are the system procedures that run SQL or set variables, or that feed those that do.
 var ownProcedures = []string{"sp_executesql", "sp_msforeachtable", "xp_fileexist", "xp_dirtree"}
 
-func (in *Interpreter) ownProcedure(ctx context.Context, name string, args []argument) (*session.Result, error) {
+func (in *Interpreter) ownProcedure(ctx context.Context, name string, stmt *grammar.Exec, args []argument) (*session.Result, error) {
 	switch name {
 	case "sp_executesql":
+		if len(args) > 0 && args[0].value.Value.IsNull() {
+			in.ranNothing(stmt, stmt.Args[0].Value)
+		}
 		return nil, in.executeSQL(ctx, args)
 	case "sp_msforeachtable":
 		return nil, in.forEachTable(ctx, args)
@@ -138,6 +141,10 @@ func (in *Interpreter) invoke(ctx context.Context, object *catalog.Object, args 
 	err = in.visiting(object, f.scripting && !procedure.AsCaller, func() error {
 		return in.withParameters(ctx, f, procedure.Parameters, matched, func() error {
 			returned, err := in.runRoutine(ctx, r)
+			in.consulted = nil
+			if returned != nil {
+				in.consulted = returned.carries
+			}
 			switch {
 			case returned != nil && returned.table != nil && procedure.Columns != nil:
 				result, err = in.declaredTable(returned.table, procedure.Columns)

@@ -14,7 +14,7 @@ func (in *Interpreter) execute(ctx context.Context, stmt grammar.Statement) (*se
 		return nil, err
 	}
 	f := in.frame
-	f.statement = stmt
+	f.statement, in.consulted = stmt, nil
 	if handled, err := in.control(ctx, stmt); handled {
 		return nil, err
 	}
@@ -53,7 +53,7 @@ func (in *Interpreter) control(ctx context.Context, stmt grammar.Statement) (han
 	case *grammar.Try:
 		return true, in.try(ctx, stmt)
 	case *grammar.Jump:
-		return true, jumpOf(stmt)
+		return true, in.jumpOf(stmt)
 	case *grammar.Return:
 		return true, in.leave(ctx, stmt)
 	case *grammar.Throw:
@@ -83,6 +83,7 @@ func (in *Interpreter) simple(ctx context.Context, stmt grammar.Statement) (*ses
 	case *grammar.Fetch:
 		return nil, in.fetch(ctx, stmt)
 	case *grammar.SetOption:
+		in.halted = in.blame()
 		return nil, in.setOption(ctx, stmt)
 	case *grammar.Exec:
 		return in.exec(ctx, stmt)
@@ -166,8 +167,22 @@ func (in *Interpreter) define(ctx context.Context, stmt grammar.Statement) (resu
 }
 
 func (in *Interpreter) handOn(ctx context.Context, stmt grammar.Statement) (*session.Result, error) {
+	var load *session.Site
+	if label := script.LoadLabel(stmt); label != "" {
+		load = new(in.site(stmt, label))
+	}
+	outer, wasOpen := in.s.Loading, in.s.DB.InTransaction()
+	in.s.Loading = load
 	result, err := in.dispatch(ctx, stmt)
-	if in.rowCount = 0; result != nil {
+	in.s.Loading = outer
+	if !wasOpen && in.s.DB.InTransaction() {
+		in.begun, in.uncommitted = in.site(stmt, ""), nil
+	}
+	if load != nil && err == nil {
+		in.loadRan(stmt, *load)
+	}
+	in.rowCount = 0
+	if result != nil {
 		in.rowCount = result.Affected
 	}
 	return result, err

@@ -23,6 +23,9 @@ func (in *Interpreter) systemValue(name string) (scope.Datum, bool) {
 	case "@@ROWCOUNT":
 		return in.integer(in.rowCount), true
 	case "@@ERROR":
+		if in.lastError != 0 {
+			in.consulted = in.lastFailure
+		}
 		return in.integer(int64(in.lastError)), true
 	case "@@TRANCOUNT":
 		return in.integer(int64(in.transactionDepth())), true

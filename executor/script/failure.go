@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"copyinto/executor/session"
 	"copyinto/executor/storage"
 	"copyinto/grammar"
 	"copyinto/grammar/diag"
@@ -34,6 +35,10 @@ type failure struct {
 	causes []*failure
 	// reported is set once the user has seen it, or it has been counted for the summary.
 	reported bool
+	// interrupted is set when a signal caused it.
+	interrupted bool
+	// setback is nil until it has cost a load.
+	setback *session.Setback
 }
 
 func (f *failure) Error() string { return f.err.Error() }
@@ -78,12 +83,13 @@ func (in *Interpreter) failureOf(ctx context.Context, stmt grammar.Statement, er
 		f.start = stmt.Span().Start
 	}
 	f.load = f.load || stmt != nil && script.IsLoad(stmt)
-	f.final = f.final || ctx.Err() != nil || diag.NotSupported.Is(f.err) || storage.NotAllowed.Is(f.err)
+	f.interrupted = ctx.Err() != nil
+	f.final = f.final || f.interrupted || diag.NotSupported.Is(f.err) || storage.NotAllowed.Is(f.err)
 	if in.frame.caller != nil && in.frame.procedure == "" {
 		f.err.Notes = append(slices.Clip(f.err.Notes), in.frame.origin()...)
 	}
 	if in.language().errorsHaveReach {
-		in.lastError = errorNumber(wording)
+		in.lastError, in.lastFailure = errorNumber(wording), f
 		in.affectTransaction(f)
 	}
 	return f
@@ -143,7 +149,7 @@ func (in *Interpreter) affectTransaction(f *failure) {
 
 func (in *Interpreter) show(f *failure) {
 	in.showCauses(f)
-	f.reported = true
+	f.markReported()
 	in.s.Tally.Errors++
 	in.s.Out.Failure(f.err)
 }
@@ -152,7 +158,7 @@ func (in *Interpreter) show(f *failure) {
 func (in *Interpreter) showCauses(f *failure) {
 	for _, cause := range f.causes {
 		if !cause.reported && cause.err != f.err && (cause.load || !f.raised) {
-			cause.reported = true
+			cause.markReported()
 			in.s.Out.Failure(cause.err)
 		}
 	}

@@ -27,6 +27,10 @@ type jump struct {
 	verb  jumpVerb
 	label string
 	from  grammar.Statement
+	// cause is the error that the script jumps because of, if any.
+	cause *failure
+	// carries is the error that RETURN's value tells of, if any.
+	carries *failure
 	// value or table is what RETURN gives, if anything.
 	value *scope.Datum
 	table *resultSet
@@ -36,8 +40,8 @@ func (*jump) Error() string { return "a jump left its frame" }
 
 var jumpVerbs = map[string]jumpVerb{"BREAK": breaking, "EXIT": breaking, "CONTINUE": continuing, "ITERATE": continuing, "GOTO": goingTo}
 
-func jumpOf(stmt *grammar.Jump) *jump {
-	j := &jump{verb: jumpVerbs[stmt.Verb], from: stmt}
+func (in *Interpreter) jumpOf(stmt *grammar.Jump) *jump {
+	j := &jump{verb: jumpVerbs[stmt.Verb], from: stmt, cause: in.blame()}
 	if stmt.Label != nil {
 		j.label = stmt.Label.Text
 	}
@@ -49,6 +53,7 @@ func (in *Interpreter) body(ctx context.Context, body grammar.Body) error {
 		err := in.step(ctx, body.Statements[i])
 		if j, ok := errors.AsType[*jump](err); ok && j.verb == goingTo {
 			if target := findLabel(body, j.label); target >= 0 {
+				in.passOver(j.cause, body.Statements[i+1:max(i+1, target)]...)
 				i, err = target, nil
 			}
 		}
@@ -56,6 +61,7 @@ func (in *Interpreter) body(ctx context.Context, body grammar.Body) error {
 			err = in.frame.resume(f)
 		}
 		if err != nil {
+			in.passOver(causeOf(err), body.Statements[i+1:]...)
 			return err
 		}
 	}
@@ -95,20 +101,49 @@ func (in *Interpreter) branch(ctx context.Context, stmt *grammar.If) error {
 			return err
 		}
 		if holds {
-			return in.scoped(ctx, nil, branch.Body)
+			return in.take(ctx, stmt, branch.Body)
 		}
 	}
-	return in.scoped(ctx, nil, stmt.Else)
+	return in.take(ctx, stmt, stmt.Else)
+}
+
+// take runs the branch that was chosen. Where an error chose one with no load, it has cost those of the others.
+func (in *Interpreter) take(ctx context.Context, stmt *grammar.If, chosen grammar.Body) error {
+	cause, outer := in.consulted, in.frame.guard
+	if cause != nil {
+		if len(in.loadsIn(chosen.Statements...)) == 0 {
+			in.passOver(cause, stmt)
+		}
+		in.frame.guard = cause
+		defer func() { in.frame.guard = outer }()
+	}
+	return in.scoped(ctx, nil, chosen)
+}
+
+// round is one turn of a loop.
+type round struct {
+	body  grammar.Body
+	label *grammar.Ident
+	own   variables
+	// isLast is set when the loop is known to have no turn after it.
+	isLast bool
 }
 
 // turn runs a loop's body once, and reports whether the loop goes on.
-func (in *Interpreter) turn(ctx context.Context, own variables, body grammar.Body, label *grammar.Ident) (bool, error) {
-	err := in.scoped(ctx, own, body)
+func (in *Interpreter) turn(ctx context.Context, r round) (bool, error) {
+	err := in.scoped(ctx, r.own, r.body)
 	j, jumped := errors.AsType[*jump](err)
-	if jumped && j.verb <= continuing && (j.label == "" || label != nil && strings.EqualFold(label.Text, j.label)) {
-		return j.verb == continuing, nil
+	isOurs := jumped && j.verb <= continuing && (j.label == "" || r.label != nil && strings.EqualFold(r.label.Text, j.label))
+	if err == nil || isOurs && j.verb == continuing {
+		return true, nil
 	}
-	return err == nil, err
+	if !r.isLast {
+		in.passOver(causeOf(err), r.body.Statements...)
+	}
+	if isOurs {
+		return false, nil
+	}
+	return false, err
 }
 
 func (in *Interpreter) loop(ctx context.Context, stmt *grammar.Loop) error {
@@ -118,7 +153,7 @@ func (in *Interpreter) loop(ctx context.Context, stmt *grammar.Loop) error {
 				return err
 			}
 		}
-		if more, err := in.turn(ctx, nil, stmt.Body, stmt.Label); !more {
+		if more, err := in.turn(ctx, round{body: stmt.Body, label: stmt.Label}); !more {
 			return err
 		}
 		if stmt.Until != nil {
@@ -146,7 +181,8 @@ func (in *Interpreter) forLoop(ctx context.Context, stmt *grammar.For) error {
 		if stmt.Reverse {
 			counter.Value = value.OfInt(last - (n - first))
 		}
-		if more, err := in.turn(ctx, variables{key(stmt.Name.Text): counter}, stmt.Body, stmt.Label); !more {
+		more, err := in.turn(ctx, round{stmt.Body, stmt.Label, variables{key(stmt.Name.Text): counter}, n == last})
+		if !more {
 			return err
 		}
 	}
@@ -158,12 +194,13 @@ func (in *Interpreter) forEachRow(ctx context.Context, stmt *grammar.For) error 
 	if err != nil {
 		return err
 	}
-	for _, row := range set.data {
+	for n, row := range set.data {
 		record := variables{}
 		for i, column := range set.columns {
 			record[key(stmt.Name.Text+"."+column.Name)] = &variable{Datum: scope.Datum{Type: column.Type, Value: row[i]}}
 		}
-		if more, err := in.turn(ctx, record, stmt.Body, stmt.Label); !more {
+		more, err := in.turn(ctx, round{stmt.Body, stmt.Label, record, n == len(set.data)-1})
+		if !more {
 			return err
 		}
 	}
@@ -172,7 +209,7 @@ func (in *Interpreter) forEachRow(ctx context.Context, stmt *grammar.For) error 
 
 // leave is RETURN.
 func (in *Interpreter) leave(ctx context.Context, stmt *grammar.Return) error {
-	j := &jump{verb: returning, from: stmt}
+	j := &jump{verb: returning, from: stmt, cause: in.blame()}
 	switch {
 	case stmt.Table != nil:
 		var err error
@@ -184,7 +221,7 @@ func (in *Interpreter) leave(ctx context.Context, stmt *grammar.Return) error {
 		if err != nil {
 			return err
 		}
-		j.value = &d
+		j.value, j.carries = &d, in.blame()
 	}
 	return j
 }

@@ -41,6 +41,8 @@ type frame struct {
 	scripting bool
 	// resume offers a failure to the CONTINUE handlers of the Snowflake blocks that are running.
 	resume func(*failure) error
+	// guard is the error whose handler is running here, or that chose the running branch.
+	guard *failure
 	// toleratedError is the last error that the running statement sent and survived.
 	toleratedError int
 	// rolledBack is set when a trigger has asked to undo its statement.
@@ -57,6 +59,7 @@ func (in *Interpreter) within(ctx context.Context, f *frame, work func() error) 
 	defer in.scopeIdentity()()
 	f.caller, in.frame, sc.Source = in.frame, f, f.source
 	sc.Frame++
+	in.entered++
 	err := work()
 	if in.language().framesEnd {
 		if failed := ddl.DropLocals(context.WithoutCancel(ctx), in.s); err == nil {
@@ -152,6 +155,9 @@ func (in *Interpreter) compileFailure(ctx context.Context, err error) *failure {
 	f := in.failureOf(ctx, nil, err)
 	f.reach = diag.ReachCompile
 	f.load = f.load || in.frame.caller != nil && script.MentionsLoad(in.dialect(), in.frame.source.Text)
+	if !f.load && !in.stopsRun(f) && (in.KeepGoing || in.frame.caller != nil) {
+		in.skipLoads(f, in.loadsFrom(0))
+	}
 	return f
 }
 
@@ -171,6 +177,9 @@ func (in *Interpreter) runSource(ctx context.Context) error {
 			err = in.step(ctx, stmt)
 		}
 		if err != nil {
+			if cause := causeOf(err); cause != nil && !in.stopsRun(cause) {
+				in.skipLoads(cause, in.loadsFrom(stmt.Span().End))
+			}
 			_, err = in.finish(ctx, err)
 			return err
 		}
@@ -206,12 +215,14 @@ func (in *Interpreter) runText(ctx context.Context, f *frame) (result *session.R
 			return in.compileFailure(ctx, err)
 		}
 		numberPlaceholders(list)
-		for _, stmt := range list {
+		for i, stmt := range list {
 			if err := discard(result); err != nil {
 				return err
 			}
 			if result, err = in.execute(ctx, stmt); err != nil {
-				return in.failureOf(ctx, stmt, err)
+				failed := in.failureOf(ctx, stmt, err)
+				in.passOver(failed, list[i+1:]...)
+				return failed
 			}
 		}
 		return nil

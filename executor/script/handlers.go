@@ -12,15 +12,16 @@ import (
 
 // handle runs a failure's handler, and counts a failed load that it swallows.
 func (in *Interpreter) handle(ctx context.Context, f *failure, handler grammar.Body) error {
-	in.handling = append(in.handling, f)
+	guard := in.frame.guard
+	in.handling, in.frame.guard = append(in.handling, f), f
 	err := in.scoped(ctx, nil, handler)
-	in.handling = in.handling[:len(in.handling)-1]
+	in.handling, in.frame.guard = in.handling[:len(in.handling)-1], guard
 	if _, failed := errors.AsType[*failure](err); failed {
 		return err
 	}
 	for _, swallowed := range append(slices.Clip(f.causes), f) {
 		if swallowed.load && !swallowed.reported && !slices.Contains(in.handling, swallowed) {
-			swallowed.reported = true
+			swallowed.markReported()
 			in.s.Tally.CaughtErrors = append(in.s.Tally.CaughtErrors, swallowed.err)
 		}
 	}
@@ -49,7 +50,9 @@ func (in *Interpreter) try(ctx context.Context, stmt *grammar.Try) error {
 func (in *Interpreter) block(ctx context.Context, block *grammar.Block) error {
 	defer in.openScope(nil)()
 	if err := in.declareAll(ctx, block.Declarations); err != nil {
-		return in.failureOf(ctx, block, err)
+		f := in.failureOf(ctx, block, err)
+		in.passOver(f, block.Body.Statements...)
+		return f
 	}
 	if block.Handlers == nil {
 		return in.body(ctx, block.Body)

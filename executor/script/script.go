@@ -41,6 +41,14 @@ type Interpreter struct {
 	tries int
 	// handling are the failures whose handlers are running, the innermost last.
 	handling []*failure
+	// consulted is the error that a value read by the running statement carries, and halted the one that turned
+	// NOEXEC on. lastFailure is behind @@ERROR.
+	consulted, halted, lastFailure *failure
+	// entered counts the frames that have begun.
+	entered int
+	// begun is the statement that opened the transaction, and uncommitted are the loads that have run in it.
+	begun       session.Site
+	uncommitted []session.Site
 	// doomed is set when the open transaction can only be rolled back, and doomReported when the user sees why.
 	doomed, doomReported bool
 	// collect takes the result sets in place of the user, for INSERT ... EXEC.
@@ -82,11 +90,16 @@ func (in *Interpreter) Run(ctx context.Context, source *diag.Source, parsed ...g
 	in.frame, in.tries, in.handling, in.collect = in.root, 0, nil, nil
 	in.root.source, in.root.parsed, in.s.Scope.Source = source, parsed, source
 	err := in.runSource(ctx)
+	in.consulted = nil
 	if end := in.endBatch(ctx); err == nil {
 		err = end
 	}
 	if f, ok := errors.AsType[*failure](err); ok {
 		in.showCauses(f)
+		f.markReported()
+		if !in.KeepGoing {
+			in.forgetSetbacks(f)
+		}
 		return f.err
 	}
 	return err
@@ -116,8 +129,10 @@ func (in *Interpreter) dialect() dialect.Dialect { return in.s.Scope.Settings.Di
 // step runs one statement of a body. It returns a jump, or a failure that the body must not survive.
 func (in *Interpreter) step(ctx context.Context, stmt grammar.Statement) error {
 	if in.skips(stmt) {
+		in.passOver(in.halted, stmt)
 		return nil
 	}
+	entered := in.entered
 	result, err := in.execute(ctx, stmt)
 	if err == nil && result != nil {
 		err = in.deliver(result)
@@ -125,7 +140,12 @@ func (in *Interpreter) step(ctx context.Context, stmt grammar.Statement) error {
 	if _, jumped := errors.AsType[*jump](err); err == nil || jumped {
 		return err
 	}
+	known := causeOf(err)
+	isOwn := known == nil || known.frame == nil
 	f := in.failureOf(ctx, stmt, err)
+	if isOwn && !f.load && in.entered == entered {
+		in.passOver(f, stmt) // it failed before it got to what it calls or guards
+	}
 	if f.reach == diag.ReachStatement && !f.final && in.KeepGoing && in.tries == 0 && in.language().errorsHaveReach {
 		in.show(f)
 		return nil

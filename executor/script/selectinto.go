@@ -66,7 +66,13 @@ func (in *Interpreter) selectInto(ctx context.Context, q *grammar.Query, names [
 	if in.rowCount = count; err != nil || count == 0 {
 		return err
 	}
-	return in.setEach(targets, set, last)
+	if err := in.setEach(targets, set, last); err != nil {
+		return err
+	}
+	for _, v := range targets {
+		v.lostLoad = v.Value.IsNull() && v.Type.Kind == value.Text && in.newLoadFinder().buildsLoad(q)
+	}
+	return nil
 }
 
 // readsOwnTargets reports whether a select list must be worked out row by row, as @list = @list + name must.

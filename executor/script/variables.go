@@ -21,6 +21,10 @@ type variable struct {
 	isSet     bool
 	set       *resultSet
 	exception *exception
+	// carries is the error that the value tells of, if any.
+	carries *failure
+	// lostLoad is set while the value is NULL because a part of a load's text was.
+	lostLoad bool
 }
 
 // variables are found by key.
@@ -85,6 +89,9 @@ func (in *Interpreter) Lookup(name string) (scope.Datum, bool) {
 	if v == nil || v.cursor != nil || v.isSet || v.exception != nil {
 		return scope.Datum{}, false
 	}
+	if v.carries != nil {
+		in.consulted = v.carries
+	}
 	return v.Datum, true
 }
 
@@ -92,7 +99,7 @@ func (in *Interpreter) Lookup(name string) (scope.Datum, bool) {
 func (in *Interpreter) set(v *variable, d scope.Datum) error {
 	d, err := in.convert(d, v.Type)
 	if err == nil {
-		v.Value = d.Value.Clone()
+		v.Value, v.carries, v.lostLoad = d.Value.Clone(), in.blame(), false
 	}
 	return err
 }
@@ -198,7 +205,7 @@ func (in *Interpreter) initialize(ctx context.Context, v *variable, d *grammar.D
 	default:
 		v.Type = t
 	}
-	return in.asExpressionError(in.set(v, first))
+	return in.setFrom(v, first, d.Value)
 }
 
 func (in *Interpreter) assign(ctx context.Context, stmt *grammar.Assign) error {
@@ -232,7 +239,15 @@ func (in *Interpreter) assignValue(ctx context.Context, v *variable, x grammar.E
 	if in.language().expressionsCount {
 		in.rowCount = 1
 	}
-	return in.asExpressionError(in.set(v, d))
+	return in.setFrom(v, d, x)
+}
+
+// setFrom sets a variable to the value that an expression gave. The expression may be nil.
+func (in *Interpreter) setFrom(v *variable, d scope.Datum, x grammar.Expr) error {
+	lostLoad := d.Value.IsNull() && v.Type.Kind == value.Text && in.newLoadFinder().buildsLoad(x)
+	err := in.set(v, d)
+	v.lostLoad = lostLoad
+	return in.asExpressionError(err)
 }
 
 // setFromRow sets Snowflake variables from a result's only row, or to NULL when it has none.

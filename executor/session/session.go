@@ -27,6 +27,8 @@ type Session struct {
 	ID, QueryID string
 	Tuning      Tuning
 	Tally       Tally
+	// Loading is the running statement, if it fills a table from files.
+	Loading *Site
 	// Credentials are the secrets of stages and credential objects by catalog ID, kept for this run only.
 	Credentials map[int64]map[string]string
 

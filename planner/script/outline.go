@@ -115,9 +115,11 @@ func MentionsLoad(d dialect.Dialect, text string) bool {
 
 // IsLoad reports whether a statement loads files into a table.
 func IsLoad(stmt grammar.Node) bool {
-	switch stmt.(type) {
+	switch stmt := stmt.(type) {
 	case *grammar.CopyInto, *grammar.FabricCopy, *grammar.BulkInsert:
 		return true
+	case *grammar.AlterObject:
+		return stmt.Kind == "PIPE" && stmt.Action == "REFRESH"
 	case *grammar.Insert, *grammar.CreateTable, *grammar.Merge, *grammar.Update, *grammar.Query:
 		reads := false
 		grammar.Walk(stmt, func(n grammar.Node) bool {

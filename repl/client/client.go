@@ -57,6 +57,8 @@ type Client struct {
 	endRedirect func() error
 	// failed is set once any statement has.
 	failed bool
+	// leftOpen is set when the scripts ended inside a transaction.
+	leftOpen bool
 }
 
 // shellRows is how much of a long result the shell shows.

@@ -33,6 +33,8 @@ var outcomes = []outcome{
 	{"dropped", func(c *Client) bool { return c.Executor.Tally.Dropped > 0 }, "rows were dropped under a tolerance that the script did not write"},
 	{"caught", func(c *Client) bool { return len(c.Executor.Tally.CaughtErrors) > 0 }, "a handler swallowed a failed load"},
 	{"no-files", func(c *Client) bool { return c.Executor.Tally.NoFiles > 0 }, "a path or pattern matched no file"},
+	{"empty", func(c *Client) bool { return len(c.Executor.Tally.Empty) > 0 }, "a file's rows did not reach the table"},
+	{"incomplete", (*Client).isIncomplete, "work was left out"},
 	{"rejects", func(c *Client) bool { return c.Executor.Tally.Rejected > 0 }, "rows were rejected"},
 	{"hazards", func(c *Client) bool { return c.Console.Hazards > 0 }, "a server would have damaged data"},
 	{"warnings", func(c *Client) bool { return c.Console.Warnings > 0 }, "there were warnings"},
@@ -44,7 +46,7 @@ func (c *Client) Finish(ctx context.Context, ended error) int {
 	if interrupted {
 		c.Console.Print("interrupted; the running statement was undone")
 	}
-	c.rollBack(ended == nil || errors.Is(ended, ErrQuit))
+	c.rollBack(ended)
 	if !interrupted {
 		c.Summarize()
 	}
@@ -71,18 +73,22 @@ func (c *Client) status(ctx context.Context, outcomeOccurred bool) int {
 	return StatusDone
 }
 
-var warnUncommitted = &diag.Kind{Text: "the script ended inside a transaction, which was rolled back"}
+var warnUncommitted = &diag.Kind{Text: "the script ended inside the transaction begun at {1}, which was rolled back"}
 
-func (c *Client) rollBack(unexpected bool) {
+// rollBack ends a transaction that is still open. ended is what Run returned.
+func (c *Client) rollBack(ended error) {
 	if !c.Executor.DB.InTransaction() {
 		return
 	}
+	begun, loads := c.Executor.Interpreter.OpenTransaction()
 	switch err := c.Executor.DB.Rollback(); {
 	case err != nil:
 		c.failed = true
 		c.Console.Failure(diag.From(err))
-	case unexpected:
-		c.Console.Warn(warnUncommitted.New().WithHint("end it with COMMIT"), false)
+	case ended == nil, errors.Is(ended, ErrQuit):
+		c.leftOpen = true
+		c.Console.Warn(warnUncommitted.New(begun.Place()).WithHint("end it with COMMIT"), false)
+		c.listLoads(loads, "went with it")
 	default:
 		c.Console.Note("the open transaction was rolled back")
 	}
@@ -91,10 +97,8 @@ func (c *Client) rollBack(unexpected bool) {
 // Summarize says what the loads so far have cost, which a script's own output may have hidden.
 func (c *Client) Summarize() {
 	tally := &c.Executor.Tally
-	for _, caught := range tally.CaughtErrors {
-		c.Console.Print("A load failed at " + caught.Place() + ", and a handler swallowed the error:")
-		c.Console.Error(caught)
-	}
+	c.listLeftOut(tally)
+	c.listEmpty(tally.Empty)
 	if tally.Rejected > 0 {
 		c.listRejects(tally)
 	}
@@ -103,9 +107,12 @@ func (c *Client) Summarize() {
 	}
 }
 
-// noteUncalledProcedures reports whether the run defined a procedure that loads, and says how to call it.
+// noteUncalledProcedures says how to call a procedure that loads. It reports whether the user knows why no load ran.
 func (c *Client) noteUncalledProcedures() bool {
 	calls := c.Executor.Tally.Procedures
+	if c.Executor.Tally.IsIncomplete() {
+		return true // the summary has said why no load ran
+	}
 	if len(calls) > 0 {
 		c.Console.Note("no load ran: the script only defines procedures that load")
 		c.Console.Hint("add -c " + shellquote.Join(calls[0]))

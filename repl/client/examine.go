@@ -62,8 +62,12 @@ func (c *Client) Doctor(ctx context.Context, scripts []Script) int {
 		loads, found = loads+1, found || len(report.Causes) > 0
 		writeErr = errors.Join(writeErr, c.Console.Diagnosis(report))
 	}
-	_ = c.Run(ctx, scripts) // its errors have been shown, and have set c.failed
-	_ = c.settle(ctx, writeErr, nil)
+	ended := c.Run(ctx, scripts)
+	_ = c.settle(ctx, writeErr, nil) // it shows the error, and sets c.failed
+	c.rollBack(ended)
+	tally := &c.Executor.Tally
+	c.listLeftOut(tally)
+	found = found || c.isIncomplete() || len(tally.CaughtErrors) > 0
 	if loads == 0 && !c.noteUncalledProcedures() {
 		c.Console.Note("no load ran, so there is nothing to diagnose")
 	}

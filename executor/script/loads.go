@@ -1,0 +1,195 @@
+package script
+
+import (
+	"slices"
+	"strings"
+
+	"copyinto/executor/session"
+	"copyinto/grammar"
+	"copyinto/grammar/diag"
+	"copyinto/planner/catalog"
+	"copyinto/planner/script"
+	"copyinto/planner/value"
+)
+
+// loadFinder lists the loads that statements would run, through the procedures that they call and the text that
+// they build. It runs nothing.
+type loadFinder struct {
+	in    *Interpreter
+	found []session.Site
+	// entered are the procedures and tasks that have been searched.
+	entered map[int64]bool
+	// building are the variables that the statements so far would give the text of a load.
+	building map[string]bool
+}
+
+func (in *Interpreter) newLoadFinder() *loadFinder {
+	return &loadFinder{in: in, entered: map[int64]bool{}, building: map[string]bool{}}
+}
+
+// loadsIn lists the loads that statements of the running frame would run.
+func (in *Interpreter) loadsIn(list ...grammar.Statement) []session.Site {
+	finder := in.newLoadFinder()
+	finder.search(in.frame.source, list)
+	return finder.found
+}
+
+// loadsFrom is loadsIn for the statements of the running frame's source that start at an offset or later.
+// It passes over those that do not parse.
+func (in *Interpreter) loadsFrom(offset int) []session.Site {
+	finder := in.newLoadFinder()
+	finder.searchText(in.frame.source, offset)
+	return finder.found
+}
+
+func (l *loadFinder) searchText(source *diag.Source, offset int) {
+	if !grammar.Mentions(source.Text[offset:], "BULK", "COPY", "EXEC", "CALL", "PIPE", "FROM") {
+		return // a long run of INSERTs is not worth parsing again
+	}
+	for stmt, err := range grammar.Statements(l.in.dialect(), source) {
+		if err == nil && stmt.Span().Start >= offset {
+			l.search(source, []grammar.Statement{stmt})
+		}
+	}
+}
+
+func (l *loadFinder) search(source *diag.Source, list []grammar.Statement) {
+	for _, stmt := range list {
+		grammar.Walk(stmt, func(n grammar.Node) bool { return l.visit(source, n) })
+	}
+}
+
+// visit reports whether there may be more loads inside the node.
+func (l *loadFinder) visit(source *diag.Source, n grammar.Node) bool {
+	switch n := n.(type) {
+	case *grammar.Try: // a handler runs only after an error of its own
+		l.search(source, n.Body.Statements)
+	case *grammar.Block, *grammar.If, *grammar.Branch, *grammar.Loop, *grammar.For, *grammar.Declare:
+		return true
+	case *grammar.Declaration:
+		l.noteAssignment(n.Name.Text, n.Value)
+		return true
+	case *grammar.Assign:
+		l.noteAssignment(n.Name.Text, n.Value)
+		return true
+	case *grammar.Exec:
+		if len(n.Args) > 0 && strings.EqualFold(n.Procedure.Last().Text, "sp_executesql") {
+			l.searchDynamic(source, n, n.Args[0].Value)
+		}
+		l.searchObject(catalog.Procedure, n.Procedure, len(n.Args))
+	case *grammar.ExecText:
+		l.searchDynamic(source, n, n.Text)
+	case *grammar.CallProcedure:
+		l.searchObject(catalog.Procedure, n.Procedure, len(n.Args))
+	case *grammar.ExecuteTask:
+		l.searchObject(catalog.Task, n.Name, 0)
+	case grammar.Statement:
+		l.visitSQL(source, n)
+	}
+	return false
+}
+
+func (l *loadFinder) visitSQL(source *diag.Source, stmt grammar.Statement) {
+	if label := script.LoadLabel(stmt); label != "" {
+		l.found = append(l.found, session.Site{Source: source, Span: stmt.Span(), Label: label})
+		return
+	}
+	switch stmt := stmt.(type) {
+	case *grammar.Insert:
+		if stmt.Exec != nil {
+			l.search(source, []grammar.Statement{stmt.Exec})
+		}
+	case *grammar.Query:
+		for _, target := range assignedBy(stmt) {
+			l.noteAssignment(target.Name, stmt)
+		}
+	}
+}
+
+func (l *loadFinder) noteAssignment(name string, from grammar.Node) {
+	if from != nil && l.buildsLoad(from) {
+		l.building[key(name)] = true
+	}
+}
+
+// buildsLoad reports whether an expression has a string or a variable that holds the opening words of a load.
+func (l *loadFinder) buildsLoad(x grammar.Node) (builds bool) {
+	grammar.Walk(x, func(n grammar.Node) bool {
+		switch n := n.(type) {
+		case *grammar.Literal:
+			builds = builds || l.isLoadText(n.Text)
+		case *grammar.Variable:
+			builds = builds || l.holdsLoad(n.Name)
+		case *grammar.ColumnRef:
+			builds = builds || l.holdsLoad(n.Name.String())
+		}
+		return !builds
+	})
+	return builds
+}
+
+func (l *loadFinder) holdsLoad(name string) bool {
+	if l.building[key(name)] {
+		return true
+	}
+	v := l.in.find(name)
+	return v != nil && (v.lostLoad || v.Type.Kind == value.Text && l.isLoadText(v.Value.Text()))
+}
+
+func (l *loadFinder) isLoadText(text string) bool {
+	return grammar.MayLoad(text) && script.MentionsLoad(l.in.dialect(), text)
+}
+
+func (l *loadFinder) searchDynamic(source *diag.Source, stmt grammar.Statement, text grammar.Expr) {
+	if constant := script.Embedded(source, stmt); constant != nil {
+		l.searchText(constant, 0)
+	} else if l.buildsLoad(text) {
+		l.found = append(l.found, session.Site{Source: source, Span: stmt.Span(), Label: dynamicLoad})
+	}
+}
+
+// dynamicLoad labels a statement that runs a load whose text is not known yet.
+const dynamicLoad = "a load built as a string"
+
+// searchObject searches a procedure or a task. One that cannot be read has no loads to tell of.
+func (l *loadFinder) searchObject(kind catalog.Kind, name *grammar.Name, arguments int) {
+	if name.Variable != nil {
+		return
+	}
+	object, err := l.in.object(kind, name)
+	if err != nil || object == nil || l.entered[object.ID] {
+		return
+	}
+	l.entered[object.ID] = true
+	d, err := detailsOf(object)
+	if err != nil {
+		return
+	}
+	for _, defined := range d.Definitions {
+		r, err := l.in.readRoutine(object, defined)
+		if err != nil || len(d.Definitions) > 1 && !takes(r, arguments) {
+			continue
+		}
+		procedure, _ := r.statement.(*grammar.CreateProcedure)
+		inSchema := !languages[object.Dialect].hasBatches && (procedure == nil || !procedure.AsCaller)
+		_ = l.in.visiting(object, inSchema, func() error {
+			l.search(r.bodySource, r.body.Statements)
+			return nil
+		})
+	}
+}
+
+// takes reports whether an overload can be called with so many arguments.
+func takes(r *routine, arguments int) bool {
+	parameters := r.statement.(*grammar.CreateProcedure).Parameters
+	needsValue := func(p *grammar.Parameter) bool { return p.Default == nil }
+	return arguments <= len(parameters) && !slices.ContainsFunc(parameters[arguments:], needsValue)
+}
+
+// readRoutine is routineOf for a routine that is not about to run.
+func (in *Interpreter) readRoutine(object *catalog.Object, d definition) (*routine, error) {
+	if r := in.routines[routineKey{object.Dialect, d.Source.Text}]; r != nil {
+		return r, nil
+	}
+	return parseRoutine(object.Dialect, &d.Source)
+}
