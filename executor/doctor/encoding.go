@@ -23,6 +23,8 @@ func wrongEncoding(c *clues) []remedy {
 		if !couldBeWestern(c.undecoded.Text) {
 			return nil
 		}
+	case c.saw(fault.UTF8InCodePage) != nil && c.isUTF8():
+		charset, cause = "UTF8", "the file is UTF-8, but the statement names another encoding"
 	case c.saw(fault.CodePage) == nil:
 		return nil
 	case c.isUTF8():

@@ -120,7 +120,8 @@ func backslashes(c *clues) []remedy {
 }
 
 func blankLines(c *clues) []remedy {
-	if !c.isDelimited() || c.find(func(g *group) bool { return g.sort == blankRow }) == nil {
+	rejected := c.find(func(g *group) bool { return g.sort == blankRow }) != nil
+	if !c.isDelimited() || !rejected && c.saw(fault.BlankLine) == nil {
 		return nil
 	}
 	return []remedy{c.option(blankCause, c.words.skipBlanks)}

@@ -18,6 +18,8 @@ type assembler struct {
 	parser  variant.Parser
 	// members are those of the maps that are being built, the innermost last.
 	members []variant.Member
+	// wantsNumber is set when the statement expects the count of units that the server gives for some times.
+	wantsNumber bool
 	// notUTF8 is a text that was not, and misread is set by a time that the server takes for a number.
 	notUTF8 []byte
 	misread bool
@@ -26,8 +28,9 @@ type assembler struct {
 }
 
 // start gives a node's JSON for the next row, whose cursors are these.
-func (a *assembler) start(dst []byte, n *node, cursors []cursor) []byte {
-	a.cursors, a.base, a.notUTF8, a.misread = cursors, n.first, nil, false
+func (a *assembler) start(dst []byte, n *node, cursors []cursor, wantsNumber bool) []byte {
+	a.cursors, a.base, a.wantsNumber = cursors, n.first, wantsNumber
+	a.notUTF8, a.misread = nil, false
 	return a.appendNode(dst, n)
 }
 
@@ -135,7 +138,8 @@ func (a *assembler) appendScalar(dst []byte, n *node, d datum) []byte {
 		return appendInterval(dst, d.array())
 	case meansDate, meansTime, meansTimestamp:
 		if a.misreads(n) {
-			if a.misread = true; a.exact {
+			a.misread = !a.wantsNumber
+			if a.exact || a.wantsNumber {
 				return strconv.AppendInt(dst, d.integer(), 10)
 			}
 		}

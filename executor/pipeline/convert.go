@@ -17,7 +17,7 @@ func (w *worker) convertField(f *field, place int, traits chunkTraits) {
 		return
 	}
 	rows, unread := w.everyRow(), w.engine.discards && !f.read
-	unusual := !traits.valid || traits.foreign || w.plan.Format.TrimSpace
+	unusual := !traits.valid || traits.foreign || traits.garbled || w.plan.Format.TrimSpace
 	verbatim := f.parser.Verbatim
 	if traits.ascii {
 		verbatim = f.parser.VerbatimASCII
@@ -186,5 +186,21 @@ func (w *worker) convertUnusual(row int, f *field, place int, traits chunkTraits
 	if traits.foreign && !convert.IsASCII(text) && utf8.ValidString(text) {
 		w.note(row, fault.CodePage, f.column)
 	}
+	if traits.garbled {
+		text = w.mendUTF8(row, f, text)
+	}
 	w.convertText(row, f, text, traits.valid)
+}
+
+// mendUTF8 notes a field that is UTF-8 in spite of the stated code page, and gives the text to load.
+func (w *worker) mendUTF8(row int, f *field, text string) string {
+	mended, isUTF8 := w.engine.statedPage.AsUTF8(text, w.scratch)
+	if !isUTF8 {
+		return text
+	}
+	w.note(row, fault.UTF8InCodePage, f.column)
+	if w.plan.Settings.Exact {
+		return text
+	}
+	return mended
 }

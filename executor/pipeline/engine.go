@@ -7,9 +7,11 @@ import (
 	"strings"
 	"time"
 
+	"copyinto/executor/codec"
 	"copyinto/executor/record"
 	"copyinto/executor/scan"
 	"copyinto/executor/storage"
+	"copyinto/planner/charset"
 	"copyinto/planner/fault"
 	"copyinto/planner/plan"
 )
@@ -49,6 +51,8 @@ type engine struct {
 
 	scanner *scan.Scanner
 	nulls   *scan.Nulls
+	// statedPage is the code page that the statement names, if the load looks for UTF-8 in it.
+	statedPage *codec.Page
 	// shape is that of every delimited file, until its header says more.
 	shape shape
 	// suspect marks the first bytes of fields that need more than conversion.
@@ -75,13 +79,16 @@ func newEngine(config Config) (*engine, error) {
 	if e.Workers <= 0 {
 		e.Workers = min(runtime.GOMAXPROCS(0), maxWorkers)
 	}
+	if stated := charset.Lookup(p.Format.Encoding); stated != nil && e.watches(fault.UTF8InCodePage) {
+		e.statedPage = codec.PageOf(stated)
+	}
 	e.compileScanner()
 	return e, nil
 }
 
 func (e *engine) compileScanner() {
 	format := &e.plan.Format
-	e.scanner, e.nulls = scan.New(format), scan.NewNulls(format)
+	e.scanner, e.nulls = scan.NewGuided(format, e.guide()), scan.NewNulls(format)
 	e.suspect, e.splitsCharacters = e.nulls.Suspect, e.scanner.SplitsCharacters()
 	e.emptyIsNull = !format.Delimited.EmptyIsText || e.nulls.Has("")
 	e.keepsQuotes = e.watches(fault.QuotesKept) && (format.Delimited.Quote == "" || format.Delimited.Stream)

@@ -117,7 +117,7 @@ func TestEveryChunkSizeAgreesWithReference(t *testing.T) {
 		content := scantest.Text(r, format)
 		// Past the scanner's lookahead, so that chunks do get cut.
 		if format.Delimited.Stream {
-			for len(content) < 5000 {
+			for len(content) < scan.New(&format).Lookahead()+1000 {
 				content += scantest.Text(r, format)
 			}
 		}
@@ -154,7 +154,7 @@ func TestTuningNeverChangesResults(t *testing.T) {
 		written.Delimited.Quote = scantest.Pick(r, format.Delimited.Quote, `"`)
 		contents := make([]string, 1+r.IntN(3))
 		for i := range contents {
-			for range scantest.Pick(r, 1, 1, 30) {
+			for range scantest.Pick(r, 1, 1, 1, 1, 30, 120) {
 				contents[i] += scantest.Text(r, written)
 			}
 		}

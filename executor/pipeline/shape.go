@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"bytes"
+	"math"
 	"slices"
 	"strings"
 
@@ -42,6 +43,14 @@ func (s *shape) watchUnread(header []string, omitted []plan.Field) {
 		s.keep = s.unread[n-1] + 1
 		s.byPlace = slices.Concat(s.byPlace, make([]*field, s.keep-len(s.byPlace)))
 	}
+}
+
+// usualFields gives the range of the number of fields in a record that lacks none and has no surplus.
+func (s *shape) usualFields() (fewest, most int32) {
+	if s.width == 0 {
+		return int32(s.keep), math.MaxInt32
+	}
+	return int32(s.keep), int32(s.width)
 }
 
 func (s *shape) fieldAt(position int) *field {

@@ -18,6 +18,8 @@ type chunkTraits struct {
 	valid, ascii bool
 	// foreign is set when text beyond ASCII has to be noted.
 	foreign bool
+	// garbled is set when some text may be UTF-8 that was decoded by a code page.
+	garbled bool
 	// endings is set when the records' line endings need a look.
 	endings bool
 }
@@ -62,6 +64,7 @@ func (w *worker) traitsOf(text []byte) chunkTraits {
 		ascii:   ascii,
 		foreign: !ascii && w.batch.file.oemOnServer,
 	}
+	traits.garbled = !ascii && w.engine.statedPage != nil && w.engine.statedPage.MayHoldUTF8(text)
 	if w.watches(fault.LineEnding) || w.watches(fault.CarriageReturn) {
 		traits.endings = serverWantsCR(w.plan) || bytes.IndexByte(text, '\r') >= 0
 	}
@@ -82,7 +85,7 @@ func (w *worker) placeInRecord(row, source int) (position, offset int) {
 func (w *worker) inspectRecords(traits chunkTraits) {
 	b, format := w.batch, &w.plan.Format.Delimited
 	always := traits.endings || format.SkipBlankLines || format.SkipBlankRows
-	width := int32(w.cursor.Width)
+	fewest, most := b.file.shape.usualFields()
 	if b.offset == 0 && b.records == 0 && b.file.markIsJunk {
 		w.note(0, fault.CodePage, 1)
 	}
@@ -92,7 +95,7 @@ func (w *worker) inspectRecords(traits chunkTraits) {
 	for row := range records {
 		r := &records[row]
 		ends[row] = r.End
-		if always || r.Flaw != fault.Plain || r.Hazards != 0 || r.Fields > width && width > 0 {
+		if always || r.Flaw != fault.Plain || r.Hazards != 0 || r.Fields < fewest || r.Fields > most {
 			w.inspect(row, r, traits)
 		}
 	}
@@ -118,6 +121,10 @@ func (w *worker) inspect(row int, r *scan.Record, traits chunkTraits) {
 		w.abandon(row)
 	case int(r.Fields) > shape.width && shape.width > 0:
 		w.note(row, fault.SurplusDropped, 0)
+	case int(r.Fields) < shape.keep && r.Start == r.TextEnd:
+		w.note(row, fault.BlankLine, 0)
+	case int(r.Fields) < shape.keep:
+		w.note(row, fault.FieldsMissing, shape.columnAt(int(r.Fields)+1))
 	}
 }
 
@@ -132,6 +139,10 @@ func endsOtherwise(p *plan.Load, shape *shape, data []byte, r *scan.Record) bool
 	}
 	// When the load imitates the server, such an ending is somewhere inside the record.
 	unquoted := p.Format.Delimited.Quote == "" || r.Flaw != fault.Plain || r.TextEnd == r.End && bytes.HasSuffix(text, []byte("\n"))
+	if p.Format.Delimited.Stream && shape.width > 1 && r.Flaw == fault.Plain && r.TextEnd < r.End {
+		// A record that ends in CR LF with just its own fields has the line feed in a value.
+		unquoted = r.Hazards.Has(fault.SurplusJoined) || r.Hazards.Has(fault.QuotedTerminator)
+	}
 	return p.Settings.Exact && unquoted && countLines(text) > bytes.Count(text, []byte("\r\n"))
 }
 

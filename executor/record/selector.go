@@ -23,6 +23,8 @@ type Selector struct {
 	Key   string
 	// Rest leads on from there.
 	Rest variant.Path
+	// WantsNumber is set when the value is a number, or is only cast to one.
+	WantsNumber bool
 
 	ignoreCase, ignoreSpaces, strict bool
 	// cast makes an OBJECT or an ARRAY.
@@ -69,6 +71,7 @@ func Select(p *plan.Load) (*Selection, error) {
 
 func newSelector(f plan.Field, settings value.Settings) (s Selector, err error) {
 	s = Selector{Type: f.Type, Keyed: f.Name != "", Key: f.Name, ignoreCase: f.IgnoreCase, ignoreSpaces: f.IgnoreSpaces}
+	s.WantsNumber = f.CastToNumber || f.Type.Kind.IsNumber()
 	if f.Path != "" {
 		if s.Rest, s.strict, err = variant.ParseJSONPath(f.Path); err != nil {
 			return s, err

@@ -50,8 +50,10 @@ func familyOf(p *plan.Load) family {
 }
 
 var hazardTexts = [fault.HazardCount]hazardText{
-	fault.LineEnding:         {cause: "ending in CR LF", server: "the server expects LF alone, and leaves the CR in the last field", fix: "write ROWTERMINATOR = '0x0d0a'"},
-	fault.CodePage:           {cause: "with text beyond ASCII", server: "the server reads it in its OEM code page", fix: "name the file's code page, as in CODEPAGE = '65001'"},
+	fault.LineEnding: {cause: "ending in CR LF", server: "the server expects LF alone, and leaves the CR in the last field", fix: "write ROWTERMINATOR = '0x0d0a'"},
+	fault.CodePage:   {cause: "with text beyond ASCII", server: "the server reads it in its OEM code page", fix: "name the file's code page, as in CODEPAGE = '65001'"},
+	fault.UTF8InCodePage: {cause: "with UTF-8 text", server: "the server garbles it in the code page that the statement names",
+		fix: "write CODEPAGE = '65001'", fixes: fixes{snowflakeOptions: "write ENCODING = 'UTF8'"}},
 	fault.ReplacedCharacters: {cause: "with characters outside code page 1252", server: "the server stores look-alikes or ? in a varchar", fix: "make the column nvarchar"},
 	fault.VanishingRow:       {cause: "ending the file in an empty field", server: "the server drops such a row", fix: "end the file with a row terminator"},
 	fault.ShortHeader:        {cause: "skipped with too few fields", server: "the server counts fields and not lines, so it skips data too", fix: "remove the line from the file"},
@@ -70,6 +72,15 @@ var hazardTexts = [fault.HazardCount]hazardText{
 	fault.SurplusJoined: {cause: "with surplus fields", server: "they are joined to the last column", fix: "add columns, or drop the fields with a format file"},
 	fault.SurplusDropped: {cause: "with surplus fields", server: "they are dropped", fix: "add columns for them",
 		fixes: fixes{copyOptions: "add MATCH_COLUMN_COUNT = 'ON' to refuse such rows, or a column list to mean it"}},
+	fault.LinesJoined: {cause: "made of several short lines", server: "they are loaded as one, with a line break in a value",
+		fix: "check that they are not rows with too few fields"},
+	fault.FieldsMissing: {cause: "with too few fields", server: "the missing ones are NULL", fix: "check the field terminator",
+		fixes: fixes{
+			snowflakeOptions: "check FIELD_DELIMITER, or add ERROR_ON_COLUMN_COUNT_MISMATCH = FALSE to mean it",
+			copyOptions:      "add MATCH_COLUMN_COUNT = 'ON' to refuse such rows",
+		}},
+	fault.BlankLine: {cause: "from a blank line", server: "every field is NULL", fix: "remove the line from the file",
+		fixes: fixes{snowflakeOptions: "add SKIP_BLANK_LINES = TRUE"}},
 	fault.DigitsLost: {cause: "with more digits than the column's scale", server: "the surplus digits are rounded", fix: "give the column a larger scale"},
 	fault.ShortYear: {cause: "with a year of two digits", server: "it is taken as written, in the first century", fix: "give a format with YY",
 		fixes: fixes{snowflakeOptions: "add a DATE_FORMAT or TIMESTAMP_FORMAT with YY"}},

@@ -1,6 +1,8 @@
 package scan
 
 import (
+	"bytes"
+
 	"copyinto/planner/convert"
 	"copyinto/planner/fault"
 )
@@ -50,6 +52,8 @@ type Cursor struct {
 	Piece
 	scanner *Scanner
 	words   wordIndex
+	// plainLF is set when a line feed with no CR ends a record, with no closer look.
+	plainLF bool
 }
 
 // Piece is a part of a file that starts at a record.
@@ -67,9 +71,12 @@ type Piece struct {
 // Reset starts on a piece.
 func (c *Cursor) Reset(s *Scanner, piece Piece) {
 	c.scanner, c.Piece, c.Pos = s, piece, 0
-	if s.words != nil {
-		c.words.build(s.words, piece.Data[:piece.Limit])
+	if s.words == nil {
+		return
 	}
+	c.words.build(s.words, piece.Data[:piece.Limit])
+	mixed := s.joiner != nil && s.joiner.wantsCR && bytes.IndexByte(piece.Data, '\r') >= 0
+	c.plainLF = s.words.lf && !mixed
 }
 
 // ASCII reports whether the piece is known to hold nothing else.

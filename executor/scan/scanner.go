@@ -29,10 +29,15 @@ type Scanner struct {
 	words *wordFormat
 	// quoteAware reads a Stream as if it honoured quotes, to notice where that would matter.
 	quoteAware *Scanner
+	// joiner is nil unless the format is a Stream whose records may span lines.
+	joiner *joiner
 }
 
 // New compiles a format.
-func New(format *plan.Format) *Scanner {
+func New(format *plan.Format) *Scanner { return NewGuided(format, Guide{}) }
+
+// NewGuided compiles the format of a load.
+func NewGuided(format *plan.Format, guide Guide) *Scanner {
 	s := &Scanner{format: format.Delimited, trim: format.TrimSpace}
 	f := &s.format
 	f.RowTerminators = slices.DeleteFunc(slices.Clone(f.RowTerminators), func(t string) bool { return t == "" })
@@ -65,12 +70,18 @@ func New(format *plan.Format) *Scanner {
 	}
 	s.token = 2 * longest // an escape and what it escapes
 	s.words = wordFormatOf(s)
+	if canJoin(f) {
+		s.joiner = newJoiner(s, guide)
+	}
 	return s
 }
 
 // Lookahead is how many bytes past a record's end the scanner may need to see.
 func (s *Scanner) Lookahead() int {
-	if s.quoteAware != nil {
+	switch {
+	case s.joiner != nil:
+		return s.token + joinReach
+	case s.quoteAware != nil:
 		return s.token + quoteReach
 	}
 	return s.token

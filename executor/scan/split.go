@@ -11,7 +11,7 @@ import (
 // MaxFields is the most fields that Texts and Split give.
 const MaxFields = 1 << 16
 
-// Texts gives the text of each field of the record that data starts with.
+// Texts gives the text of each field of one record.
 func (s *Scanner) Texts(data []byte) []string {
 	fields := s.allFields(data)
 	texts := make([]string, len(fields))
@@ -25,6 +25,9 @@ func (s *Scanner) Texts(data []byte) []string {
 func (s *Scanner) allFields(data []byte) []Field {
 	var r Record
 	s.Record(data, 0, plan.AnyWidth, &r, nil)
+	if s.joiner != nil && int(r.End) < len(data) {
+		return s.joiner.whole(data)
+	}
 	fields := make([]Field, min(r.Fields, MaxFields))
 	s.Record(data, 0, plan.AnyWidth, &r, fields)
 	return fields

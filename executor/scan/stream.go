@@ -35,8 +35,23 @@ func (s *Scanner) stream(data []byte, r *Record, fields []Field) bool {
 		r.End = int32(len(data))
 		return false
 	}
-	quoted := false
-	for {
+	quoted := s.streamFields(data, r, fields)
+	if s.joiner != nil && r.Hazards.Has(fault.ShortRow) {
+		s.joiner.join(data, r, fields)
+		quoted = quoted && r.Hazards.Has(fault.ShortRow)
+	}
+	if quoted && s.quoteAware != nil {
+		s.noticeQuotes(data, r, fields)
+	}
+	if s.joiner != nil && s.joiner.wantsCR {
+		s.joiner.extendLast(data, r, fields)
+	}
+	return true
+}
+
+// streamFields reads the fields of the record at r.Start, and reports whether any starts with a quote.
+func (s *Scanner) streamFields(data []byte, r *Record, fields []Field) (quoted bool) {
+	for pos := int(r.Start); ; {
 		r.Fields++
 		quoted = quoted || startsWith(data[pos:], usualQuote)
 		end := s.streamField(data, pos, r)
@@ -45,13 +60,9 @@ func (s *Scanner) stream(data []byte, r *Record, fields []Field) bool {
 		}
 		if pos = end.at + end.length; end.endsRow {
 			r.TextEnd, r.End = int32(end.at), int32(pos)
-			break
+			return quoted
 		}
 	}
-	if quoted && s.quoteAware != nil {
-		s.noticeQuotes(data, r, fields)
-	}
-	return true
 }
 
 func (s *Scanner) layout(index int) plan.FieldLayout {

@@ -132,7 +132,7 @@ func (c *Cursor) splitLines(n int) int {
 			if textEnd--; count <= len(fields) {
 				fields[count-1].End--
 			}
-		} else if !w.lf {
+		} else if !c.plainLF {
 			break
 		}
 		if at >= c.words.stop || count != c.Width && !anyWidth {

@@ -72,6 +72,7 @@ func (pl *Planner) serverEncoding(s *statement, p *plan.Load, format *formatFile
 		p.Format.Encoding = charset.UTF16.Name
 	case s.codePage != "":
 		p.Format.Encoding = s.statedEncoding()
+		p.Hazards |= fault.HazardsOf(fault.UTF8InCodePage)
 	case !s.onWindows():
 		p.Hazards |= fault.HazardsOf(fault.NotUTF8)
 	case s.server.Exact:

@@ -61,7 +61,13 @@ func setLiteralRowTerminator(p *plan.Load, text string) {
 	}
 }
 
-var everyServersHazards = fault.HazardsOf(fault.HeaderLoaded, fault.DigitsLost)
+var (
+	everyServersHazards = fault.HazardsOf(fault.HeaderLoaded, fault.DigitsLost)
+	// raggedHazards are those of a reader that takes NULL for a field that a record lacks.
+	raggedHazards = fault.HazardsOf(fault.FieldsMissing, fault.BlankLine)
+	streamHazards = fault.HazardsOf(fault.ShortHeader, fault.ShortRow, fault.LinesJoined, fault.QuotedTerminator,
+		fault.QuotesKept, fault.SurplusJoined, fault.VanishingRow)
+)
 
 // lakeFormat configures the reader of Fabric, which honours quotes and takes records of any width.
 func lakeFormat(s *statement, p *plan.Load) {
@@ -83,6 +89,7 @@ func lakeFormat(s *statement, p *plan.Load) {
 		return
 	}
 	d := &p.Format.Delimited
+	p.Hazards |= raggedHazards | fault.HazardsOf(fault.UTF8InCodePage)
 	d.SkipRecords, d.LastRecord = s.firstRow-1, s.lastRow
 	d.FieldTerminator = cmp.Or(s.fieldTerminator.decoded(p.Format.Encoding), ",")
 	d.Quote, d.Ragged = s.quote.decoded(p.Format.Encoding), true
@@ -122,7 +129,7 @@ func (pl *Planner) serverFormat(s *statement, p *plan.Load, format *formatFile, 
 	} else {
 		d.FieldTerminator = cmp.Or(s.fieldTerminator.decoded(p.Format.Encoding), "\t")
 		d.Stream, d.RunOn = true, p.Settings.Exact
-		p.Hazards |= fault.HazardsOf(fault.ShortHeader, fault.ShortRow, fault.QuotedTerminator, fault.QuotesKept, fault.SurplusJoined, fault.VanishingRow)
+		p.Hazards |= streamHazards
 		if s.written.Has("FIELDQUOTE") {
 			pl.Scope.Warn(caution.New("FIELDQUOTE has no effect without FORMAT = 'CSV'").At(s.spanOf("FIELDQUOTE")).WithHint("add FORMAT = 'CSV'"))
 		}
@@ -177,9 +184,10 @@ func (f hostField) layout(p *plan.Load) plan.FieldLayout {
 		return plan.FieldLayout{Size: f.length}
 	case p.Settings.Exact && !f.wide && !utf8.ValidString(f.terminator):
 		// The server reads a format file in the ANSI code page, whatever the data file's is.
-		return plan.FieldLayout{Terminator: terminator{f.terminator, true}.decoded(ansiCodePage)}
+		return plan.FieldLayout{Terminator: terminator{text: f.terminator, raw: true}.decoded(ansiCodePage)}
 	}
-	return plan.FieldLayout{Terminator: terminator{f.terminator, f.wide || !utf8.ValidString(f.terminator)}.decoded(p.Format.Encoding)}
+	written := terminator{text: f.terminator, raw: f.wide || !utf8.ValidString(f.terminator)}
+	return plan.FieldLayout{Terminator: written.decoded(p.Format.Encoding)}
 }
 
 // limitFields makes a field whose terminator never comes fail where the server's buffer would fill.

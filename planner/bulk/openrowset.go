@@ -184,7 +184,7 @@ func (pl *Planner) lakeRowset(s *statement, p *plan.Load, schema []*grammar.Sche
 	}
 	if schema == nil {
 		// A header that is read as data shows in the result, and is how rejected rows are read back.
-		p.Hazards &^= fault.HazardsOf(fault.HeaderLoaded, fault.UnmatchedColumn)
+		p.Hazards &^= fault.HazardsOf(fault.HeaderLoaded, fault.UnmatchedColumn) | raggedHazards
 		return pl.Files.Describe(p)
 	}
 	for place, c := range schema {

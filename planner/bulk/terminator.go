@@ -10,15 +10,17 @@ type terminator struct {
 	text string
 	// raw terminators were written in hexadecimal, so are bytes of the file and not characters.
 	raw bool
+	// literal is set when the last character is a line feed itself, as CHAR(10) gives, and not the escape for one.
+	literal bool
 }
 
 func parseTerminator(written string) terminator {
 	if digits, isHex := strings.CutPrefix(strings.ToLower(written), "0x"); isHex {
 		if decoded, err := hex.DecodeString(digits); err == nil && len(decoded) > 0 {
-			return terminator{string(decoded), true}
+			return terminator{text: string(decoded), raw: true}
 		}
 	}
-	return terminator{text: unescape(written)}
+	return terminator{text: unescape(written), literal: strings.HasSuffix(written, "\n")}
 }
 
 // unescape applies bcp's escapes. A backslash before any other character is itself.
@@ -40,7 +42,7 @@ func unescape(written string) string {
 
 // isNewline reports whether the terminator ends in a \n that a server reads as its own system's line ending.
 func (t terminator) isNewline() bool {
-	return !t.raw && strings.HasSuffix(t.text, "\n") && !strings.HasSuffix(t.text, "\r\n")
+	return !t.raw && !t.literal && strings.HasSuffix(t.text, "\n") && !strings.HasSuffix(t.text, "\r\n")
 }
 
 // withCR is a newline terminator as Windows reads it.

@@ -9,6 +9,8 @@ const (
 	LineEnding Hazard = iota
 	// CodePage is text beyond ASCII that the server would read in its OEM code page.
 	CodePage
+	// UTF8InCodePage is UTF-8 text in a file that the statement says is in a code page.
+	UTF8InCodePage
 	// ReplacedCharacters is text that a varchar's code page cannot hold.
 	ReplacedCharacters
 	// VanishingRow is a last row that ends in an empty field with no terminator.
@@ -30,6 +32,11 @@ const (
 	HeaderLoaded
 	SurplusJoined
 	SurplusDropped
+	// LinesJoined is a record of several lines, which could as well be short rows.
+	LinesJoined
+	// FieldsMissing is a record that ends before a field that the load reads, and BlankLine one with no text at all.
+	FieldsMissing
+	BlankLine
 	DigitsLost
 	ShortYear
 	UnmatchedColumn

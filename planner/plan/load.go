@@ -85,6 +85,8 @@ type Field struct {
 	Label string
 	// Path walks into a JSON or Parquet record instead, as in $.a.b[0].
 	Path string
+	// CastToNumber is set on a VARIANT that is read only to be cast to a number.
+	CastToNumber bool
 	// Metadata takes a fact about the file or record instead.
 	Metadata Metadata
 	// Type is what the field's text is converted to, by the load's rules and not CAST's.

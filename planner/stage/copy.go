@@ -100,6 +100,10 @@ func (c *copying) newLoad(table *catalog.Table, from Place) *plan.Load {
 	load.Stage.Remember, load.Stage.Names = true, from.Names
 	load.Stage.Transform = c.stmt.Query != nil
 	load.Hazards |= fault.HazardsOf(fault.QuotesKept, fault.HeaderLoaded, fault.DigitsLost, fault.UnmatchedColumn, fault.SurplusDropped)
+	load.Hazards |= fault.HazardsOf(fault.BlankLine)
+	if !c.format.anyWidth {
+		load.Hazards |= fault.HazardsOf(fault.FieldsMissing)
+	}
 	isFormat := func(o plan.Option) bool { return o.Name == "FILE_FORMAT" && o.Value[0] == '(' }
 	load.Options = append(slices.DeleteFunc(c.options.Options, isFormat), c.format.Options...)
 	switch {
@@ -117,7 +121,7 @@ func (p *planning) reading(statement plan.Statement, from Place, f *Format) *pla
 		Statement: statement, Dialect: dialect.Snowflake,
 		Input:  plan.Input{Locations: []plan.Location{from.Location}},
 		Format: f.Format, Settings: f.settings(p.Scope.Settings), Rules: convert.Snowflake,
-		Hazards: fault.HazardsOf(fault.EpochDate, fault.ShortYear, fault.TimestampUnit),
+		Hazards: fault.HazardsOf(fault.EpochDate, fault.ShortYear, fault.TimestampUnit, fault.UTF8InCodePage),
 		Options: f.Options, Stage: plan.StageRules{Names: from.Names},
 	}
 }

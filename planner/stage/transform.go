@@ -204,6 +204,25 @@ func (c *copying) withSlots(e expr.Expr) expr.Expr {
 		if path, ok := constantPath(node); ok {
 			return c.slot(plan.Field{Path: path.JSONPath(), Type: types.Variant})
 		}
+		return c.numberOfPath(node)
+	})
+}
+
+// numberOfPath tells the reader of a constant path that it is converted to a number. It returns nil for any other expression.
+func (c *copying) numberOfPath(e expr.Expr) expr.Expr {
+	operand := converted(e)
+	if cast, ok := e.(*expr.Cast); ok {
+		operand = cast.Arg
+	}
+	path, ok := constantPath(operand)
+	if !ok || !e.Type().Kind.IsNumber() {
+		return nil
+	}
+	slot := c.slot(plan.Field{Path: path.JSONPath(), Type: types.Variant, CastToNumber: true})
+	return expr.Rewrite(e, func(node expr.Expr) expr.Expr {
+		if node == operand {
+			return slot
+		}
 		return nil
 	})
 }

@@ -15,18 +15,16 @@ type Record struct {
 }
 
 // Read splits a whole text, one character at a time and with no thought of speed.
-// It covers all of a format but skipping, layouts, and quotes in a Stream.
+// It covers all of a format but skipping, layouts, and quotes in a Stream, for a load whose columns are all text.
 func Read(format plan.Format, text string) []Record {
 	r := &reader{DelimitedFormat: format.Delimited, trim: format.TrimSpace, rest: text}
 	var records []Record
 	for r.rest != "" && (!r.Stream || r.Width == 1 || r.rest != r.rowTerminator()) {
-		start := r.rest
-		r.malformed = false
-		var fields []string
-		for more := true; more; {
-			var field string
-			field, more = r.field(len(fields)+1 == r.Width)
-			fields = append(fields, field)
+		start, atStart := r.rest, *r
+		fields := r.record()
+		if r.Stream && !r.RunOn && 1 < len(fields) && len(fields) < r.Width && atStart.linesAreOneRecord() {
+			r.rest, r.RunOn = start, true
+			fields, r.RunOn = r.record(), false
 		}
 		if r.malformed || r.Width > 0 && !r.Ragged && len(fields) != r.Width {
 			fields = nil
@@ -41,6 +39,41 @@ type reader struct {
 	trim      bool
 	rest      string
 	malformed bool
+}
+
+func (r *reader) record() (fields []string) {
+	r.malformed = false
+	for more := true; more; {
+		var field string
+		field, more = r.field(len(fields)+1 == r.Width)
+		fields = append(fields, field)
+	}
+	return fields
+}
+
+// linesAreOneRecord reports whether a short line and those after it have just a record's fields between them,
+// and are not merely the first of many lines of one length.
+func (r reader) linesAreOneRecord() bool {
+	joined := r
+	joined.RunOn = true
+	fields := joined.record()
+	if len(fields) < r.Width || r.FieldTerminator != "" && strings.Contains(fields[r.Width-1], r.FieldTerminator) {
+		return false
+	}
+	first := len(r.record())
+	if r.rest == r.rowTerminator() {
+		return false
+	}
+	last := first
+	for len(r.rest) > len(joined.rest) {
+		last = len(r.record())
+	}
+	return last != first || joined.rest != "" && joined.fieldsOnNextLine() != first
+}
+
+func (r reader) fieldsOnNextLine() int {
+	r.RunOn = false
+	return len(r.record())
 }
 
 func (r *reader) at(token string) bool { return token != "" && strings.HasPrefix(r.rest, token) }

@@ -1,0 +1,101 @@
+package codec
+
+import (
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/charmap"
+
+	"copyinto/planner/charset"
+	"copyinto/planner/value"
+)
+
+// Page finds UTF-8 in text that was decoded by a code page of one byte a character.
+type Page struct {
+	// bytes holds the byte of each character beyond ASCII; 0 for one that the page lacks.
+	bytes [pageRunes]byte
+}
+
+// pageRunes is past the box-drawing characters, the highest that the usual pages have.
+const pageRunes = 0x2600
+
+var pages sync.Map
+
+// PageOf returns nil for a character set that is no such page.
+func PageOf(c *charset.Charset) *Page {
+	table, ok := c.Encoding.(*charmap.Charmap)
+	if !ok || table.DecodeByte('A') != 'A' {
+		return nil
+	}
+	if known, ok := pages.Load(c); ok {
+		return known.(*Page)
+	}
+	p := &Page{}
+	decoder := newByteDecoder(table, strings.HasPrefix(c.Name, "WINDOWS"), undecodable)
+	for b := utf8.RuneSelf; b < len(decoder.text); b++ {
+		if r, _ := utf8.DecodeRuneInString(decoder.text[b]); r < pageRunes {
+			p.bytes[r] = byte(b)
+		}
+	}
+	pages.Store(c, p)
+	return p
+}
+
+func (p *Page) byteOf(r rune) byte {
+	if r >= pageRunes {
+		return 0
+	}
+	return p.bytes[r]
+}
+
+// MayHoldUTF8 is a quick test of much text. Where it is false, so is AsUTF8 for every part of the text.
+func (p *Page) MayHoldUTF8(text []byte) bool {
+	const lowestLead = 0xC2
+	var previous byte
+	for _, r := range value.Alias(text) {
+		b := p.byteOf(r)
+		if previous >= lowestLead && !utf8.RuneStart(b) {
+			return true
+		}
+		previous = b
+	}
+	return false
+}
+
+// AsUTF8 reads the bytes behind a text as UTF-8, and reports whether they are that. The result is appended to *scratch.
+func (p *Page) AsUTF8(text string, scratch *[]byte) (string, bool) {
+	buffer := *scratch
+	for _, r := range text {
+		switch {
+		case r < utf8.RuneSelf:
+			buffer = append(buffer, byte(r))
+		case p.byteOf(r) == 0:
+			return "", false
+		default:
+			buffer = append(buffer, p.byteOf(r))
+		}
+	}
+	original := value.Alias(buffer[len(*scratch):])
+	if !utf8.ValidString(original) || !isLikelyUTF8(original) {
+		return "", false
+	}
+	*scratch = buffer
+	return strings.TrimPrefix(original, "\ufeff"), true
+}
+
+// isLikelyUTF8 rules out the chance that a few letters of a code page spell one rare character, as É” does in 1252.
+func isLikelyUTF8(text string) bool {
+	beyondASCII := 0
+	for _, r := range text {
+		if r < utf8.RuneSelf {
+			continue
+		}
+		beyondASCII++
+		isLatin, isPunctuation, isMarkOrEmoji := r < 0x180, 0x2010 <= r && r <= 0x2122, r == 0xFEFF || r>>12 == 0x1F
+		if beyondASCII > 1 || isLatin || isPunctuation || isMarkOrEmoji {
+			return true
+		}
+	}
+	return false
+}
