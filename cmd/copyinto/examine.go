@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -25,10 +26,12 @@ Examples:
 }
 
 func (k *checkCommand) execute(ctx context.Context, process client.Process) (int, error) {
-	k.Scripts = withScriptsOfFolders(process, k.Scripts)
+	named := k.Scripts
+	k.Scripts = withScriptsOfFolders(process, named)
+	unordered := !slices.Equal(named, k.Scripts)
 	withoutDatabase := func(o *client.Options) { o.Rehearsal, o.DB = true, "" }
 	return k.withScripts(ctx, process, func(scripts []client.Script) (int, error) {
-		return k.withClient(ctx, process, withoutDatabase, func(c *client.Client) int { return c.Check(ctx, scripts) })
+		return k.withClient(ctx, process, withoutDatabase, func(c *client.Client) int { return c.Check(ctx, scripts, unordered) })
 	})
 }
 

@@ -164,6 +164,10 @@ func releaseChildren(s *session.Session, parent *catalog.Table) error {
 	if r := ddl.Referrer(s.DB.Catalog, parent); r != nil {
 		return errReferenced.New(parent.NameIn(s.Scope.Settings.Dialect).InDatabase(), r.Constraint.Name, r.Child.Name.Object).WithHint("drop " + s.Scope.Spell(r.Child.NameIn(s.Scope.Settings.Dialect)) + " first")
 	}
+	return dropReferences(s, parent)
+}
+
+func dropReferences(s *session.Session, parent *catalog.Table) error {
 	for _, r := range s.DB.Catalog.References(parent.ID) {
 		child := r.Child.Clone()
 		child.Constraints = slices.DeleteFunc(child.Constraints, func(c catalog.Constraint) bool { return c.References == parent.ID })

@@ -10,10 +10,33 @@ import (
 	"copyinto/planner/catalog"
 	definitions "copyinto/planner/ddl"
 	planner "copyinto/planner/dml"
+	queryplanner "copyinto/planner/query"
 )
 
-// createAs runs CREATE TABLE AS SELECT or, with into, SELECT INTO.
-func createAs(stmt *grammar.CreateTable, into bool) session.Action {
+// CreateUnfilled is the action that makes a table from a query's columns, and leaves it empty.
+// It is nil for a statement that makes no table from a query.
+func CreateUnfilled(stmt grammar.Statement) session.Action { return createAs(stmt, false) }
+
+// creationOf gives SELECT INTO as the CREATE TABLE AS that it amounts to, and nil for a statement that is neither.
+func creationOf(stmt grammar.Statement) (create *grammar.CreateTable, into bool) {
+	switch stmt := stmt.(type) {
+	case *grammar.CreateTable:
+		if stmt.Query != nil {
+			return stmt, false
+		}
+	case *grammar.Query:
+		if name := queryplanner.Into(stmt); name != nil {
+			return &grammar.CreateTable{Creation: grammar.Creation{Kind: "TABLE", Name: name}, Query: stmt}, true
+		}
+	}
+	return nil, false
+}
+
+func createAs(written grammar.Statement, filled bool) session.Action {
+	stmt, into := creationOf(written)
+	if stmt == nil {
+		return nil
+	}
 	return func(ctx context.Context, s *session.Session) (*session.Result, error) {
 		source, err := query.Compile(ctx, s, stmt.Query)
 		if err != nil {
@@ -29,7 +52,7 @@ func createAs(stmt *grammar.CreateTable, into bool) session.Action {
 				t = inheriting
 			}
 			p, err := planner.Fill(s.Scope, t, source, stmt.Redirect)
-			if err == nil {
+			if err == nil && filled {
 				n, err = w.insert(p)
 			}
 			return err

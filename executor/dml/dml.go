@@ -32,16 +32,8 @@ func (all *Statements) Route(stmt grammar.Statement) session.Action {
 		return atomically(stmt, planner.PlanDelete, (*writer).change)
 	case *grammar.Merge:
 		return atomically(stmt, planner.PlanMerge, (*writer).change)
-	case *grammar.CreateTable:
-		if stmt.Query != nil {
-			return createAs(stmt, false)
-		}
-	case *grammar.Query:
-		if name := queryplanner.Into(stmt); name != nil {
-			return createAs(&grammar.CreateTable{Creation: grammar.Creation{Kind: "TABLE", Name: name}, Query: stmt}, true)
-		}
 	}
-	return nil
+	return createAs(stmt, true)
 }
 
 // writer runs one statement.

@@ -149,6 +149,9 @@ func (in *Interpreter) namedRows(ctx context.Context, name grammar.Ident) (*resu
 }
 
 func (in *Interpreter) fetch(ctx context.Context, stmt *grammar.Fetch) error {
+	if stmt.Into == nil {
+		return diag.NotSupported.New("FETCH without INTO")
+	}
 	in.fetchStatus = fetchFailed
 	c, err := in.cursor(stmt.Cursor)
 	switch {
@@ -156,8 +159,6 @@ func (in *Interpreter) fetch(ctx context.Context, stmt *grammar.Fetch) error {
 		return err
 	case c.set == nil:
 		return errCursorClosed.New(stmt.Cursor.Text)
-	case stmt.Into == nil:
-		return diag.NotSupported.New("FETCH without INTO")
 	case len(stmt.Into) != len(c.set.columns) && in.language().errFetchCount != nil:
 		return in.language().errFetchCount.New()
 	case len(stmt.Into) > len(c.set.columns):

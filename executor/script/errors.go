@@ -59,6 +59,7 @@ var (
 // Procedures. The first argument is the procedure's name.
 var (
 	errNoProcedure = &diag.Kind{
+		Presence:  diag.AbsentObject,
 		Snowflake: compilationError(2140, "42601", "\nUnknown function {1}"),
 		TSQL:      diag.Server(2812, 62, diag.ReachStatement, "Could not find stored procedure '{1}'."),
 	}

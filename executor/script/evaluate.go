@@ -27,6 +27,9 @@ func (in *Interpreter) evaluating(x grammar.Expr) (done func(), err error) {
 }
 
 func (in *Interpreter) eval(ctx context.Context, x grammar.Expr) (d scope.Datum, err error) {
+	if in.survey != nil {
+		return in.survey.evaluate(ctx, x, false)
+	}
 	done, err := in.evaluating(x)
 	defer done()
 	if err == nil {

@@ -15,6 +15,9 @@ func (in *Interpreter) execute(ctx context.Context, stmt grammar.Statement) (*se
 	}
 	f := in.frame
 	f.statement, in.consulted = stmt, nil
+	if in.survey != nil {
+		return in.survey.execute(ctx, stmt)
+	}
 	if handled, err := in.control(ctx, stmt); handled {
 		return nil, err
 	}

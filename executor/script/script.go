@@ -28,6 +28,8 @@ type Interpreter struct {
 	s        *session.Session
 	dispatch Dispatch
 	watched  watchedOutput
+	// survey, if set, takes over each statement and expression, so that nothing depends on data.
+	survey *Survey
 	// root is the frame of the sources given to Run, and frame the one that is running.
 	root, frame *frame
 
@@ -128,6 +130,9 @@ func (in *Interpreter) dialect() dialect.Dialect { return in.s.Scope.Settings.Di
 
 // step runs one statement of a body. It returns a jump, or a failure that the body must not survive.
 func (in *Interpreter) step(ctx context.Context, stmt grammar.Statement) error {
+	if in.survey != nil {
+		return in.survey.step(ctx, stmt)
+	}
 	if in.skips(stmt) {
 		in.passOver(in.halted, stmt)
 		return nil

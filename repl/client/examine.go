@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	"copyinto/executor"
+	"copyinto/executor/check"
 	"copyinto/executor/doctor"
 	"copyinto/executor/session"
 	"copyinto/grammar"
@@ -13,27 +15,31 @@ import (
 )
 
 // Check reads scripts without running them, shows all that is wrong, and returns the exit status.
-func (c *Client) Check(ctx context.Context, scripts []Script) int {
-	var mounts []string
-	var errorCount, warningCount int64
-	c.Executor.Out = session.Silence{}
-	c.execute = func(_ context.Context, source *diag.Source, _ ...grammar.Statement) error {
-		checked, err := c.Executor.Check(source)
-		for _, finding := range checked.Findings {
-			if c.Console.Finding(finding.Error, finding.IsError); finding.IsError {
-				errorCount++
-			} else {
-				warningCount++
-			}
-		}
-		mounts = append(mounts, checked.Mounts...)
-		return err
+// unordered says that they may run in another order.
+func (c *Client) Check(ctx context.Context, scripts []Script, unordered bool) int {
+	checker := c.Executor.NewChecker(unordered)
+	c.execute = func(ctx context.Context, source *diag.Source, _ ...grammar.Statement) error {
+		return executor.Guard(func() error { return checker.Read(ctx, source) })
 	}
 	_ = c.Run(ctx, scripts) // its errors have been shown, and have set c.failed
-	if slices.Sort(mounts); len(mounts) > 0 {
+	var report check.Report
+	_ = c.Do(ctx, func() (err error) {
+		report, err = checker.Finish(ctx)
+		return err
+	})
+	var errorCount, warningCount int64
+	for _, finding := range report.Findings {
+		c.Console.Finding(finding.Error, finding.IsError)
+		if finding.IsError {
+			errorCount++
+		} else {
+			warningCount++
+		}
+	}
+	if len(report.Mounts) > 0 {
 		c.Console.Print("To run here, these locations need a folder:")
 	}
-	for _, mount := range slices.Compact(mounts) {
+	for _, mount := range report.Mounts {
 		c.Console.Print("  " + mount)
 	}
 	c.Console.Print(fmt.Sprintf("%s, %s (%s)", session.Count(errorCount, "error"), session.Count(warningCount, "warning"), c.Executor.Dialect()))

@@ -1,0 +1,103 @@
+// Package check finds what a run of some scripts would refuse, whatever the data. It runs their definitions on an
+// empty database, and only plans the rest. An object that is not in that database is one that it cannot know.
+package check
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"copyinto/executor/script"
+	"copyinto/executor/session"
+	"copyinto/grammar"
+	"copyinto/grammar/diag"
+	"copyinto/planner/dml"
+	"copyinto/planner/plan"
+)
+
+// Runner is the part of the executor that a check needs.
+type Runner struct {
+	// Run runs a statement.
+	Run script.Dispatch
+	// PlanLoad plans a statement that reads files.
+	PlanLoad func(context.Context, grammar.Statement) (*plan.Load, error)
+}
+
+// Checker checks scripts, one batch after another.
+type Checker struct {
+	s       *session.Session
+	runner  Runner
+	survey  *script.Survey
+	inserts dml.Inserts
+	// fault is a failure of the check's own database.
+	fault error
+
+	findings []finding
+	mounts   []string
+	// stages are those that the scripts create.
+	stages []string
+	// scripts holds the place of each script among those that have been read.
+	scripts map[string]int
+
+	// unit names the script, or the body that no script runs, in which the statement in hand stands.
+	unit string
+	// unordered is set where the units may run in another order than they are read in.
+	unordered bool
+	// unsure is set once something that cannot be followed may have dropped an object.
+	unsure  bool
+	origins origins
+	// builders holds, for each source that builds SQL from data, whether that may define a table.
+	builders map[*diag.Source]bool
+}
+
+// New starts a check on a session whose database is empty and may be thrown away.
+// unordered says that the scripts may run in another order than they are read in.
+func New(s *session.Session, runner Runner, unordered bool) *Checker {
+	c := &Checker{s: s, runner: runner, unordered: unordered}
+	c.scripts, c.origins, c.builders = map[string]int{}, origins{}, map[*diag.Source]bool{}
+	c.survey = script.NewSurvey(s, c.dispatch, c)
+	s.Out, s.Scope.Warn = session.Silence{}, ignore
+	return c
+}
+
+// Read checks a Snowflake statement or a T-SQL batch.
+func (c *Checker) Read(ctx context.Context, source *diag.Source) error {
+	c.unit = source.Name
+	if _, known := c.scripts[source.Name]; !known {
+		c.scripts[source.Name] = len(c.scripts)
+	}
+	statements, whole := c.readText(source, 0)
+	if whole {
+		return c.survey.Read(ctx, source, statements)
+	}
+	c.forgetMentioned(ctx, source.Text)
+	c.s.Scope.Source = source
+	for _, stmt := range statements {
+		c.findGaps(ctx, stmt)
+	}
+	return ctx.Err()
+}
+
+// Entering implements script.Observer.
+func (c *Checker) Entering(body *diag.Source) {
+	c.unit, c.unordered = (&diag.Error{Source: body}).Place(), true
+}
+
+// Report is all that a check found.
+type Report struct {
+	// Findings are in the order of the scripts.
+	Findings []Finding
+	// Mounts are the flags that the scripts' locations need.
+	Mounts []string
+}
+
+// Finish checks the routines that no script ran, and gives the report.
+func (c *Checker) Finish(ctx context.Context) (Report, error) {
+	err := c.survey.Finish(ctx)
+	kept := slices.DeleteFunc(c.findings, func(f finding) bool { return c.origins.isAmbiguous(f.restsOn) })
+	slices.SortStableFunc(kept, func(a, b finding) int {
+		return cmp.Or(a.script-b.script, a.at.Line-b.at.Line, a.at.Column-b.at.Column)
+	})
+	slices.Sort(c.mounts)
+	return Report{distinct(kept), slices.Compact(c.mounts)}, cmp.Or(err, c.fault)
+}

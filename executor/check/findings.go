@@ -1,0 +1,122 @@
+package check
+
+import (
+	"context"
+	"strings"
+
+	"copyinto/executor/script"
+	"copyinto/executor/storage"
+	"copyinto/grammar"
+	"copyinto/grammar/diag"
+	"copyinto/grammar/dialect"
+)
+
+// Finding is a fault in a script, or something about it that deserves a warning.
+type Finding struct {
+	*diag.Error
+	IsError bool
+}
+
+type finding struct {
+	Finding
+	// script and at say where it is shown among the others.
+	script int
+	at     diag.Position
+	// restsOn names the tables whose definitions it would not hold without.
+	restsOn []string
+}
+
+// add keeps an error that has its place. What a server runs is no fault of the script.
+func (c *Checker) add(err *diag.Error, isError bool, restsOn []string) {
+	f := finding{Finding: Finding{err, isError && err.Kind != diag.NotSupported}, restsOn: restsOn}
+	source, span := err.Source, err.Span
+	if _, inScript := c.scripts[source.Name]; !inScript {
+		source, span = c.survey.Caller()
+	}
+	f.script, f.at = c.scripts[source.Name], source.ScriptPosition(span.Start)
+	c.findings = append(c.findings, f)
+}
+
+// distinct drops the findings that were made twice.
+func distinct(findings []finding) (list []Finding) {
+	type key struct {
+		script      int
+		at          diag.Position
+		place, text string
+	}
+	seen := map[key]bool{}
+	for _, f := range findings {
+		k := key{f.script, f.at, f.Place(), f.Error.Error()}
+		if !seen[k] {
+			list = append(list, f.Finding)
+		}
+		seen[k] = true
+	}
+	return list
+}
+
+// headBytes is enough of a statement to hold the name of what it defines.
+const headBytes = 200
+
+// Refused implements script.Observer. It keeps the errors that no data and no unknown object could cure.
+func (c *Checker) Refused(ctx context.Context, stmt grammar.Statement, err *diag.Error, certainty script.Certainty) {
+	switch {
+	case c.addGap(err):
+	case c.holds(err, certainty):
+		c.add(err, true, c.restsOn(stmt))
+	}
+	if unsupported, ok := stmt.(*grammar.Unsupported); ok {
+		c.forgetMentioned(ctx, diag.Clip(grammar.Text(c.s.Scope.Source, unsupported), headBytes))
+	}
+	if stmt != nil {
+		c.findGaps(ctx, stmt)
+	}
+}
+
+func (c *Checker) holds(err *diag.Error, certainty script.Certainty) bool {
+	switch {
+	case err.Kind.Presence == diag.AbsentObject, storage.NotFound.Is(err), storage.NotAllowed.Is(err):
+		return false
+	case err.Kind.Presence == diag.TakenName:
+		return certainty == script.Certain && !c.unsure
+	case certainty == script.Typed:
+		return isCompilationError(err.Kind)
+	}
+	return certainty == script.Certain
+}
+
+// isCompilationError reports whether a server finds the fault before it looks at any value.
+func isCompilationError(kind *diag.Kind) bool {
+	reach := kind.TSQL.Reach
+	return reach == diag.ReachScope || reach == diag.ReachCompile || strings.HasPrefix(kind.Snowflake.Text, "SQL compilation error")
+}
+
+// definable says what a name that the vendor lacks may still be, where another script or tool defines it.
+var definable = dialect.Table[map[diag.Presence]string]{
+	dialect.Snowflake: {diag.AbsentFunction: "function"},
+	dialect.SQLServer: {diag.AbsentType: "type"},
+	dialect.Fabric:    {diag.AbsentType: "type"},
+}
+
+var warnUndefined = &diag.Kind{Text: "{1} is not a built-in {2}, and a user-defined one is not supported"}
+
+// isGap reports whether an error is about what neither a table nor a value could supply.
+func isGap(err *diag.Error) bool {
+	presence := err.Kind.Presence
+	return err.Kind == diag.NotSupported || presence == diag.AbsentFunction || presence == diag.AbsentType
+}
+
+// addGap keeps an error if it is a gap, and reports whether it was.
+func (c *Checker) addGap(err *diag.Error) bool {
+	if !isGap(err) {
+		return false
+	}
+	if what := definable[c.s.Scope.Settings.Dialect][err.Kind.Presence]; what != "" {
+		reworded := *err
+		reworded.Kind, reworded.Args = warnUndefined, []string{err.Args[0], what}
+		c.add(&reworded, false, nil)
+		return true
+	}
+	c.add(err, true, nil)
+	return true
+}

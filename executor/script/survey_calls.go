@@ -1,0 +1,230 @@
+package script
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"copyinto/grammar"
+	"copyinto/grammar/diag"
+	"copyinto/planner/catalog"
+	"copyinto/planner/ddl"
+	"copyinto/planner/rows"
+	"copyinto/planner/script"
+)
+
+// mostCalls is how many calls of one procedure are followed, which keeps the work in proportion to the scripts.
+const mostCalls = 32
+
+// call follows a call into a procedure or a text. What it would give back is not known.
+func (v *Survey) call(ctx context.Context, stmt grammar.Statement) (err error) {
+	switch stmt := stmt.(type) {
+	case *grammar.ExecText:
+		err = v.followText(ctx, stmt)
+	case *grammar.CallProcedure:
+		withoutResult := *stmt
+		withoutResult.Into = nil
+		err = v.followProcedure(ctx, &withoutResult, stmt.Procedure)
+	case *grammar.Exec:
+		err = v.followExec(ctx, stmt)
+	}
+	if err != nil {
+		return err
+	}
+	v.forget(v.targetsOf(stmt))
+	return errNoResult
+}
+
+// errNoResult is a call's outcome. Only a statement that needs its result fails with it.
+var errNoResult = ErrUnknowable.New()
+
+func (v *Survey) followText(ctx context.Context, stmt *grammar.ExecText) error {
+	in := v.in
+	text, err := in.evalText(ctx, stmt.Text)
+	if err != nil || text == "" {
+		v.observer.Unseen(ctx, in.frame.source)
+		return err
+	}
+	bound, err := in.placeholders(ctx, stmt.Using)
+	if err != nil {
+		return err
+	}
+	source := cmp.Or(script.Embedded(in.frame.source, stmt), &diag.Source{Name: dynamicSource, Text: text})
+	return v.shielded(ctx, func() error {
+		return in.within(ctx, &frame{source: source, scopes: []variables{bound}}, func() error { return in.runSource(ctx) })
+	})
+}
+
+// shielded surveys a text. Behind a condition, a text is how a script names what may not exist.
+func (v *Survey) shielded(ctx context.Context, follow func() error) error {
+	shield := min(v.conditions, 1)
+	v.shields += shield
+	err := follow()
+	v.shields -= shield
+	if err != nil {
+		v.observer.Unseen(ctx, v.in.frame.source)
+	}
+	return err
+}
+
+func (v *Survey) followExec(ctx context.Context, stmt *grammar.Exec) error {
+	if named := stmt.Procedure.Variable; named != nil {
+		if v.knowledgeOfName(named.Name) != Certain {
+			v.observer.Unseen(ctx, nil)
+			return nil
+		}
+		if err := v.in.resolveName(stmt.Procedure); err != nil {
+			return err
+		}
+	}
+	if !strings.EqualFold(stmt.Procedure.Last().Text, "sp_executesql") || len(stmt.Args) == 0 {
+		return v.followProcedure(ctx, stmt, stmt.Procedure)
+	}
+	for _, arg := range stmt.Args[:min(len(stmt.Args), 2)] {
+		if v.knowledgeOf(arg) != Certain {
+			v.observer.Unseen(ctx, v.in.frame.source)
+			return nil
+		}
+	}
+	return v.shielded(ctx, func() error { return v.runCall(ctx, stmt) })
+}
+
+func (v *Survey) followProcedure(ctx context.Context, stmt grammar.Statement, name *grammar.Name) error {
+	procedure, err := v.in.object(catalog.Procedure, name)
+	if err != nil {
+		return err
+	}
+	if procedure == nil {
+		return v.callUndefined(ctx, stmt)
+	}
+	v.calls[procedure.ID]++
+	if v.calls[procedure.ID] > mostCalls || v.isRunning(procedure) {
+		v.observer.Unseen(ctx, nil)
+		return nil
+	}
+	return v.runCall(ctx, stmt)
+}
+
+// callUndefined calls what the scripts do not define. A system procedure may fail for a file or an object that is not known.
+func (v *Survey) callUndefined(ctx context.Context, stmt grammar.Statement) error {
+	err := v.runCall(ctx, stmt)
+	if err == nil {
+		return nil
+	}
+	v.observer.Unseen(ctx, nil)
+	if diag.NotSupported.Is(err) {
+		return err
+	}
+	return nil
+}
+
+func (v *Survey) runCall(ctx context.Context, stmt grammar.Statement) error {
+	result, err := v.in.simple(ctx, stmt)
+	if err != nil {
+		return err
+	}
+	return discard(result)
+}
+
+func (v *Survey) isRunning(procedure *catalog.Object) bool {
+	for f := v.in.frame; f != nil; f = f.caller {
+		if f.object == procedure.ID {
+			return true
+		}
+	}
+	return false
+}
+
+// body is a routine's, with where the routine lives.
+type body struct {
+	*routine
+	home *catalog.Object
+}
+
+// noteBody keeps a routine for the end, in case no script runs it. The statement itself reports any error.
+func (v *Survey) noteBody(stmt grammar.Statement) {
+	var name *grammar.Name
+	switch stmt := stmt.(type) {
+	case *grammar.CreateProcedure:
+		name = stmt.Name
+	case *grammar.CreateTask:
+		name = stmt.Name
+	case *grammar.CreateTrigger:
+		name = stmt.Table
+	}
+	if name == nil {
+		return
+	}
+	in := v.in
+	_, r, err := in.definitionOf(stmt)
+	if err != nil {
+		return
+	}
+	home := &catalog.Object{Dialect: in.dialect(), Name: in.s.Scope.Here()}
+	if len(name.Parts) > 0 {
+		if full, err := ddl.Name(in.s.Scope, catalog.Procedure, name); err == nil {
+			home.Name = full
+		}
+	}
+	v.bodies = append(v.bodies, body{r, home})
+}
+
+// Finish surveys the routines that no script ran, as if each were run now with any arguments.
+func (v *Survey) Finish(ctx context.Context) error {
+	in := v.in
+	for i := 0; i < len(v.bodies); i++ { // a body may define more
+		b := v.bodies[i]
+		if v.surveyed[b.bodySource.Text] {
+			continue
+		}
+		v.surveyed[b.bodySource.Text] = true
+		v.observer.Entering(b.bodySource)
+		f := &frame{source: b.bodySource, scripting: !languages[b.home.Dialect].hasBatches}
+		err := in.visiting(b.home, f.scripting, func() error {
+			return in.within(ctx, f, func() error { return v.surveyBody(ctx, b) })
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (v *Survey) surveyBody(ctx context.Context, b body) error {
+	in := v.in
+	switch stmt := b.statement.(type) {
+	case *grammar.CreateProcedure:
+		for _, p := range stmt.Parameters {
+			t, _ := in.resolveType(p.Type) // creating the procedure has reported any error
+			held := &variable{}
+			held.Type = t
+			in.frame.add(p.Name.Text, held)
+		}
+	case *grammar.CreateTask:
+		v.examine(ctx, stmt.Body, stmt.When, true)
+	case *grammar.CreateTrigger:
+		if err := v.declareTriggerTables(ctx, b.home.Name); err != nil {
+			return err
+		}
+	}
+	v.hoist(ctx, b.declarations)
+	return in.body(ctx, b.body)
+}
+
+func (v *Survey) declareTriggerTables(ctx context.Context, on catalog.Name) error {
+	table := v.in.s.Scope.FindTable(on)
+	for _, name := range []string{insertedTable, deletedTable} {
+		if table == nil {
+			v.in.frame.add(name, &variable{})
+			continue
+		}
+		columns := make([]rows.Column, len(table.Columns))
+		for i, c := range table.Columns {
+			columns[i] = rows.Column{Name: c.Name, Type: c.Type}
+		}
+		if _, err := v.in.spool(ctx, name, rows.Of(columns, nil)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
