@@ -34,6 +34,7 @@ func (e *Executor) connect() {
 		return query.Describe(ctx, e.Session, q)
 	}
 	e.Interpreter = script.New(e.Session, e.dispatch)
+	e.Secrets.Definitions = e.Interpreter.DefinitionsOf
 	e.Interpreter.Record = func(ctx context.Context, stmt grammar.Statement, action session.Action) (*session.Result, error) {
 		e.Begin()
 		return e.journal.Run(ctx, stmt, action)
@@ -57,6 +58,9 @@ func (e *Executor) Begin() { e.Scope.Now, e.QueryID = e.Clock(), e.Scope.NewID()
 func (e *Executor) dispatch(ctx context.Context, stmt grammar.Statement) (*session.Result, error) {
 	e.Begin()
 	if err := e.DB.Refresh(); err != nil {
+		return nil, err
+	}
+	if err := e.keepSecretsOut(stmt); err != nil {
 		return nil, err
 	}
 	if e.readsFiles(stmt) {

@@ -59,6 +59,8 @@ func (b *blockTracker) decide(next string, tsql bool) {
 	switch b.undecided {
 	case "BEGIN":
 		switch {
+		case tsql && next == ";":
+			b.open = append(b.open, "BEGIN")
 		case next == "NAME", next == "WORK":
 			b.undecided = "BEGIN NAME"
 			return
@@ -85,4 +87,32 @@ func (b *blockTracker) innermost() string {
 		return ""
 	}
 	return b.open[len(b.open)-1]
+}
+
+// batchTracker tells when a semicolon cannot end a T-SQL batch. A routine's body
+// takes up the rest of it, an ELSE may follow one, and a GOTO may cross it.
+type batchTracker struct {
+	awaitsGo bool
+	// recent are the last two tokens, in upper case, the latest first.
+	recent      [2]string
+	parentheses int
+}
+
+func (b *batchTracker) take(token string, inBlock bool) {
+	word := upperASCII(token)
+	switch previous := b.recent[0]; {
+	case word == "(":
+		b.parentheses++
+	case word == ")":
+		b.parentheses--
+	case wordSet(" PROC PROCEDURE FUNCTION TRIGGER VIEW ").has(word) && (previous == "CREATE" || previous == "ALTER"),
+		word == "GOTO", word == ":" && b.parentheses == 0:
+		b.awaitsGo = true
+	}
+	// DROP TABLE IF EXISTS has a name where the statement IF has a parenthesis.
+	isIf := b.recent[0] == "IF" && word != "EXISTS" || b.recent == [2]string{"EXISTS", "IF"} && word == "("
+	if isIf && !inBlock {
+		b.awaitsGo = true
+	}
+	b.recent = [2]string{word, b.recent[0]}
 }

@@ -57,11 +57,6 @@ func (w *Words) Capture(words []string) error {
 // Text returns a node as it was written, with secrets masked.
 func Text(source *diag.Source, n Node) string {
 	span := n.Span()
-	part := diag.Source{Text: source.Text[span.Start:span.End]}
-	for _, secret := range source.Secrets {
-		if start, end := max(secret.Start, span.Start), min(secret.End, span.End); start < end {
-			part.Secrets = append(part.Secrets, diag.Span{Start: start - span.Start, End: end - span.Start})
-		}
-	}
+	part := diag.Source{Text: source.Text[span.Start:span.End], Secrets: diag.Within(source.Secrets, span, 0)}
 	return part.Masked()
 }

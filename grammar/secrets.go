@@ -1,240 +1,169 @@
 package grammar
 
 import (
-	"cmp"
 	"slices"
 	"strings"
-
-	"github.com/alecthomas/participle/v2/lexer"
 
 	"copyinto/grammar/diag"
 	"copyinto/grammar/dialect"
 )
 
-// Mask stars out the credentials in any text, whether or not it is valid SQL.
+// The rule for secrets is in this file and its neighbours, and nowhere else. A secret is the value of an option, a
+// variable or a parameter that is named like one (secretnames.go), wherever SQL gives it (secretfinder.go and
+// secretcalls.go), and the user information or the signature of a URL (secreturls.go).
+
+// Mask stars out the secrets in any text, whether or not it is valid SQL.
 func Mask(d dialect.Dialect, text string) string {
 	source := diag.Source{Text: text}
 	findSecrets(d, &source)
 	return source.Masked()
 }
 
+// findSecrets adds to a source's secrets those that its text alone gives away.
 func findSecrets(d dialect.Dialect, source *diag.Source) {
-	source.Secrets = nil
-	if !mayHoldSecret(source.Text) {
-		return
-	}
-	f := secretFinder{language: languages[d]}
-	found := append(f.inSQL(source.Text, 0), secretsInURLs(source.Text)...)
-	slices.SortFunc(found, func(a, b diag.Span) int { return cmp.Compare(a.Start, b.Start) })
-	for _, span := range found {
-		if last := len(source.Secrets) - 1; last >= 0 && span.Start <= source.Secrets[last].End {
-			source.Secrets[last].End = max(span.End, source.Secrets[last].End)
-		} else {
-			source.Secrets = append(source.Secrets, span)
-		}
+	if mayHoldSecret(source.Text) {
+		f := secretFinder{language: languages[d]}
+		source.Hide(f.find(source.Text)...)
 	}
 }
+
+var secretStatementHints = append([]string{"CRYPTION", "SP_"}, secretHints...)
 
 // mayHoldSecret is a quick test that spares most statements a second lexing.
 func mayHoldSecret(text string) bool {
-	return containsAny(text, "=", "://") || Mentions(text, "FAULT", "CREDENTIAL", "PASSWORD")
+	if strings.Contains(text, "://") {
+		return true
+	}
+	return (strings.Contains(text, "=") || Mentions(text, "FAULT", "CRED", "PASS", "SP_")) && Mentions(text, secretStatementHints...)
+}
+
+// Secrets is the rule together with what one session knows: its procedures, and the secrets that it has met.
+type Secrets struct {
+	// Definitions returns the CREATE statements of the stored procedure that a name, as written, stands for.
+	Definitions func(name string) []string
+
+	// values are the secrets met so far, the latest last.
+	values []string
+	// stored are the signatures that have been read from Definitions, by text.
+	stored map[string][]*signature
+	// seen are those of the procedures in any text, by name. A check has no others.
+	seen map[string]*signature
 }
 
 const (
-	// secretOptions hold a credential wherever they stand.
-	secretOptions wordSet = " AWS_KEY_ID AWS_SECRET_KEY AWS_TOKEN AZURE_SAS_TOKEN MASTER_KEY SECRET_STRING " +
-		"OAUTH_CLIENT_SECRET OAUTH_REFRESH_TOKEN OLD_PASSWORD "
-	// credentialWords start a stretch where an option such as SECRET or PASSWORD is no column's name.
-	credentialWords wordSet = " CREDENTIAL CREDENTIALS ERRORFILE_CREDENTIAL ENCRYPTION DECRYPTION IDENTITY "
-	// credentialObjects do the same after CREATE or ALTER.
-	credentialObjects wordSet = " USER LOGIN SECRET ACCOUNT APPLICATION API SECURITY CATALOG NOTIFICATION "
-	// publicOptions are all that may be shown of a credential list.
-	publicOptions wordSet = " IDENTITY TYPE AWS_ROLE KMS_KEY_ID "
-	// deepestString bounds the search in strings within strings.
-	deepestString = 4
+	// shortestValue keeps a secret such as "sa" from starring out ordinary words. Its own place is masked all the same.
+	shortestValue = 6
+	mostValues    = 256
 )
 
-// secretFinder goes by context, since masking the data in `WHERE password = 'x'` would change a stored view or procedure.
-type secretFinder struct {
-	*language
-	// guarded is set after a credential word. It carries over between the strings that dynamic SQL is joined from.
-	guarded bool
-}
-
-// recentTokens are the last few tokens, in upper case, the latest first.
-type recentTokens [10]string
-
-func (f *secretFinder) inSQL(text string, depth int) []diag.Span {
-	var found []diag.Span
-	var recent recentTokens
-	s := scanner{language: f.language, text: text}
-	words, inList := f.words(), false
-	for {
-		t := s.token(words)
-		found = append(found, f.inComments(text, t.Pos.Column, t.Pos.Offset, depth)...)
-		switch {
-		case t.EOF():
-			return found
-		case t.Type == tokenUnclosed && t.Value[0] == '/':
-			found = append(found, f.inComments(text, t.Pos.Offset, len(text), depth)...)
-		case recent[0] != "" && f.isSecret(&t, &recent, inList):
-			if span := contents(&t); span.Start < span.End {
-				found = append(found, span)
+// Find marks a source's secrets, and remembers them. Call it before the source is parsed, so that a syntax error shows none.
+func (s *Secrets) Find(d dialect.Dialect, source *diag.Source) {
+	opensWithName := d.IsTSQL() && strings.Contains(source.Text[:indexOrEnd(source.Text, " \t")], ".")
+	if opensWithName || Mentions(source.Text, "EXEC", "CALL", "PROC") || mayHoldSecret(source.Text) {
+		f := secretFinder{language: languages[d], known: s}
+		source.Hide(f.find(source.Text)...)
+		for _, defined := range f.defined {
+			if s.seen == nil {
+				s.seen = map[string]*signature{}
 			}
-		case t.Type == tokenString, t.Type == tokenUnclosed:
-			found = append(found, f.inString(&t, depth)...)
-		case t.Value == "(", t.Value == ")":
-			inList = t.Value == "(" && recent[0] == "=" && credentialWords.has(recent[1])
-		case t.Value == ";", wordSet(" SELECT UPDATE WHERE INSERT ").has(t.Value):
-			f.guarded, inList = false, false
-		case credentialWords.has(t.Value), credentialObjects.has(t.Value) && wordSet(" CREATE ALTER REPLACE ").has(recent[0]):
-			f.guarded = true
-		}
-		copy(recent[1:], recent[:])
-		recent[0] = t.Value
-	}
-}
-
-func (f *secretFinder) isSecret(t *lexer.Token, recent *recentTokens, inList bool) bool {
-	text := t.Type == tokenString || t.Type == tokenUnclosed
-	name, assigned := recent[1], recent[0] == "=" || recent[0] == "=>"
-	switch {
-	case text && (recent[0] == "CREDENTIALS" || assigned && name == "CREDENTIALS" && strings.Contains(t.Value, "=")):
-		return true // a list of keys in one string, as other warehouses take it
-	case !assigned && recent[0] != ":=" && recent[0] != "DEFAULT":
-		return text && (secretOptions.has(recent[0]) || f.guarded && recent[0] == "PASSWORD")
-	case t.Type == tokenVariable, t.Type == f.punctuation:
-		return false
-	case secretOptions.has(name), inList && !publicOptions.has(name):
-		return true
-	case f.guarded && containsAny(name, "SECRET", "PASSWORD", "TOKEN", "API_KEY"):
-		return true
-	}
-	return text && f.setsSecretVariable(recent)
-}
-
-// setsSecretVariable reports whether the tokens declare or set a variable that is named like a credential.
-func (f *secretFinder) setsSecretVariable(recent *recentTokens) bool {
-	for i := 1; i < len(recent)-2; i++ {
-		name, before := recent[i], recent[i+1]
-		variable := strings.HasPrefix(name, "@")
-		if !f.tsql {
-			first := wordSet(" ; BEGIN DECLARE ")
-			variable = before == "LET" || first.has(before) && name != "SET" && name != "LET" ||
-				before == "SET" && (recent[i+2] == "" || first.has(recent[i+2]))
-		}
-		if variable || name == "=" || name == ";" {
-			return variable && containsAny(upperASCII(name), "SECRET", "PASSWORD", "PWD", "SAS_", "SASTOKEN", "ACCESS_KEY", "ACCOUNT_KEY", "AWS_")
+			s.seen[defined.name] = defined
 		}
 	}
-	return false
+	for _, span := range source.Secrets {
+		s.Remember(source.Text[span.Start:span.End])
+	}
 }
 
-func containsAny(text string, parts ...string) bool {
-	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
+// Remember keeps a secret out of later messages and histories, however it gets there.
+func (s *Secrets) Remember(value string) {
+	if len(value) < shortestValue || !secret.covers(value) || slices.Contains(s.values, value) {
+		return
+	}
+	if len(s.values) == mostValues {
+		s.values = slices.Delete(s.values, 0, 1)
+	}
+	s.values = append(s.values, strings.Clone(value))
 }
 
-// contents spans a token without its quotes.
-func contents(t *lexer.Token) diag.Span {
-	opener, closer := 0, 0
-	switch {
-	case strings.HasPrefix(t.Value, "$$"):
-		opener, closer = 2, 2
-	case t.Type == tokenString, t.Type == tokenQuoted, t.Type == tokenUnclosed:
-		opener, closer = strings.IndexAny(t.Value, `'"[`)+1, 1
+func (s *Secrets) signaturesOf(l *language, name, last string) (found []*signature) {
+	var definitions []string
+	if s.Definitions != nil {
+		definitions = s.Definitions(name)
 	}
-	if t.Type == tokenUnclosed {
-		closer = 0
+	if len(definitions) == 0 && s.seen[last] != nil {
+		return []*signature{s.seen[last]}
 	}
-	return diag.Span{Start: t.Pos.Offset + opener, End: tokenEnd(t) - closer}
-}
-
-// inString searches a string as dynamic SQL.
-func (f *secretFinder) inString(t *lexer.Token, depth int) []diag.Span {
-	if depth >= deepestString || !strings.Contains(t.Value, "=") {
-		return nil
+	if s.stored == nil {
+		s.stored = map[string][]*signature{}
 	}
-	span := contents(t)
-	body := t.Value[span.Start-t.Pos.Offset : span.End-t.Pos.Offset]
-	if t.Value[0] == '$' || t.Type == tokenUnclosed {
-		return shift(f.inSQL(body, depth+1), span.Start)
-	}
-	text := f.decode(body)
-	found := f.inSQL(text, depth+1)
-	if quote := strings.IndexByte(text, '\''); quote >= 0 && !strings.ContainsAny(text[:quote], " =") {
-		// The string may go on from the middle of an inner one.
-		found = append(found, shift(f.inSQL(text[quote+1:], depth+1), quote+1)...)
-	}
-	f.encodedSpans(body, found)
-	return shift(found, span.Start)
-}
-
-// encodedSpans moves spans from a string's decoded text to its body as written.
-func (f *secretFinder) encodedSpans(body string, spans []diag.Span) {
-	var offsets []*int
-	for i := range spans {
-		offsets = append(offsets, &spans[i].Start, &spans[i].End)
-	}
-	slices.SortFunc(offsets, func(a, b *int) int { return cmp.Compare(*a, *b) })
-	var buffer [4]byte
-	written, decoded := 0, 0
-	for _, offset := range offsets {
-		for decoded < *offset {
-			text, size := f.appendDecoded(buffer[:0], body[written:])
-			written, decoded = written+size, decoded+len(text)
+	for _, text := range definitions {
+		if _, read := s.stored[text]; !read {
+			s.stored[text] = nil // a procedure may call itself
+			f := secretFinder{language: l, known: s}
+			f.find(text)
+			s.stored[text] = f.defined[:min(1, len(f.defined))]
 		}
-		*offset = written
-	}
-}
-
-// inComments searches the text between two tokens, since credentials are often left commented out.
-func (f *secretFinder) inComments(text string, start, end, depth int) []diag.Span {
-	if end-start < len("--a=b") || depth >= deepestString || !strings.Contains(text[start:end], "=") {
-		return nil
-	}
-	var found []diag.Span
-	inner := secretFinder{language: f.language, guarded: true}
-	for line := range strings.Lines(text[start:end]) {
-		code := strings.TrimLeft(line, " \t-/*")
-		found = append(found, shift(inner.inSQL(code, depth+1), start+len(line)-len(code))...)
-		start += len(line)
+		found = append(found, s.stored[text]...)
 	}
 	return found
 }
 
-func shift(spans []diag.Span, by int) []diag.Span {
-	for i := range spans {
-		spans[i].Start += by
-		spans[i].End += by
-	}
-	return spans
+// Shown returns a copy of a source to take an excerpt from. Its secrets include the remembered ones,
+// and those of either language, since an error may come of running it in the wrong one.
+func (s *Secrets) Shown(source *diag.Source) *diag.Source {
+	shown := *source
+	s.hideRemembered(&shown)
+	findSecrets(dialect.Snowflake, &shown)
+	findSecrets(dialect.SQLServer, &shown)
+	return &shown
 }
 
-// secretsInURLs finds signed query strings, with or without their URL, and passwords before a host's name.
-func secretsInURLs(text string) []diag.Span {
-	var found []diag.Span
-	for start := 0; start < len(text); start++ {
-		end := len(text)
-		if i := strings.IndexAny(text[start:], " \t\r\n'\""); i >= 0 {
-			end = start + i
-		}
-		word := text[start:end]
-		if query := strings.IndexByte(word, '?') + 1; strings.Contains(word[query:], "=") && isSigned(word[query:], query > 0) {
-			found = append(found, diag.Span{Start: start + query, End: start + len(strings.TrimRight(word, `\;`))})
-		}
-		if _, rest, ok := strings.Cut(word, "://"); ok {
-			host, _, _ := strings.Cut(rest, "/")
-			if colon, at := strings.IndexByte(host, ':'), strings.LastIndexByte(host, '@'); colon >= 0 && colon < at {
-				found = append(found, diag.Span{Start: end - len(rest) + colon + 1, End: end - len(rest) + at})
-			}
-		}
-		start = end
+func (s *Secrets) hideRemembered(source *diag.Source) {
+	for _, value := range s.values {
+		source.HideText(value)
 	}
-	return found
 }
 
-func isSigned(query string, afterMark bool) bool {
-	query = strings.ToLower(query)
-	return strings.Contains(query, "&sig=") || strings.Contains(query, "accountkey=") ||
-		afterMark && containsAny(query, "sig=", "signature=", "token=", "key=", "secret=")
+// MaskMessage stars out the secrets in a text that is not SQL.
+func (s *Secrets) MaskMessage(text string) string {
+	message := diag.Source{Text: text}
+	s.hideRemembered(&message)
+	if containsAny(text, "=", "://") {
+		message.Hide(secretsInURLs(text)...)
+	}
+	return message.Masked()
+}
+
+// MaskVariable gives a variable's value as a list of variables may show it.
+func (s *Secrets) MaskVariable(name, value string) string {
+	if IsSecret(name, value) {
+		return strings.Repeat("*", len(value))
+	}
+	return s.MaskMessage(value)
+}
+
+// MaskHistory stars out more than Find does, since a history is kept for long and nothing runs from it: any string that
+// is given to a session's variable, to a column that is named like a secret, or to an unknown procedure.
+func (s *Secrets) MaskHistory(d dialect.Dialect, text string) string {
+	entry := diag.Source{Text: text}
+	s.hideRemembered(&entry)
+	if strings.Contains(text, "://") || Mentions(text, "SET", "DECLARE", "CALL", "EXEC") || mayHoldSecret(text) {
+		f := secretFinder{language: languages[d], known: s, wary: true}
+		entry.Hide(f.find(text)...)
+	}
+	return entry.Masked()
+}
+
+// MaskCommand is MaskHistory for a client's command. It keeps nothing after the name of a variable or of a server.
+func (s *Secrets) MaskCommand(line string) string {
+	words := strings.FieldsFunc(line, func(r rune) bool { return r == '=' || isBlank(r) })
+	const kept = 2
+	if len(words) <= kept {
+		return s.MaskMessage(line)
+	}
+	command := strings.ToLower(words[0])
+	if wordSet(" :setvar !define :connect !connect ").has(command) || command == "!set" && MayBeSecret(words[1]) {
+		return s.MaskMessage(strings.Join(words[:kept], " "))
+	}
+	return Mask(dialect.Snowflake, s.MaskMessage(line))
 }

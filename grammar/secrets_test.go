@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"copyinto/grammar/diag"
 	"copyinto/grammar/dialect"
 )
 
@@ -21,7 +22,16 @@ func TestMask(t *testing.T) {
 			"SELECT 1 -- don't use CREDENTIALS=(AWS_TOKEN=\n-- AWS_SECRET_KEY='hush'\n/* PASSWORD = 'hush' */",
 			`SET my_secret = 'hush'; SET a = 'seen'; BEGIN LET db_password VARCHAR(9) := 'hush'`,
 			`CREATE USER u PassWord 'hush'`,
-			`SELECT 'https://u:hush@host/a?page=2', 'abfss://c@host/a'`,
+			`CREATE USER IF NOT EXISTS u PASSWORD = hush MUST_CHANGE_PASSWORD = TRUE RSA_PUBLIC_KEY = 'seen'`,
+			`CREATE STORAGE INTEGRATION i API_KEY = 'hush' OAUTH_TOKEN_ENDPOINT = 'seen'`,
+			`CALL p(secret => 'hush', sort_key => 'seen', aws_region => 'seen', secret_name => 'seen', token => ',')`,
+			`CREATE PROCEDURE p(a STRING DEFAULT 'seen', db_pwd VARCHAR(9) DEFAULT 'hush') RETURNS TABLE() AS DECLARE sas STRING DEFAULT 'hush'`,
+			`SET (a, my_password) = ('seen', 'hush')`,
+			`BEGIN LET k := 'hush'; LET d := 'seen'; EXECUTE IMMEDIATE 'CREDENTIALS=(AWS_TOKEN=''' || :k || ''') ' || d`,
+			`CREATE TABLE t (id INT IDENTITY, password TEXT DEFAULT 'seen' CHECK (password = 'seen'))`,
+			`CREATE VIEW v AS SELECT 'https://host/a?sortkey=seen', 'http://host:9000/a@b.csv' FROM t WHERE credential = 'a' AND secret = 'seen'`,
+			`CREATE PROCEDURE p() RETURNS INT LANGUAGE JAVASCRIPT AS $$ var password = "hush"; var a = 'seen' $$`,
+			`SELECT 'https://hush@host/a?page=2', 'abfss://c@host/a'`,
 		},
 		dialect.SQLServer: {
 			`CREATE DATABASE SCOPED CREDENTIAL c WITH IDENTITY = 'SHARED ACCESS SIGNATURE', SECRET = N'hush'`,
@@ -30,6 +40,16 @@ func TestMask(t *testing.T) {
 			`SET @sql = 'WITH (CREDENTIAL = (IDENTITY = ''x'', SECRET = ''' + @s + '''))'`,
 			`DECLARE @sas_token VARCHAR(99) = 'hush', @token CHAR(1) = ','`,
 			`EXEC sp_addlinkedsrvlogin @rmtuser = 'u', @rmtpassword = 'hush'`,
+			`EXEC sp_addlinkedsrvlogin 'seen', 'false', NULL, 'seen', 'hush' EXEC p @pwd = hush, @a = seen`,
+			`EXEC sp_executesql @sql, N'@a int, @StorageKey nvarchar(9)', 1, N'hush'`,
+			`CREATE PROC p @SortKey sysname = 'seen', @KeyColumn sysname = 'seen', @AccountKey AS varchar(max) = 'hush' AS RETURN`,
+			`EXEC p @AccountKey = '42', @UsePassword = 'Y', @Secretary = 'seen', @Kansas = 'seen', @key = 'seen'`,
+			`SET @password = 'hush' + 'hush' SET @pwd = CONCAT('hush', @a) SET @secret = REPLACE(@secret, 'seen', '') SET @sas = '?' + @sas`,
+			`SELECT @password = v FROM config WHERE @password IS NULL AND name = 'seen'`,
+			`DECLARE @k varchar(9) = 'hush', @j varchar(9) = 'hush' EXEC('CREDENTIAL = (SECRET = ''' + @k + ''', SECRET = ' + QUOTENAME(@j, '''') + ')')`,
+			`EXEC('ALTER LOGIN l WITH PASSWORD = ''' + 'hush' + '''')`,
+			`SELECT * FROM OPENROWSET('MSOLEDBSQL', 'Server=seen;Uid=seen;Pwd=hush;', 'SELECT 1')`,
+			`PRINT 'abs://seen@a.blob.core.windows.net' + 'adls://seen@a' + 'https://a/c?sv=1&sig=' + @s + 'https://%s:%s@a'`,
 		},
 	} {
 		for _, text := range samples {
@@ -53,9 +73,51 @@ func TestMaskHidesListsOfKeys(t *testing.T) {
 	}
 }
 
+func TestCutUser(t *testing.T) {
+	for text, want := range map[string]string{
+		"KEY:SE/CRET@b/x":          "KEY:SE/CRET",
+		"KEY:12/CRET@b/x":          "KEY:12/CRET",
+		"KEY:S@E:C/R?E@b/x":        "KEY:S@E:C/R?E",
+		"me:p?w@host.org/x?sig=1":  "me:p?w",
+		"me@a.org:pw@host.org/x":   "me@a.org:pw",
+		"me:pw@host.org/a@b/x.csv": "me:pw",
+		"me:pw@bucket/a@b.csv":     "me:pw",
+		"token@host:8080/a@b":      "token",
+		"host:9000/bucket/a@b.csv": "",
+		"[::1]:9000/a@b.csv":       "",
+		"bucket/12:30/a@b.csv":     "",
+		"host?mail=a@b":            "",
+	} {
+		if user, _ := CutUser("s3", text); user != want {
+			t.Errorf("the user of %s is %q, want %q", text, user, want)
+		}
+	}
+}
+
+func TestArgumentsAreMaskedByTheirParameter(t *testing.T) {
+	definitions := map[string][]string{
+		"dbo.p": {`CREATE PROC p @path varchar(9), @n decimal(9, 2), @SasToken varchar(9) AS RETURN`},
+		"q":     {`CREATE PROC q @path varchar(9), @k varchar(9) AS EXEC dbo.p @path, 1, @k`},
+	}
+	secrets := Secrets{Definitions: func(name string) []string { return definitions[name] }}
+	for _, text := range []string{
+		`EXEC dbo.p 'seen', 1, 'hush' PRINT 'seen'`,
+		`dbo.p 'seen', 1, hush`,
+		`EXECUTE @status = q N'seen', N'hush'; EXEC q @k = 'hush', @path = 'seen'`,
+		`EXEC('EXEC q ''seen'', ''hush''') -- EXEC q 'seen', 'hush'`,
+		`EXEC other 'seen', 'seen', 'seen'`,
+	} {
+		source := diag.Source{Text: text}
+		secrets.Find(dialect.SQLServer, &source)
+		if got, want := source.Masked(), strings.ReplaceAll(text, "hush", "****"); got != want {
+			t.Errorf("\n got %s\nwant %s", got, want)
+		}
+	}
+}
+
 func TestFlatten(t *testing.T) {
 	got := Flatten(dialect.Snowflake, "ALTER USER u -- why\n  SET PASSWORD='x' /* ; */;")
-	if want := "ALTER USER u SET PASSWORD='*' ;"; got != want {
+	if want := "ALTER USER u SET PASSWORD='x' ;"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

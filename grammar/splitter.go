@@ -39,7 +39,7 @@ const (
 type Splitter struct {
 	// Dialect may change whenever nothing is open.
 	Dialect dialect.Dialect
-	// Interactive lets a semicolon at the end of a line, outside any block, end a T-SQL batch.
+	// Interactive lets a semicolon at the end of a line, outside any block, end a T-SQL batch, unless it AwaitsGo.
 	Interactive bool
 
 	source   *diag.Source // its Text is still in text
@@ -47,7 +47,10 @@ type Splitter struct {
 	hasToken bool
 	open     enclosure
 	blocks   blockTracker
+	batch    batchTracker
 	pieces   []Piece
+	// secrets are those of the line that is being read.
+	secrets []diag.Span
 	// lastName and lastNumber are those of the last line in text.
 	lastName   string
 	lastNumber int
@@ -55,8 +58,9 @@ type Splitter struct {
 
 // Feed takes a script's line, with or without its terminator, and its number from 1.
 // The pieces that it completes are valid until the next call. A command is the last of them.
-func (s *Splitter) Feed(name string, number int, line string) ([]Piece, error) {
-	s.pieces = s.pieces[:0]
+// secrets are spans of the line that are known to hold one.
+func (s *Splitter) Feed(name string, number int, line string, secrets ...diag.Span) ([]Piece, error) {
+	s.pieces, s.secrets = s.pieces[:0], secrets
 	line = strings.TrimSuffix(line, "\n")
 	if s.open.closer == "" && s.clientLine(name, number, line) {
 		return s.pieces, nil
@@ -86,6 +90,7 @@ func (s *Splitter) Flush() []Piece {
 // Reset drops whatever is open.
 func (s *Splitter) Reset() {
 	s.source, s.text, s.hasToken, s.open, s.blocks = nil, strings.Builder{}, false, enclosure{}, blockTracker{}
+	s.batch = batchTracker{}
 }
 
 // Open says what the last line left unfinished.
@@ -103,6 +108,9 @@ func (s *Splitter) Open() Open {
 	}
 	return OpenNothing
 }
+
+// AwaitsGo reports whether the shell's open batch is one that no semicolon can end.
+func (s *Splitter) AwaitsGo() bool { return s.batch.awaitsGo }
 
 // Pending is the text of what is open.
 func (s *Splitter) Pending() string { return s.text.String() }
@@ -143,16 +151,26 @@ func (s *Splitter) scan(name string, number int, line string) {
 		if !tsql || s.Interactive {
 			ended = s.blocks.ends(kind, token, tsql)
 		}
+		if tsql && s.Interactive {
+			s.batch.take(token, len(s.blocks.open) > 0)
+		}
 		if ended && !tsql {
+			s.keepSecrets(from, lex.pos)
 			s.emit(1, line[from:lex.pos])
 		}
 	}
 	if s.open = lex.open; s.source != nil {
+		s.keepSecrets(from, len(line))
 		s.addLine(line[from:])
 	}
-	if ended && tsql && s.open.closer == "" {
+	if ended && tsql && s.open.closer == "" && !s.AwaitsGo() {
 		s.emit(1, "")
 	}
+}
+
+// keepSecrets hands on those in the part of the line that is about to be added.
+func (s *Splitter) keepSecrets(start, end int) {
+	s.source.Secrets = append(s.source.Secrets, diag.Within(s.secrets, diag.Span{Start: start, End: end}, s.text.Len())...)
 }
 
 func (s *Splitter) addLine(line string) {

@@ -48,6 +48,15 @@ func TestSplitter(t *testing.T) {
 		{tsql, "a\n:setvar x 1\nb\n.rejects\nc", []string{"command :setvar x 1", "1:1 a\n\nb", "command .rejects", "5:1 c"}},
 		{shell, "a; b;\nBEGIN TRAN;\nBEGIN TRY a;\nEND TRY BEGIN CATCH b;\nEND CATCH;\nc",
 			[]string{"1:1 a; b;", "2:1 BEGIN TRAN;", "3:1 BEGIN TRY a;\nEND TRY BEGIN CATCH b;\nEND CATCH;", "6:1 c"}},
+		{shell, "CREATE PROCEDURE p AS\nSET NOCOUNT ON;\nTRUNCATE TABLE u;\nGO\na;",
+			[]string{"1:1 CREATE PROCEDURE p AS\nSET NOCOUNT ON;\nTRUNCATE TABLE u;", "5:1 a;"}},
+		{shell, "create or alter trigger g on t after insert as a;\nb;", []string{"1:1 create or alter trigger g on t after insert as a;\nb;"}},
+		{shell, "ALTER VIEW v AS a;\nb;\nGO\nCREATE FUNCTION f() AS a;\nb;", []string{"1:1 ALTER VIEW v AS a;\nb;", "4:1 CREATE FUNCTION f() AS a;\nb;"}},
+		{shell, "IF EXISTS (a) b;\nELSE c;\nGO\nIF 1 = 1 BEGIN a; END;\nELSE b;",
+			[]string{"1:1 IF EXISTS (a) b;\nELSE c;", "4:1 IF 1 = 1 BEGIN a; END;\nELSE b;"}},
+		{shell, "again: a;\nb;\nGO\nGOTO done;\na;", []string{"1:1 again: a;\nb;", "4:1 GOTO done;\na;"}},
+		{shell, "WHILE 1 = 0 BEGIN;\nIF a b;\nEND;\nDROP VIEW IF EXISTS v;\nSELECT JSON_OBJECT('a':1);\nc",
+			[]string{"1:1 WHILE 1 = 0 BEGIN;\nIF a b;\nEND;", "4:1 DROP VIEW IF EXISTS v;", "5:1 SELECT JSON_OBJECT('a':1);", "6:1 c"}},
 	} {
 		var got []string
 		for _, piece := range split(t, &c.splitter, c.text) {

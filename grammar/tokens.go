@@ -46,12 +46,12 @@ func Tokens(d dialect.Dialect, text string) []Token {
 	return tokens
 }
 
-// Flatten joins text's lines for the shell's history: comments go and secrets are masked.
+// Flatten joins text's lines for the shell's history: comments go.
 // Only a line break inside quotes remains.
 func Flatten(d dialect.Dialect, text string) string {
 	var line strings.Builder
 	end := 0
-	for _, t := range Tokens(d, Mask(d, text)) {
+	for _, t := range Tokens(d, text) {
 		if t.Span.Start > end && end > 0 {
 			line.WriteByte(' ')
 		}

@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"copyinto/grammar"
+	"copyinto/grammar/diag"
 	"copyinto/planner/catalog"
 	"copyinto/planner/function"
 	"copyinto/planner/types"
@@ -23,6 +24,8 @@ func (s *shell) complete(line string, pos int) (head string, choices []string, t
 	} else {
 		word, choices = s.completeSQL(before, tail)
 	}
+	// The editor prints a choice as it is.
+	choices = slices.DeleteFunc(choices, func(choice string) bool { return diag.Escape(choice) != choice })
 	slices.Sort(choices)
 	return before[:len(before)-len(word)], slices.Compact(choices), tail
 }

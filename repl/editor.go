@@ -57,10 +57,11 @@ func (e *editor) offer(entry string) {
 	}
 }
 
-func (e *editor) remember(entry string) {
-	if entry != "" {
-		e.offer(entry)
-		e.check(e.file.Append(entry))
+// remember lets an entry be recalled as typed, and stores its masked form.
+func (e *editor) remember(typed, masked string) {
+	if typed != "" {
+		e.offer(typed)
+		e.check(e.file.Append(masked))
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -16,6 +17,7 @@ import (
 	"copyinto/executor/session"
 	"copyinto/grammar"
 	"copyinto/grammar/diag"
+	"copyinto/grammar/dialect"
 	"copyinto/repl/client"
 )
 
@@ -26,6 +28,8 @@ type shell struct {
 	editor *editor
 	// lines are those typed since the last complete statement.
 	lines []string
+	// toldOfGo is set once the user knows that those need a GO.
+	toldOfGo bool
 }
 
 // Run reads and runs statements until the user leaves, and returns the exit status.
@@ -85,8 +89,8 @@ func (s *shell) prompt() string {
 }
 
 func (s *shell) discard() {
-	s.Splitter.Reset()
-	s.lines = nil
+	s.Discard()
+	s.lines, s.toldOfGo = nil, false
 }
 
 // enter takes one typed line, and runs whatever it completes.
@@ -102,9 +106,13 @@ func (s *shell) enter(ctx context.Context, line string) error {
 	defer stop()
 	wasInTransaction := s.Executor.DB.InTransaction()
 	err := s.feed(ctx)
-	if err != nil || s.Splitter.Open() == grammar.OpenNothing {
-		s.editor.remember(s.historyEntry())
+	switch {
+	case ctx.Err() != nil || s.Splitter.Open() == grammar.OpenNothing:
+		s.remember()
 		s.discard()
+	case s.Splitter.AwaitsGo() && !s.toldOfGo && strings.HasSuffix(strings.TrimSpace(line), ";"):
+		s.Console.Note("this batch goes on until a line that says GO")
+		s.toldOfGo = true
 	}
 	if ctx.Err() != nil {
 		s.Console.Print("\ncancelled: " + s.undone(wasInTransaction))
@@ -125,7 +133,7 @@ func (s *shell) feed(ctx context.Context) error {
 	}
 	if s.Executor.Dialect() != before {
 		s.Console.Note("switching to the " + s.Executor.Dialect().String() + " dialect; .dialect changes it")
-		s.Splitter.Reset()
+		s.Discard()
 		first = 0
 	}
 	for i := first; i < len(s.lines); i++ {
@@ -136,15 +144,28 @@ func (s *shell) feed(ctx context.Context) error {
 	return nil
 }
 
-func (s *shell) historyEntry() string {
-	lines := s.lines
+// remember adds the lines to the history. Only this session recalls them with their secrets.
+func (s *shell) remember() {
+	secrets, lines := &s.Executor.Secrets, slices.Clone(s.lines)
+	if line := strings.TrimSpace(lines[0]); len(lines) == 1 && isCommand(line) {
+		s.editor.remember(line, secrets.MaskCommand(line))
+		return
+	}
 	if last := len(lines) - 1; last > 0 && strings.EqualFold(strings.TrimSpace(lines[last]), "GO") {
-		lines = append(lines[:last:last], ";") // GO cannot share a line
+		lines[last] = ";" // GO cannot share a line
 	}
-	if line := strings.TrimSpace(lines[0]); len(lines) == 1 && strings.Contains(".:!", line[:1]) {
-		return client.MaskCommand(line)
-	}
-	return grammar.Flatten(s.Executor.Dialect(), strings.Join(lines, "\n"))
+	lines = slices.DeleteFunc(lines, mayShowSecret)
+	entry := grammar.Flatten(s.Executor.Dialect(), strings.Join(lines, "\n"))
+	// It may have been typed in the wrong dialect.
+	s.editor.remember(entry, secrets.MaskHistory(dialect.SQLServer, secrets.MaskHistory(dialect.Snowflake, entry)))
+}
+
+func isCommand(line string) bool { return strings.Contains(".:!", line[:1]) }
+
+// mayShowSecret finds the commands that may stand amid a batch and hold one.
+func mayShowSecret(line string) bool {
+	line = strings.ToLower(strings.TrimSpace(line))
+	return strings.HasPrefix(line, ":setvar ") || strings.HasPrefix(line, ":connect ")
 }
 
 func (s *shell) undone(wasInTransaction bool) string {

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 	"time"
 
@@ -90,7 +89,9 @@ func (l *loadCommand) execute(ctx context.Context, process client.Process) (int,
 		return c.Finish(ctx, c.Do(ctx, func() error {
 			if l.ShowSQL {
 				sql, err := quick.Script(ctx, s, request)
-				fmt.Fprint(process.Stdout, sql)
+				if sql != "" {
+					c.Console.Text(strings.TrimSuffix(sql, "\n"))
+				}
 				return err
 			}
 			if c.Executor.Temporary {

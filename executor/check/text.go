@@ -21,6 +21,7 @@ const deepestEmbedding = 8
 // readText parses a source, and finds all the faults that need no catalog: of syntax, of variables and of options.
 func (c *Checker) readText(source *diag.Source, depth int) (statements []grammar.Statement, whole bool) {
 	d := c.s.Scope.Settings.Dialect
+	c.s.Secrets.Find(d, source)
 	whole = true
 	for stmt, err := range grammar.Statements(d, source) {
 		if err != nil {

@@ -68,13 +68,11 @@ func (j *Journal) Run(ctx context.Context, stmt grammar.Statement, action sessio
 	if !keepsQueries[s.Scope.Settings.Dialect] {
 		return action(ctx, s)
 	}
-	text := grammar.Text(s.Scope.Source, stmt)
-	if _, sets := stmt.(*grammar.SetVariables); sets {
-		text = withoutStrings(text) // a later statement may use the variable as a credential
-	}
+	text := s.Secrets.MaskHistory(dialect.Snowflake, grammar.Text(s.Scope.Source, stmt))
 	query := ledger.Query{
 		ID: s.QueryID, Session: s.ID, Text: text, Type: queryType(stmt, text),
-		Database: s.Scope.Database, Schema: s.Scope.Schema, Tag: s.Scope.Parameters["QUERY_TAG"], Start: s.Scope.Now,
+		Database: s.Scope.Database, Schema: s.Scope.Schema, Start: s.Scope.Now,
+		Tag: s.Secrets.MaskMessage(s.Scope.Parameters["QUERY_TAG"]),
 	}
 	outcome, err := action(ctx, s)
 	switch {
@@ -102,21 +100,11 @@ func (j *Journal) keepCounts(columns []rows.Column, row []value.Value) *result {
 func (j *Journal) log(query *ledger.Query, kept *result, failure error) error {
 	if failure != nil {
 		wording := diag.From(failure).In(dialect.Snowflake)
-		query.ErrorCode, query.ErrorMessage, kept = wording.Code, wording.Text, nil
+		query.ErrorCode, query.ErrorMessage, kept = wording.Code, j.session.Secrets.MaskMessage(wording.Text), nil
 	}
 	j.remember(statement{query.ID, kept})
 	query.End = j.session.Clock()
 	return cmp.Or(failure, j.session.Ledger.LogQuery(query))
-}
-
-func withoutStrings(sql string) string {
-	source := diag.Source{Text: sql}
-	for _, token := range grammar.Tokens(dialect.Snowflake, sql) {
-		if token.Kind == grammar.StringToken {
-			source.Secrets = append(source.Secrets, diag.Span{Start: token.Span.Start + 1, End: token.Span.End - 1})
-		}
-	}
-	return source.Masked()
 }
 
 // at finds a statement as LAST_QUERY_ID counts: 1 is the session's first, and -1 its latest.

@@ -104,6 +104,7 @@ func (in *Interpreter) visiting(object *catalog.Object, inSchema bool, work func
 // compile parses and checks the frame's source. It returns no statements for a batch that is too long to hold.
 func (in *Interpreter) compile(ctx context.Context) ([]grammar.Statement, error) {
 	source := in.frame.source
+	in.findSecrets()
 	if err := in.checkQuotes(source); err != nil {
 		return nil, err
 	}

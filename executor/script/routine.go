@@ -68,6 +68,7 @@ func (in *Interpreter) definitionOf(stmt grammar.Statement) (definition, *routin
 		span.Start = 0 // a procedure's lines are counted from the start of its batch
 	}
 	source := script.Excerpt(in.frame.source, span.Start, in.frame.source.Text[span.Start:span.End])
+	source.Secrets = diag.Within(in.frame.source.Secrets, span, 0)
 	r, err := parseRoutine(in.dialect(), source)
 	if err != nil {
 		return definition{}, nil, err

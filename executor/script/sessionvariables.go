@@ -71,6 +71,9 @@ func (in *Interpreter) showVariables() (*session.Result, error) {
 		if err != nil {
 			return nil, err
 		}
+		if !shown.Value.IsNull() {
+			shown.Value = value.OfText(in.s.Secrets.MaskVariable(name, shown.Value.Text()))
+		}
 		data = append(data, []value.Value{value.OfText(name[1:]), shown.Value, value.OfText(v.Type.Name)})
 	}
 	return session.Table([]rows.Column{{Name: "name", Type: text}, {Name: "value", Type: text}, {Name: "type", Type: text}}, data...), nil

@@ -92,6 +92,9 @@ func (in *Interpreter) Lookup(name string) (scope.Datum, bool) {
 	if v.carries != nil {
 		in.consulted = v.carries
 	}
+	if v.Type.Kind == value.Text && grammar.IsSecret(name, v.Value.Text()) {
+		in.s.Secrets.Remember(v.Value.Text())
+	}
 	return v.Datum, true
 }
 

@@ -31,6 +31,8 @@ type Session struct {
 	Loading *Site
 	// Credentials are the secrets of stages and credential objects by catalog ID, kept for this run only.
 	Credentials map[int64]map[string]string
+	// Secrets masks whatever is stored or shown.
+	Secrets grammar.Secrets
 
 	// Relation resolves a system view or a table function; nil when there is none of that name.
 	Relation func(ctx context.Context, request Request) (*rows.Source, error)

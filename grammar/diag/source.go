@@ -3,6 +3,7 @@
 package diag
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -62,6 +63,52 @@ func (s *Source) ScriptPosition(offset int) Position {
 	}
 	p.Line += s.Line
 	return p
+}
+
+// Hide adds spans to the secrets. It leaves the old list as it was, since a copy of the source may share it.
+func (s *Source) Hide(spans ...Span) {
+	if len(spans) == 0 {
+		return
+	}
+	all := slices.Concat(s.Secrets, spans)
+	slices.SortFunc(all, func(a, b Span) int { return cmp.Compare(a.Start, b.Start) })
+	s.Secrets = nil
+	for _, span := range all {
+		last := len(s.Secrets) - 1
+		switch {
+		case span.Start >= span.End:
+		case last >= 0 && span.Start <= s.Secrets[last].End:
+			s.Secrets[last].End = max(span.End, s.Secrets[last].End)
+		default:
+			s.Secrets = append(s.Secrets, span)
+		}
+	}
+}
+
+// HideText adds every place where a secret stands in the text.
+func (s *Source) HideText(secret string) {
+	var spans []Span
+	for end := 0; secret != ""; {
+		i := strings.Index(s.Text[end:], secret)
+		if i < 0 {
+			break
+		}
+		end += i + len(secret)
+		spans = append(spans, Span{end - len(secret), end})
+	}
+	s.Hide(spans...)
+}
+
+// Within returns the parts of spans that lie in a stretch of text, as they would be if that began at offset.
+func Within(spans []Span, stretch Span, offset int) (inside []Span) {
+	by := offset - stretch.Start
+	for _, span := range spans {
+		start, end := max(span.Start, stretch.Start), min(span.End, stretch.End)
+		if start < end {
+			inside = append(inside, Span{start + by, end + by})
+		}
+	}
+	return inside
 }
 
 // Masked returns the text with each byte of every secret starred out, so spans stay valid.

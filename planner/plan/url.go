@@ -1,6 +1,10 @@
 package plan
 
-import "strings"
+import (
+	"strings"
+
+	"copyinto/grammar"
+)
 
 // SplitScheme recognises a URL, and gives its scheme in lower case. One letter before the colon is a drive.
 func SplitScheme(text string) (scheme, rest string, ok bool) {
@@ -19,10 +23,13 @@ func IsRemote(text string) bool {
 
 // SplitQuery parts a remote URL from its query string, which keeps its question mark. A local path has none.
 func SplitQuery(text string) (base, query string) {
-	if i := strings.IndexByte(text, '?'); i >= 0 && IsRemote(text) {
-		return text[:i], text[i:]
+	scheme, rest, _ := SplitScheme(text)
+	_, rest = grammar.CutUser(scheme, rest)
+	mark := strings.IndexByte(rest, '?')
+	if mark < 0 || !IsRemote(text) {
+		return text, ""
 	}
-	return text, ""
+	return text[:len(text)-len(rest)+mark], rest[mark:]
 }
 
 // Public returns a URL or path without its query string and user information, which may be secret.
@@ -38,11 +45,8 @@ func SplitSecrets(text string) (public, user, query string) {
 		return text, "", ""
 	}
 	head := text[:len(text)-len(rest)]
+	user, rest = grammar.CutUser(scheme, rest)
 	rest, query, _ = strings.Cut(rest, "?")
-	authority, _, _ := strings.Cut(rest, "/")
-	if at := strings.LastIndexByte(authority, '@'); at >= 0 && !ContainerBeforeHost(scheme) {
-		user, rest = rest[:at], rest[at+1:]
-	}
 	return head + rest, user, query
 }
 

@@ -49,6 +49,8 @@ type Client struct {
 	options   Options
 	process   Process
 	variables variables
+	// spoiled is set when a line of the open statement or batch could not be read, so that it must not run.
+	spoiled bool
 	// settled is set once evidence or the user has chosen the dialect.
 	settled  bool
 	includes int
@@ -89,6 +91,7 @@ func Open(ctx context.Context, options Options, process Process) (*Client, error
 		return nil, err
 	}
 	c.execute, c.Console.Dialect = c.Executor.Run, c.Executor.Dialect
+	c.Console.Secrets = &c.Executor.Secrets
 	c.keepGoing(options.KeepGoing)
 	c.Executor.Interpreter.Interactive, c.Splitter.Interactive = options.Interactive, options.Interactive
 
@@ -106,7 +109,7 @@ func Open(ctx context.Context, options Options, process Process) (*Client, error
 func NewConsole(process Process) *console.Console {
 	c := &console.Console{
 		Stdout: process.Stdout, Stderr: process.Stderr, Terminal: isTerminal(process.Stderr), Colour: process.wantsColour(),
-		Dialect: func() dialect.Dialect { return dialect.Snowflake },
+		Dialect: func() dialect.Dialect { return dialect.Snowflake }, Secrets: &grammar.Secrets{},
 	}
 	c.Style = render.Style{Terminal: isTerminal(process.Stdout), InStep: process.Test != nil, Width: func() int { return terminalWidth(c.Stdout) }}
 	return c

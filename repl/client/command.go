@@ -6,7 +6,6 @@ import (
 
 	"copyinto/grammar"
 	"copyinto/grammar/diag"
-	"copyinto/grammar/dialect"
 )
 
 // Command is a line that the client obeys itself.
@@ -64,15 +63,4 @@ func (c *Client) runCommand(ctx context.Context, piece grammar.Piece) error {
 		hint = ".help lists the commands"
 	}
 	return errUnknownCommand.New(name).WithHint(hint)
-}
-
-// MaskCommand returns a command as history may keep it. A variable's value or a login may be a secret.
-func MaskCommand(line string) string {
-	name, argument := cutWord(line)
-	switch strings.ToLower(name) {
-	case ":setvar", "!define", ":connect", "!connect":
-		variable, _ := cutWord(strings.ReplaceAll(argument, "=", " "))
-		return name + " " + variable
-	}
-	return grammar.Mask(dialect.Snowflake, line)
 }

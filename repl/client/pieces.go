@@ -20,17 +20,28 @@ func (c *Client) Feed(ctx context.Context, name string, number int, line string)
 
 // take is Feed, except that plain SQL may be left waiting.
 func (c *Client) take(ctx context.Context, name string, number int, line string) error {
-	line, undefined := c.substitute(line)
+	filled, undefined := c.substitute(line)
 	if undefined != nil {
-		if err := c.settleInTurn(ctx, undefined, &diag.Source{Name: name, Line: number - 1}); err != nil {
+		err := c.settleInTurn(ctx, undefined, &diag.Source{Name: name, Line: number - 1})
+		if err != nil && !c.Splitter.Interactive {
 			return err
 		}
+		c.spoiled = c.spoiled || err != nil // the shell reads on, lest the rest of a procedure run as statements
 	}
-	pieces, tooLong := c.Splitter.Feed(name, number, line)
+	pieces, tooLong := c.Splitter.Feed(name, number, filled.text, filled.secrets...)
+	if c.spoiled {
+		pieces, c.spoiled = nil, c.Splitter.Open() != grammar.OpenNothing
+	}
 	if err := c.handle(ctx, pieces); err != nil || tooLong == nil {
 		return err
 	}
 	return c.stop(ctx, tooLong, nil) // the rest of that statement must not run as statements of its own
+}
+
+// Discard drops the statement or batch that is open.
+func (c *Client) Discard() {
+	c.Splitter.Reset()
+	c.spoiled = false
 }
 
 // settleInTurn is settle for an error that comes after the waiting pieces.
@@ -103,6 +114,7 @@ func (c *Client) runLoad(ctx context.Context, piece grammar.Piece) error {
 
 func (c *Client) runSQL(ctx context.Context, piece grammar.Piece, parsed []grammar.Statement) error {
 	if err := checkEncoding(c.Executor.Dialect(), piece.Source); err != nil {
+		c.Executor.Secrets.Find(c.Executor.Dialect(), piece.Source)
 		return err
 	}
 	var started time.Time

@@ -53,16 +53,42 @@ func (v variables) fillKnown(line string) string {
 	return snowSQLVariable().ReplaceAllStringFunc(sqlcmdVariable().ReplaceAllStringFunc(line, v.valueOr), v.valueOr)
 }
 
+// filledLine is a line with its variables replaced.
+type filledLine struct {
+	text string
+	// secrets span the values of the variables that are named like one.
+	secrets []diag.Span
+}
+
+// fill replaces each reference in a line.
+func (c *Client) fill(line string, references *regexp.Regexp, valueOf func(reference string) string) filledLine {
+	var text strings.Builder
+	var secrets []diag.Span
+	copied := 0
+	for _, match := range references.FindAllStringIndex(line, -1) {
+		reference := line[match[0]:match[1]]
+		value := valueOf(reference)
+		text.WriteString(line[copied:match[0]])
+		if value != reference && grammar.IsSecret(variableName(reference), value) {
+			secrets = append(secrets, diag.Span{Start: text.Len(), End: text.Len() + len(value)})
+			c.Executor.Secrets.Remember(value)
+		}
+		text.WriteString(value)
+		copied = match[1]
+	}
+	return filledLine{text.String() + line[copied:], secrets}
+}
+
 // substitute fills in a line's variables. The error names one that sqlcmd would stop at.
-func (c *Client) substitute(line string) (string, error) {
+func (c *Client) substitute(line string) (filledLine, error) {
 	if !c.Executor.Dialect().IsTSQL() {
-		return c.variables.fillSnowSQL(line), nil
+		return c.fillSnowSQL(line), nil
 	}
 	if !strings.Contains(line, "$(") {
-		return line, nil
+		return filledLine{text: line}, nil
 	}
 	var undefined error
-	filled := sqlcmdVariable().ReplaceAllStringFunc(line, func(reference string) string {
+	filled := c.fill(line, sqlcmdVariable(), func(reference string) string {
 		name := variableName(reference)
 		if text := c.variables.valueOr(reference); text != reference {
 			return text
@@ -90,11 +116,12 @@ func (c *Client) isCode(line, reference string) bool {
 	return strings.Contains(code.String(), reference)
 }
 
-func (v variables) fillSnowSQL(line string) string {
+func (c *Client) fillSnowSQL(line string) filledLine {
+	v := &c.variables
 	if v.snowSQL == "false" || v.snowSQL == "" && len(v.values) == 0 || !strings.Contains(line, "&") {
-		return line
+		return filledLine{text: line}
 	}
-	return snowSQLVariable().ReplaceAllStringFunc(line, func(reference string) string {
+	return c.fill(line, snowSQLVariable(), func(reference string) string {
 		if reference == "&&" && v.snowSQL == "true" {
 			return "&"
 		}

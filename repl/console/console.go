@@ -10,6 +10,7 @@ import (
 
 	"github.com/schollz/progressbar/v3"
 
+	"copyinto/grammar"
 	"copyinto/grammar/diag"
 	"copyinto/grammar/dialect"
 	"copyinto/planner/rows"
@@ -23,6 +24,8 @@ type Console struct {
 	Style          render.Style
 	// Dialect gives the dialect in use, whose vendor words the errors.
 	Dialect func() dialect.Dialect
+	// Secrets are those of the session.
+	Secrets *grammar.Secrets
 	// Terminal is set when standard error is one; Colour, when it may also be coloured.
 	Terminal, Colour bool
 
@@ -57,7 +60,7 @@ func (c *Console) line(style, label, text string) {
 	if label != "" {
 		label = c.paint(style, label+":") + " "
 	}
-	fmt.Fprintln(c.Stderr, label+diag.EscapeLines(text))
+	fmt.Fprintln(c.Stderr, label+c.shown(text))
 }
 
 // ResultSet shows rows in the chosen format.
@@ -66,7 +69,7 @@ func (c *Console) ResultSet(columns []rows.Column, cursor rows.Cursor, settings 
 	if c.buffer == nil {
 		c.buffer = bufio.NewWriterSize(nil, 64<<10)
 	}
-	c.buffer.Reset(c.Stdout)
+	c.buffer.Reset(c.results())
 	count, err := c.show(columns, cursor, settings)
 	if flushErr := c.buffer.Flush(); flushErr != nil {
 		c.Broken = true
@@ -127,7 +130,7 @@ func (c *Console) vendorLines(err *diag.Error) {
 		c.line(red, "error", wording.Text)
 	case c.Colour && wording.Level > 10:
 		c.clearProgress()
-		fmt.Fprintln(c.Stderr, c.paint(red, diag.EscapeLines(err.Report(c.Dialect()))))
+		fmt.Fprintln(c.Stderr, c.paint(red, c.shown(err.Report(c.Dialect()))))
 	default:
 		c.Print(err.Report(c.Dialect()))
 	}
@@ -145,7 +148,7 @@ func (c *Console) companions(messages []*diag.Error) {
 
 func (c *Console) excerpt(err *diag.Error) {
 	if !err.Span.IsZero() {
-		fmt.Fprintln(c.Stderr, c.paint(faint, err.Source.Excerpt(err.Span)))
+		fmt.Fprintln(c.Stderr, c.paint(faint, c.Secrets.Shown(err.Source).Excerpt(err.Span)))
 	}
 }
 
@@ -165,7 +168,7 @@ func (c *Console) Finding(finding *diag.Error, isError bool) {
 	if isError {
 		style, severity = red, "error"
 	}
-	c.line(style, diag.Escape(finding.Place())+": "+severity, finding.Error())
+	c.line(style, c.shown(diag.Escape(finding.Place()))+": "+severity, finding.Error())
 	c.excerpt(finding)
 	// What explains a vendor's wording would only repeat ours.
 	for _, note := range finding.Notes {

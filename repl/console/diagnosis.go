@@ -21,17 +21,17 @@ const (
 // Text writes a line of a command's own result to standard output.
 func (c *Console) Text(text string) {
 	c.clearProgress()
-	fmt.Fprintln(c.Stdout, diag.EscapeLines(text))
+	fmt.Fprintln(c.Stdout, c.shown(text))
 }
 
 // Diagnosis writes the doctor's report on one load to standard output.
 func (c *Console) Diagnosis(r *doctor.Report) error {
 	if strings.HasPrefix(c.Style.Format, "json") {
-		encoder := json.NewEncoder(c.Stdout)
+		encoder := json.NewEncoder(c.results())
 		encoder.SetEscapeHTML(false)
-		return encoder.Encode(forPrograms(r))
+		return encoder.Encode(c.forPrograms(r))
 	}
-	c.Text(r.Place + ": " + diag.Clip(strings.Join(strings.Fields(r.Statement), " "), 70))
+	c.Text(r.Place + ": " + diag.Clip(strings.Join(strings.Fields(c.Secrets.MaskMessage(r.Statement)), " "), 70))
 	if len(r.Causes) == 0 {
 		c.Text("  Nothing is wrong with its " + session.Count(r.Rows, "row") + ".\n")
 		return nil
@@ -121,13 +121,15 @@ type jsonCause struct {
 	BadData bool   `json:"bad_data,omitempty"`
 }
 
-func forPrograms(r *doctor.Report) jsonReport {
-	report := jsonReport{r.Place, r.Statement, []jsonCause{}, r.RejectsBefore, r.RejectsAfter, nil}
+func (c *Console) forPrograms(r *doctor.Report) jsonReport {
+	mask := c.Secrets.MaskMessage
+	report := jsonReport{mask(r.Place), mask(r.Statement), []jsonCause{}, r.RejectsBefore, r.RejectsAfter, nil}
 	if r.FixedSQL != "" {
-		report.FixedSQL = &r.FixedSQL
+		report.FixedSQL = new(mask(r.FixedSQL))
 	}
 	for _, cause := range r.Causes {
-		report.Causes = append(report.Causes, jsonCause{cause.Text, cause.Rows, cause.Fix, cause.Advice, cause.BadData})
+		shown := jsonCause{mask(cause.Text), cause.Rows, mask(cause.Fix), mask(cause.Advice), cause.BadData}
+		report.Causes = append(report.Causes, shown)
 	}
 	return report
 }

@@ -32,14 +32,15 @@ func (r Runner) RunAll(ctx context.Context, paths []string) []Outcome {
 func Report(w io.Writer, outcomes []Outcome) int {
 	failed := 0
 	for _, o := range outcomes {
+		path := diag.Escape(o.Path)
 		if o.Failing {
-			fmt.Fprintf(w, "updated %s, which now expects a run to fail\n", o.Path)
+			fmt.Fprintf(w, "updated %s, which now expects a run to fail\n", path)
 		} else if o.Updated {
-			fmt.Fprintf(w, "updated %s\n", o.Path)
+			fmt.Fprintf(w, "updated %s\n", path)
 		}
 		if o.Failure != "" {
 			failed++
-			fmt.Fprintf(w, "FAIL %s\n    %s\n", o.Path, strings.ReplaceAll(diag.EscapeLines(o.Failure), "\n", "\n    "))
+			fmt.Fprintf(w, "FAIL %s\n    %s\n", path, strings.ReplaceAll(diag.EscapeLines(o.Failure), "\n", "\n    "))
 		}
 	}
 	fmt.Fprintf(w, "%d passed, %d failed\n", len(outcomes)-failed, failed)

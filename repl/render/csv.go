@@ -1,7 +1,6 @@
 package render
 
 import (
-	"copyinto/grammar/diag"
 	"copyinto/planner/convert"
 	"copyinto/planner/rows"
 	"copyinto/planner/value"
@@ -24,7 +23,7 @@ func newCSV(o output) (writer, error) {
 		}
 		c.formatters = append(c.formatters, formatter)
 		header = separate(header, i)
-		header = c.quoteFrom(append(header, column.Name...), len(header))
+		header = rows.QuoteField(append(header, column.Name...), len(header))
 	}
 	return c, c.endLine(header)
 }
@@ -37,7 +36,7 @@ func (c *csv) row(row []value.Value) error {
 		}
 		start := len(line)
 		if line = format(line, row[i]); !isNumber(row[i]) {
-			line = c.quoteFrom(line, start)
+			line = rows.QuoteField(line, start)
 		}
 	}
 	return c.endLine(line)
@@ -49,14 +48,6 @@ func separate(line []byte, field int) []byte {
 		return line
 	}
 	return append(line, ',')
-}
-
-// quoteFrom quotes the line's last field, if it needs that.
-func (c *csv) quoteFrom(line []byte, start int) []byte {
-	if c.Terminal {
-		line = append(line[:start], diag.EscapeLines(string(line[start:]))...)
-	}
-	return rows.QuoteField(line, start)
 }
 
 func (*csv) end() error { return nil }

@@ -12,7 +12,7 @@ import (
 // Style is how results are shown.
 type Style struct {
 	Format string
-	// Terminal escapes control bytes even in the formats that are meant for programs.
+	// Terminal is set when the results go to one.
 	Terminal bool
 	// Width, when set, gives the columns that a table must fit in; 0 is no limit.
 	Width func() int

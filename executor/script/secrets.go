@@ -1,0 +1,47 @@
+package script
+
+import (
+	"slices"
+	"strings"
+
+	"copyinto/grammar"
+	"copyinto/planner/catalog"
+)
+
+// findSecrets marks the secrets of the frame's source that take the session's knowledge to find.
+func (in *Interpreter) findSecrets() {
+	f := in.frame
+	if len(f.parsed) == 1 && len(f.source.Secrets) == 0 {
+		if _, inserts := f.parsed[0].(*grammar.Insert); inserts && !in.language().hasBatches {
+			return // scripts hold these by the hundred thousand, and they call nothing
+		}
+	}
+	in.s.Secrets.Find(in.dialect(), f.source)
+}
+
+// DefinitionsOf returns the stored texts of a procedure. The script may be about to change
+// its schema, so where the name finds none, every procedure with the same last part counts.
+func (in *Interpreter) DefinitionsOf(name string) (texts []string) {
+	written, err := grammar.ParseName(in.dialect(), name)
+	if err != nil {
+		return nil
+	}
+	object, _ := in.object(catalog.Procedure, written) // the call itself reports what is wrong with its name
+	procedures := []*catalog.Object{object}
+	if object == nil {
+		procedures = slices.DeleteFunc(in.s.Scope.Catalog.AllObjects(catalog.Procedure), func(o *catalog.Object) bool {
+			return !strings.EqualFold(o.Name.Object, written.Last().Text)
+		})
+	}
+	for _, procedure := range procedures {
+		if !in.language().hasOverloads {
+			texts = append(texts, procedure.SQL)
+			continue
+		}
+		d, _ := detailsOf(procedure) // as above
+		for _, defined := range d.Definitions {
+			texts = append(texts, defined.Source.Text)
+		}
+	}
+	return texts
+}

@@ -1,0 +1,52 @@
+package executor
+
+import (
+	"copyinto/grammar"
+	"copyinto/grammar/diag"
+)
+
+// keepSecretsOut sees to it that a statement leaves no secret in the catalog. A comment is starred out.
+// A value that is worked out again on every use cannot be, since the stars would then be the data.
+func (e *Executor) keepSecretsOut(stmt grammar.Statement) (err error) {
+	source := e.Scope.Source
+	if len(source.Secrets) == 0 {
+		return nil
+	}
+	holder := holderOfValues(stmt)
+	grammar.Walk(stmt, func(n grammar.Node) bool {
+		switch n := n.(type) {
+		case *grammar.Query:
+			_, isView := stmt.(*grammar.CreateView)
+			return isView
+		case *grammar.OpenRowset:
+			return false // a location is still found without its signature
+		case *grammar.Option:
+			if n.Name == "COMMENT" && n.Value != nil {
+				n.Value.Text = grammar.Mask(e.Dialect(), n.Value.Text)
+			}
+			return false
+		case *grammar.String:
+			if holder != "" {
+				n.Value = grammar.Mask(e.Dialect(), n.Value)
+			}
+		case *grammar.Literal:
+			if holder != "" && diag.Within(source.Secrets, n.Span(), 0) != nil {
+				err = diag.NotSupported.New("a credential in " + holder).At(n.Span()).
+					WithHint("definitions are stored without their secrets: keep the value in a table")
+			}
+		}
+		return true
+	})
+	return err
+}
+
+// holderOfValues names a definition whose expressions are stored as text; "" for any other statement.
+func holderOfValues(stmt grammar.Statement) string {
+	switch stmt.(type) {
+	case *grammar.CreateView:
+		return "a view"
+	case *grammar.CreateTable, *grammar.AlterTable, *grammar.CreateSequence:
+		return "a default, a computed column or a constraint"
+	}
+	return ""
+}
