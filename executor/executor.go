@@ -23,6 +23,7 @@ import (
 	"copyinto/grammar/dialect"
 	"copyinto/planner/convert"
 	"copyinto/planner/scope"
+	"copyinto/planner/value"
 )
 
 // Config describes a run.
@@ -80,6 +81,7 @@ func Open(ctx context.Context, config Config) (*Executor, error) {
 		Warn: func(warning *diag.Error) { e.Out.Warn(warning, false) },
 	}
 	e.Scope.NewID, e.Scope.Settings.Exact = config.NewID, config.Server.Exact
+	e.Scope.Settings.Damage = new(value.DamageLog)
 	e.connect()
 	return e, nil
 }

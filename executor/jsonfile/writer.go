@@ -6,6 +6,7 @@ import (
 	"copyinto/grammar/diag"
 	"copyinto/planner/rows"
 	"copyinto/planner/value"
+	"copyinto/planner/variant"
 )
 
 // NotOneDocument is an unload to JSON of anything but one semi-structured column.
@@ -30,7 +31,7 @@ func NewWriter(out io.Writer, columns []rows.Column) (*Writer, error) {
 
 // Write writes NULL as JSON's null.
 func (w *Writer) Write(row []value.Value) error {
-	document := row[0].Text()
+	document := variant.Plain(row[0].Text())
 	if row[0].IsNull() {
 		document = "null"
 	}

@@ -18,6 +18,7 @@ import (
 	"copyinto/planner/decimal"
 	"copyinto/planner/rows"
 	"copyinto/planner/value"
+	"copyinto/planner/variant"
 )
 
 // creator names this program in the files that it writes.
@@ -132,6 +133,10 @@ func encodeBytes(v value.Value, arena *[]byte) parquet.Value {
 	return parquet.ByteArrayValue((*arena)[start:])
 }
 
+func encodeJSON(v value.Value, arena *[]byte) parquet.Value {
+	return encodeBytes(value.OfText(variant.Plain(v.Text())), arena)
+}
+
 func encodingOf(t value.Type) (parquet.Node, encoder) {
 	switch {
 	case t.Kind == value.Boolean:
@@ -147,7 +152,7 @@ func encodingOf(t value.Type) (parquet.Node, encoder) {
 	case t.Kind.IsTemporal():
 		return momentEncoding(t)
 	case t.Kind.IsSemiStructured():
-		return parquet.JSON(), encodeBytes
+		return parquet.JSON(), encodeJSON
 	}
 	return parquet.String(), encodeBytes
 }

@@ -99,6 +99,5 @@ var (
 		Text:      "{2} cannot be set to {1}",
 		Snowflake: compilationError(1008, "22023", "\ninvalid value [{1}] for parameter '{2}'"),
 	}
-	errNoSetting   = &diag.Kind{Snowflake: compilationError(1006, "22023", "\ninvalid parameter '{1}'")}
-	errIdleSetting = &diag.Kind{Text: "{1} has no effect here: values are shown, and turned into text, in the default format"}
+	errNoSetting = &diag.Kind{Snowflake: compilationError(1006, "22023", "\ninvalid parameter '{1}'")}
 )

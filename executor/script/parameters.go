@@ -37,6 +37,19 @@ var sessionParameters = map[string]func(in *Interpreter, text string) error{
 		in.s.Scope.Settings.BinaryFormat = format
 		return nil
 	},
+	"DATE_OUTPUT_FORMAT":          outputFormat(func(f *value.OutputFormats) *string { return &f.Date }),
+	"TIME_OUTPUT_FORMAT":          outputFormat(func(f *value.OutputFormats) *string { return &f.Time }),
+	"TIMESTAMP_OUTPUT_FORMAT":     outputFormat(func(f *value.OutputFormats) *string { return &f.Timestamp }),
+	"TIMESTAMP_NTZ_OUTPUT_FORMAT": outputFormat(func(f *value.OutputFormats) *string { return &f.TimestampNTZ }),
+	"TIMESTAMP_LTZ_OUTPUT_FORMAT": outputFormat(func(f *value.OutputFormats) *string { return &f.TimestampLTZ }),
+	"TIMESTAMP_TZ_OUTPUT_FORMAT":  outputFormat(func(f *value.OutputFormats) *string { return &f.TimestampTZ }),
+	"BINARY_OUTPUT_FORMAT": func(in *Interpreter, text string) error {
+		format := strings.ToUpper(text)
+		if !slices.Contains([]string{"", "HEX", "BASE64"}, format) {
+			return errBadSetting.New("'"+text+"'", "BINARY_OUTPUT_FORMAT")
+		}
+		return outputFormat(func(f *value.OutputFormats) *string { return &f.Binary })(in, format)
+	},
 	"WEEK_START": func(in *Interpreter, text string) error {
 		day, err := strconv.Atoi(cmp.Or(text, "0"))
 		if err != nil || day < 0 || day > 7 {
@@ -60,6 +73,20 @@ func inputFormat(field func(*value.Settings) *string) func(*Interpreter, string)
 			model = ""
 		}
 		*field(&in.s.Scope.Settings) = model
+		return nil
+	}
+}
+
+// outputFormat changes a copy of the formats, since what was compiled under the old ones still points to them.
+func outputFormat(field func(*value.OutputFormats) *string) func(*Interpreter, string) error {
+	return func(in *Interpreter, model string) error {
+		if strings.EqualFold(model, "AUTO") {
+			model = ""
+		}
+		settings := &in.s.Scope.Settings
+		formats := *cmp.Or(settings.Output, new(value.OutputFormats))
+		*field(&formats) = model
+		settings.Output = &formats
 		return nil
 	}
 }
@@ -105,8 +132,6 @@ func (in *Interpreter) setParameter(ctx context.Context, option *grammar.Option,
 		err = apply(in, text)
 	case fixed && !unset && !strings.EqualFold(text, only):
 		err = diag.NotSupported.New(name + " = " + text)
-	case strings.HasSuffix(name, "_OUTPUT_FORMAT") && !unset:
-		in.s.Out.Warn(errIdleSetting.New(name).At(option.Span()), false)
 	case !fixed && !slices.Contains(keptParameters, name) && !isClientParameter(name):
 		known := slices.AppendSeq(slices.Clone(keptParameters), maps.Keys(sessionParameters))
 		err = errNoSetting.New(name).WithHint(diag.DidYouMean(name, known))

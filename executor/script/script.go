@@ -57,6 +57,8 @@ type Interpreter struct {
 	collect func(*session.Result) (int64, error)
 	// inExpression is set while a bare name may be a variable.
 	inExpression bool
+	// reportedDamage is what each statement of the running source has been warned of.
+	reportedDamage map[grammar.Statement]value.Damage
 
 	// identity is @@IDENTITY as of the last change of frame, and what the frame's own was then.
 	identity struct{ latest, frameHad value.Value }
@@ -91,6 +93,7 @@ func (in *Interpreter) Run(ctx context.Context, source *diag.Source, parsed ...g
 
 	in.frame, in.tries, in.handling, in.collect = in.root, 0, nil, nil
 	in.root.source, in.root.parsed, in.s.Scope.Source = source, parsed, source
+	clear(in.reportedDamage)
 	err := in.runSource(ctx)
 	in.consulted = nil
 	if end := in.endBatch(ctx); err == nil {
@@ -138,10 +141,12 @@ func (in *Interpreter) step(ctx context.Context, stmt grammar.Statement) error {
 		return nil
 	}
 	entered := in.entered
+	in.reportDamage() // met by the condition or the call that leads here
 	result, err := in.execute(ctx, stmt)
 	if err == nil && result != nil {
 		err = in.deliver(result)
 	}
+	in.reportDamage()
 	if _, jumped := errors.AsType[*jump](err); err == nil || jumped {
 		return err
 	}

@@ -1,6 +1,9 @@
 package convert
 
 import (
+	"strings"
+
+	"copyinto/grammar/diag"
 	"copyinto/grammar/dialect"
 	"copyinto/planner/fault"
 	"copyinto/planner/types"
@@ -54,11 +57,20 @@ type cast struct {
 }
 
 func compileCast(from, to value.Type, mode Mode, s value.Settings) (*Caster, error) {
-	// A literal may hold what its varchar type cannot.
-	if from == to && (!s.Exact || to.Unit != value.CodePageBytes) || from.Kind == value.Unknown || to.Kind == value.Unknown {
+	if from == to || from.Kind == value.Unknown || to.Kind == value.Unknown {
 		return noOp, nil
 	}
 	c := &cast{from, to, mode, s}
+	switch {
+	case types.IsSQLVariant(from) && types.IsSQLVariant(to):
+		return noOp, nil
+	case types.IsSQLVariant(from):
+		return c.unbox()
+	case types.IsSQLVariant(to) && from.Kind != value.Text && s.Dialect.IsTSQL():
+		return c.box(), nil
+	case c.isUnpackedMoment():
+		return nil, diag.NotSupported.New("a cast between " + from.Name + " and " + to.Name)
+	}
 	if err := c.check(); err != nil {
 		return nil, err
 	}
@@ -107,12 +119,22 @@ func (c *cast) check() error {
 	return types.Clash(c.from, c.to)
 }
 
+// isUnpackedMoment reports whether this is one of T-SQL's casts between times and bytes that have no form here.
+func (c *cast) isUnpackedMoment() bool {
+	if !c.Dialect.IsTSQL() || c.mode != Explicit || c.convertsExplicitly() {
+		return false
+	}
+	return c.from.Kind.IsTemporal() && c.to.Kind == value.Binary || c.from.Kind == value.Binary && c.to.Kind.IsTemporal()
+}
+
 // convertsExplicitly lists the conversions that need CAST.
 func (c *cast) convertsExplicitly() bool {
 	from, to := c.from.Kind, c.to.Kind
 	if c.Dialect.IsTSQL() {
-		return from == value.Text && to == value.Binary || types.IsLegacyTimestamp(c.from) && to.IsNumber() ||
-			from == value.Binary && (to == value.Date || to == value.Timestamp)
+		return from == value.Text && to == value.Binary ||
+			types.IsLegacyTimestamp(c.from) && (to.IsNumber() || to == value.Boolean) ||
+			from == value.Binary && (to == value.Date || to == value.Timestamp) ||
+			to == value.Binary && (from == value.Date || types.IsLegacyTimestamp(c.from))
 	}
 	switch to {
 	case value.Text, value.Variant, value.Array:
@@ -131,7 +153,7 @@ func (c *cast) fromText() (*Caster, error) {
 	from := serverName(c.from)
 	return &Caster{apply: func(v value.Value) (value.Value, error) {
 		var scratch []byte
-		converted, o := p.Parse(v.Text(), &scratch)
+		converted, o := p.Parse(c.withoutIgnoredTail(v.Text()), &scratch)
 		switch {
 		case o.Fault != fault.None:
 			return converted, p.err(from, v.Text(), o)
@@ -140,6 +162,18 @@ func (c *cast) fromText() (*Caster, error) {
 		}
 		return converted, nil
 	}}, nil
+}
+
+// withoutIgnoredTail drops what follows a UUID, as T-SQL's casts do.
+func (c *cast) withoutIgnoredTail(text string) string {
+	if c.to.Kind != value.UUID {
+		return text
+	}
+	text, length := trimBlanks(text), len(uuidShape)
+	if strings.HasPrefix(text, "{") {
+		length += len("{}")
+	}
+	return text[:min(length, len(text))]
 }
 
 const epochHint = "Snowflake would read these digits as seconds since 1970; give a format, as in TO_DATE(x, 'YYYYMMDD'), or use --exact"

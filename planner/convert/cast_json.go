@@ -2,6 +2,7 @@ package convert
 
 import (
 	"strconv"
+	"strings"
 
 	"copyinto/grammar/diag"
 	"copyinto/planner/decimal"
@@ -56,23 +57,25 @@ func variantError(stored string, to value.Type) *diag.Error {
 	case value.Float:
 		name = "REAL"
 	}
-	return errVariant.New(value.OfText(stored).Clone().Text(), name)
+	return errVariant.New(strings.Clone(variant.Plain(stored)), name)
 }
 
 // JSON formats values as the stored form of a Variant.
 func JSON(t value.Type, s value.Settings) Formatter {
 	switch {
-	case t.Kind == value.Boolean, t.Kind.IsSemiStructured():
+	case t.Kind == value.Boolean:
 		return ISO(t, s)
+	case t.Kind.IsSemiStructured():
+		return isoNotation.appendStored
 	case t.Kind.IsExact():
 		return decimal.AppendShortest
 	case t.Kind == value.Float:
 		return func(dst []byte, v value.Value) []byte { return variant.AppendFloat(dst, v.Float(), floatBits(t)) }
-	case t.Kind == value.Text:
+	case t.Kind == value.Text, t.Kind == value.UUID:
 		return func(dst []byte, v value.Value) []byte { return variant.AppendString(dst, v.Text()) }
 	}
 	format := snowflakeNotation.formatter(t, &s)
-	return func(dst []byte, v value.Value) []byte { return append(format(append(dst, '"'), v), '"') }
+	return func(dst []byte, v value.Value) []byte { return variant.AppendTyped(dst, format(nil, v), t.Kind) }
 }
 
 func (c *cast) toJSON() *Caster {
@@ -138,6 +141,8 @@ func (p *Parser) ParseJSON(stored string, scratch *[]byte) (value.Value, Outcome
 		return value.OfBool(value.OfText(stored).Float() != 0), Outcome{}
 	case to == value.Binary:
 		return value.Null, malformed
+	case found >= variant.Array:
+		stored = variant.Plain(stored)
 	}
 	return p.Parse(stored, scratch)
 }

@@ -2,6 +2,7 @@ package convert
 
 import (
 	"math"
+	"strconv"
 	"time"
 
 	"copyinto/planner/datetime"
@@ -17,7 +18,9 @@ const (
 )
 
 func (c *cast) toMoment() *Caster {
-	if c.from.Kind == c.to.Kind && c.from.Scale <= c.to.Scale && (!types.IsLegacyTimestamp(c.to) || c.from == types.SmallDateTime) {
+	widens := c.from.Kind == c.to.Kind && c.from.Scale <= c.to.Scale &&
+		(!types.IsLegacyTimestamp(c.to) || c.from == types.SmallDateTime)
+	if widens && !c.showsTicks() {
 		return noOp
 	}
 	caster := &Caster{apply: func(v value.Value) (value.Value, error) {
@@ -34,6 +37,8 @@ func (c *cast) toMoment() *Caster {
 		return value.Null, Overflow(c.Dialect, c.to, "")
 	}}
 	switch {
+	case widens: // hundredths of a second are whole ticks
+		caster.Unchanged = "length({1}) <= " + strconv.Itoa(len("2006-01-02 15:04:05.99"))
 	case c.to.Kind == value.Date && (c.from.Kind == value.Timestamp || c.from.Kind == value.TimestampTZ):
 		caster.Native = "substr({1}, 1, 10)"
 	case c.from.Kind == value.Date && c.to.Kind == value.Timestamp && !types.IsLegacyTimestamp(c.to):
@@ -42,10 +47,17 @@ func (c *cast) toMoment() *Caster {
 	return caster
 }
 
+// showsTicks reports whether a datetime's 1/300 of a second gets more digits than the three that it is stored with.
+func (c *cast) showsTicks() bool { return c.from == types.DateTime && c.to.Scale > c.from.Scale }
+
 // moment reads a date or time, or a number: T-SQL's days since 1900, or Snowflake's seconds since 1970.
 func (c *cast) moment(v value.Value) (m datetime.Moment, ok bool) {
 	if c.from.Kind.IsTemporal() {
-		return datetime.Read(c.from.Kind, v, c.Location()), true
+		m = datetime.Read(c.from.Kind, v, c.Location())
+		if c.showsTicks() {
+			m.Nano = int(exactTick(time.Duration(m.Nano)))
+		}
+		return m, true
 	}
 	seconds, ok := Number(c.from, v)
 	if c.Dialect.IsTSQL() {

@@ -2,6 +2,10 @@ package convert
 
 import (
 	"encoding/binary"
+	"math"
+	"math/big"
+	"slices"
+	"strings"
 	"time"
 
 	"copyinto/planner/datetime"
@@ -9,6 +13,8 @@ import (
 	"copyinto/planner/types"
 	"copyinto/planner/value"
 )
+
+const dateSize = 3
 
 // fromPacked reads SQL Server's own bytes for a date or a timestamp, which older generated scripts cast.
 func (c *cast) fromPacked() *Caster {
@@ -23,7 +29,7 @@ func (c *cast) fromPacked() *Caster {
 }
 
 func unpack(t value.Type, b []byte) (_ time.Time, ok bool) {
-	const dateSize, ticksPerSecond, day = 3, 300, 24 * time.Hour
+	const day = 24 * time.Hour
 	var days int
 	var clock time.Duration
 	year := 1900
@@ -51,4 +57,75 @@ func littleEndian(b []byte) int64 {
 	var word [8]byte
 	copy(word[:], b)
 	return int64(binary.LittleEndian.Uint64(word[:]))
+}
+
+// packMoment gives SQL Server's own bytes for a date, a datetime or a smalldatetime.
+func packMoment(t value.Type, v value.Value) []byte {
+	instant := ToTime(t, v, time.UTC)
+	midnight := instant.Truncate(24 * time.Hour)
+	days, clock := (midnight.Unix()-dayZero)/secondsPerDay, instant.Sub(midnight)
+	switch t {
+	case types.DateTime:
+		return binary.BigEndian.AppendUint64(nil, uint64(days)<<32|uint64(ticksIn(clock)))
+	case types.SmallDateTime:
+		return binary.BigEndian.AppendUint32(nil, uint32(days)<<16|uint32(clock/time.Minute))
+	}
+	days = (midnight.Unix() - time.Time{}.Unix()) / secondsPerDay
+	return binary.LittleEndian.AppendUint32(nil, uint32(days))[:dateSize]
+}
+
+// A packed decimal has its precision, its scale, a zero and its sign, then its digits in little-endian words.
+const decimalHead, decimalWord = 4, 4
+
+// packNumber gives SQL Server's own bytes for a number or a bit.
+func packNumber(t value.Type, v value.Value) []byte {
+	bits := uint64(v.Int())
+	switch {
+	case types.IsMoney(t):
+		units, _ := decimal.Of(v, t.Scale).Scaled(t.Scale)
+		bits = uint64(units)
+	case t.Kind == value.Decimal:
+		return packDecimal(t, v)
+	case isSingle(t):
+		bits = uint64(math.Float32bits(float32(v.Float())))
+	case t.Kind == value.Float:
+		bits = math.Float64bits(v.Float())
+	}
+	return binary.BigEndian.AppendUint64(nil, bits)[8-types.StorageBytes(t):]
+}
+
+func packDecimal(t value.Type, v value.Value) []byte {
+	units, _ := new(big.Int).SetString(strings.Replace(string(decimal.Append(nil, v, t.Scale)), ".", "", 1), 10)
+	words := max((len(units.Bytes())+decimalWord-1)/decimalWord, 1)
+	digits := units.FillBytes(make([]byte, words*decimalWord))
+	slices.Reverse(digits)
+	positive := value.OfBool(units.Sign() >= 0)
+	return append([]byte{byte(t.Precision), byte(t.Scale), 0, byte(positive.Int())}, digits...)
+}
+
+// unpackDecimal reverses packNumber for a decimal or for money.
+func unpackDecimal(t value.Type, data []byte) (n decimal.Number, ok bool) {
+	if types.IsMoney(t) {
+		return decimal.New(bigEndian(data, 8*types.StorageBytes(t)), t.Scale), true
+	}
+	if len(data) <= decimalHead || len(data) > decimalHead+4*decimalWord || data[0] > types.MaxPrecision || data[1] > data[0] {
+		return n, false
+	}
+	digits := slices.Clone(data[decimalHead:])
+	slices.Reverse(digits)
+	units := new(big.Int).SetBytes(digits).String()
+	n = decimal.Of(decimal.Parse(units), 0).Shift(-int(data[1]))
+	if data[3] == 0 {
+		n = n.Neg()
+	}
+	return n, len(units) <= int(data[0])
+}
+
+// bigEndian reads the last so many bits of data as a signed number.
+func bigEndian(data []byte, bits int) int64 {
+	var n int64
+	for _, b := range data {
+		n = n<<8 | int64(b)
+	}
+	return n << (64 - bits) >> (64 - bits)
 }

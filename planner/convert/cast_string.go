@@ -1,7 +1,6 @@
 package convert
 
 import (
-	"encoding/binary"
 	"encoding/hex"
 	"fmt"
 	"slices"
@@ -34,7 +33,8 @@ func (c *cast) toText() *Caster {
 	switch {
 	case c.from.Kind.IsExact() && c.from.Scale == 0 && holds(types.Digits(c.from)+len("-")):
 		caster.Native = "CAST({1} AS TEXT)"
-	case c.from.Kind == value.Date && holds(dateLength), c.from.Kind == value.UUID && holds(len(uuidShape)):
+	case c.from.Kind == value.Date && holds(dateLength) && c.Output.For(value.Date) == "",
+		c.from.Kind == value.UUID && holds(len(uuidShape)):
 		return noOp
 	}
 	return caster
@@ -47,7 +47,10 @@ func (c *cast) textToText() *Caster {
 	smaller := from.Unit == to.Unit || from.Unit == value.UTF8Bytes || to.Unit != value.UTF8Bytes && from.Unit != value.Characters
 	fits := to.Length == 0 || smaller && from.Length > 0 && from.Length <= to.Length
 	switch {
-	case c.Exact && to.Unit == value.CodePageBytes:
+	case to.Unit == value.CodePageBytes && from.Unit != to.Unit:
+		if !to.Padded { // only ASCII is sure to be in the code page
+			caster.Unchanged = "octet_length({1}) <= min(length({1}), " + strconv.Itoa(sureToFit(to)) + ")"
+		}
 	case fits && (!to.Padded || from.Padded && from.Length == to.Length && from.Unit == to.Unit):
 		return noOp
 	case !to.Padded:
@@ -58,9 +61,13 @@ func (c *cast) textToText() *Caster {
 
 func (c *cast) textFitter() applyFunc {
 	p := &Parser{to: c.to, settings: c.Settings, Parse: textParser(c.to, c.Exact, c.Dialect.IsTSQL())}
+	fromUnicode := c.from.Kind == value.Text && c.from.Unit != value.CodePageBytes
 	return func(v value.Value) (value.Value, error) {
 		var scratch []byte
 		kept, o := p.Parse(v.Text(), &scratch)
+		if fromUnicode && o.Flags&OutsideCodePage != 0 {
+			c.Damage.Note(value.CastReplaced)
+		}
 		if o.Fault != fault.None && !c.cutsSilently() {
 			return kept, p.err(c.from.Name, v.Text(), o)
 		}
@@ -74,6 +81,9 @@ func (c *cast) formatter() Formatter {
 		tsqlFloatDigits = 6
 		moneyPlaces     = 2
 	)
+	if format := bySession(c.from, c.Settings); format != nil {
+		return format
+	}
 	switch from, tsql := c.from, c.Dialect.IsTSQL(); {
 	case tsql && from.Kind == value.Float:
 		return func(dst []byte, v value.Value) []byte { return AppendTSQLFloat(dst, v.Float(), 'g', tsqlFloatDigits) }
@@ -123,8 +133,16 @@ func (c *cast) bytesOf(v value.Value) []byte {
 		data, _ := hex.DecodeString(strings.ReplaceAll(v.Text(), "-", ""))
 		return swapUUID(data)
 	}
-	// Integers are big-endian, and are padded and cut on the left.
-	data := binary.BigEndian.AppendUint64(nil, uint64(v.Int()))[8-max(c.from.Precision/8, 1):]
+	var data []byte
+	switch {
+	case c.from.Kind == value.Date:
+		return packMoment(c.from, v)
+	case c.from.Kind.IsTemporal():
+		data = packMoment(c.from, v)
+	default:
+		data = packNumber(c.from, v)
+	}
+	// These are padded and cut on the left.
 	if c.to.Padded {
 		data = append(make([]byte, c.to.Length), data...)
 	}
@@ -146,21 +164,22 @@ func swapUUID(data []byte) []byte {
 
 func (c *cast) fromBinary() *Caster {
 	return &Caster{apply: func(v value.Value) (value.Value, error) {
-		if c.to.Kind == value.UUID {
+		switch {
+		case c.to.Kind == value.UUID:
 			b := swapUUID(v.Blob())
 			return value.OfText(fmt.Sprintf("%X-%X-%X-%X-%X", b[:4], b[4:6], b[6:8], b[8:10], b[10:])), nil
-		}
-		var n int64
-		for _, b := range v.Blob() {
-			n = n<<8 | int64(b)
-		}
-		switch unused := 64 - c.to.Precision; {
+		case c.to.Kind == value.Decimal:
+			n, ok := unpackDecimal(c.to, v.Blob())
+			n, limits := n.Round(c.to.Scale, decimal.HalfAway), RangeOf(c.to)
+			if !ok || !limits.Holds(n) {
+				return value.Null, errConverting.New(c.from.Name, serverName(c.to))
+			}
+			return n.Value(), nil
 		case c.to.Kind == value.Boolean:
-			return value.OfBool(uint8(n) != 0), nil
+			return value.OfBool(bigEndian(v.Blob(), 8) != 0), nil
 		case c.to == types.TinyInt:
-			return value.OfInt(int64(uint8(n))), nil
-		default:
-			return value.OfInt(n << unused >> unused), nil
+			return value.OfInt(int64(uint8(bigEndian(v.Blob(), 8)))), nil
 		}
+		return value.OfInt(bigEndian(v.Blob(), c.to.Precision)), nil
 	}}
 }

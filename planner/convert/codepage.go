@@ -103,3 +103,15 @@ func decode(encoded []byte, unit value.Unit) string {
 	}
 	return strings.ToValidUTF8(string(encoded), "\uFFFD")
 }
+
+// VarcharLiteral is the text that a literal of type t stands for. The server reads one without N in its code page.
+func VarcharLiteral(t value.Type, text string, s *value.Settings) string {
+	if t.Unit != value.CodePageBytes || IsASCII(text) || inCodePage(text) {
+		return text
+	}
+	s.Damage.Note(value.LiteralReplaced)
+	if s.Exact {
+		return string(appendBestFit(nil, text))
+	}
+	return text
+}

@@ -8,7 +8,9 @@ import (
 	"copyinto/grammar/dialect"
 	"copyinto/planner/datetime"
 	"copyinto/planner/decimal"
+	"copyinto/planner/types"
 	"copyinto/planner/value"
+	"copyinto/planner/variant"
 )
 
 // Formatter appends the text of a value that is not NULL.
@@ -42,7 +44,23 @@ var (
 
 // Display formats values as the vendor's client shows them, but hides no digit.
 func Display(t value.Type, s value.Settings) Formatter {
+	if format := bySession(t, s); format != nil {
+		return format
+	}
 	return clientNotations[s.Dialect].formatter(t, &s)
+}
+
+// bySession formats values by the session's output format for their type. It is nil where none is set.
+func bySession(t value.Type, s value.Settings) Formatter {
+	switch format := s.Output.For(t.Kind); {
+	case format == "" || s.Dialect.IsTSQL():
+		return nil
+	case t.Kind == value.Binary:
+		encode := binaryFormats[format].encode
+		return func(dst []byte, v value.Value) []byte { return encode(dst, v.Blob()) }
+	default:
+		return ByModel(t, datetime.SnowflakeModel(format), s)
+	}
 }
 
 // ISO formats values for other programs: every digit, true and false, ISO 8601
@@ -60,6 +78,9 @@ func Unload(t value.Type, s value.Settings) (Formatter, error) {
 	}
 	if format := modelFor(t.Kind, &s); t.Kind.IsTemporal() && format != "" {
 		return ByModel(t, datetime.SnowflakeModel(format), s), nil
+	}
+	if format := bySession(t, s); format != nil {
+		return format, nil
 	}
 	return serverNotations[s.Dialect].formatter(t, &s), nil
 }
@@ -87,6 +108,18 @@ func (n *notation) formatter(t value.Type, s *value.Settings) Formatter {
 		return func(dst []byte, v value.Value) []byte { return appendFloat(dst, v.Float(), n.exponent, floatBits(t)) }
 	case t.Kind.IsTemporal():
 		return n.momentFormatter(t, s)
+	case t.Kind.IsSemiStructured():
+		return func(dst []byte, v value.Value) []byte {
+			if v.Class() != value.TextClass {
+				return n.appendStored(dst, v)
+			}
+			return append(dst, variant.Plain(v.Text())...)
+		}
+	case types.IsSQLVariant(t):
+		return func(dst []byte, v value.Value) []byte {
+			base, held := Unbox(v)
+			return n.formatter(base, s)(dst, held)
+		}
 	}
 	return n.appendStored
 }

@@ -31,7 +31,7 @@ func NumberLiteral(d dialect.Dialect, text string) (value.Type, value.Value, err
 	switch {
 	case !ok:
 		return t, value.Null, errLiteral.New(text)
-	case text[0] == '$':
+	case withoutCurrency(text) != text:
 		return parseLiteral(types.Money, text)
 	case d.IsTSQL() && n.scientific, !d.IsTSQL() && t.Precision > types.MaxPrecision:
 		return parseLiteral(types.Of(d).Float, text)

@@ -59,7 +59,11 @@ func (f *momentFitter) narrow(m *datetime.Moment) bool {
 		now = nearestTick(was).Round(time.Minute)
 	case m.Nano == 0:
 	case f.round:
-		now = was.Round(time.Duration(decimal.Pow10[datetime.NanoDigits-f.Scale]))
+		step := time.Duration(decimal.Pow10[datetime.NanoDigits-f.Scale])
+		now = was.Round(step)
+		if now == time.Minute && isLastMinute(m) { // there is no later time to round to
+			now -= step
+		}
 	default:
 		now = was.Truncate(time.Duration(decimal.Pow10[datetime.NanoDigits-f.Scale]))
 	}
@@ -71,12 +75,18 @@ func (f *momentFitter) narrow(m *datetime.Moment) bool {
 	return now != was
 }
 
-// nearestTick rounds to datetime's 1/300 of a second, which it shows in whole milliseconds.
-func nearestTick(d time.Duration) time.Duration {
-	const perSecond = 300
-	ticks := (d*perSecond + time.Second/2) / time.Second
-	return (ticks * time.Second / perSecond).Round(time.Millisecond)
+func isLastMinute(m *datetime.Moment) bool {
+	return m.Year == datetime.MaxYear && m.Month == 12 && m.Day == 31 && m.Hour == 23 && m.Minute == 59
 }
+
+// nearestTick rounds to datetime's 1/300 of a second, which it shows in whole milliseconds.
+func nearestTick(d time.Duration) time.Duration { return exactTick(d).Round(time.Millisecond) }
+
+func exactTick(d time.Duration) time.Duration { return ticksIn(d) * time.Second / ticksPerSecond }
+
+const ticksPerSecond = 300
+
+func ticksIn(d time.Duration) time.Duration { return (d*ticksPerSecond + time.Second/2) / time.Second }
 
 const firstDateTimeYear = 1753
 

@@ -1,6 +1,9 @@
 package convert
 
-import "strings"
+import (
+	"strings"
+	"unicode"
+)
 
 // numeral is a number as written: its digits, times ten to the power of exponent.
 type numeral struct {
@@ -70,9 +73,8 @@ func (s *numberSyntax) scan(text string, digits []byte) (n numeral, ok bool) {
 }
 
 func (s *numberSyntax) sign(text string) (negative bool, rest string) {
-	const currencySigns = "$£¥€"
 	if s.currency {
-		text = strings.TrimLeft(text, currencySigns)
+		text = withoutCurrency(text)
 	}
 	if text == "" || text[0] != '-' && text[0] != '+' {
 		return false, text
@@ -81,9 +83,13 @@ func (s *numberSyntax) sign(text string) (negative bool, rest string) {
 		rest = trimBlanks(rest)
 	}
 	if s.currency {
-		rest = strings.TrimLeft(rest, currencySigns)
+		rest = withoutCurrency(rest)
 	}
 	return text[0] == '-', rest
+}
+
+func withoutCurrency(text string) string {
+	return trimBlanks(strings.TrimLeftFunc(text, func(r rune) bool { return unicode.Is(unicode.Sc, r) }))
 }
 
 func (s *numberSyntax) wholePart(text string, digits []byte) (_ []byte, rest string, ok bool) {

@@ -86,6 +86,9 @@ func (t TSQL) Parse(text string, m *Moment) bool {
 	if len(text) > dateLength && text[dateLength] == 'T' {
 		return strings.Count(text, ":") >= 2 && ParseISO(text, m)
 	}
+	if zonedDate(text, m) {
+		return !t.Plain || m.Offset == 0
+	}
 	*m = Moment{Year: 1900, Month: 1, Day: 1}
 	s := scanner{text: text, colonMillis: true}
 	var p datePieces
@@ -98,6 +101,15 @@ func (t TSQL) Parse(text string, m *Moment) bool {
 		return p.aroundMonthName(m)
 	}
 	return t.numeric(&p, m)
+}
+
+// zonedDate reads XML's date with a zone and no time, such as 2000-04-22Z.
+func zonedDate(text string, m *Moment) bool {
+	if len(text) <= dateLength || text[dateLength] == ' ' || !ParseISO(text[:dateLength], m) {
+		return false
+	}
+	s := scanner{text: text[dateLength:]}
+	return s.offset(m) && s.done()
 }
 
 func isPlainClock(clock string) bool {
@@ -140,6 +152,7 @@ func (s *scanner) continuesClock() bool {
 }
 
 func (p *datePieces) separator(s *scanner) bool {
+	s.skipSpaces()
 	if s.take('/') || s.take('-') || s.take('.') {
 		p.separators++
 		return !s.done()

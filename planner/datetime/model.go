@@ -1,6 +1,8 @@
 package datetime
 
 import (
+	"bytes"
+	"fmt"
 	"strconv"
 	"strings"
 	"time"
@@ -30,8 +32,11 @@ const (
 	minute
 	second
 	fraction
+	// shortFraction drops its trailing zeros, and with no digit left, the point before it.
+	shortFraction
 	meridiem
 	offsetHour
+	shortOffsetHour
 	offsetMinute
 	offset
 )
@@ -62,16 +67,6 @@ var snowflakeTokens = []token{
 	{"TZH:TZM", element{offset, 0, ":"}}, {"TZHTZM", element{offset, 0, ""}}, {"TZH", element{offsetHour, 0, ""}}, {"TZM", element{offsetMinute, 2, ""}},
 }
 
-var dotNetTokens = []token{
-	{"yyyy", element{year, 4, ""}}, {"yyy", element{year, 3, ""}}, {"yy", element{shortYear, 2, ""}}, {"y", element{shortYear, 0, ""}},
-	{"MMMM", element{monthName, 0, ""}}, {"MMM", element{monthName, 3, ""}}, {"MM", element{month, 2, ""}}, {"M", element{month, 0, ""}},
-	{"dddd", element{weekdayName, 0, ""}}, {"ddd", element{weekdayName, 3, ""}}, {"dd", element{day, 2, ""}}, {"d", element{day, 0, ""}},
-	{"HH", element{hour, 2, ""}}, {"H", element{hour, 0, ""}}, {"hh", element{hour12, 2, ""}}, {"h", element{hour12, 0, ""}},
-	{"mm", element{minute, 2, ""}}, {"m", element{minute, 0, ""}}, {"ss", element{second, 2, ""}}, {"s", element{second, 0, ""}},
-	{"f", element{fraction, 1, ""}}, {"tt", element{meridiem, 2, ""}}, {"t", element{meridiem, 1, ""}},
-	{"zzz", element{offset, 0, ":"}}, {"zz", element{offsetHour, 0, ""}},
-}
-
 // SnowflakeModel compiles a format such as YYYY-MM-DD"T"HH24:MI:SS.FF3. What is not an element is literal.
 func SnowflakeModel(format string) *Model {
 	model := &Model{century: 1970}
@@ -79,25 +74,6 @@ func SnowflakeModel(format string) *Model {
 		e := s.element(snowflakeTokens, (*scanner).takeFold, `"`)
 		if e.part == fraction && isDigit(s.peek()) {
 			e.width, _ = s.number(1)
-		}
-		model.elements = append(model.elements, e)
-	}
-	return model
-}
-
-// DotNetModel compiles a custom format of T-SQL's FORMAT, such as yyyy-MM-dd.
-func DotNetModel(format string) *Model { return compileDotNet(format, dotNetTokens) }
-
-func compileDotNet(format string, tokens []token) *Model {
-	model := &Model{century: tsqlCentury}
-	for s := (scanner{text: strings.TrimPrefix(format, "%")}); !s.done(); {
-		known, quotes := tokens, `"'`
-		if len(s.text) > 1 && s.take('\\') {
-			known, quotes = nil, ""
-		}
-		e := s.element(known, (*scanner).takeExactly, quotes)
-		for e.part == fraction && e.width < NanoDigits && s.take('f') {
-			e.width++
 		}
 		model.elements = append(model.elements, e)
 	}
@@ -203,6 +179,14 @@ func (e *element) append(dst []byte, m *Moment) []byte {
 		return e.appendName(dst, [...]string{"AM", "PM"}[m.Hour/12%2])
 	case fraction:
 		return appendPadded(dst, m.Nano, NanoDigits)[:len(dst)+e.width]
+	case shortFraction:
+		digits := appendPadded(nil, m.Nano, NanoDigits)[:e.width]
+		if digits = bytes.TrimRight(digits, "0"); len(digits) == 0 {
+			return bytes.TrimSuffix(dst, []byte("."))
+		}
+		return append(dst, digits...)
+	case shortOffsetHour:
+		return fmt.Appendf(dst, "%+d", m.Offset/60)
 	case offset:
 		return appendOffset(dst, m.Offset, e.text)
 	case offsetHour:

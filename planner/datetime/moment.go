@@ -57,7 +57,9 @@ func Of(t time.Time) Moment {
 }
 
 // Wall is m's wall clock as if it were in UTC, for calendar arithmetic.
-func (m *Moment) Wall() time.Time { return m.in(time.UTC) }
+func (m *Moment) Wall() time.Time {
+	return time.Date(m.Year, time.Month(m.Month), m.Day, m.Hour, m.Minute, m.Second, m.Nano, time.UTC)
+}
 
 // SetWall changes m's wall clock to t's, and keeps its offset.
 func (m *Moment) SetWall(t time.Time) {
@@ -67,15 +69,25 @@ func (m *Moment) SetWall(t time.Time) {
 }
 
 // Instant is the point in time that m names. Without an offset, m is read in zone.
+// A time that the clocks show twice, or skip, has the offset from before they changed.
 func (m *Moment) Instant(zone *time.Location) time.Time {
+	wall := m.Wall()
 	if m.Zoned {
-		return m.Wall().Add(-time.Duration(m.Offset) * time.Minute)
+		return wall.Add(-time.Duration(m.Offset) * time.Minute)
 	}
-	return m.in(zone)
-}
-
-func (m *Moment) in(zone *time.Location) time.Time {
-	return time.Date(m.Year, time.Month(m.Month), m.Day, m.Hour, m.Minute, m.Second, m.Nano, zone)
+	if zone == time.UTC {
+		return wall
+	}
+	offsetAt := func(t time.Time) time.Duration {
+		_, seconds := t.In(zone).Zone()
+		return time.Duration(seconds) * time.Second
+	}
+	before := offsetAt(wall.Add(-24 * time.Hour))
+	after := offsetAt(wall.Add(-before))
+	if after != before && offsetAt(wall.Add(-after)) == after {
+		return wall.Add(-after).In(zone)
+	}
+	return wall.Add(-before).In(zone)
 }
 
 // Midnight drops m's time of day.

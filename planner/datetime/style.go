@@ -1,7 +1,6 @@
 package datetime
 
 import (
-	"slices"
 	"strings"
 
 	"copyinto/planner/value"
@@ -44,6 +43,9 @@ const (
 	StyleUTC = 127
 )
 
+// styleUS pads the hour even of a time that stands alone.
+const styleUS = 22
+
 func findStyle(number int) (style, bool) {
 	s, ok := styles[number%100]
 	return s, ok && number <= StyleUTC && (number < 26 || number >= 100 && (number <= 121 || number >= StyleISO))
@@ -74,6 +76,8 @@ func StyleAccepts(number int, text string, legacy bool) bool {
 	return short == (p.digits[2] <= 2)
 }
 
+var paddedTokens = []token{{"_d", element{day, 0, " "}}, {"_h", element{hour12, 0, " "}}}
+
 // StyleModel is how a style of CONVERT writes a value of this kind with so many
 // digits of fraction. Legacy is set for datetime and smalldatetime.
 func StyleModel(number int, kind value.Kind, scale int, legacy bool) (*Model, bool) {
@@ -83,7 +87,10 @@ func StyleModel(number int, kind value.Kind, scale int, legacy bool) (*Model, bo
 	case kind == value.Date:
 		pattern = s.date
 	case kind == value.Time:
-		pattern = strings.TrimPrefix(s.clock, "_")
+		pattern = s.clock
+		if number != styleUS {
+			pattern = strings.TrimPrefix(pattern, "_")
+		}
 	case kind == value.TimestampTZ && s.clock != "":
 		pattern += zoneSuffix(number)
 	}
@@ -100,8 +107,7 @@ func StyleModel(number int, kind value.Kind, scale int, legacy bool) (*Model, bo
 		year = "yyyy"
 	}
 	pattern = strings.NewReplacer("Y", year, ".F", digits, ":F", millis).Replace(pattern)
-	padded := []token{{"_d", element{day, 0, " "}}, {"_h", element{hour12, 0, " "}}}
-	return compileDotNet(pattern, slices.Concat(padded, dotNetTokens)), ok && pattern != ""
+	return compileDotNet(pattern, paddedTokens), ok && pattern != ""
 }
 
 func zoneSuffix(number int) string {

@@ -180,7 +180,7 @@ func (c *changer) retype(i int, to value.Type) (err error) {
 		}
 	}
 	sameFamily := from.Kind == to.Kind && from.Scale == to.Scale && from.Collation == to.Collation
-	longer := to.Length == 0 || from.Length != 0 && to.Length >= from.Length
+	longer := to.Length == 0 || types.DeclaredLength(from) != 0 && to.Length >= types.DeclaredLength(from)
 	switch user := c.userOf(i); {
 	case !c.rules().RestatesColumns && (!sameFamily || !longer):
 		return errRetype.New(column.Name, types.Spell(from), types.Spell(to)).WithHint("add a column of the new type, fill it, and drop this one")

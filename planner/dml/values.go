@@ -75,7 +75,7 @@ func (p *valuesPlanner) add(row, field int, written grammar.Expr) (err error) {
 	column, place := &p.table.Columns[ordinal], &p.insert.Values[row][field]
 	switch written := written.(type) {
 	case *grammar.Literal: // one that fails goes the long way to its error
-		if constant, err := query.Literal(settings.Dialect, written); err == nil {
+		if constant, err := query.Literal(settings, written); err == nil {
 			var fits bool
 			if *place, fits = constant.As(column.Type, convert.Assign, *settings); fits {
 				return nil

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"copyinto/planner/convert"
 	"copyinto/planner/types"
 	"copyinto/planner/value"
 )
@@ -18,7 +19,7 @@ func aggregates() []entry {
 		{names: "MIN_BY MAX_BY", in: snowflake, arity: exactly(2), aggregate: bindMinMax},
 		{names: "ANY_VALUE", in: all, arity: exactly(1), aggregate: bindAnyValue},
 		{names: "LISTAGG", in: snowflake, arity: between(1, 2), aggregate: bindList},
-		{names: "STRING_AGG", in: tsql, arity: exactly(2), aggregate: bindList},
+		{names: "STRING_AGG", in: tsql, arity: exactly(2), takes: "pv", aggregate: bindList},
 		{names: "BOOLAND_AGG", in: snowflake, arity: exactly(1), aggregate: combining("min({1})", func(a, b int64) int64 { return a & b })},
 		{names: "BOOLOR_AGG", in: snowflake, arity: exactly(1), aggregate: combining("max({1})", func(a, b int64) int64 { return a | b })},
 		{names: "BITAND_AGG", in: snowflake, arity: exactly(1), aggregate: combining("", func(a, b int64) int64 { return a & b })},
@@ -121,7 +122,7 @@ func bindMinMax(c *call) (*Aggregate, error) {
 		return nil
 	}, func(b *best) (value.Value, error) { return b.result, nil })
 	switch name := strings.ToLower(c.name); {
-	case last > 0:
+	case last > 0, t.Kind == value.UUID, types.IsSQLVariant(t):
 	case t.Kind == value.Decimal:
 		// SQLite sorts the decimals that are stored as text above every number.
 		a.Native, a.Split = name+"({1})", splitExtreme(a, name+"({1})", "{1} < ''")
@@ -150,16 +151,33 @@ func bindList(c *call) (*Aggregate, error) {
 	type list struct {
 		text    []byte
 		started bool
+		// units measures text where the server limits it.
+		units int
 	}
-	a := folding(c.params("t"), types.Varying(c.text(0), 0), func(l *list, args []value.Value) error {
+	result := types.Varying(c.text(0), 0)
+	if c.isCapped(c.text(0)) {
+		if c.args[0].Type.Kind != value.Text {
+			result = types.NVarchar(c.dialect, 0)
+		}
+		result = types.Varying(result, types.LongestBounded(result))
+	}
+	a := folding(c.params("t"), result, func(l *list, args []value.Value) error {
 		if args[0].IsNull() {
 			return nil
 		}
+		before := len(l.text)
 		if l.started {
 			l.text = append(l.text, textAt(args, 1, "")...)
 		}
 		l.text, l.started = append(l.text, args[0].Text()...), true
-		return checkSize(1, len(l.text))
+		if result.Length == 0 {
+			return checkSize(1, len(l.text))
+		}
+		l.units += convert.Length(value.Alias(l.text[before:]), result.Unit)
+		if l.units > result.Length {
+			return errListTooLong.New().WithHint("CAST the values to " + result.Name + "(max)")
+		}
+		return nil
 	}, func(l *list) (value.Value, error) {
 		if !l.started && c.isTSQL() {
 			return value.Null, nil

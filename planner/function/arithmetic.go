@@ -3,6 +3,7 @@ package function
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 
 	"copyinto/planner/convert"
@@ -40,8 +41,14 @@ func (op operation) divides() bool { return op == divide || op == modulo }
 func (op operation) sql() string { return "{1} " + string(op) + " {2}" }
 
 func bindPlus(c *call) (*Bound, error) {
+	if len(c.args) == 1 && c.isTSQL() { // it takes any type, and changes nothing
+		return c.bound("x", c.args[0].Type, first).native("{1}"), nil
+	}
 	if len(c.args) == 1 {
 		return c.bound("n", c.number(0), first).native("{1}"), nil
+	}
+	if i := slices.IndexFunc(c.args, func(a Arg) bool { return !isPlain(a.Type) }); i >= 0 {
+		return nil, add.refuse(c, i)
 	}
 	if t, err := c.common(c.args...); err == nil && c.isTSQL() && (t.Kind == value.Text || t.Kind == value.Binary) {
 		return bindConcatenation(c)

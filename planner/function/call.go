@@ -36,7 +36,7 @@ func (c *call) isTSQL() bool { return c.dialect.IsTSQL() }
 //
 //	t  text                 i  a 64-bit integer    b  a boolean     d  a date or time of any kind
 //	s  text or binary       n  any number          x  as it is
-//	y  binary               f  a float
+//	y  binary               f  a float             c  see sliced
 func (c *call) params(signature string) []value.Type {
 	params := make([]value.Type, len(c.args))
 	for i := range params {
@@ -53,6 +53,8 @@ func (c *call) param(i int, letter byte) value.Type {
 			return t
 		}
 		return c.text(i)
+	case 'c':
+		return c.sliced()
 	case 't':
 		return c.text(i)
 	case 'y':
@@ -76,9 +78,13 @@ func (c *call) text(i int) value.Type {
 	// Every number, date and UUID is shorter than this.
 	const scalarLength = 64
 	switch t := c.args[i].Type; {
+	case types.IsSQLVariant(t):
+		return types.Unpadded(t)
 	case t.Kind == value.Text:
 		return t
-	case c.isTSQL() && t.Kind != value.Binary:
+	case c.isTSQL() && t.Kind == value.Binary:
+		return types.Varchar(c.dialect, t.Length)
+	case c.isTSQL():
 		return types.Varchar(c.dialect, scalarLength)
 	}
 	return types.Varchar(c.dialect, 0)
@@ -170,9 +176,18 @@ func floatResult(c *call) value.Type   { return c.types.Float }
 func textResult(c *call) value.Type    { return c.types.Text }
 
 // shorterResult is text no longer than the first argument, and longerResult may be. slicedResult is binary when that is.
-func shorterResult(c *call) value.Type { return types.Varying(c.text(0), c.text(0).Length) }
+func shorterResult(c *call) value.Type { return types.Unpadded(c.text(0)) }
 func longerResult(c *call) value.Type  { return types.Varying(c.text(0), 0) }
-func slicedResult(c *call) value.Type  { return types.Varying(c.param(0, 's'), c.param(0, 's').Length) }
+func slicedResult(c *call) value.Type  { return types.Unpadded(c.sliced()) }
+
+// sliced is the type of the first argument of a function that takes some of its characters.
+// Snowflake takes the bytes of binary instead, and T-SQL does so in SUBSTRING only.
+func (c *call) sliced() value.Type {
+	if c.isTSQL() && c.name != "SUBSTRING" {
+		return c.text(0)
+	}
+	return c.param(0, 's')
+}
 
 // simple binds a function that needs nothing of its call.
 func simple(signature string, result resultFunc, eval evalFunc) binder {

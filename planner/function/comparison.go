@@ -32,7 +32,8 @@ func Comparable(env *Env, a, b Arg) (params []value.Type, order value.Type, err 
 
 func (c *call) comparable(i, j int) (params []value.Type, order value.Type, err error) {
 	order, err = c.common(c.args[i], c.args[j])
-	if types.IsLegacyTimestamp(order) && (c.args[i].Type.Kind == value.Date || c.args[j].Type.Kind == value.Date) {
+	withDate := c.args[i].Type.Kind == value.Date || c.args[j].Type.Kind == value.Date
+	if types.IsLegacyTimestamp(order) && withDate {
 		order = c.types.Timestamp // a date may lie outside the older types' range
 	}
 	params = []value.Type{order, order}
@@ -40,9 +41,12 @@ func (c *call) comparable(i, j int) (params []value.Type, order value.Type, err 
 		switch t := c.args[index].Type; {
 		case t.Kind == order.Kind && !t.Kind.IsTemporal(), t.Kind.IsExact() && order.Kind.IsExact():
 			params[side] = t // the stored forms agree, and the common type might not hold both
+		case types.IsLegacyTimestamp(t) && withDate:
+			params[side] = t // no fraction of a second decides
 		case order.Kind == value.Decimal && !c.isTSQL():
 			params[side] = c.comparedNumber(index, order.Scale)
 			order = types.Decimal(c.dialect, max(order.Precision, params[side].Precision), max(order.Scale, params[side].Scale))
+		case types.IsSQLVariant(order):
 		case order.Kind == value.Text || order.Kind == value.Binary:
 			params[side] = types.Varying(order, 0)
 		}
@@ -105,8 +109,10 @@ func nullSafeEqual(t value.Type) func(a, b value.Value) bool {
 // nativeComparison puts a COLLATE on the left operand, where it overrides any within the operands.
 func (c *call) nativeComparison(operator string, order value.Type) string {
 	switch collation := order.Collation; {
-	case order.Kind == value.TimestampTZ, order.Kind == value.Variant:
+	case order.Kind == value.TimestampTZ, order.Kind == value.Variant, types.IsSQLVariant(order):
 		return ""
+	case order.Kind == value.UUID && strings.ContainsAny(operator, "<>") && operator != "<>":
+		return nativeUUIDKey("{1}") + " " + operator + " " + nativeUUIDKey("{2}")
 	case collation == value.Collation{}:
 		return "{1} " + operator + " {2}"
 	case collation == value.Collation{IgnoreTrailingSpaces: true}:

@@ -26,11 +26,11 @@ func conversions() []entry {
 		{names: "TO_TIMESTAMP TO_TIMESTAMP_NTZ TRY_TO_TIMESTAMP TRY_TO_TIMESTAMP_NTZ", in: snowflake, arity: between(1, 2), inCopy: true, bind: toMoment(value.Timestamp)},
 		{names: "TO_TIMESTAMP_LTZ TRY_TO_TIMESTAMP_LTZ", in: snowflake, arity: between(1, 2), inCopy: true, bind: toMoment(value.TimestampLTZ)},
 		{names: "TO_TIMESTAMP_TZ TRY_TO_TIMESTAMP_TZ", in: snowflake, arity: between(1, 2), inCopy: true, bind: toMoment(value.TimestampTZ)},
-		{names: "FORMAT", in: tsql, arity: between(2, 3), bind: bindFormat},
+		{names: "FORMAT", in: tsql, arity: between(2, 3), takes: "xt", bind: bindFormat},
 		{names: "FORMATMESSAGE", in: tsql, arity: atLeast(1), bind: bindFormatMessage},
 		{names: "STR", in: tsql, arity: between(1, 3), bind: simple("fi", func(c *call) value.Type { return types.Varchar(c.dialect, longestStr) }, numberInWidth)},
-		{names: "ISDATE", in: tsql, arity: exactly(1), bind: convertsTo(types.DateTime)},
-		{names: "ISNUMERIC", in: tsql, arity: exactly(1), bind: convertsTo(types.Money, types.Of(dialect.SQLServer).Float)},
+		{names: "ISDATE", in: tsql, arity: exactly(1), takes: "o", bind: convertsTo(types.DateTime)},
+		{names: "ISNUMERIC", in: tsql, arity: exactly(1), takes: "o", bind: convertsTo(types.Money, types.Of(dialect.SQLServer).Float)},
 	}
 }
 
@@ -48,6 +48,14 @@ func (c *call) tolerant(b *Bound) *Bound {
 		}
 	}
 	return b
+}
+
+// checkTry applies CheckTryCast to a function whose name starts with TRY_.
+func (c *call) checkTry(to value.Type) error {
+	if !strings.HasPrefix(c.name, "TRY_") {
+		return nil
+	}
+	return CheckTryCast(c.dialect, c.args[0].Type, to)
 }
 
 // castResult casts what b gives to another type.
@@ -69,6 +77,9 @@ func (c *call) casting(to value.Type) (*Bound, error) {
 
 // converting binds a cast whose second argument, if any, is the format that text is read by.
 func (c *call) converting(to value.Type) (*Bound, error) {
+	if err := c.checkTry(to); err != nil {
+		return nil, err
+	}
 	from := c.args[0].Type
 	if len(c.args) > 1 && !from.Kind.IsTemporal() {
 		from = c.text(0)
@@ -154,6 +165,9 @@ func bindToDecfloat(c *call) (*Bound, error) {
 }
 
 func (c *call) toNumber(to value.Type, modelled bool) (b *Bound, err error) {
+	if err := c.checkTry(to); err != nil {
+		return nil, err
+	}
 	if modelled {
 		models := newMemo(numberModel)
 		b, err = c.castResult(c.bound("ttx", c.types.Text, func(args []value.Value) (value.Value, error) {

@@ -11,7 +11,7 @@ import (
 
 func dateBuckets() []entry {
 	return []entry{
-		{names: "DATE_BUCKET", in: tsql, arity: between(3, 4), datePart: 1, bind: bindDateBucket},
+		{names: "DATE_BUCKET", in: tsql, arity: between(3, 4), takes: "xnd", datePart: 1, bind: bindDateBucket},
 		{names: "TIME_SLICE", in: snowflake, arity: between(3, 4), bind: bindTimeSlice},
 	}
 }

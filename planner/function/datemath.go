@@ -1,6 +1,7 @@
 package function
 
 import (
+	"cmp"
 	"strings"
 	"time"
 
@@ -15,17 +16,17 @@ import (
 func dateArithmetic() []entry {
 	truncate := func(c *call) (*Bound, error) { return c.truncateDate(0, 1) }
 	return []entry{
-		{names: "DATEADD", in: all, arity: exactly(3), datePart: 1, bind: bindDateAdd},
+		{names: "DATEADD", in: all, arity: exactly(3), takes: "xnx", datePart: 1, bind: bindDateAdd},
 		{names: "TIMEADD TIMESTAMPADD", in: snowflake, arity: exactly(3), datePart: 1, bind: bindDateAdd},
 		{names: "DATEDIFF", in: all, arity: exactly(3), datePart: 1, bind: bindDateDiff},
 		{names: "TIMEDIFF TIMESTAMPDIFF", in: snowflake, arity: exactly(3), datePart: 1, bind: bindDateDiff},
 		{names: "DATEDIFF_BIG", in: tsql, arity: exactly(3), datePart: 1, bind: bindDateDiff},
 		{names: "DATE_TRUNC", in: snowflake, arity: exactly(2), datePart: 1, bind: truncate},
-		{names: "DATETRUNC", in: tsql, arity: exactly(2), datePart: 1, bind: truncate},
+		{names: "DATETRUNC", in: tsql, arity: exactly(2), takes: "xe", datePart: 1, bind: truncate},
 		{names: "ADD_MONTHS", in: snowflake, arity: exactly(2), bind: bindAddMonths},
 		{names: "MONTHS_BETWEEN", in: snowflake, arity: exactly(2), bind: bindMonthsBetween},
 		{names: "LAST_DAY", in: snowflake, arity: between(1, 2), datePart: 2, bind: bindLastDay},
-		{names: "EOMONTH", in: tsql, arity: between(1, 2), bind: bindEndOfMonth},
+		{names: "EOMONTH", in: tsql, arity: between(1, 2), takes: "ex", bind: bindEndOfMonth},
 		{names: "NEXT_DAY PREVIOUS_DAY", in: snowflake, arity: exactly(2), bind: bindNextDay},
 	}
 }
@@ -201,6 +202,9 @@ func (c *call) truncateDate(partAt, dateAt int) (*Bound, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := c.needsMoment(dateAt, "DATE_TRUNC"); err != nil {
+		return nil, err
+	}
 	t := c.temporal(dateAt)
 	b := c.bound([]string{"dt", "td"}[dateAt], t, func(args []value.Value) (value.Value, error) {
 		m := c.read(t, args[dateAt])
@@ -248,6 +252,9 @@ func bindAddMonths(c *call) (*Bound, error) {
 
 func bindMonthsBetween(c *call) (*Bound, error) {
 	const precision, places = 27, 6
+	if err := cmp.Or(c.needsMoment(0, "EXTRACT"), c.needsMoment(1, "EXTRACT")); err != nil {
+		return nil, err
+	}
 	params := c.params("d")
 	intoMonth := func(m *datetime.Moment) int { return ((m.Day*24+m.Hour)*60+m.Minute)*60 + m.Second }
 	return c.bound("d", types.Decimal(c.dialect, precision, places), func(args []value.Value) (value.Value, error) {
@@ -270,6 +277,9 @@ func (c *call) lastDay(v value.Value, p part, later int64) (value.Value, error) 
 }
 
 func bindLastDay(c *call) (b *Bound, err error) {
+	if err := c.needsMoment(0, c.name); err != nil {
+		return nil, err
+	}
 	p := month
 	if len(c.args) == 2 {
 		p, err = c.partAt(1, week)

@@ -180,6 +180,9 @@ var storedPlaces = map[part]string{year: "1, 4", month: "6, 2", day: "9, 2", hou
 
 // extract binds a part of the last argument, whose index is i.
 func (c *call) extract(p part, i int) (*Bound, error) {
+	if err := c.needsMoment(i, "EXTRACT"); err != nil {
+		return nil, err
+	}
 	t := c.temporal(i)
 	b := c.bound("td"[1-i:], c.types.Count, func(args []value.Value) (value.Value, error) {
 		m := c.read(t, args[i])

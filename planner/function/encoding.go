@@ -26,7 +26,7 @@ func encodings() []entry {
 		{names: "HEX_DECODE_BINARY TRY_HEX_DECODE_BINARY", in: snowflake, arity: exactly(1), bind: decoding("HEX")},
 		{names: "BASE64_ENCODE", in: all, arity: exactly(1), bind: simple("s", textResult, base64Encode)},
 		{names: "BASE64_DECODE_STRING BASE64_DECODE_BINARY TRY_BASE64_DECODE_STRING TRY_BASE64_DECODE_BINARY", in: snowflake, arity: exactly(1), bind: decoding("BASE64")},
-		{names: "STRING_ESCAPE", in: tsql, arity: exactly(2), bind: simple("t", longerResult, escapeString)},
+		{names: "STRING_ESCAPE", in: tsql, arity: exactly(2), takes: "t", bind: simple("t", longerResult, escapeString)},
 	}
 }
 

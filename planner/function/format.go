@@ -130,6 +130,8 @@ func FormatMessage(format string, args []value.Value) string {
 			out.WriteString("(null)")
 		case args[0].Class() == value.TextClass:
 			fmt.Fprintf(&out, "%"+flags+"s", args[0].Text())
+		case verb[0] == 'u' && args[0].Int() < 0:
+			fmt.Fprintf(&out, "%"+flags+"d", uint32(args[0].Int()))
 		case strings.Contains("oxX", verb[:1]):
 			fmt.Fprintf(&out, "%"+flags+verb[:1], uint32(args[0].Int()))
 		case args[0].Class() == value.IntClass:

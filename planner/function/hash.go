@@ -24,7 +24,7 @@ func hashes() []entry {
 		{names: "MD5_BINARY", in: snowflake, arity: exactly(1), bind: digesting("MD5")},
 		{names: "SHA1 SHA1_HEX SHA1_BINARY", in: snowflake, arity: exactly(1), bind: digesting("SHA1")},
 		{names: "SHA2 SHA2_HEX SHA2_BINARY", in: snowflake, arity: between(1, 2), bind: digesting("SHA2_256")},
-		{names: "HASHBYTES", in: tsql, arity: exactly(2), bind: bindHashBytes},
+		{names: "HASHBYTES", in: tsql, arity: exactly(2), takes: "xw", bind: bindHashBytes},
 		{names: "HASH", in: snowflake, arity: atLeast(1), bind: bindChecksum},
 		{names: "CHECKSUM BINARY_CHECKSUM", in: tsql, arity: atLeast(1), bind: bindChecksum},
 	}
@@ -71,9 +71,6 @@ func digesting(usual string) binder {
 // bindHashBytes hashes text as the server stores it, so nvarchar as UTF-16.
 func bindHashBytes(c *call) (*Bound, error) {
 	t := c.args[1].Type
-	if t.Kind != value.Text && t.Kind != value.Binary && t.Kind != value.Unknown {
-		return nil, c.wrongType(1)
-	}
 	return c.bound("tx", types.Varying(c.types.Binary, sha512.Size), func(args []value.Value) (value.Value, error) {
 		algorithm := strings.ToUpper(args[0].Text())
 		switch sum, ok := digest(algorithm, convert.Encode(args[1].Text(), t.Unit)); {

@@ -3,6 +3,9 @@ package function
 import (
 	"bytes"
 	"cmp"
+	"encoding/hex"
+	"fmt"
+	"math"
 	"strings"
 	"time"
 	"unicode"
@@ -30,10 +33,10 @@ func Key(t value.Type) *Bound {
 		Name: "KEY", Params: []value.Type{t}, Result: value.Type{Kind: value.Text},
 		Eval: func(args []value.Value) (value.Value, error) { return key(args[0]), nil },
 	}
-	switch t.Kind {
-	case value.Decimal:
+	switch {
+	case t.Kind == value.Decimal:
 		b.Native = "{1}"
-	case value.Text:
+	case t.Kind == value.Text && !types.IsSQLVariant(t):
 		b.native(nativeTextKey(t.Collation))
 	}
 	return b
@@ -43,6 +46,8 @@ func keyFunc(t value.Type) func(value.Value) value.Value {
 	switch {
 	case t.MayBeWide():
 		return func(v value.Value) value.Value { return decimalKey(v, t.Scale) }
+	case types.IsSQLVariant(t):
+		return func(v value.Value) value.Value { return boxedKey(t.Collation, v) }
 	case t.Kind == value.Text && t.Collation != value.Collation{}:
 		return func(v value.Value) value.Value { return value.OfText(textKey(t.Collation, v.Text())) }
 	case t.Kind == value.TimestampTZ:
@@ -68,6 +73,9 @@ func comparer(t value.Type) func(a, b value.Value) int {
 			}
 			return decimal.Of(a, t.Scale).Cmp(decimal.Of(b, t.Scale))
 		}
+	}
+	if t.Kind == value.UUID {
+		return func(a, b value.Value) int { return strings.Compare(uuidKey(a.Text()), uuidKey(b.Text())) }
 	}
 	if key := keyFunc(t); key != nil {
 		return func(a, b value.Value) int { return compareStored(key(a), key(b)) }
@@ -112,6 +120,54 @@ func variantKey(v value.Value) value.Value {
 		return value.OfReal(v.Float())
 	}
 	return decimal.Parse(v.Text())
+}
+
+// boxedKey orders a sql_variant's values by their families, and within one by value:
+// UUIDs, binary, text, exact numbers, floats, then dates and times.
+func boxedKey(collation value.Collation, v value.Value) value.Value {
+	var key string
+	switch t, held := convert.Unbox(v); {
+	case t.Kind == value.Text:
+		return value.OfText(textKey(collation, held.Text()))
+	case t.Kind == value.UUID:
+		return value.OfText("\x01" + uuidKey(held.Text()))
+	case t.Kind == value.Binary:
+		return value.OfText("\x02" + hex.EncodeToString(held.Blob()))
+	case t.Kind == value.Float:
+		bits := math.Float64bits(held.Float())
+		key = fmt.Sprintf("2%016x", bits^(uint64(int64(bits)>>63)|1<<63))
+	case t.Kind.IsTemporal():
+		key = "3" + convert.ToTime(t, held, time.UTC).Format("2006-01-02 15:04:05.000000000")
+	default:
+		key = "1" + decimalKey(held, t.Scale).Text()
+	}
+	return value.OfBlob([]byte(key))
+}
+
+// uuidPieces are the starts and lengths of the pieces of a UUID's text, in the order in which SQL Server compares them.
+var uuidPieces = [][2]int{{24, 12}, {19, 4}, {16, 2}, {14, 2}, {11, 2}, {9, 2}, {6, 2}, {4, 2}, {2, 2}, {0, 2}}
+
+func uuidKey(text string) string {
+	var key strings.Builder
+	for _, piece := range uuidPieces {
+		key.WriteString(text[min(piece[0], len(text)):min(piece[0]+piece[1], len(text))])
+	}
+	return key.String()
+}
+
+func nativeUUIDKey(operand string) string {
+	pieces := make([]string, len(uuidPieces))
+	for i, piece := range uuidPieces {
+		pieces[i] = fmt.Sprintf("substr(%s, %d, %d)", operand, piece[0]+1, piece[1])
+	}
+	return strings.Join(pieces, " || ")
+}
+
+// UUIDOrder is the function by whose results UUIDs sort. They are equal as they are stored, so have no Key.
+func UUIDOrder(t value.Type) *Bound {
+	b := &Bound{Name: "UUID_ORDER", Params: []value.Type{t}, Result: value.Type{Kind: value.Text}}
+	b.Eval = func(args []value.Value) (value.Value, error) { return textOf(uuidKey(args[0].Text())) }
+	return b.native(nativeUUIDKey("{1}"))
 }
 
 // textKey puts accented letters beside their plain ones, then tells them apart if the collation does.

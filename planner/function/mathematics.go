@@ -19,7 +19,7 @@ func mathematics() []entry {
 		{names: "SIGN", in: all, arity: exactly(1), bind: bindSign},
 		{names: "MOD", in: snowflake, arity: exactly(2), bind: modulo.bind},
 		{names: "DIV0 DIV0NULL", in: snowflake, arity: exactly(2), bind: bindDivideOrZero},
-		{names: "POWER POW", in: snowflake, arity: exactly(2), bind: ofTwoFloats(math.Pow)},
+		{names: "POWER POW", in: snowflake, arity: exactly(2), bind: ofTwoFloats(power)},
 		{names: "POWER", in: tsql, arity: exactly(2), bind: bindTSQLPower},
 		{names: "LOG", in: snowflake, arity: exactly(2), bind: ofTwoFloats(func(base, x float64) float64 { return logarithm(x, base) })},
 		{names: "LOG", in: tsql, arity: between(1, 2), bind: bindTSQLLog},
@@ -37,7 +37,7 @@ func mathematics() []entry {
 		compute func(float64) float64
 	}{
 		{"SQRT", all, math.Sqrt}, {"CBRT", snowflake, math.Cbrt}, {"SQUARE", all, func(x float64) float64 { return x * x }},
-		{"EXP", all, math.Exp}, {"LN", snowflake, naturalLog}, {"LOG10", tsql, func(x float64) float64 { return logarithm(x, 10) }},
+		{"EXP", all, math.Exp}, {"LN", snowflake, naturalLog}, {"LOG10", tsql, commonLog},
 		{"SIN", all, math.Sin}, {"COS", all, math.Cos}, {"TAN", all, math.Tan}, {"COT", all, func(x float64) float64 { return 1 / math.Tan(x) }},
 		{"ASIN", all, math.Asin}, {"ACOS", all, math.Acos}, {"ATAN", all, math.Atan},
 		{"SINH", snowflake, math.Sinh}, {"COSH", snowflake, math.Cosh}, {"TANH", snowflake, math.Tanh},
@@ -169,7 +169,7 @@ func bindTSQLPower(c *call) (*Bound, error) {
 	if result.Kind == value.Decimal && !types.IsMoney(result) {
 		result.Precision = types.MaxPrecision
 	}
-	b, err := ofTwoFloats(math.Pow)(c)
+	b, err := ofTwoFloats(power)(c)
 	if err != nil {
 		return nil, err
 	}

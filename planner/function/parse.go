@@ -6,6 +6,7 @@ import (
 
 	"copyinto/grammar/diag"
 	"copyinto/planner/convert"
+	"copyinto/planner/datetime"
 	"copyinto/planner/fault"
 	"copyinto/planner/types"
 	"copyinto/planner/value"
@@ -46,6 +47,7 @@ func Parse(env *Env, to value.Type, try bool, args []Arg) (*Bound, error) {
 		return value.Null, errParse.New(args[0].Clone().Text(), to.Name, args[1].Clone().Text())
 	})
 	b.Name = c.name
+	b.Volatile = c.env.Running != nil && to.Kind.IsTemporal() // a time alone falls on the statement's day
 	return c.tolerant(b), nil
 }
 
@@ -97,6 +99,9 @@ func (k *culture) momentReader(c *call, to value.Type) (reader, error) {
 	return func(text string) (value.Value, bool) {
 		if strings.Trim(text, "0123456789") == "" {
 			return value.Null, false
+		}
+		if datetime.ParseClock(text, new(datetime.Moment)) {
+			text = c.env.start().In(settings.Location()).Format("2006-01-02 ") + text
 		}
 		v, err := whole.Apply(value.OfText(withoutWeekday(text)))
 		if err == nil {

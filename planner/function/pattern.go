@@ -49,6 +49,9 @@ func bindLike(c *call) (*Bound, error) {
 	syntax := c.likeSyntax()
 	compiled := newMemo(func(pattern, escape string) (*regexp.Regexp, error) { return syntax.compile(pattern, escape, true) })
 	b := c.bound("t", c.types.Boolean, func(args []value.Value) (value.Value, error) {
+		if len(args) > 2 && args[2].Text() == "" && c.isTSQL() {
+			return value.Null, errEscape.New("")
+		}
 		re, err := compiled.get(args[1].Text(), textAt(args, 2, ""))
 		if err != nil {
 			return value.Null, err

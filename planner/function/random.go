@@ -37,8 +37,23 @@ func bindRand(c *call) (*Bound, error) {
 		if len(args) == 0 {
 			return value.OfReal(fraction(value.OfInt(salt ^ c.env.start().UnixNano()))), nil
 		}
-		return value.OfReal(fraction(args[0])), nil
+		return value.OfReal(seededRand(args[0].Int())), nil
 	}), nil
+}
+
+// seededRand is the first number of L'Ecuyer's combined generator, started as SQL Server starts it.
+func seededRand(seed int64) float64 {
+	const modulus, multiplier, secondTerm, unit = 2147483563, 40014, 67890 * 40692 % 2147483399, 4.656613e-10
+	seed %= 1 << 32
+	seed = max(seed, -seed)
+	if seed == 0 || seed >= modulus {
+		seed = 12345
+	}
+	n := seed*multiplier%modulus - secondTerm
+	if n < 1 {
+		n += modulus - 1
+	}
+	return float64(n) * unit
 }
 
 func bindUniform(c *call) (*Bound, error) {

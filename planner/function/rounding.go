@@ -12,7 +12,7 @@ import (
 func roundings() []entry {
 	return []entry{
 		{names: "ROUND", in: snowflake, arity: between(1, 3), bind: bindSnowflakeRound},
-		{names: "ROUND", in: tsql, arity: between(2, 3), bind: bindTSQLRound},
+		{names: "ROUND", in: tsql, arity: between(2, 3), takes: "xn", bind: bindTSQLRound},
 		{names: "CEIL", in: snowflake, arity: between(1, 2), inCopy: true, bind: rounding(decimal.Ceiling)},
 		{names: "CEILING", in: tsql, arity: exactly(1), bind: rounding(decimal.Ceiling)},
 		{names: "FLOOR", in: snowflake, arity: between(1, 2), inCopy: true, bind: rounding(decimal.Floor)},

@@ -15,15 +15,15 @@ import (
 
 func searches() []entry {
 	return []entry{
-		{names: "CHARINDEX", in: all, arity: between(2, 3), bind: bindPosition},
+		{names: "CHARINDEX", in: all, arity: between(2, 3), takes: "wx", bind: inCodeUnits(bindPosition)},
 		{names: "POSITION", in: snowflake, arity: between(2, 3), bind: bindPosition},
-		{names: "PATINDEX", in: tsql, arity: exactly(2), bind: bindPatternIndex},
+		{names: "PATINDEX", in: tsql, arity: exactly(2), takes: "xt", bind: inCodeUnits(bindPatternIndex)},
 		{names: "CONTAINS", in: snowflake, arity: exactly(2), bind: containing(strings.Contains)},
 		{names: "STARTSWITH", in: snowflake, arity: exactly(2), inCopy: true, bind: containing(strings.HasPrefix)},
 		{names: "ENDSWITH", in: snowflake, arity: exactly(2), inCopy: true, bind: containing(strings.HasSuffix)},
 		{names: "REPLACE", in: snowflake, arity: between(2, 3), inCopy: true, bind: bindReplace},
-		{names: "REPLACE", in: tsql, arity: exactly(3), bind: bindReplace},
-		{names: "TRANSLATE", in: all, arity: exactly(3), bind: bindTranslate},
+		{names: "REPLACE", in: tsql, arity: exactly(3), takes: "p", bind: bindReplace},
+		{names: "TRANSLATE", in: all, arity: exactly(3), takes: "p", bind: bindTranslate},
 		{names: "EDITDISTANCE", in: snowflake, arity: between(2, 3), bind: simple("tti", countResult, editDistance)},
 	}
 }
@@ -90,12 +90,34 @@ func bindReplace(c *call) (*Bound, error) {
 	if len(c.args) == 3 && c.findsNatively(1, collation) {
 		b.native("replace({1}, {2}, {3})")
 	}
+	switch {
+	case !c.isCapped(c.text(0)):
+	case c.replacedMayPassCap(b.Result):
+		c.watchLength(b, "octet_length({1}) * max(octet_length({3}), 1)")
+	default:
+		b.Result = c.cappedType(b.Result)
+	}
 	return b, nil
+}
+
+// replacedMayPassCap reports whether REPLACE may turn text within the server's limit into text beyond it.
+func (c *call) replacedMayPassCap(result value.Type) bool {
+	shortestMatch, limit := 1, types.LongestBounded(result)
+	if sought, constant := c.constantText(1); constant {
+		shortestMatch = max(utf8.RuneCountInString(sought), 1)
+	}
+	subject := types.DeclaredLength(c.text(0))
+	growth := max(longest(c.text(2))-shortestMatch, 0)
+	return subject+subject/shortestMatch*growth > limit
 }
 
 func bindTranslate(c *call) (*Bound, error) {
 	collation := c.collation()
-	return c.bound("t", longerResult(c), func(args []value.Value) (value.Value, error) {
+	result := types.Varying(c.joined(c.params("t")), 0)
+	if c.isCapped(c.text(0)) {
+		result = c.cappedType(result)
+	}
+	return c.bound("t", result, func(args []value.Value) (value.Value, error) {
 		from, to := []rune(fold(collation, args[1].Text())), []rune(args[2].Text())
 		if len(to) > len(from) || len(to) < len(from) && c.isTSQL() {
 			return value.Null, errTranslate.New()

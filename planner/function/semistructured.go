@@ -17,7 +17,7 @@ func semiStructured() []entry {
 		{names: "PARSE_JSON", in: snowflake, arity: between(1, 2), inCopy: true, bind: simple("t", variantResult, parseJSON)},
 		{names: "TRY_PARSE_JSON", in: snowflake, arity: between(1, 2), bind: simple("t", variantResult, tryParseJSON)},
 		{names: "CHECK_JSON", in: snowflake, arity: exactly(1), inCopy: true, bind: simple("t", textResult, checkJSON)},
-		{names: "TO_JSON", in: snowflake, arity: exactly(1), bind: onJSON(textResult, textOf)},
+		{names: "TO_JSON", in: snowflake, arity: exactly(1), bind: onJSON(textResult, plainJSON)},
 		{names: "TO_VARIANT", in: snowflake, arity: exactly(1), inCopy: true, bind: onJSON(variantResult, textOf)},
 		{names: "TO_ARRAY", in: snowflake, arity: exactly(1), inCopy: true, bind: bindReshape(types.Array)},
 		{names: "TO_OBJECT", in: snowflake, arity: exactly(1), inCopy: true, bind: bindReshape(types.Object)},
@@ -112,6 +112,8 @@ func bindReshape(to value.Type) binder {
 	}
 }
 
+func plainJSON(json string) (value.Value, error) { return textOf(variant.Plain(json)) }
+
 func stripNull(json string) (value.Value, error) {
 	if variant.KindOf(json) == variant.Null {
 		return value.Null, nil
@@ -177,14 +179,11 @@ func bindExtractText(c *call) (*Bound, error) {
 	}), nil
 }
 
-// typeOf names the type of the first argument's values. JSON text cannot tell a date or
-// binary from a string, so those are known only when the argument still has that type.
+// typeOf names the type of the first argument's values. JSON text cannot tell a float
+// from a decimal, so that is known only when the argument still has its type.
 func (c *call) typeOf() func(value.Value) string {
 	t, json := c.args[0].Type, c.json(0)
-	switch {
-	case t.Kind.IsTemporal() || t.Kind == value.Binary:
-		return func(value.Value) string { return t.Name }
-	case t.Kind == value.Float:
+	if t.Kind == value.Float {
 		return func(value.Value) string { return "DOUBLE" }
 	}
 	return func(v value.Value) string { return variant.TypeOf(json(v)) }
@@ -205,6 +204,10 @@ func (c *call) typeTest() func(value.Value) bool {
 		accepted = []string{"DATE"}
 	case "DECIMAL":
 		accepted = []string{"INTEGER", "DECIMAL"}
+	case "INTEGER":
+		if c.name == "AS_INTEGER" { // it rounds
+			accepted = []string{"INTEGER", "DECIMAL"}
+		}
 	case "DOUBLE", "REAL":
 		accepted = []string{"INTEGER", "DECIMAL", "DOUBLE"}
 	}

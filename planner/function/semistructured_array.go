@@ -151,7 +151,7 @@ func arrayToString(elements []string, args []value.Value) (value.Value, error) {
 		return value.Null, err
 	}
 	for i, json := range elements {
-		elements[i] = jsonText(json).Text()
+		elements[i] = jsonText(variant.Plain(json)).Text()
 	}
 	return textOf(strings.Join(elements, args[1].Text()))
 }

@@ -1,21 +1,23 @@
 package function
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 
 	"copyinto/grammar/diag"
+	"copyinto/planner/convert"
 	"copyinto/planner/value"
 )
 
 func slicings() []entry {
 	return []entry{
 		{names: "SUBSTR SUBSTRING", in: snowflake, arity: between(2, 3), inCopy: true, bind: bindSubstring},
-		{names: "SUBSTRING", in: tsql, arity: between(2, 3), bind: bindSubstring},
-		{names: "LEFT RIGHT", in: all, arity: exactly(2), bind: bindEnd},
+		{names: "SUBSTRING", in: tsql, arity: between(2, 3), takes: "sn", bind: inCodeUnits(bindSubstring)},
+		{names: "LEFT RIGHT", in: all, arity: exactly(2), takes: "px", bind: inCodeUnits(bindEnd)},
 		{names: "INSERT", in: snowflake, arity: exactly(4), bind: bindSplice},
-		{names: "STUFF", in: tsql, arity: exactly(4), bind: bindSplice},
+		{names: "STUFF", in: tsql, arity: exactly(4), takes: "pnnp", bind: inCodeUnits(bindSplice)},
 		{names: "SPLIT_PART", in: snowflake, arity: exactly(3), inCopy: true, bind: simple("tti", shorterResult, splitPart)},
 		{names: "STRTOK", in: snowflake, arity: between(1, 3), bind: simple("tti", shorterResult, nthToken)},
 		{names: "PARSENAME", in: tsql, arity: exactly(2), bind: simple("ti", shorterResult, parseName)},
@@ -92,7 +94,7 @@ func bindEnd(c *call) (*Bound, error) {
 	if left {
 		negative, sql = errSubstringLength, "substr({1}, 1, {2})"
 	}
-	b := c.bound("si", slicedResult(c), func(args []value.Value) (value.Value, error) {
+	b := c.bound("ci", slicedResult(c), func(args []value.Value) (value.Value, error) {
 		from, length := 0, intAt(args, 1, 0)
 		if length < 0 && c.isTSQL() {
 			return value.Null, negative.New()
@@ -109,14 +111,22 @@ func bindEnd(c *call) (*Bound, error) {
 }
 
 func bindSplice(c *call) (*Bound, error) {
-	b := c.bound("tiit", longerResult(c), func(args []value.Value) (value.Value, error) {
+	pieces := []value.Type{c.text(0), c.text(3)}
+	signature := "tiit"
+	if c.args[0].Type.Kind == value.Binary && c.args[3].Type.Kind == value.Binary {
+		pieces, signature = []value.Type{c.args[0].Type, c.args[3].Type}, "xiix"
+	}
+	b := c.bound(signature, c.joined(pieces), func(args []value.Value) (value.Value, error) {
 		start, length := intAt(args, 1, 0), intAt(args, 2, 0)
 		if c.isTSQL() && (start < 1 || start > size(args[0]) || length < 0 || args[2].IsNull()) {
 			return value.Null, nil
 		}
-		return textOf(slice(args[0], 0, start-1) + args[3].Text() + slice(args[0], start-1+length, 2*longestText))
+		return like(args[0], slice(args[0], 0, start-1)+args[3].Text()+slice(args[0], start-1+length, 2*longestText))
 	})
 	b.TakesNulls = c.isTSQL() // STUFF inserts nothing for NULL
+	if b.Result.Length == 0 && c.isCapped(pieces...) {
+		c.watchLength(b, "")
+	}
 	return b, nil
 }
 
@@ -154,6 +164,7 @@ func nthToken(args []value.Value) (value.Value, error) {
 // parseName takes the nth part, from the right, of a name with up to four.
 func parseName(args []value.Value) (value.Value, error) {
 	const mostParts = 4
+	tooLong := func(part string) bool { return convert.Length(part, value.UTF16Units) > longestName }
 	var parts []string
 	for rest, more := args[0].Text(), true; more && len(parts) <= mostParts; {
 		var quoted, part string
@@ -166,7 +177,7 @@ func parseName(args []value.Value) (value.Value, error) {
 		parts = append(parts, quoted+part)
 	}
 	i := len(parts) - intAt(args, 1, 0)
-	if len(parts) > mostParts || i < 0 || i >= len(parts) || parts[i] == "" {
+	if len(parts) > mostParts || i < 0 || i >= len(parts) || parts[i] == "" || slices.ContainsFunc(parts, tooLong) {
 		return value.Null, nil
 	}
 	return textOf(parts[i])

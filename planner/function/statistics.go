@@ -15,8 +15,8 @@ func statistics() []entry {
 	sampleDeviation := spread(func(m *moments) float64 { return math.Sqrt(m.xx / (m.n - 1)) })
 	deviation := spread(func(m *moments) float64 { return math.Sqrt(m.xx / m.n) })
 	return []entry{
-		{names: "VARIANCE VARIANCE_SAMP VAR_SAMP", in: snowflake, arity: exactly(1), aggregate: sampleVariance},
-		{names: "VARIANCE_POP VAR_POP", in: snowflake, arity: exactly(1), aggregate: variance},
+		{names: "VARIANCE VARIANCE_SAMP VAR_SAMP", in: snowflake, arity: exactly(1), aggregate: exactVariance(1, sampleVariance)},
+		{names: "VARIANCE_POP VAR_POP", in: snowflake, arity: exactly(1), aggregate: exactVariance(0, variance)},
 		{names: "STDDEV STDDEV_SAMP", in: snowflake, arity: exactly(1), aggregate: sampleDeviation},
 		{names: "STDDEV_POP", in: snowflake, arity: exactly(1), aggregate: deviation},
 		{names: "VAR", in: tsql, arity: exactly(1), aggregate: sampleVariance},
@@ -64,6 +64,39 @@ func spread(measure func(*moments) float64) func(*call) (*Aggregate, error) {
 				return c.float(c.types.Float, f)
 			}
 			return value.Null, nil
+		}), nil
+	}
+}
+
+// exactVariance gives the variance of decimals as a decimal, and leaves other types to inexact.
+// lost is how many fewer degrees of freedom there are than values.
+func exactVariance(lost int64, inexact func(*call) (*Aggregate, error)) func(*call) (*Aggregate, error) {
+	type sums struct {
+		count      int64
+		x, squares decimal.Number
+	}
+	return func(c *call) (*Aggregate, error) {
+		t, scale := c.args[0].Type, quotientPlaces
+		if t.Kind != value.Decimal {
+			return inexact(c)
+		}
+		if t.Scale > 0 {
+			scale = max(t.Scale, snowflakePlaces)
+		}
+		result := types.Decimal(c.dialect, types.MaxPrecision, scale)
+		return folding(c.params("x"), result, func(s *sums, args []value.Value) error {
+			if !args[0].IsNull() {
+				x := decimal.Of(args[0], t.Scale)
+				*s = sums{s.count + 1, s.x.Add(x), s.squares.Add(x.Mul(x))}
+			}
+			return nil
+		}, func(s *sums) (value.Value, error) {
+			if s.count <= lost {
+				return value.Null, nil
+			}
+			n := decimal.New(s.count, 0)
+			scatter := s.squares.Mul(n).Sub(s.x.Mul(s.x))
+			return c.fitter(result)(c.quotient(scatter, n.Mul(decimal.New(s.count-lost, 0)), scale))
 		}), nil
 	}
 }

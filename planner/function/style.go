@@ -54,6 +54,17 @@ func (c *call) styled(from, to value.Type, style int) (applyFunc, error) {
 	wrongStyle := errStyle.New(strconv.Itoa(style), from.Name, to.Name)
 	var step applyFunc
 	switch {
+	case (style == 130 || style == 131) && (from.Kind.IsTemporal() || to.Kind.IsTemporal()):
+		return nil, diag.NotSupported.New("the Hijri style " + strconv.Itoa(style))
+	case types.IsSQLVariant(from):
+		return func(v value.Value) (value.Value, error) {
+			base, held := convert.Unbox(v)
+			apply, err := c.styled(base, to, style)
+			if err != nil {
+				return value.Null, err
+			}
+			return apply(held)
+		}, nil
 	case from.Kind == value.Text && to.Kind.IsTemporal():
 		var order string
 		if order, ok = datetime.StyleOrder(style); order != "" {

@@ -18,6 +18,8 @@ type entry struct {
 	names string
 	in    dialects
 	arity arity
+	// takes has a letter of operandRules for each argument in T-SQL. The last letter repeats.
+	takes string
 	// inCopy marks what Snowflake allows in a transforming COPY.
 	inCopy bool
 	// bare marks what may be called without parentheses.
@@ -141,7 +143,7 @@ func resolve(env *Env, name string, args []Arg) (*entry, *call, error) {
 	case len(args) < e.arity.least || len(args) > e.arity.most:
 		return nil, nil, e.arity.refuse(c)
 	}
-	return e, c, nil
+	return e, c, c.checkOperands(e.takes)
 }
 
 func (a arity) refuse(c *call) error {

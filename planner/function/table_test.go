@@ -18,6 +18,7 @@ import (
 	"copyinto/planner/fault"
 	"copyinto/planner/types"
 	"copyinto/planner/value"
+	"copyinto/planner/variant"
 )
 
 var (
@@ -201,6 +202,9 @@ func (w *world) isOfType(v value.Value, t value.Type) bool {
 	text := string(unload(nil, v))
 	if t.Kind == value.Binary {
 		return v.Class() == value.BlobClass
+	}
+	if t.Kind.IsSemiStructured() {
+		v = value.OfText(variant.Plain(v.Text()))
 	}
 	back, o := p.Parse(text, new([]byte))
 	return o.Fault == fault.None && alike(t, back, v)

@@ -17,23 +17,23 @@ func texts() []entry {
 		{names: "CONCAT", in: tsql, arity: atLeast(2), bind: bindTolerantConcatenation},
 		{names: "CONCAT_WS", in: all, arity: atLeast(2), bind: bindJoin},
 		{names: "LENGTH LEN", in: snowflake, arity: exactly(1), inCopy: true, bind: bindLength},
-		{names: "LEN", in: tsql, arity: exactly(1), bind: bindLength},
+		{names: "LEN", in: tsql, arity: exactly(1), takes: "p", bind: bindLength},
 		{names: "OCTET_LENGTH", in: snowflake, arity: exactly(1), bind: withNative("octet_length({1})", simple("s", countResult, byteLength))},
 		{names: "DATALENGTH", in: tsql, arity: exactly(1), bind: bindDataLength},
-		{names: "UPPER", in: all, arity: exactly(1), bind: recasing("upper", strings.ToUpper)},
-		{names: "LOWER", in: all, arity: exactly(1), bind: recasing("lower", strings.ToLower)},
+		{names: "UPPER", in: all, arity: exactly(1), takes: "p", bind: recasing("upper", strings.ToUpper)},
+		{names: "LOWER", in: all, arity: exactly(1), takes: "p", bind: recasing("lower", strings.ToLower)},
 		{names: "INITCAP", in: snowflake, arity: between(1, 2), bind: simple("t", shorterResult, capitalize)},
-		{names: "TRIM", in: all, arity: between(1, 2), inCopy: true, bind: trimming("trim", strings.Trim)},
-		{names: "LTRIM", in: all, arity: between(1, 2), inCopy: true, bind: trimming("ltrim", strings.TrimLeft)},
-		{names: "RTRIM", in: all, arity: between(1, 2), inCopy: true, bind: trimming("rtrim", strings.TrimRight)},
+		{names: "TRIM", in: all, arity: between(1, 2), takes: "v", inCopy: true, bind: trimming("trim", strings.Trim)},
+		{names: "LTRIM", in: all, arity: between(1, 2), takes: "p", inCopy: true, bind: trimming("ltrim", strings.TrimLeft)},
+		{names: "RTRIM", in: all, arity: between(1, 2), takes: "p", inCopy: true, bind: trimming("rtrim", strings.TrimRight)},
 		{names: "LPAD RPAD", in: snowflake, arity: between(2, 3), inCopy: true, bind: bindPad},
-		{names: "REVERSE", in: all, arity: exactly(1), inCopy: true, bind: simple("s", slicedResult, reverse)},
+		{names: "REVERSE", in: all, arity: exactly(1), takes: "p", inCopy: true, bind: simple("c", slicedResult, reverse)},
 		{names: "REPEAT", in: snowflake, arity: exactly(2), bind: bindRepeat},
-		{names: "REPLICATE", in: tsql, arity: exactly(2), bind: bindRepeat},
+		{names: "REPLICATE", in: tsql, arity: exactly(2), takes: "px", bind: bindRepeat},
 		{names: "SPACE", in: all, arity: exactly(1), bind: bindSpace},
 		{names: "QUOTENAME", in: tsql, arity: between(1, 2), bind: simple("t", func(c *call) value.Type { return types.NVarchar(c.dialect, 258) }, quoteName)},
 		{names: "COLLATE", in: snowflake, arity: exactly(2), bind: bindCollate},
-		{names: "SOUNDEX", in: all, arity: exactly(1), bind: simple("t", func(c *call) value.Type { return types.Varchar(c.dialect, 5) }, soundex)},
+		{names: "SOUNDEX", in: all, arity: exactly(1), bind: bindSoundex},
 	}
 }
 
@@ -44,9 +44,7 @@ func (c *call) joined(params []value.Type) value.Type {
 		if common, err := types.Common(c.dialect, t, p); err == nil {
 			t = common
 		}
-		if length += p.Length; p.Length == 0 {
-			length += longestText
-		}
+		length += longest(p)
 	}
 	return types.Varying(t, length)
 }
@@ -68,18 +66,22 @@ func concatenate(args []value.Value) (value.Value, error) {
 
 func bindConcatenation(c *call) (*Bound, error) {
 	if !slices.ContainsFunc(c.args, func(a Arg) bool { return a.Type.Kind != value.Binary }) {
-		return c.bound("x", c.joined(c.params("x")), concatenate), nil
+		return c.watchJoined(c.bound("x", c.joined(c.params("x")), concatenate)), nil
 	}
-	return c.bound("t", c.joined(c.params("t")), concatenate).native(c.placeholders(" || ")), nil
+	b := c.bound("t", c.joined(c.params("t")), concatenate)
+	return c.watchJoined(b.native(c.placeholders(" || "))), nil
 }
 
 // bindTolerantConcatenation reads NULL as empty text.
 func bindTolerantConcatenation(c *call) (*Bound, error) {
-	return c.bound("t", c.joined(c.params("t")), concatenate).nulls().native("concat(" + c.placeholders(", ") + ")"), nil
+	b := c.bound("t", c.joined(c.params("t")), concatenate).nulls()
+	return c.watchJoined(b.native("concat(" + c.placeholders(", ") + ")")), nil
 }
 
 func bindJoin(c *call) (*Bound, error) {
-	b := c.bound("t", types.Varying(c.joined(c.params("t")), 0), func(args []value.Value) (value.Value, error) {
+	params := c.params("t")
+	pieces := slices.Concat(params[1:], repeated(params[0], len(params)-2))
+	b := c.bound("t", c.joined(pieces), func(args []value.Value) (value.Value, error) {
 		parts := make([]string, 0, len(args))
 		for _, v := range args[1:] {
 			if !v.IsNull() {
@@ -89,7 +91,7 @@ func bindJoin(c *call) (*Bound, error) {
 		return textOf(strings.Join(parts, args[0].Text()))
 	})
 	b.TakesNulls = c.isTSQL() // T-SQL skips a NULL, and Snowflake gives one
-	return b, nil
+	return c.watchJoined(b), nil
 }
 
 func byteLength(args []value.Value) (value.Value, error) { return intOf(len(args[0].Text())) }
@@ -114,11 +116,15 @@ func bindLength(c *call) (*Bound, error) {
 func bindDataLength(c *call) (*Bound, error) {
 	t := c.args[0].Type
 	return c.bound("x", c.types.Count, func(args []value.Value) (value.Value, error) {
+		t, v := t, args[0]
+		if types.IsSQLVariant(t) {
+			t, v = convert.Unbox(v)
+		}
 		switch t.Kind {
 		case value.Binary:
-			return byteLength(args)
+			return intOf(len(v.Text()))
 		case value.Text:
-			return intOf(len(convert.Encode(args[0].Text(), t.Unit)))
+			return intOf(len(convert.Encode(v.Text(), t.Unit)))
 		}
 		return intOf(types.StorageBytes(t))
 	}), nil
@@ -194,19 +200,52 @@ func (c *call) repeated(text string, count int) (value.Value, error) {
 }
 
 func bindRepeat(c *call) (*Bound, error) {
-	return c.bound("ti", longerResult(c), func(args []value.Value) (value.Value, error) {
-		return c.repeated(args[0].Text(), intAt(args, 1, 0))
-	}), nil
+	t := c.text(0)
+	b := c.bound("ti", longerResult(c), func(args []value.Value) (value.Value, error) {
+		return c.repeated(args[0].Text(), c.copies(t, args[0].Text(), intAt(args, 1, 0)))
+	})
+	c.boundCopies(b, t, 1)
+	return b, nil
+}
+
+// copies is how many of so many copies of text of type t are made. The server stops at the last one that fits whole.
+func (c *call) copies(t value.Type, text string, count int) int {
+	if !c.env.Settings.Exact || !c.isCapped(t) || text == "" {
+		return count
+	}
+	fitting := types.LongestBounded(t) / convert.Length(text, t.Unit)
+	if count > fitting {
+		c.env.Settings.Damage.Note(value.CutShort)
+	}
+	return min(count, fitting)
+}
+
+// boundCopies types a function that repeats text of type t as often as argument i says.
+func (c *call) boundCopies(b *Bound, t value.Type, i int) {
+	if !c.isCapped(t) {
+		return
+	}
+	count, constant := c.constantInt(i)
+	if constant && count <= int64(types.LongestBounded(t)/longest(t)) {
+		b.Result = types.Varying(t, max(int(count), 1)*t.Length)
+		return
+	}
+	c.watchLength(b, "")
 }
 
 func bindSpace(c *call) (*Bound, error) {
-	return c.bound("i", types.Varchar(c.dialect, 0), func(args []value.Value) (value.Value, error) {
-		return c.repeated(" ", intAt(args, 0, 0))
-	}), nil
+	t := types.Varchar(c.dialect, 1)
+	b := c.bound("i", types.Varying(t, 0), func(args []value.Value) (value.Value, error) {
+		return c.repeated(" ", c.copies(t, " ", intAt(args, 0, 0)))
+	})
+	c.boundCopies(b, t, 0)
+	return b, nil
 }
 
+// longestName is the length of sysname.
+const longestName = 128
+
 func quoteName(args []value.Value) (value.Value, error) {
-	const longestName = 128
 	name, quote := args[0].Text(), textAt(args, 1, "[")
 	for _, pair := range []string{"[]", "''", `""`, "()", "<>", "{}", "``"} {
 		if len(quote) == 1 && strings.Contains(pair, quote) && convert.Length(name, value.UTF16Units) <= longestName {
@@ -225,18 +264,29 @@ func bindCollate(c *call) (*Bound, error) {
 	return c.bound("t", t, first).native("{1}"), err
 }
 
-func soundex(args []value.Value) (value.Value, error) {
+// bindSoundex keeps the case of the first letter in Snowflake only.
+func bindSoundex(c *call) (*Bound, error) {
+	return c.bound("t", types.Varchar(c.dialect, 5), func(args []value.Value) (value.Value, error) {
+		if c.isTSQL() {
+			return textOf(strings.ToUpper(soundex(args[0].Text())))
+		}
+		return textOf(soundex(args[0].Text()))
+	}), nil
+}
+
+func soundex(text string) string {
 	// The sounds of A to Z. Vowels separate equal sounds, and H and W do not.
 	const sounds, length = "0123012-02245501262301-202", 4
 	var code []byte
 	var last byte
-	for _, letter := range []byte(strings.ToUpper(args[0].Text())) {
+	for _, written := range []byte(text) {
+		letter := written &^ 0x20
 		if letter < 'A' || letter > 'Z' {
 			continue
 		}
 		switch sound := sounds[letter-'A']; {
 		case len(code) == 0:
-			code, last = append(code, letter), sound
+			code, last = append(code, written), sound
 		case sound == '-':
 		case sound != '0' && sound != last:
 			code = append(code, sound)
@@ -245,5 +295,5 @@ func soundex(args []value.Value) (value.Value, error) {
 			last = sound
 		}
 	}
-	return textOf(string(append(code, "0000"...)[:length]))
+	return string(append(code, "0000"...)[:length])
 }

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"copyinto/grammar"
-	"copyinto/grammar/dialect"
 	"copyinto/planner/catalog"
 	"copyinto/planner/convert"
 	"copyinto/planner/expr"
@@ -141,18 +140,20 @@ func (b *Block) integer(n int64) expr.Expr {
 }
 
 func (b *Block) literal(e *grammar.Literal) (expr.Expr, error) {
-	constant, err := Literal(b.dialect(), e)
+	constant, err := Literal(&b.scope.Settings, e)
 	return &constant, err
 }
 
 // Literal gives a literal its type and its value.
-func Literal(d dialect.Dialect, e *grammar.Literal) (expr.Const, error) {
+func Literal(settings *value.Settings, e *grammar.Literal) (expr.Const, error) {
+	d := settings.Dialect
 	switch e.Kind {
 	case grammar.NumberLiteral:
 		t, v, err := convert.NumberLiteral(d, e.Text)
 		return expr.Const{T: t, Value: v}, err
 	case grammar.StringLiteral:
-		return expr.Const{T: convert.TextLiteral(d, e.Text, e.National), Value: value.OfText(e.Text)}, nil
+		t := convert.TextLiteral(d, e.Text, e.National)
+		return expr.Const{T: t, Value: value.OfText(convert.VarcharLiteral(t, e.Text, settings))}, nil
 	case grammar.BooleanLiteral:
 		return expr.Const{T: expr.Condition, Value: value.OfBool(e.Text == "TRUE")}, nil
 	case grammar.BinaryLiteral:

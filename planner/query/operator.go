@@ -119,6 +119,14 @@ func (b *Block) cast(e *grammar.Cast) (expr.Expr, error) {
 	}
 	if to.Kind == value.Text && x.Type().Kind == value.Text {
 		to.Collation = x.Type().Collation
+		if to.Unit == value.CodePageBytes && x.Type().Unit == value.UTF8Bytes { // the encoding belongs to the collation
+			to.Unit = value.UTF8Bytes
+		}
+	}
+	if e.Try {
+		if err := function.CheckTryCast(b.dialect(), x.Type(), to); err != nil {
+			return nil, err
+		}
 	}
 	switch {
 	case e.Style != nil:

@@ -63,6 +63,9 @@ func HasKey(t value.Type) bool { return !t.Kind.IsExact() && function.Key(t) != 
 
 // orderKey is an expression that SQLite sorts as e's values should be.
 func orderKey(e expr.Expr) expr.Expr {
+	if e.Type().Kind == value.UUID {
+		return expr.Fold(&expr.Call{Func: function.UUIDOrder(e.Type()), Args: []expr.Expr{e}})
+	}
 	if !IsWide(e) {
 		return equalityKey(e)
 	}

@@ -90,12 +90,30 @@ func realLiteral(f float64) string {
 
 // callback writes a call of f, which gives blobs if binary is set.
 func (p *Program) callback(binary bool, f expr.Func, args ...string) string {
+	if len(args) > mostArguments {
+		f, args = p.inRelays(f, args)
+	}
 	if binary {
 		inner := f
 		f = func(args []value.Value) (value.Value, error) { return padBlob(inner(args)) }
 	}
 	p.Scalars = append(p.Scalars, f)
 	return unpadBlob(binary, ScalarFunction+"("+callArguments(len(p.Scalars)-1, args)+")")
+}
+
+// inRelays passes more arguments than one call takes. Each part is a call that sets its values aside for f.
+func (p *Program) inRelays(f expr.Func, args []string) (whole expr.Func, parts []string) {
+	row := make([]value.Value, len(args))
+	for start := 0; start < len(args); start += mostArguments {
+		setAside := func(values []value.Value) (value.Value, error) {
+			for i, v := range values {
+				row[start+i] = v.Clone()
+			}
+			return value.Null, nil
+		}
+		parts = append(parts, p.callback(false, setAside, args[start:min(start+mostArguments, len(args))]...))
+	}
+	return func([]value.Value) (value.Value, error) { return f(row) }, parts
 }
 
 // Failure writes an expression that raises err.

@@ -18,6 +18,8 @@ const (
 	longestChain = 32
 	// longestList bounds a list of reals. They are written as arithmetic, which SQLite prepares in quadratic time.
 	longestList = 200
+	// mostArguments keeps a call within SQLite's limit of 1,000 arguments, and a run of operators within its depth.
+	mostArguments = 400
 )
 
 // SQL writes e as one operand: it needs no parentheses around it.
@@ -137,10 +139,10 @@ func chain(conditions []string, or bool) string {
 
 // native fills in e's template, or falls back on Go where there is none or it would not pay.
 func (p *Program) native(e expr.Expr, template string, anyWidth bool, depth int) string {
-	if template == "" {
+	operands := expr.Operands(e)
+	if template == "" || len(operands) > mostArguments {
 		return p.inGo(e)
 	}
-	operands := expr.Operands(e)
 	if anyWidth {
 		operands = WithoutAffinity(operands)
 	} else {

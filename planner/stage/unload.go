@@ -72,7 +72,8 @@ func (p *planning) unload(stmt *grammar.Unload) *Unload {
 		p.warn(warnUnloadEncoding.New(format.Encoding).WithHint("load the files with a format that has no ENCODING"))
 	}
 	// The session's input formats are no guide to output.
-	u.Settings = format.settings(value.Settings{Dialect: p.Scope.Settings.Dialect, Zone: p.Scope.Settings.Zone})
+	session := &p.Scope.Settings
+	u.Settings = format.settings(value.Settings{Dialect: session.Dialect, Zone: session.Zone, Output: session.Output})
 	switch compression := &u.Format.Compression; {
 	case *compression == "LZO":
 		p.fail(diag.NotSupported.New("writing LZO").WithHint("use COMPRESSION = SNAPPY"))

@@ -49,6 +49,10 @@ func Common(d dialect.Dialect, a, b value.Type) (value.Type, error) {
 	switch {
 	case low.Kind == value.Unknown:
 		return high, nil
+	case IsSQLVariant(low):
+		return low, nil
+	case IsSQLVariant(high):
+		return high, nil
 	case !Converts(d, low, high):
 		return value.Type{}, Clash(low, high)
 	case high.Kind == value.Text || high.Kind == value.Binary:
@@ -78,9 +82,9 @@ func Converts(d dialect.Dialect, from, to value.Type) bool {
 	case !d.IsTSQL():
 		return f == value.Variant || t == value.Variant && f != value.Binary
 	case f == value.Binary:
-		return t == value.Integer || t == value.Boolean || t == value.UUID
+		return t.IsExact() || t == value.Boolean || t == value.UUID
 	case t == value.Binary:
-		return f == value.Integer || f == value.Boolean || f == value.UUID
+		return f.IsNumber() || f == value.Boolean || f == value.UUID
 	}
 	return (f.IsNumber() || f == value.Boolean) && (t.IsNumber() || IsLegacyTimestamp(to))
 }
@@ -98,7 +102,9 @@ func commonString(d dialect.Dialect, low, high value.Type) value.Type {
 		t.Collation = low.Collation
 	}
 	if low.Length == 0 || high.Length == 0 {
-		return Varying(t, 0)
+		t = Varying(t, 0)
+		t.Capped = !isSnowflake(t) && DeclaredLength(low) > 0 && DeclaredLength(high) > 0
+		return t
 	}
 	if t.Length = max(low.Length, high.Length); low.Padded && high.Padded {
 		return t

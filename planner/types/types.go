@@ -140,25 +140,58 @@ func NVarchar(d dialect.Dialect, length int) value.Type {
 
 // Varying is t without padding and with another length, which becomes unbounded past the vendor's limit.
 func Varying(t value.Type, length int) value.Type {
-	limit := maxInRowBytes
 	switch {
 	case isSnowflake(t):
-		limit = snowflakeText - 1
 	case t.Kind == value.Binary:
 		t.Name = "varbinary"
 	case t.Unit == value.UTF16Units:
-		t.Name, limit = "nvarchar", maxInRowBytes/2
+		t.Name = "nvarchar"
 	default:
 		t.Name = "varchar"
 	}
-	if t.Padded, t.Length = false, length; length > limit {
+	t.Padded, t.Capped, t.Length = false, false, length
+	if length > LongestBounded(t) {
 		t.Length = 0
 	}
 	return t
 }
 
+// Unpadded is the varying type that holds what t does.
+func Unpadded(t value.Type) value.Type {
+	varying := Varying(t, t.Length)
+	varying.Capped = t.Capped
+	return varying
+}
+
+// LongestBounded is the greatest length that text or binary like t has, short of being unbounded.
+func LongestBounded(t value.Type) int {
+	switch {
+	case isSnowflake(t):
+		return snowflakeText - 1
+	case t.Unit == value.UTF16Units:
+		return maxInRowBytes / 2
+	}
+	return maxInRowBytes
+}
+
+// DeclaredLength is the length that the vendor gives text or binary of type t; 0 is T-SQL's max.
+func DeclaredLength(t value.Type) int {
+	switch {
+	case t.Capped:
+		return LongestBounded(t)
+	case t.Length > 0, !isSnowflake(t):
+		return t.Length
+	case t.Kind == value.Binary:
+		return snowflakeText / 2
+	}
+	return snowflakeText
+}
+
 // IsMoney reports whether t is money or smallmoney.
 func IsMoney(t value.Type) bool { return t.Name == Money.Name || t.Name == SmallMoney.Name }
+
+// IsSQLVariant reports whether t is sql_variant, whose values other than text carry their own types.
+func IsSQLVariant(t value.Type) bool { return t.Name == "sql_variant" }
 
 // IsLegacyTimestamp reports whether t is datetime or smalldatetime.
 func IsLegacyTimestamp(t value.Type) bool {
@@ -205,15 +238,11 @@ func Spell(t value.Type) string {
 }
 
 func spellLength(t value.Type) string {
-	switch {
-	case t.Length > 0:
-		return strconv.Itoa(t.Length)
-	case !isSnowflake(t):
+	length := DeclaredLength(t)
+	if length == 0 {
 		return "max"
-	case t.Kind == value.Binary:
-		return strconv.Itoa(snowflakeText / 2)
 	}
-	return strconv.Itoa(snowflakeText)
+	return strconv.Itoa(length)
 }
 
 // StorageBytes is the size of a T-SQL type that is neither text nor binary.

@@ -1,6 +1,7 @@
 package value
 
 import (
+	"cmp"
 	"time"
 
 	"copyinto/grammar/dialect"
@@ -21,6 +22,39 @@ type Settings struct {
 	FirstWeekday int
 	// Exact converts as the server does even where that damages data, as in replacing what a code page lacks.
 	Exact bool
+	// Damage, if set, learns of each value that the server would damage, with or without Exact.
+	Damage *DamageLog
+	// Output is nil while every output format has its default.
+	Output *OutputFormats
+}
+
+// OutputFormats are Snowflake's formats for writing values as text; "" is the default.
+type OutputFormats struct {
+	Date, Time, Binary string
+	// Timestamp serves each kind of timestamp that has no format of its own.
+	Timestamp, TimestampNTZ, TimestampLTZ, TimestampTZ string
+}
+
+// For is the format that governs a kind, or "" for none.
+func (f *OutputFormats) For(kind Kind) string {
+	if f == nil {
+		return ""
+	}
+	switch kind {
+	case Date:
+		return f.Date
+	case Time:
+		return f.Time
+	case Binary:
+		return f.Binary
+	case Timestamp:
+		return cmp.Or(f.TimestampNTZ, f.Timestamp)
+	case TimestampLTZ:
+		return cmp.Or(f.TimestampLTZ, f.Timestamp)
+	case TimestampTZ:
+		return cmp.Or(f.TimestampTZ, f.Timestamp)
+	}
+	return ""
 }
 
 // Location is the session's time zone, or UTC when none is set.

@@ -64,9 +64,11 @@ type Type struct {
 	// Scale counts the digits after the point, in a Decimal or in seconds.
 	Scale int `json:",omitempty"`
 	// Length bounds a Text or Binary; 0 is unbounded.
-	Length    int       `json:",omitempty"`
-	Unit      Unit      `json:",omitempty"`
-	Padded    bool      `json:",omitempty"`
+	Length int  `json:",omitempty"`
+	Unit   Unit `json:",omitempty"`
+	Padded bool `json:",omitempty"`
+	// Capped marks a computed Text or Binary that is unbounded here, and on the server ends at 8,000 bytes.
+	Capped    bool      `json:"-"`
 	Collation Collation `json:",omitzero"`
 }
 

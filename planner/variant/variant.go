@@ -3,7 +3,7 @@
 // The stored form of a VARIANT, OBJECT or ARRAY is valid, compact JSON with sorted,
 // distinct keys and the fewest escapes. Numbers keep every digit, less the zeros that
 // end a fraction. JSON has no NaN, infinities or holes in arrays, so the first two are
-// stored as strings and the last as null.
+// stored as strings and the last as null. See AppendTyped for dates, times and binary.
 //
 // The functions that walk a value take any valid JSON, stored form or not. Throughout,
 // the empty string stands for a value that is absent.
@@ -55,8 +55,11 @@ const maxDecimalDigits = 38
 // TypeOf is the name that Snowflake's TYPEOF gives a value.
 func TypeOf(text string) string {
 	kind := KindOf(text)
+	if kind == String {
+		return typeOfString(text)
+	}
 	if kind != Number {
-		return [...]string{Null: "NULL_VALUE", Boolean: "BOOLEAN", String: "VARCHAR", Array: "ARRAY", Object: "OBJECT"}[kind]
+		return [...]string{Null: "NULL_VALUE", Boolean: "BOOLEAN", Array: "ARRAY", Object: "OBJECT"}[kind]
 	}
 	whole, fraction, _ := strings.Cut(strings.TrimLeft(text, "-0"), ".")
 	switch {

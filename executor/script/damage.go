@@ -1,0 +1,56 @@
+package script
+
+import (
+	"copyinto/grammar"
+	"copyinto/grammar/diag"
+	"copyinto/planner/value"
+)
+
+// damages words what a server does to the values that a statement computes.
+var damages = []struct {
+	damage             value.Damage
+	cause, server, fix string
+}{
+	{
+		value.CutShort, "a computed string passes 8,000 bytes, or 4,000 characters of nvarchar",
+		"cuts it there", "CAST its first part to varchar(max) or nvarchar(max)",
+	},
+	{
+		value.LiteralReplaced, "a literal without N has characters outside code page 1252",
+		"turns them into look-alikes or ?", "write it as N'...'",
+	},
+	{
+		value.CastReplaced, "text with characters outside code page 1252 is converted to varchar",
+		"turns them into look-alikes or ?", "use nvarchar",
+	},
+}
+
+var (
+	warnDamageAvoided = &diag.Kind{Text: "{1} (at {2}): kept whole here, but the server {3}"}
+	warnDamageCopied  = &diag.Kind{Text: "{1} (at {2}): the server {3}"}
+)
+
+// reportDamage warns of the hazards that the running statement's expressions have met, once however often it runs.
+func (in *Interpreter) reportDamage() {
+	settings := &in.s.Scope.Settings
+	met := settings.Damage.Take()
+	if met == 0 {
+		return
+	}
+	stmt := in.frame.statement
+	met &^= in.reportedDamage[stmt]
+	if in.reportedDamage == nil {
+		in.reportedDamage = map[grammar.Statement]value.Damage{}
+	}
+	in.reportedDamage[stmt] |= met
+
+	warning, place := warnDamageAvoided, in.locate(warnDamageAvoided.New()).Place()
+	if settings.Exact {
+		warning = warnDamageCopied
+	}
+	for _, d := range damages {
+		if met&d.damage != 0 {
+			in.s.Out.Warn(warning.New(d.cause, place, d.server).WithHint(d.fix), true)
+		}
+	}
+}

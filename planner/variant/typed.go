@@ -1,0 +1,75 @@
+package variant
+
+import (
+	"strings"
+
+	"copyinto/planner/value"
+)
+
+// JSON has only strings for dates, times and binary. The stored form marks such a string by escaping its
+// first character, as no other string does; a TIMESTAMP_LTZ, which looks like a TIMESTAMP_TZ, escapes two.
+// Any reader of JSON gets the same text either way.
+const (
+	escapeStart = `\u00`
+	markLength  = len(escapeStart) + 2
+)
+
+// AppendTyped appends the string that stands for a date, a time or binary, whose text is digits and signs.
+func AppendTyped(dst, text []byte, kind value.Kind) []byte {
+	marks := min(1, len(text))
+	if kind == value.TimestampLTZ {
+		marks = min(2, len(text))
+	}
+	dst = append(dst, '"')
+	for _, c := range text[:marks] {
+		dst = append(append(dst, escapeStart...), hexDigits[c>>4], hexDigits[c&15])
+	}
+	return append(append(dst, text[marks:]...), '"')
+}
+
+// startsWithMark tells a mark from the escape of a control character.
+func startsWithMark(s string) bool {
+	return len(s) >= markLength && strings.HasPrefix(s, escapeStart) && (s[4] == '3' || s[4] == '4')
+}
+
+// typeOfString is the type of the value that a string stands for.
+func typeOfString(quoted string) string {
+	if !startsWithMark(quoted[1:]) {
+		return "VARCHAR"
+	}
+	text := Unquote(quoted)
+	switch spaces := strings.Count(text, " "); {
+	case startsWithMark(quoted[1+markLength:]):
+		return "TIMESTAMP_LTZ"
+	case spaces > 1:
+		return "TIMESTAMP_TZ"
+	case spaces == 1:
+		return "TIMESTAMP_NTZ"
+	case strings.Contains(text, ":"):
+		return "TIME"
+	case strings.Contains(text, "-"):
+		return "DATE"
+	}
+	return "BINARY"
+}
+
+// Plain is stored JSON as it is shown, without the marks of types.
+func Plain(stored string) string {
+	if !strings.Contains(stored, `"`+escapeStart) {
+		return stored
+	}
+	plain := make([]byte, 0, len(stored))
+	for stored != "" {
+		before, rest, found := strings.Cut(stored, `"`)
+		plain = append(plain, before...)
+		if found {
+			plain = append(plain, '"')
+		}
+		for startsWithMark(rest) {
+			r, _ := unescape(rest)
+			plain, rest = append(plain, byte(r)), rest[markLength:]
+		}
+		stored = rest
+	}
+	return value.Alias(plain)
+}
