@@ -34,7 +34,7 @@ type Config struct {
 	Rehearsal bool
 	// Disposable says that nothing at Path need survive a crash.
 	Disposable bool
-	// Storage's Home is set from Path.
+	// What Storage says of the database is set from Path.
 	Storage storage.Config
 	Server  scope.Server
 	Out     session.Output
@@ -62,10 +62,7 @@ type Executor struct {
 	closers []func() error
 }
 
-const (
-	homeSuffix     = ".copyinto"
-	dialectSetting = "dialect"
-)
+const dialectSetting = "dialect"
 
 // Open opens or creates the database. Call Start before running anything.
 func Open(ctx context.Context, config Config) (*Executor, error) {
@@ -87,45 +84,45 @@ func Open(ctx context.Context, config Config) (*Executor, error) {
 }
 
 func (e *Executor) openStores(ctx context.Context, config Config) error {
-	config.Storage.Home = config.Path + homeSuffix
+	// original is the database whose stages the run sees: in a rehearsal, the one that was copied.
+	original := config.Path
 	if e.Temporary || config.Rehearsal {
-		if err := e.moveToScratch(ctx, &config); err != nil {
+		copied, err := e.moveToScratch(ctx, &config)
+		if err != nil {
 			return err
 		}
+		if !copied {
+			original = config.Path
+		}
 	}
-	var err error
-	if e.Files, err = storage.New(config.Storage); err != nil {
-		return err
-	}
-	e.onClose(e.Files.Close)
-
-	// Stages that appear after this belong to another process that is creating the same database.
-	_, err = os.Stat(filepath.Join(config.Storage.Home, "stages"))
-	hadStages := err == nil
 	open := store.Open
 	if config.Disposable {
 		open = store.OpenTemporary
 	}
+	var err error
 	if e.DB, err = open(config.Path); err != nil {
 		return err
 	}
 	e.onClose(e.DB.Close)
 
-	e.Ledger = ledger.Open(config.Path+homeSuffix, e.DB)
+	config.Storage.Database, config.Storage.Home, config.Storage.Stages = original, homeOf(original), e.DB
+	config.Storage.Temporary = e.Temporary && !config.Rehearsal
+	if e.Files, err = storage.New(config.Storage); err != nil {
+		return err
+	}
+	e.onClose(e.Files.Close)
+
+	e.Ledger = ledger.Open(homeOf(config.Path), e.DB)
 	e.Ledger.Temporary = e.Temporary || config.Rehearsal
 	e.onClose(e.Ledger.Close)
-	if e.DB.Created && hadStages {
-		// Files staged for an earlier database of this name would be loaded as if they were this one's.
-		return e.Files.RemoveFolder(ctx, "stages")
-	}
 	return nil
 }
 
 // moveToScratch points the configuration at a temporary database, which for a rehearsal is a copy of the real one.
-func (e *Executor) moveToScratch(ctx context.Context, config *Config) error {
+func (e *Executor) moveToScratch(ctx context.Context, config *Config) (copied bool, err error) {
 	folder, err := temporary.NewFolder()
 	if err != nil {
-		return err
+		return false, err
 	}
 	e.onClose(folder.Discard)
 	dir, original := folder.Path(), config.Path
@@ -134,14 +131,13 @@ func (e *Executor) moveToScratch(ctx context.Context, config *Config) error {
 		config.Storage.Overlay, config.Storage.Scratch = filepath.Join(dir, "overlay"), ""
 	}
 	if info, err := os.Stat(original); err != nil || info.Size() == 0 {
-		config.Storage.Home = config.Path + homeSuffix
-		return nil
+		return false, nil
 	}
 	db, err := store.Open(original)
 	if err != nil {
-		return err
+		return false, err
 	}
-	return errors.Join(db.CopyTo(ctx, config.Path), db.Close())
+	return true, errors.Join(db.CopyTo(ctx, config.Path), db.Close())
 }
 
 func (e *Executor) onClose(closer func() error) { e.closers = append(e.closers, closer) }

@@ -12,7 +12,7 @@ import (
 
 // sessionFlags are the flags of every command that opens a session.
 type sessionFlags struct {
-	DB          string            `name:"db" predictor:"file" placeholder:"FILE" help:"The SQLite file, created if absent. Without it the database is temporary."`
+	DB          *string           `name:"db" predictor:"file" placeholder:"FILE" help:"The SQLite file, created if absent. Without it the database is temporary."`
 	Dialect     string            `default:"auto" enum:"auto,snowflake,sqlserver,fabric" help:"One of ${enum}."`
 	Database    string            `placeholder:"NAME" help:"The database where unqualified names start."`
 	Schema      string            `placeholder:"NAME" help:"The schema where unqualified names start."`
@@ -29,8 +29,14 @@ type sessionFlags struct {
 
 func (f *sessionFlags) options() (client.Options, error) {
 	options := client.Options{
-		DB: f.DB, Database: f.Database, Schema: f.Schema, Mounts: f.Mount, Format: f.Format, Variables: f.Var,
+		Database: f.Database, Schema: f.Schema, Mounts: f.Mount, Format: f.Format, Variables: f.Var,
 		KeepGoing: f.KeepGoing, FailOn: f.FailOn, Server: scope.Server{Exact: f.Exact, OEMCodePage: f.OEMCodepage},
+	}
+	if f.DB != nil {
+		if *f.DB == "" {
+			return options, errors.New("--db needs a file's name; leave the flag out for a temporary database")
+		}
+		options.DB = *f.DB
 	}
 	if f.ServerOS != nil {
 		options.Server.OS = *f.ServerOS

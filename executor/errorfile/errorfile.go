@@ -32,54 +32,59 @@ func Prepare(ctx context.Context, s *session.Session, p *plan.Load) error {
 	return prepareServerFiles(ctx, s.Files, *p.Bulk.ErrorFile)
 }
 
-// Write makes the error files of a load that has read all it will, whether or not it failed.
-// A load that rejected nothing leaves none.
-func Write(ctx context.Context, s *session.Session, p *plan.Load, recording *ledger.Recording) error {
-	if p.Bulk.ErrorFile == nil {
-		return nil
-	}
-	rejects, err := recording.Rejects()
-	if rejects == nil {
-		return err
-	}
-	defer rejects.Close()
-	w := &writer{load: recording.Load, plan: p, layout: serverLayout(p)}
-	if p.Bulk.ErrorFolder {
-		w.layout = fabricLayout(p, recording.Load, s.Scope.NewID())
-	}
-	if w.records, err = s.Files.Create(ctx, w.layout.records); err != nil {
-		return err
-	}
-	defer w.records.Close()
-	if w.details, err = s.Files.Create(ctx, w.layout.details); err != nil {
-		return err
-	}
-	defer w.details.Close()
-	if err := rejects.Each(w.write); err != nil || w.size == 0 {
-		return err
-	}
-	if _, err := w.records.Commit(ctx); err != nil {
-		return err
-	}
-	_, err = w.details.Commit(ctx)
-	return err
-}
-
-type writer struct {
-	load             *ledger.Load
-	plan             *plan.Load
-	layout           layout
-	records, details *storage.Writer
+// Writer renders one load's rejected rows. The zero Writer has rendered none.
+type Writer struct {
+	load   *ledger.Load
+	plan   *plan.Load
+	layout layout
+	// rendered is the reader that Write last used, and has closed.
+	rendered         *ledger.Rejects
+	records, details *storage.Appender
 	size             int64
 	// gap is the terminator that the previous record lacked, as a file's last may.
 	gap  []byte
 	line []byte
 }
 
+// Write adds to the error files the rows that the load has rejected since the last call. It is for each batch that
+// is about to commit, and for a load that has read all it will, failed or not. A load that rejected nothing leaves no files.
+func (w *Writer) Write(ctx context.Context, s *session.Session, p *plan.Load, recording *ledger.Recording) error {
+	if p.Bulk.ErrorFile == nil {
+		return nil
+	}
+	rejects, err := recording.RejectsAfter(w.rendered)
+	if rejects == nil {
+		return err
+	}
+	defer rejects.Close()
+	if w.rendered == nil {
+		w.load, w.plan, w.layout = recording.Load, p, serverLayout(p)
+		if p.Bulk.ErrorFolder {
+			w.layout = fabricLayout(p, recording.Load, s.Scope.NewID())
+		}
+	}
+	w.rendered = rejects
+	if w.records, err = s.Files.NewAppender(w.layout.records); err != nil {
+		return err
+	}
+	defer w.records.Close()
+	if w.details, err = s.Files.NewAppender(w.layout.details); err != nil {
+		return err
+	}
+	defer w.details.Close()
+	if err := rejects.Each(w.write); err != nil || w.records.Size() == 0 {
+		return err
+	}
+	if err := w.records.Flush(ctx, nil); err != nil {
+		return err
+	}
+	return w.details.Flush(ctx, nil)
+}
+
 // A constraint is checked after the reader that writes a server's error files has let the row go.
 var constraints = []fault.Kind{fault.Unique, fault.ForeignKey, fault.Check}
 
-func (w *writer) write(r *fault.Reject) error {
+func (w *Writer) write(r *fault.Reject) error {
 	if slices.Contains(constraints, r.Faults[0].Kind) {
 		return nil
 	}

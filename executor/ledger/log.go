@@ -42,7 +42,9 @@ var NewerFormat = &diag.Kind{Text: "{1} was written by a newer version of copyin
 
 var errDamagedLog = &diag.Kind{Text: "the load history in {1} is damaged"}
 
-func (l *Ledger) logPath() string { return filepath.Join(l.dir, "log.db") }
+const logName = "log.db"
+
+func (l *Ledger) logPath() string { return filepath.Join(l.dir, logName) }
 
 func (l *Ledger) exists() bool {
 	if l.log != nil {
@@ -62,11 +64,19 @@ func (l *Ledger) enter() (database string, err error) {
 
 // connect opens the log, creating it if need be.
 func (l *Ledger) connect() error {
+	err := l.connectInPlace()
+	if errReadOnly.Is(err) {
+		return l.connectToCopy()
+	}
+	return err
+}
+
+func (l *Ledger) connectInPlace() error {
 	if l.log != nil {
 		return nil
 	}
 	if err := l.makeFolder(); err != nil {
-		return err
+		return l.failure(err)
 	}
 	path := (&url.URL{Path: filepath.ToSlash(l.logPath())}).EscapedPath()
 	log, err := sql.Open("sqlite3", fmt.Sprintf("file:%s?_txlock=immediate&_sync=OFF&_busy_timeout=%d", path, lockWait.Milliseconds()))
@@ -170,6 +180,9 @@ func selectAll[T any](log *sql.DB, scan func(*sql.Rows) (T, error), query string
 func (l *Ledger) failure(err error) error {
 	if err == nil || NewerFormat.Is(err) {
 		return err
+	}
+	if isReadOnly(err) {
+		return errReadOnly.New(l.logPath())
 	}
 	if e, ok := errors.AsType[sqlite3.Error](err); ok && (e.Code == sqlite3.ErrCorrupt || e.Code == sqlite3.ErrNotADB) {
 		return errDamagedLog.New(l.logPath()).WithHint("delete that file: the history starts afresh, and tables and the record of files already loaded stay")

@@ -81,6 +81,9 @@ func (l *Ledger) awaitQueries() error {
 	}
 	err := <-l.writing
 	l.writing = nil
+	if isReadOnly(err) {
+		return nil
+	}
 	return l.failure(err)
 }
 

@@ -40,6 +40,9 @@ func (l *Ledger) Begin(p *plan.Load, load Load) (*Recording, error) {
 	if err != nil {
 		return nil, err
 	}
+	if l.copy != nil && p.Target != nil && !p.DryRun {
+		return nil, errReadOnly.New(l.home) // its rejected rows would end with the run
+	}
 	// A log that was deleted must not hand out an id that the main file already counts as committed.
 	floor, err := l.main.LastLoad()
 	if err != nil {
@@ -116,12 +119,23 @@ func (r *Recording) End(now time.Time, failure error) error {
 	})))
 }
 
-// Rejects reads back the rejected rows so far; nil when there are none.
-func (r *Recording) Rejects() (*Rejects, error) {
+// RejectsAfter reads back the rejected rows that came after those of an earlier
+// reader, which has read to its end, or with nil all of them. It returns nil when there are none.
+func (r *Recording) RejectsAfter(earlier *Rejects) (*Rejects, error) {
+	if earlier != nil && earlier.total == r.Load.Rejected() {
+		return nil, nil
+	}
 	if err := r.flush(); err != nil {
 		return nil, err
 	}
-	return r.ledger.Rejects(r.Load)
+	rejects, err := r.ledger.Rejects(r.Load)
+	if rejects == nil || earlier == nil {
+		return rejects, err
+	}
+	if err := rejects.resume(earlier); err != nil {
+		return nil, errors.Join(err, rejects.Close())
+	}
+	return rejects, nil
 }
 
 func (r *Recording) flush() error {

@@ -30,9 +30,11 @@ type Rejects struct {
 	in   *bufio.Reader
 	// left is the bytes still to read, and counted the records that the log knows of and that are still to come.
 	left, counted int64
-	frame         []byte
-	wordings      []*diag.Kind
-	current       fault.Reject
+	// size and total are the file's bytes and the load's records when it was opened.
+	size, total int64
+	frame       []byte
+	wordings    []*diag.Kind
+	current     fault.Reject
 }
 
 // Rejects opens a load's rejected rows. It returns nil when there were none, or after Clear.
@@ -40,13 +42,14 @@ func (l *Ledger) Rejects(load *Load) (*Rejects, error) {
 	if load.Rejected() == 0 {
 		return nil, nil
 	}
-	file, err := os.Open(l.rejectsPath(load.ID))
+	file, err := l.openRejects(load.ID)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err
 	}
-	r := &Rejects{Load: load, counted: load.Rejected(), file: file, in: bufio.NewReaderSize(file, 64<<10)}
+	r := &Rejects{Load: load, total: load.Rejected(), file: file, in: bufio.NewReaderSize(file, 64<<10)}
+	r.counted = r.total
 	if err := r.readHeader(); err != nil {
 		_ = file.Close() // the first failure is the one to report
 		return nil, err
@@ -66,13 +69,24 @@ func (r *Rejects) readHeader() error {
 	if head[len(head)-1] > rejectsVersion {
 		return NewerFormat.New(r.file.Name())
 	}
-	r.left = info.Size() - int64(len(head))
+	r.size, r.left = info.Size(), info.Size()-int64(len(head))
 	if frameType, err := r.readFrame(); err != nil || frameType != planFrame {
 		return r.damaged()
 	}
 	if r.Plan, err = decodePlan(r.frame); err != nil {
 		return r.damaged()
 	}
+	return nil
+}
+
+// resume goes on from where an earlier reader of the same file stopped.
+func (r *Rejects) resume(earlier *Rejects) error {
+	offset := earlier.size - earlier.left
+	if _, err := r.file.Seek(offset, io.SeekStart); err != nil {
+		return err
+	}
+	r.in.Reset(r.file)
+	r.left, r.counted, r.wordings = r.size-offset, r.total-earlier.total, earlier.wordings
 	return nil
 }
 

@@ -142,6 +142,9 @@ func (w *rejectWriter) sync() error {
 	if err := errors.Join(w.flush(), w.early.Wait()); err != nil {
 		return err
 	}
+	if _, err := os.Stat(w.file.Name()); err != nil {
+		return err // it was deleted, and the rows with it
+	}
 	w.unsynced = false
 	return w.syncFile()
 }

@@ -52,7 +52,15 @@ func (w *writer) commit() error {
 		if err := w.recording.Save(); err != nil {
 			return err
 		}
+		if err := w.errorFiles.Write(w.ctx, w.session, w.plan, w.recording); err != nil {
+			return err
+		}
 		if err := w.session.DB.RecordLoad(w.result.ID, w.written); err != nil {
+			return err
+		}
+	}
+	if w.output != nil {
+		if err := w.output.deliver(); err != nil {
 			return err
 		}
 	}
@@ -60,9 +68,7 @@ func (w *writer) commit() error {
 		return err
 	}
 	w.committed, w.dropped = w.written, w.tolerated
-	if w.commits++; w.output != nil {
-		w.output.batchStands()
-	}
+	w.commits++
 	return nil
 }
 
@@ -86,7 +92,7 @@ func (w *writer) finish(failure error) error {
 		w.recordFiles()
 	}
 	if w.output != nil && (keep && err == nil || w.commits > 0) {
-		err = cmp.Or(err, w.output.commit(keep && err == nil))
+		w.output.warn()
 	}
 	if keep && err == nil {
 		if err = w.commit(); err == nil {

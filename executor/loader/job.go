@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"copyinto/executor/errorfile"
 	"copyinto/executor/formats"
 	"copyinto/executor/ledger"
 	"copyinto/executor/loaded"
@@ -40,8 +41,9 @@ type job struct {
 	progress progress
 
 	// recording is nil until the load has an entry in the ledger, which holds the first recorded of the result's files for good.
-	recording *ledger.Recording
-	recorded  int
+	recording  *ledger.Recording
+	recorded   int
+	errorFiles *errorfile.Writer
 	// tolerated counts the rejects that the load went on from; dropped, those of them that lie among rows it kept.
 	tolerated, dropped int64
 }

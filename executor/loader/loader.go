@@ -50,6 +50,9 @@ func (l *fileLoad) load() (err error) {
 	if err := l.record(); err != nil {
 		return err
 	}
+	if l.writer.writes() {
+		l.session.Files.NoteLoaded(l.files)
+	}
 	if l.remembers() {
 		for _, file := range l.files {
 			file.ExpectContentKey()

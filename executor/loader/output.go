@@ -1,8 +1,6 @@
 package loader
 
 import (
-	"bytes"
-	"io"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,15 +8,11 @@ import (
 	"copyinto/executor/jsonfile"
 	"copyinto/executor/report"
 	"copyinto/executor/scan"
-	"copyinto/executor/storage"
-	"copyinto/grammar/diag"
 	"copyinto/planner/expr"
 	"copyinto/planner/fault"
 	"copyinto/planner/plan"
 	"copyinto/planner/value"
 )
-
-var errOtherHeader = &diag.Kind{Text: "cannot append redirected rows to '{1}': its header is not {2}"}
 
 // The columns that follow the source's in an error output.
 var errorColumns = []string{"ErrorCode", "ErrorColumn", "ErrorMessage"}
@@ -39,10 +33,8 @@ type errorOutput struct {
 	fields, row []value.Value
 
 	table *errorTable
-	file  *storage.Writer
+	file  *outputFile
 	line  []byte
-	// standing is the size of the file at the last commit of a batch.
-	standing int64
 }
 
 // openErrorOutput returns nil when the clause names no output.
@@ -58,7 +50,7 @@ func openErrorOutput(j *job) (*errorOutput, error) {
 	case redirect.Table != nil:
 		o.table, err = openErrorTable(j, o.columns)
 	default:
-		err = o.openFile(*redirect.File)
+		o.file, err = openOutputFile(j.ctx, j.session.Files, *redirect.File, o.header())
 	}
 	return o, err
 }
@@ -114,55 +106,12 @@ func (o *errorOutput) chooseSplit() error {
 	return nil
 }
 
-// openFile appends to the file, which starts with a header when it is new.
-func (o *errorOutput) openFile(location plan.Location) (err error) {
-	if o.file, err = o.session.Files.Append(o.ctx, location); err != nil {
-		return err
-	}
-	lead := o.header()
-	if o.file.Size() > 0 {
-		if lead, err = o.continuation(location, lead); err != nil {
-			return err
-		}
-	}
-	_, err = o.file.Write(lead)
-	return err
-}
-
 func (o *errorOutput) header() []byte {
 	var names []value.Value
 	for _, c := range o.columns {
 		names = append(names, value.OfText(c.name))
 	}
 	return appendCSV(nil, append(names, value.OfText(errorColumns[0]), value.OfText(errorColumns[1])), nil)
-}
-
-// continuation gives what must come between a file and more rows. It refuses a file with another header,
-// which holds other columns, or is no error output at all.
-func (o *errorOutput) continuation(location plan.Location, header []byte) ([]byte, error) {
-	file, err := o.session.Files.Find(o.ctx, location)
-	if err != nil {
-		return nil, err
-	}
-	r, err := file.Open(o.ctx)
-	if err != nil {
-		return nil, err
-	}
-	defer r.Close()
-	top, last := make([]byte, min(int64(len(header)), file.Size)), []byte{0}
-	if _, err := io.ReadFull(r, top); err != nil {
-		return nil, err
-	}
-	if header = bytes.TrimSuffix(header, []byte("\n")); !bytes.EqualFold(bytes.TrimRight(top, "\r\n"), header) {
-		return nil, errOtherHeader.New(file.URL, string(header)).WithHint("name a new file after ERRORS INTO")
-	}
-	if n, err := r.ReadAt(last, file.Size-1); n == 0 {
-		return nil, err
-	}
-	if last[0] == '\n' {
-		return nil, nil
-	}
-	return []byte("\n"), nil
 }
 
 func (o *errorOutput) write(r *fault.Reject) error {
@@ -197,31 +146,24 @@ func (o *errorOutput) flush() error {
 	return o.table.flush()
 }
 
-// batchStands notes that the rows so far belong to batches that have committed.
-func (o *errorOutput) batchStands() {
-	if o.file != nil {
-		o.standing = o.file.Size()
-	}
-}
-
-// commit makes the output of a load that keeps some rows stand, with or without that of its last batch.
-func (o *errorOutput) commit(lastBatch bool) error {
-	if o.table != nil {
-		o.table.warn()
+// deliver comes just before a batch commits, so that no crash keeps its sound rows without its bad ones.
+func (o *errorOutput) deliver() error {
+	if o.file == nil {
 		return nil
 	}
-	if !lastBatch {
-		if err := o.file.Truncate(o.standing); err != nil {
-			return err
-		}
+	return o.file.deliver(o.ctx)
+}
+
+// warn is for a load that keeps some rows.
+func (o *errorOutput) warn() {
+	if o.table != nil {
+		o.table.warn()
 	}
-	_, err := o.file.Commit(o.ctx)
-	return err
 }
 
 func (o *errorOutput) close() {
 	if o.file != nil {
-		_ = o.file.Close() // it only drops a file that was not committed
+		_ = o.file.Close() // it only drops the lines of a batch that did not commit
 	}
 	if o.table != nil {
 		o.table.sink.Close()

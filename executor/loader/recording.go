@@ -24,7 +24,7 @@ func (j *job) record() (err error) {
 	if j.recording, err = s.Ledger.Begin(p, entry); err != nil {
 		return err
 	}
-	j.result.ID = j.recording.Load.ID
+	j.result.ID, j.errorFiles = j.recording.Load.ID, new(errorfile.Writer)
 	// Outgrowing the list of very many files would set the load's peak memory.
 	j.recording.Load.Files = slices.Grow(j.recording.Load.Files, len(j.files))
 	s.Tally.Loads = append(s.Tally.Loads, j.result.ID)
@@ -74,5 +74,5 @@ func (j *job) closeRecord() error {
 			j.recording.File(len(j.recording.Load.Files), entry)
 		}
 	}
-	return errorfile.Write(j.ctx, j.session, j.plan, j.recording)
+	return j.errorFiles.Write(j.ctx, j.session, j.plan, j.recording)
 }

@@ -1,6 +1,7 @@
 package loader
 
 import (
+	"reflect"
 	"slices"
 
 	"copyinto/executor/pipeline"
@@ -29,7 +30,7 @@ func currentTable(s *session.Session, t *catalog.Table) (*catalog.Table, error) 
 func sameRules(a, b *catalog.Table) bool {
 	sameColumn := func(a, b catalog.Column) bool {
 		return a.Name == b.Name && a.Type == b.Type && a.NotNull == b.NotNull &&
-			a.Default == b.Default && a.Computed == b.Computed
+			a.Default == b.Default && a.Computed == b.Computed && reflect.DeepEqual(a.Identity, b.Identity)
 	}
 	sameConstraint := func(a, b catalog.Constraint) bool {
 		return a.Kind == b.Kind && a.Name == b.Name && a.Enforced == b.Enforced && a.Condition == b.Condition

@@ -131,11 +131,26 @@ func (in *Interpreter) sql(ctx context.Context, stmt grammar.Statement) (*sessio
 			return nil, in.rollBack(ctx, stmt)
 		}
 	default:
-		if result, handled, err := in.define(ctx, stmt); handled {
+		if result, handled, err := in.defineUnderLock(ctx, stmt); handled {
 			return result, err
 		}
 	}
 	return in.handOn(ctx, stmt)
+}
+
+// defineUnderLock takes the write lock first, since define reads the objects that it then changes.
+func (in *Interpreter) defineUnderLock(ctx context.Context, stmt grammar.Statement) (result *session.Result, handled bool, err error) {
+	switch stmt.(type) {
+	case *grammar.CreateProcedure, *grammar.CreateTrigger, *grammar.CreateTask, *grammar.LinkTask,
+		*grammar.TriggerMode, *grammar.AlterTable, *grammar.AlterObject, *grammar.Drop:
+	default:
+		return nil, false, nil
+	}
+	err = in.s.DB.Locked(func() (err error) {
+		result, handled, err = in.define(ctx, stmt)
+		return err
+	})
+	return result, handled || err != nil, err
 }
 
 // define runs the statements about procedures, triggers and tasks.

@@ -75,7 +75,7 @@ func load(ctx context.Context, s *session.Session, c *stage.Copy) (*loader.Resul
 	}
 	switch {
 	case !c.Load.Stage.Purge || c.Load.DryRun:
-	case s.DB.InTransaction():
+	case s.DB.Uncommitted():
 		// After a ROLLBACK the files are all that is left of the rows.
 		s.DB.OnCommit(func() error {
 			purge(context.WithoutCancel(ctx), s, result.Files)
@@ -107,7 +107,7 @@ func purge(ctx context.Context, s *session.Session, outcomes []loader.Outcome) {
 		if o.Status != ledger.Loaded && o.Status != ledger.PartiallyLoaded {
 			continue
 		}
-		if err := s.Files.Remove(ctx, o.File); err != nil {
+		if err := s.Files.Purge(ctx, o.File); err != nil {
 			if left++; cause == nil {
 				cause = diag.From(err)
 			}

@@ -19,6 +19,8 @@ import (
 type disk struct {
 	// hidden is the database's own folder: private, and left out of listings that start above it.
 	hidden string
+	// database is the open database's file, or nil.
+	database fs.FileInfo
 }
 
 func objectOf(key string, info fs.FileInfo) object {
@@ -37,7 +39,8 @@ func (d disk) list(ctx context.Context, prefix string, wanted func(string) bool)
 	}
 	found := make([]object, len(w.keys))
 	err := inParallel(len(found), func(i int) (err error) {
-		if found[i], err = d.stat(ctx, w.keys[i]); errors.Is(err, fs.ErrNotExist) {
+		found[i], err = d.stat(ctx, w.keys[i])
+		if errors.Is(err, fs.ErrNotExist) || errors.Is(err, errIsDatabase) {
 			return nil
 		}
 		return err
@@ -93,13 +96,16 @@ func (w *walk) entry(ctx context.Context, key string, entry fs.DirEntry, ancesto
 	return nil
 }
 
-func (disk) stat(_ context.Context, key string) (object, error) {
+func (d disk) stat(_ context.Context, key string) (object, error) {
 	info, err := os.Stat(key)
 	if isAbsent(err) || err == nil && info.IsDir() {
 		return object{}, fs.ErrNotExist
 	}
 	if err != nil {
 		return object{}, err
+	}
+	if d.isDatabase(key, info) {
+		return object{}, errIsDatabase
 	}
 	return objectOf(key, info), nil
 }

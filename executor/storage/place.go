@@ -70,7 +70,7 @@ func (f *Files) locate(loc plan.Location) (place, error) {
 	case m != nil:
 		f.mountAt(&p, m, rest)
 	case loc.Folder != "":
-		f.placeIn(&p, path.Join(f.config.Home, loc.Folder), loc.Path)
+		f.placeIn(&p, path.Join(f.stageRoot(), loc.Folder), loc.Path)
 		p.own = true
 	case p.address.isPath() && (runtime.GOOS == "windows" || !isWindowsPath(p.address.key)):
 		p.volume, p.key = f.disk, p.address.key
@@ -138,6 +138,12 @@ func (f *Files) placeIn(p *place, folder, rest string) {
 // resolve is locate, and then connects to a remote location if the run may read or write there.
 func (f *Files) resolve(loc plan.Location, writing bool) (place, error) {
 	p, err := f.locate(loc)
+	if writing && p.own && f.config.Stages != nil {
+		if err := f.config.Stages.ClaimStageFolder(); err != nil {
+			return p, err
+		}
+		return f.locate(loc)
+	}
 	if err != nil || p.volume != nil {
 		return p, err
 	}

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"os"
+	"path"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -39,8 +41,12 @@ func ParsePermissions(words []string) (Permissions, error) {
 type Config struct {
 	// WorkDir is where relative paths start.
 	WorkDir string
-	// Home is the database's own folder, which holds the internal stages.
-	Home string
+	// Database is the open database's file, and Home its own folder. No statement reaches either by a path.
+	Database, Home string
+	// Stages gives the folder in Home that holds the internal stages. Nil puts them in Home itself.
+	Stages StageOwner
+	// Temporary says that the database ends with the run.
+	Temporary bool
 	// Mounts are written PREFIX=DIR.
 	Mounts []string
 	Allow  Permissions
@@ -53,11 +59,22 @@ type Config struct {
 	Scratch string
 }
 
+// StageOwner is a database, which keeps its stages apart from those of any other that has had its path.
+type StageOwner interface {
+	StageFolder() string
+	// ClaimStageFolder must come before a write to the folder, whose name it may change.
+	ClaimStageFolder() error
+}
+
 // Files resolves locations through mounts, under the run's permissions.
 type Files struct {
 	config Config
 	mounts []mount
-	disk   volume
+	// disk is local, under the overlay if there is one.
+	disk  volume
+	local disk
+	// onlyCopies are the files that were loaded into a temporary database.
+	onlyCopies map[string]bool
 
 	mu        sync.Mutex
 	remotes   map[string]volume
@@ -68,13 +85,13 @@ type Files struct {
 	copies []*temporary.File
 }
 
-// New checks the mounts. It touches no file.
+// New checks the mounts. It changes no file.
 func New(config Config) (*Files, error) {
 	var err error
 	if config.WorkDir, err = filepath.Abs(config.WorkDir); err != nil {
 		return nil, err
 	}
-	f := &Files{config: config, remotes: map[string]volume{}, spools: map[string]object{}}
+	f := &Files{config: config, remotes: map[string]volume{}, spools: map[string]object{}, onlyCopies: map[string]bool{}}
 	f.config.Home = f.absolute(config.Home)
 	if config.Overlay != "" {
 		f.layer = &layer{root: f.absolute(config.Overlay), removed: map[string]bool{}}
@@ -82,7 +99,9 @@ func New(config Config) (*Files, error) {
 			f.layer.exempt = f.absolute(config.Scratch) + "/"
 		}
 	}
-	f.disk = f.overlaid("disk", disk{hidden: f.config.Home})
+	f.local.hidden = f.config.Home
+	f.local.database, _ = os.Stat(config.Database) // where there is none, there is nothing to protect
+	f.disk = f.overlaid("disk", f.local)
 	for _, spec := range config.Mounts {
 		if err := f.Mount(spec); err != nil {
 			return nil, err
@@ -105,6 +124,14 @@ func (f *Files) Close() error {
 		f.transport.CloseIdleConnections()
 	}
 	return err
+}
+
+// stageRoot is where a Location's Folder starts.
+func (f *Files) stageRoot() string {
+	if f.config.Stages == nil {
+		return f.config.Home
+	}
+	return path.Join(f.config.Home, f.config.Stages.StageFolder())
 }
 
 // absolute gives a local path from the root, with forward slashes.

@@ -213,9 +213,11 @@ func TestWritesAreAtomic(t *testing.T) {
 		t.Errorf("a file that appeared meanwhile gave %v", err)
 	}
 	must.Do(late.Close())
-	more := must.Get(f.Append(t.Context(), loc))
-	must.Get(io.WriteString(more, ", second"))
-	file := must.Get(more.Commit(t.Context()))
+	more := must.Get(f.NewAppender(loc))
+	must.Get(io.WriteString(more, "second"))
+	must.Do(more.Flush(t.Context(), []byte(", ")))
+	must.Do(more.Close())
+	file := must.Get(f.Find(t.Context(), loc))
 	left, _ := os.ReadDir(f.config.WorkDir)
 	if got, err := content(t, file); got != "first, second" || len(left) != 1 {
 		t.Errorf("got %q, %v, and the entries %v", got, err, left)

@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"context"
 	"errors"
-	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -20,7 +19,6 @@ type Writer struct {
 	draft   *temporary.File
 	buffer  *bufio.Writer
 	replace bool
-	size    int64
 }
 
 // CheckWrite reports whether new files can be made under a location, or at it. It leaves nothing behind.
@@ -34,6 +32,9 @@ func (f *Files) CheckWrite(loc plan.Location) error {
 	}
 	if info, err := os.Stat(p.key); p.top || err == nil && info.IsDir() {
 		p.key = joinKey(p.key, "probe")
+	}
+	if err := f.checkChange(p, "write"); err != nil {
+		return err
 	}
 	w, err := p.writer(false)
 	if err != nil {
@@ -56,27 +57,6 @@ func (f *Files) Create(ctx context.Context, loc plan.Location) (*Writer, error) 
 	return p.writer(mayReplace)
 }
 
-// Append starts a new version of a file, which begins with its present content, if any.
-func (f *Files) Append(ctx context.Context, loc plan.Location) (*Writer, error) {
-	p, old, err := f.target(ctx, loc)
-	if err != nil {
-		return nil, err
-	}
-	w, err := p.writer(old != nil)
-	if err != nil || old == nil {
-		return w, err
-	}
-	r, err := old.Open(ctx)
-	if err == nil {
-		_, err = io.Copy(w, r)
-		err = errors.Join(err, r.Close())
-	}
-	if err != nil {
-		return nil, errors.Join(err, w.Close())
-	}
-	return w, nil
-}
-
 // target resolves a file to be written, and finds what is there now.
 func (f *Files) target(ctx context.Context, loc plan.Location) (place, *File, error) {
 	p, err := f.resolve(loc, true)
@@ -85,6 +65,9 @@ func (f *Files) target(ctx context.Context, loc plan.Location) (place, *File, er
 	}
 	if p.literal || p.key == "" || strings.HasSuffix(p.key, "/") {
 		return p, nil, BadName.New(p.url)
+	}
+	if err := f.checkChange(p, "write"); err != nil {
+		return p, nil, err
 	}
 	old, err := p.volume.stat(ctx, p.key)
 	switch {
@@ -103,9 +86,6 @@ func (p place) needsDelete(action string) error {
 }
 
 func (p place) writer(replace bool) (*Writer, error) {
-	if err := p.confined("write"); err != nil {
-		return nil, err
-	}
 	draft, err := p.volume.draft(p.key)
 	if err != nil {
 		return nil, p.failure("write", err)
@@ -115,21 +95,10 @@ func (p place) writer(replace bool) (*Writer, error) {
 
 func (w *Writer) Write(data []byte) (int, error) {
 	n, err := w.buffer.Write(data)
-	if w.size += int64(n); err != nil {
+	if err != nil {
 		return n, w.place.failure("write", err)
 	}
 	return n, nil
-}
-
-// Size is how many bytes the file has so far.
-func (w *Writer) Size() int64 { return w.size }
-
-// Truncate drops all but the first bytes. Only Commit or Close may follow.
-func (w *Writer) Truncate(size int64) error {
-	if err := errors.Join(w.buffer.Flush(), w.draft.Truncate(size)); err != nil {
-		return w.place.failure("write", err)
-	}
-	return nil
 }
 
 // Commit makes the file appear, and returns it.
@@ -162,8 +131,10 @@ func (f *Files) CheckRemove(file *File) error {
 		return NotAllowed.New(p.url, "delete").WithHint("add --allow remote-write,delete")
 	case !p.own && !allow.Delete:
 		return p.needsDelete("delete")
+	case f.onlyCopies[file.source()]:
+		return errOnlyCopy.New(p.url).WithHint("add --db FILE to keep the rows")
 	}
-	return file.place().confined("delete")
+	return f.checkChange(file.place(), "delete")
 }
 
 // Remove deletes a file. Outside the internal stages that needs permission.
@@ -171,15 +142,19 @@ func (f *Files) Remove(ctx context.Context, file *File) error {
 	if err := f.CheckRemove(file); err != nil {
 		return err
 	}
-	if err := file.from.volume.remove(ctx, file.object.key); err != nil && !isAbsent(err) {
-		return file.place().failure("delete", err)
+	return file.remove(ctx)
+}
+
+func (f *File) remove(ctx context.Context) error {
+	if err := f.from.volume.remove(ctx, f.object.key); err != nil && !isAbsent(err) {
+		return f.place().failure("delete", err)
 	}
 	return nil
 }
 
 // RemoveFolder deletes an internal stage's folder, as a Location names it. It never touches a mount.
 func (f *Files) RemoveFolder(ctx context.Context, folder string) error {
-	key := path.Join(f.config.Home, folder)
+	key := path.Join(f.stageRoot(), folder)
 	if !strings.HasPrefix(key, f.config.Home+"/") {
 		return Escapes.New(folder)
 	}

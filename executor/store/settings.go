@@ -24,6 +24,7 @@ const (
 	formatSetting   = "format"
 	identitySetting = "identity"
 	lastIDSetting   = "last id"
+	stagesSetting   = "stage folder"
 )
 
 // storedState mirrors what the file holds besides the catalog and the data.
@@ -69,7 +70,26 @@ func (db *DB) Identity() (string, error) {
 		return id, nil
 	}
 	err := db.AutoCommit(db.initialize)
+	if ErrReadOnly.Is(err) {
+		return "", nil // nothing has been kept for this database, and nothing can be
+	}
 	return db.Setting(identitySetting), err
+}
+
+// StageFolder names the folder, in the database's own, that holds its internal stages. It may be "".
+func (db *DB) StageFolder() string {
+	if db.Setting(identitySetting) == "" {
+		return "unclaimed"
+	}
+	return db.Setting(stagesSetting)
+}
+
+// ClaimStageFolder makes StageFolder final.
+func (db *DB) ClaimStageFolder() error {
+	if db.Setting(identitySetting) != "" {
+		return nil
+	}
+	return db.AutoCommit(db.initialize)
 }
 
 // initialize makes copyinto's own tables, at the first write that needs them.
@@ -84,7 +104,9 @@ func (db *DB) initialize() error {
 	db.OnRollback(func() { db.stored.initialized = false })
 	db.SetSetting(formatSetting, strconv.Itoa(formatVersion))
 	if db.Setting(identitySetting) == "" {
-		db.SetSetting(identitySetting, rand.Text())
+		identity := rand.Text()
+		db.SetSetting(identitySetting, identity)
+		db.SetSetting(stagesSetting, identity)
 	}
 	return nil
 }
@@ -140,6 +162,7 @@ func (db *DB) readSettings() error {
 			return ErrNewerFormat.New(db.path, strconv.Quote(settings[formatSetting]), strconv.Itoa(formatVersion)).WithHint("install a newer copyinto")
 		}
 		delete(db.stored.pending, identitySetting)
+		delete(db.stored.pending, stagesSetting)
 	}
 	db.stored.settings = settings
 	lastID, _ := strconv.ParseInt(settings[lastIDSetting], 10, 64) // absent is 0

@@ -42,8 +42,6 @@ type DB struct {
 	Catalog *catalog.Catalog
 	// ManualCommit makes the first write open a transaction that only Commit ends.
 	ManualCommit bool
-	// Created is set when Open found no file.
-	Created bool
 	// LastIdentity is the value that the latest insert generated for an identity column, or NULL.
 	LastIdentity value.Value
 
@@ -86,7 +84,7 @@ func open(path, synchronous string) (*DB, error) {
 	db := &DB{Catalog: &catalog.Catalog{}, path: path, cache: QueryCache, triggers: map[string]Triggers{}, scratches: map[string]*Scratch{}, derived: map[*catalog.Table]any{}}
 	// SQLite takes a file of one byte for an empty database, and would overwrite it.
 	info, err := os.Stat(path)
-	if db.Created = err != nil; !db.Created && (info.IsDir() || info.Size() > 0 && info.Size() < headerSize) {
+	if err == nil && (info.IsDir() || info.Size() > 0 && info.Size() < headerSize) {
 		return nil, ErrNotDatabase.New(path)
 	}
 	uri, err := fileURI(path, fmt.Sprintf("_mutex=no&_foreign_keys=0&_busy_timeout=%d&_synchronous=%s", lockWait, synchronous))

@@ -64,6 +64,12 @@ func (e *entry) remove() error {
 	return nil
 }
 
+// Exclusively runs work while no other process does so for the same file, where the system has such locks.
+func Exclusively(path string, work func() error) error {
+	defer claim(path).release()
+	return work()
+}
+
 // Folder is a private folder under the system's temporary one.
 type Folder struct{ entry }
 

@@ -194,6 +194,7 @@ func (b *Block) nextValue(sequence []string) (expr.Expr, error) {
 	if _, err := b.scope.Object(catalog.Sequence, sequence...); err != nil {
 		return nil, err
 	}
+	b.AdvancesSequence = true
 	return b.apply("NEXTVAL", b.text(b.spell(sequence)))
 }
 

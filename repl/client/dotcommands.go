@@ -113,6 +113,9 @@ func output(_ context.Context, c *Client, path string) error {
 	if err := c.restoreOutput(); err != nil || path == "" || c.options.Rehearsal {
 		return err
 	}
+	if err := c.Executor.Files.CheckOutput(c.process.Path(unquote(path))); err != nil {
+		return err
+	}
 	flags := os.O_WRONLY | os.O_CREATE | os.O_EXCL
 	if c.options.Allow.Delete {
 		flags = os.O_WRONLY | os.O_CREATE | os.O_TRUNC

@@ -1,0 +1,100 @@
+package storage
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"strings"
+
+	"copyinto/grammar/diag"
+)
+
+var (
+	errProtected = &diag.Kind{Text: "cannot {2} '{1}': it is part of the open database"}
+	errOnlyCopy  = &diag.Kind{Text: "'{1}' was loaded into a temporary database, so it is the only lasting copy of its rows"}
+	errReplaced  = &diag.Kind{Text: "'{1}' has changed since it was read"}
+
+	errIsDatabase = errors.New("it is part of the open database")
+)
+
+// journalSuffixes follow a database's name in those of the files that SQLite keeps beside it.
+var journalSuffixes = []string{"-journal", "-wal", "-shm"}
+
+// isDatabase reports whether a key is the open database, by any name, or its journal. info is nil if there is no such file.
+// Not even a read is safe: closing the file would drop the locks that SQLite holds on it.
+func (d disk) isDatabase(key string, info fs.FileInfo) bool {
+	for _, suffix := range journalSuffixes {
+		if stem, isJournal := strings.CutSuffix(key, suffix); isJournal {
+			owner, err := os.Stat(stem)
+			if err == nil && os.SameFile(owner, d.database) {
+				return true
+			}
+		}
+	}
+	return os.SameFile(info, d.database)
+}
+
+// holds reports whether a key is the database, its journal, its own folder or anything in that.
+func (d disk) holds(key string) bool {
+	info, _ := os.Stat(key) // a file that is absent may still have the journal's name
+	return d.isDatabase(key, info) || strings.HasPrefix(realPath(key), realPath(d.hidden))
+}
+
+// checkChange refuses to write or delete where no permission reaches.
+func (f *Files) checkChange(p place, action string) error {
+	if !p.remote && !p.own && f.local.holds(path.Clean(p.key)) {
+		return errProtected.New(p.url, action)
+	}
+	return p.confined(action)
+}
+
+// CheckOutput refuses a local path that the run is about to open for writing by itself.
+func (f *Files) CheckOutput(name string) error {
+	return f.checkChange(place{key: f.absolute(name), url: name}, "write")
+}
+
+// source names a file by where it is stored, whatever stage or mount led to it.
+func (f *File) source() string {
+	if f.from.remote {
+		return f.URL
+	}
+	return f.object.key
+}
+
+// NoteLoaded tells of files whose rows go into a table. If the database is temporary, the run cannot destroy them.
+func (f *Files) NoteLoaded(files []*File) {
+	if !f.config.Temporary || !f.config.Allow.Delete {
+		return
+	}
+	for _, file := range files {
+		if !file.from.own {
+			f.onlyCopies[file.source()] = true
+		}
+	}
+}
+
+// Purge is Remove for a file that has been loaded. It spares one that was written again since, which has other rows.
+func (f *Files) Purge(ctx context.Context, file *File) error {
+	if err := f.CheckRemove(file); err != nil {
+		return err
+	}
+	now, err := file.from.volume.stat(ctx, file.object.key)
+	switch {
+	case isAbsent(err):
+		return nil
+	case err != nil:
+		return file.place().failure("delete", err)
+	case !now.isVersion(file.object):
+		return errReplaced.New(file.URL)
+	}
+	return file.remove(ctx)
+}
+
+func (o object) isVersion(other object) bool {
+	if o.etag != "" || other.etag != "" {
+		return o.etag == other.etag
+	}
+	return o.size == other.size && o.modified.Equal(other.modified)
+}
