@@ -11,7 +11,7 @@ import (
 // NewChecker turns the session over to a check of scripts. Its database must be empty, and temporary.
 // unordered says that the scripts may run in another order than they are read in.
 func (e *Executor) NewChecker(unordered bool) *check.Checker {
-	return check.New(e.Session, check.Runner{Run: e.dispatch, PlanLoad: e.planLoad}, unordered)
+	return check.New(e.Session, check.Runner{Run: e.dispatch, PlanLoad: e.planLoad, Relation: e.relation}, unordered)
 }
 
 // OptionNames lists the options that a statement may have, given its words in upper case.

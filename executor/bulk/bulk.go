@@ -29,7 +29,11 @@ func Route(stmt grammar.Statement) session.Action {
 }
 
 func planner(ctx context.Context, s *session.Session) *bulk.Planner {
-	return &bulk.Planner{Scope: s.Scope, Files: &files{ctx, s}, Secrets: s.Credentials, Notice: s.Out.Error}
+	p := &bulk.Planner{Scope: s.Scope, Files: &files{ctx, s}, Secrets: s.Credentials, Notice: s.Out.Error}
+	if s.WithoutData {
+		p.Files = unseenFiles{p.Files}
+	}
+	return p
 }
 
 // Plan plans a BULK INSERT or Fabric's COPY INTO without running it. For any other statement it returns nil.

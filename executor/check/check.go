@@ -13,6 +13,7 @@ import (
 	"copyinto/grammar/diag"
 	"copyinto/planner/dml"
 	"copyinto/planner/plan"
+	"copyinto/planner/rows"
 )
 
 // Runner is the part of the executor that a check needs.
@@ -21,6 +22,8 @@ type Runner struct {
 	Run script.Dispatch
 	// PlanLoad plans a statement that reads files.
 	PlanLoad func(context.Context, grammar.Statement) (*plan.Load, error)
+	// Relation resolves a system view or a table function.
+	Relation func(context.Context, session.Request) (*rows.Source, error)
 }
 
 // Checker checks scripts, one batch after another.
@@ -57,6 +60,7 @@ func New(s *session.Session, runner Runner, unordered bool) *Checker {
 	c.scripts, c.origins, c.builders = map[string]int{}, origins{}, map[*diag.Source]bool{}
 	c.survey = script.NewSurvey(s, c.dispatch, c)
 	s.Out, s.Scope.Warn = session.Silence{}, ignore
+	s.WithoutData, s.Relation = true, c.relation
 	return c
 }
 

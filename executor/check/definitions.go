@@ -7,15 +7,14 @@ import (
 
 	"copyinto/executor/ddl"
 	"copyinto/executor/dml"
-	"copyinto/executor/script"
+	"copyinto/executor/session"
 	"copyinto/grammar"
 	"copyinto/grammar/diag"
 	"copyinto/planner/catalog"
 	planner "copyinto/planner/query"
-	precheck "copyinto/planner/script"
 )
 
-// definedBy names the tables and views whose definitions a statement makes, changes or drops. It is nil for any other.
+// definedBy names the tables, views, stages and the like whose definitions a statement makes, changes or drops. It is nil for any other.
 func definedBy(stmt grammar.Statement) []*grammar.Name {
 	var names []*grammar.Name
 	switch stmt := stmt.(type) {
@@ -29,6 +28,10 @@ func definedBy(stmt grammar.Statement) []*grammar.Name {
 		names = append(names, stmt.Table, stmt.RenameTo, stmt.SwapWith)
 	case *grammar.CreateIndex:
 		names = append(names, stmt.Table)
+	case *grammar.CreateObject:
+		names = append(names, stmt.Name)
+	case *grammar.CreatePipe:
+		names = append(names, stmt.Name)
 	case *grammar.Drop:
 		names = append(names, stmt.Names...)
 	}
@@ -64,14 +67,14 @@ func (c *Checker) define(ctx context.Context, stmt grammar.Statement, defined []
 		}
 	}
 	if err != nil && guarded && !isGap(diag.From(err)) {
-		return script.ErrUnknowable.New() // a condition, or another script, may see to what it lacks
+		return session.ErrUnknowable.New() // a condition, or another script, may see to what it lacks
 	}
 	return err
 }
 
 func (c *Checker) runDefinition(ctx context.Context, stmt grammar.Statement) error {
-	if precheck.ReadsUndeclaredColumns(stmt) {
-		return script.ErrUnknowable.New()
+	if c.lacksFormat(stmt) {
+		return session.ErrUnknowable.New()
 	}
 	if create := dml.CreateUnfilled(stmt); create != nil {
 		_, err := create(ctx, c.s)

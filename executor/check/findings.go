@@ -2,10 +2,10 @@ package check
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"copyinto/executor/script"
-	"copyinto/executor/storage"
 	"copyinto/grammar"
 	"copyinto/grammar/diag"
 	"copyinto/grammar/dialect"
@@ -75,7 +75,7 @@ func (c *Checker) Refused(ctx context.Context, stmt grammar.Statement, err *diag
 
 func (c *Checker) holds(err *diag.Error, certainty script.Certainty) bool {
 	switch {
-	case err.Kind.Presence == diag.AbsentObject, storage.NotFound.Is(err), storage.NotAllowed.Is(err):
+	case err.Kind.Presence == diag.AbsentObject:
 		return false
 	case err.Kind.Presence == diag.TakenName:
 		return certainty == script.Certain && !c.unsure
@@ -93,17 +93,17 @@ func isCompilationError(kind *diag.Kind) bool {
 
 // definable says what a name that the vendor lacks may still be, where another script or tool defines it.
 var definable = dialect.Table[map[diag.Presence]string]{
-	dialect.Snowflake: {diag.AbsentFunction: "function"},
-	dialect.SQLServer: {diag.AbsentType: "type"},
-	dialect.Fabric:    {diag.AbsentType: "type"},
+	dialect.Snowflake: {diag.AbsentTableFunction: "table function", diag.AbsentFunction: "function"},
+	dialect.SQLServer: {diag.AbsentTableFunction: "table function", diag.AbsentType: "type"},
+	dialect.Fabric:    {diag.AbsentTableFunction: "table function", diag.AbsentType: "type"},
 }
 
 var warnUndefined = &diag.Kind{Text: "{1} is not a built-in {2}, and a user-defined one is not supported"}
 
 // isGap reports whether an error is about what neither a table nor a value could supply.
 func isGap(err *diag.Error) bool {
-	presence := err.Kind.Presence
-	return err.Kind == diag.NotSupported || presence == diag.AbsentFunction || presence == diag.AbsentType
+	builtIn := []diag.Presence{diag.AbsentFunction, diag.AbsentTableFunction, diag.AbsentType}
+	return err.Kind == diag.NotSupported || slices.Contains(builtIn, err.Kind.Presence)
 }
 
 // addGap keeps an error if it is a gap, and reports whether it was.

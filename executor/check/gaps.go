@@ -6,14 +6,10 @@ import (
 	"slices"
 
 	"copyinto/executor/query"
-	"copyinto/executor/script"
 	"copyinto/grammar"
 	"copyinto/grammar/diag"
-	"copyinto/planner/plan"
 	planner "copyinto/planner/query"
-	"copyinto/planner/rows"
 	"copyinto/planner/scope"
-	precheck "copyinto/planner/script"
 )
 
 // findGaps binds each part of a statement that could not be planned whole, for the functions, types and clauses
@@ -27,7 +23,7 @@ func (c *Checker) findGaps(ctx context.Context, stmt grammar.Statement) {
 		placed.Notes = slices.Concat(placed.Notes, c.survey.Origin())
 		c.addGap(placed.At(stmt.Span()))
 	}
-	relations := declaredOnly{query.Relations(ctx, c.s)}
+	relations := query.Relations(ctx, c.s)
 	grammar.Walk(stmt, func(n grammar.Node) bool {
 		switch n.(type) {
 		case *grammar.Literal, *grammar.CreateProcedure, *grammar.CreateTask, *grammar.CreateTrigger:
@@ -57,21 +53,4 @@ func bindPart(sc *scope.Scope, relations planner.Relations, n grammar.Node) (bou
 		return false, nil
 	}
 	return true, err
-}
-
-// declaredOnly finds no relation whose columns would come from a file or from a statement that has run.
-type declaredOnly struct{ planner.Relations }
-
-func (d declaredOnly) Named(request planner.Request) (*rows.Source, error) {
-	if request.Call && precheck.IsLaterResult(request.Name[len(request.Name)-1]) {
-		return nil, script.ErrUnknowable.New()
-	}
-	return d.Relations.Named(request)
-}
-
-func (d declaredOnly) Files(sc *scope.Scope, ref *grammar.TableRef) (*plan.Relation, error) {
-	if precheck.ReadsUndeclaredColumns(ref) {
-		return nil, script.ErrUnknowable.New()
-	}
-	return d.Relations.Files(sc, ref)
 }

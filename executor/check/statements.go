@@ -5,13 +5,12 @@ import (
 	"slices"
 
 	"copyinto/executor/query"
-	"copyinto/executor/script"
 	"copyinto/executor/session"
 	"copyinto/grammar"
 	"copyinto/grammar/diag"
 	"copyinto/planner/catalog"
 	"copyinto/planner/dml"
-	planner "copyinto/planner/query"
+	"copyinto/planner/rows"
 	precheck "copyinto/planner/script"
 )
 
@@ -22,8 +21,8 @@ func (c *Checker) dispatch(ctx context.Context, stmt grammar.Statement) (*sessio
 	if defined := definedBy(stmt); defined != nil {
 		return nil, c.define(ctx, stmt, defined)
 	}
-	if precheck.ReadsUndeclaredColumns(stmt) {
-		return nil, script.ErrUnknowable.New()
+	if c.lacksFormat(stmt) {
+		return nil, session.ErrUnknowable.New()
 	}
 	switch stmt := stmt.(type) {
 	case *grammar.Query:
@@ -32,21 +31,25 @@ func (c *Checker) dispatch(ctx context.Context, stmt grammar.Statement) (*sessio
 		return nil, c.planInsert(ctx, stmt)
 	case *grammar.Update, *grammar.Delete, *grammar.Merge:
 		return nil, c.planChange(ctx, stmt)
-	case *grammar.CopyInto, *grammar.BulkInsert, *grammar.FabricCopy:
-		return nil, c.planLoad(ctx, stmt)
+	case *grammar.CopyInto:
+		return nil, c.planLoad(ctx, stmt, stmt.Table)
+	case *grammar.BulkInsert:
+		return nil, c.planLoad(ctx, stmt, stmt.Table)
+	case *grammar.FabricCopy:
+		return nil, c.planLoad(ctx, stmt, stmt.Table)
 	case *grammar.Unload:
 		if stmt.Query == nil {
-			return nil, script.ErrUnknowable.New()
+			return nil, session.ErrUnknowable.New()
 		}
 		if _, err := c.planQuery(ctx, stmt.Query); err != nil {
 			return nil, err
 		}
-		return nil, script.ErrUnknowable.New()
+		return nil, session.ErrUnknowable.New()
 	case *grammar.Put, *grammar.Get, *grammar.List, *grammar.Remove:
-		return nil, script.ErrUnknowable.New()
+		return nil, session.ErrUnknowable.New()
 	case *grammar.AlterObject:
 		if stmt.Action == "REFRESH" && catalog.Kind(stmt.Kind) == catalog.Pipe {
-			return nil, script.ErrUnknowable.New()
+			return nil, session.ErrUnknowable.New()
 		}
 	case *grammar.Explain:
 		if precheck.IsLoad(stmt.Statement) {
@@ -62,7 +65,7 @@ func (c *Checker) planQuery(ctx context.Context, q *grammar.Query) (*session.Res
 	if err != nil {
 		return nil, err
 	}
-	return session.Table(p.Describe()), c.prepare(ctx, p)
+	return session.Table(p.Describe()), query.Prepare(ctx, c.s, p)
 }
 
 func (c *Checker) planInsert(ctx context.Context, stmt *grammar.Insert) error {
@@ -70,7 +73,7 @@ func (c *Checker) planInsert(ctx context.Context, stmt *grammar.Insert) error {
 	if err != nil || insert.Query == nil {
 		return err
 	}
-	return c.prepare(ctx, insert.Query)
+	return query.Prepare(ctx, c.s, insert.Query)
 }
 
 func (c *Checker) planChange(ctx context.Context, stmt grammar.Statement) (err error) {
@@ -87,31 +90,50 @@ func (c *Checker) planChange(ctx context.Context, stmt grammar.Statement) (err e
 	if err != nil {
 		return err
 	}
-	return c.prepare(ctx, change.Selection)
+	return query.Prepare(ctx, c.s, change.Selection)
 }
 
 // planLoad never gives a load's result, which depends on its files.
-func (c *Checker) planLoad(ctx context.Context, stmt grammar.Statement) error {
-	if fabric, ok := stmt.(*grammar.FabricCopy); ok {
-		sc := c.s.Scope
-		if _, _, err := sc.Relation(sc.Parts(fabric.Table)...); err != nil {
-			return err // planning might read the files, to make the table
-		}
+func (c *Checker) planLoad(ctx context.Context, stmt grammar.Statement, target *grammar.Name) error {
+	sc := c.s.Scope
+	if _, _, err := sc.Relation(sc.Parts(target)...); err != nil {
+		return err
 	}
 	if _, err := c.runner.PlanLoad(ctx, stmt); err != nil {
 		return err
 	}
-	return script.ErrUnknowable.New()
+	return session.ErrUnknowable.New()
 }
 
-// prepare has SQLite compile a plan's SQL, which it may refuse, and reads no row.
-func (c *Checker) prepare(ctx context.Context, p *planner.Plan) error {
-	if slices.ContainsFunc(p.Inputs, func(input *planner.Input) bool { return input.Load != nil }) {
-		return nil
+// lacksFormat reports whether a statement takes its file format from a stage that is not known.
+func (c *Checker) lacksFormat(stmt grammar.Statement) bool {
+	if insert, ok := stmt.(*grammar.Insert); ok && insert.Query == nil {
+		return false
 	}
-	cursor, err := query.Run(ctx, c.s, p)
-	if err != nil {
-		return err
+	sc := c.s.Scope
+	stageIsUnknown, hasOwnFormat := false, false
+	grammar.Walk(stmt, func(n grammar.Node) bool {
+		switch n := n.(type) {
+		case *grammar.Option:
+			hasOwnFormat = hasOwnFormat || n.Name == "FILE_FORMAT"
+		case *grammar.Location:
+			if n.Kind == grammar.NamedStage {
+				_, err := sc.Object(catalog.Stage, sc.Parts(n.Name)...)
+				stageIsUnknown = stageIsUnknown || err != nil
+			}
+		}
+		return true
+	})
+	return stageIsUnknown && !hasOwnFormat
+}
+
+// laterResults are the table functions whose columns are those of a statement that has run, or of a file.
+var laterResults = []string{"RESULT_SCAN", "VALIDATE", "REJECTED_ROWS", "INFER_SCHEMA"}
+
+// relation stands in for the executor's.
+func (c *Checker) relation(ctx context.Context, request session.Request) (*rows.Source, error) {
+	if request.Call && slices.Contains(laterResults, request.Name[len(request.Name)-1]) {
+		return nil, session.ErrUnknowable.New()
 	}
-	return cursor.Close()
+	return c.runner.Relation(ctx, request)
 }

@@ -33,9 +33,6 @@ type Observer interface {
 	Entering(source *diag.Source)
 }
 
-// ErrUnknowable stands for a result that only a run could give.
-var ErrUnknowable = &diag.Kind{Text: "this cannot be known without running the script", Presence: diag.AbsentObject}
-
 // Survey goes through scripts as the interpreter would, but takes every branch once and goes on after an error.
 // A variable holds NULL wherever its value would depend on data, or on the branch that was taken.
 type Survey struct {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"strings"
 
+	"copyinto/executor/session"
 	"copyinto/grammar"
 	"copyinto/grammar/diag"
 	"copyinto/planner/catalog"
@@ -36,7 +37,7 @@ func (v *Survey) call(ctx context.Context, stmt grammar.Statement) (err error) {
 }
 
 // errNoResult is a call's outcome. Only a statement that needs its result fails with it.
-var errNoResult = ErrUnknowable.New()
+var errNoResult = session.ErrUnknowable.New()
 
 func (v *Survey) followText(ctx context.Context, stmt *grammar.ExecText) error {
 	in := v.in

@@ -10,7 +10,6 @@ import (
 	"copyinto/planner/expr"
 	planner "copyinto/planner/query"
 	"copyinto/planner/scope"
-	"copyinto/planner/script"
 	"copyinto/planner/value"
 )
 
@@ -21,9 +20,6 @@ func (v *Survey) evaluate(ctx context.Context, x grammar.Expr, isCondition bool)
 	defer done()
 	if err != nil {
 		return scope.Datum{}, err
-	}
-	if script.ReadsUndeclaredColumns(x) {
-		return scope.Datum{}, ErrUnknowable.New()
 	}
 	bound, plan, err := planner.Expression(in.s.Scope, query.Relations(ctx, in.s), x, isCondition)
 	if err != nil {

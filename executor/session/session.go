@@ -10,6 +10,7 @@ import (
 	"copyinto/executor/storage"
 	"copyinto/executor/store"
 	"copyinto/grammar"
+	"copyinto/grammar/diag"
 	"copyinto/planner/query"
 	"copyinto/planner/rows"
 	"copyinto/planner/scope"
@@ -27,6 +28,8 @@ type Session struct {
 	ID, QueryID string
 	Tuning      Tuning
 	Tally       Tally
+	// WithoutData is set where statements are only checked. What a file would have to tell is then ErrUnknowable.
+	WithoutData bool
 	// Loading is the running statement, if it fills a table from files.
 	Loading *Site
 	// Credentials are the secrets of stages and credential objects by catalog ID, kept for this run only.
@@ -41,6 +44,9 @@ type Session struct {
 	// Inserted fires a table's insert triggers. It is called only for tables that have some.
 	Inserted func(ctx context.Context, tableID int64, inserted *rows.Source) error
 }
+
+// ErrUnknowable stands for what only data or a run could give, where statements are only checked.
+var ErrUnknowable = &diag.Kind{Text: "this cannot be known without running the script", Presence: diag.AbsentObject}
 
 // Tuning chooses among ways of working; results never depend on it. Zero picks the default.
 type Tuning struct {

@@ -6,8 +6,9 @@ type Presence uint8
 const (
 	// AbsentObject is a table, a stage, a procedure or the like that does not exist.
 	AbsentObject Presence = iota + 1
-	// AbsentFunction and AbsentType are names that the vendor lacks, and that a user might have defined.
+	// The next three are names that the vendor lacks, and that a user might have defined.
 	AbsentFunction
+	AbsentTableFunction
 	AbsentType
 	// TakenName is a name that an object already has.
 	TakenName

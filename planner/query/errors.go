@@ -30,6 +30,7 @@ var (
 		TSQL:      diag.TSQL{Number: 137, Level: 15, State: 2, Text: `Must declare the scalar variable "{1}".`, Reach: diag.ReachScope},
 	}
 	errNoFunction = &diag.Kind{
+		Presence:  diag.AbsentTableFunction,
 		Text:      "there is no table function {1}",
 		Snowflake: diag.Compilation(2143, "42601", "Unknown table function {1}"),
 		TSQL:      diag.Binding(208, 16, "Invalid object name '{1}'."),

@@ -57,6 +57,8 @@ type Client struct {
 	timer    bool
 	// endRedirect undoes .output; nil when results go to standard output.
 	endRedirect func() error
+	// unordered is set where the scripts are not one run, so that one of them cannot quit for the rest.
+	unordered bool
 	// failed is set once any statement has.
 	failed bool
 	// leftOpen is set when the scripts ended inside a transaction.

@@ -17,6 +17,7 @@ import (
 // Check reads scripts without running them, shows all that is wrong, and returns the exit status.
 // unordered says that they may run in another order.
 func (c *Client) Check(ctx context.Context, scripts []Script, unordered bool) int {
+	c.unordered = unordered
 	checker := c.Executor.NewChecker(unordered)
 	c.execute = func(ctx context.Context, source *diag.Source, _ ...grammar.Statement) error {
 		return executor.Guard(func() error { return checker.Read(ctx, source) })

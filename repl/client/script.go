@@ -48,7 +48,11 @@ func (c *Client) Run(ctx context.Context, scripts []Script) error {
 		return err
 	}
 	for _, script := range scripts {
-		if err := c.readWhole(ctx, script); err != nil {
+		err := c.readWhole(ctx, script)
+		if errors.Is(err, ErrQuit) && c.unordered {
+			continue
+		}
+		if err != nil {
 			return err
 		}
 	}
