@@ -19,12 +19,17 @@ var (
 	errUnread   = errors.New("it was not read to its end")
 )
 
+// partialReplies names, by their types, the statements that give fewer columns than they do on the server.
+var partialReplies = map[string]string{"SHOW": "SHOW", "DESC": "DESCRIBE", "DESCRIBE": "DESCRIBE"}
+
 // result is a statement's rows, kept for RESULT_SCAN.
 type result struct {
 	rows    *spool.Rows
 	columns []rows.Column
 	// lost says why the rows are not all there.
 	lost error
+	// statement is the type of the statement, such as SHOW.
+	statement string
 }
 
 func (r *result) add(row []value.Value) {
@@ -45,7 +50,11 @@ func (r *result) finish() {
 	}
 }
 
-func (r *result) source() *rows.Source { return r.rows.Source(r.columns) }
+func (r *result) source() *rows.Source {
+	source := r.rows.Source(r.columns)
+	source.Imitates = partialReplies[r.statement]
+	return source
+}
 
 // tee keeps a statement's rows as they pass to the client.
 type tee struct {
@@ -93,7 +102,7 @@ func (t *tee) end(failure error) error {
 	if t.ended {
 		return failure
 	}
-	t.ended = true
+	t.ended, t.kept.statement = true, t.query.Type
 	if failure == nil {
 		t.kept.finish()
 	}

@@ -10,21 +10,26 @@ import (
 )
 
 // refusals are the starts of SQLite's messages, and what each means to the user.
-var refusals = []struct{ start, meaning string }{
-	{"argument of ntile", "NTILE needs a positive whole number"},
-	{"second argument to nth_value", "NTH_VALUE needs a positive whole number"},
-	{"misuse of aggregate", "an aggregate over an outer query's columns is not supported here"},
-	{"circular reference", "DISTINCT, GROUP BY and FULL JOIN are not supported in the recursive part of a query"},
-	{"recursive aggregate", "GROUP BY is not supported in the recursive part of a query"},
-	{"at most 64 tables", "this join, with its views written out, exceeds the limit of 64 tables"},
-	{"too many columns", "this query, with the values that it sorts and groups by, exceeds the limit of 2,000 columns"},
-	{"more than", "this query exceeds the limit of 2,000 aggregates, in which an exact SUM or AVG counts as two or three"},
-	{"too many", "this query has too many parts; store some of them in temporary tables"},
-	{"Expression tree is too large", "this query is nested too deeply; store parts of it in temporary tables"},
-	{"Recursion limit", "this query is nested too deeply; store parts of it in temporary tables"},
-	{"string or blob too big", "a value exceeds the limit of 1,000,000,000 bytes"},
-	{"integer overflow", "a sum has too many large terms; add it up in groups"},
+var refusals = []struct {
+	start   string
+	meaning diag.Error
+}{
+	{"argument of ntile", *diag.Failure.New("NTILE needs a positive whole number")},
+	{"second argument to nth_value", *diag.Failure.New("NTH_VALUE needs a positive whole number")},
+	{"misuse of aggregate", *diag.NotSupported.New("an aggregate over an outer query's columns")},
+	{"circular reference", *diag.NotSupported.New("DISTINCT, GROUP BY or FULL JOIN in the recursive part of a query")},
+	{"recursive aggregate", *diag.NotSupported.New("GROUP BY in the recursive part of a query")},
+	{"at most 64 tables", *diag.OverLimit.New("this join, with its views written out,", "64 tables")},
+	{"too many columns", *diag.OverLimit.New("this query, with the values that it sorts and groups by,", "2,000 columns")},
+	{"more than", *diag.OverLimit.New("this query", "2,000 aggregates, in which an exact SUM or AVG counts as two or three")},
+	{"too many", *diag.NotSupported.New("a query with so many parts").WithHint(useTemporaryTables)},
+	{"Expression tree is too large", *diag.NotSupported.New("a query nested so deeply").WithHint(useTemporaryTables)},
+	{"Recursion limit", *diag.NotSupported.New("a query nested so deeply").WithHint(useTemporaryTables)},
+	{"string or blob too big", *diag.OverLimit.New("a value", "1,000,000,000 bytes")},
+	{"integer overflow", *diag.NotSupported.New("a sum of so many large terms").WithHint("add it up in groups")},
 }
+
+const useTemporaryTables = "store parts of it in temporary tables"
 
 // explain words SQLite's refusal of generated SQL, which the user has never seen.
 func explain(err error) error {
@@ -34,7 +39,7 @@ func explain(err error) error {
 	}
 	for _, r := range refusals {
 		if strings.HasPrefix(refused.Error(), r.start) {
-			return diag.Failure.New(r.meaning)
+			return &r.meaning
 		}
 	}
 	cause, _, _ := strings.Cut(refused.Error(), ":")

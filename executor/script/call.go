@@ -9,6 +9,7 @@ import (
 	"copyinto/executor/session"
 	"copyinto/grammar"
 	"copyinto/grammar/diag"
+	"copyinto/planner/builtin"
 	"copyinto/planner/catalog"
 	"copyinto/planner/rows"
 	"copyinto/planner/scope"
@@ -23,8 +24,8 @@ func (in *Interpreter) call(ctx context.Context, stmt *grammar.CallProcedure) (*
 	switch {
 	case err != nil:
 		return nil, err
-	case object == nil && strings.HasPrefix(stmt.Procedure.Last().Folded(), "SYSTEM$"):
-		return nil, diag.NotSupported.New(stmt.Procedure.Last().Folded())
+	case object == nil && in.isBuiltIn(stmt.Procedure):
+		return nil, diag.NotSupported.New(strings.Join(in.s.Scope.Parts(stmt.Procedure), "."))
 	case object == nil:
 		return nil, in.noProcedure(stmt.Procedure)
 	}
@@ -71,7 +72,7 @@ func (in *Interpreter) exec(ctx context.Context, stmt *grammar.Exec) (*session.R
 	case object != nil, slices.Contains(ownProcedures, name):
 	case name == "xp_cmdshell":
 		return nil, &failure{err: errShellEscape.New(name).WithHint("to list a folder, use EXEC xp_dirtree @path, 1, 1"), final: true}
-	case strings.HasPrefix(name, "sp_"), strings.HasPrefix(name, "xp_"):
+	case in.isBuiltIn(stmt.Procedure):
 		return in.handOn(ctx, stmt)
 	default:
 		return nil, in.noProcedure(stmt.Procedure)
@@ -118,8 +119,19 @@ func (in *Interpreter) ownProcedure(ctx context.Context, name string, stmt *gram
 	return in.dirTree(ctx, args)
 }
 
+// isBuiltIn reports whether the vendor has a procedure. Those of sys answer under any schema's name.
+func (in *Interpreter) isBuiltIn(written *grammar.Name) bool {
+	name, err := in.s.Scope.Qualify(catalog.Procedure, in.s.Scope.Parts(written)...)
+	return err == nil && slices.ContainsFunc([]string{name.Schema, "sys"}, func(schema string) bool {
+		return builtin.Has(in.dialect(), builtin.Procedure, name.Database, schema, name.Object)
+	})
+}
+
 func (in *Interpreter) noProcedure(name *grammar.Name) error {
 	parts := in.s.Scope.Parts(name)
+	if refusal := in.s.Scope.Refused(parts...); refusal != nil {
+		return refusal
+	}
 	return errNoProcedure.New(strings.Join(parts, ".")).WithHint(in.s.Scope.NotFound(catalog.Procedure, parts...).Hint)
 }
 

@@ -84,7 +84,10 @@ func (in *Interpreter) failureOf(ctx context.Context, stmt grammar.Statement, er
 	}
 	f.load = f.load || stmt != nil && script.IsLoad(stmt)
 	f.interrupted = ctx.Err() != nil
-	f.final = f.final || f.interrupted || diag.NotSupported.Is(f.err) || storage.NotAllowed.Is(f.err)
+	f.final = f.final || f.interrupted || diag.IsOurGap(f.err) || storage.NotAllowed.Is(f.err)
+	if stmt != nil && diag.IsOurGap(f.err) {
+		in.s.Scope.Refuse(grammar.Text(in.frame.source, stmt))
+	}
 	if in.frame.caller != nil && in.frame.procedure == "" {
 		f.err.Notes = append(slices.Clip(f.err.Notes), in.frame.origin()...)
 	}

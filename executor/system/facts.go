@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"copyinto/executor/session"
+	"copyinto/grammar/diag"
+	"copyinto/planner/builtin"
 	"copyinto/planner/catalog"
 	"copyinto/planner/value"
 )
@@ -28,7 +30,10 @@ func Provide(s *session.Session) {
 		"DB_ID": databaseFacts.id, "DB_NAME": databaseFacts.name, "SCHEMA_ID": schemaFacts.id, "SCHEMA_NAME": schemaFacts.name,
 		"CURRENT_WAREHOUSE": inUse("WAREHOUSE"), "CURRENT_ROLE": inUse("ROLE"),
 	} {
-		provide(name, func(in *inventory, args []value.Value) (value.Value, error) { return fact(in, args), nil })
+		provide(name, func(in *inventory, args []value.Value) (value.Value, error) {
+			answer := fact(in, args)
+			return answer, in.err
+		})
 	}
 }
 
@@ -45,9 +50,27 @@ func (in *inventory) find(text string) (entry, bool) {
 	all := in.allObjects()
 	i := slices.IndexFunc(all, func(e entry) bool { return catalog.Same(in.dialect, in.dialect, e.name.Object, name.Object) })
 	if i < 0 {
-		return entry{}, false
+		in.err = in.unsupportedObject(name)
+		return in.shippedNamed(name)
 	}
 	return all[i], true
+}
+
+// unsupportedObject is the error for a name that the server has and that has no ID here, and nil for any other.
+func (in *inventory) unsupportedObject(name catalog.Name) error {
+	if _, found := in.shippedNamed(name); found {
+		return nil
+	}
+	// Elsewhere the name is more likely a script's own, which is about to be created.
+	if !strings.EqualFold(name.Database, "msdb") && !strings.EqualFold(name.Object, "spt_values") {
+		return nil
+	}
+	for _, class := range []builtin.Class{builtin.Table, builtin.Procedure} {
+		if builtin.Has(in.dialect, class, name.Database, name.Schema, name.Object) {
+			return diag.NotSupported.New(name.String())
+		}
+	}
+	return nil
 }
 
 func objectID(in *inventory, args []value.Value) value.Value {
@@ -61,6 +84,9 @@ func objectID(in *inventory, args []value.Value) value.Value {
 func (in *inventory) withID(id int64) (entry, bool) {
 	if t := in.Scope.Catalog.Tables[id]; t != nil {
 		return in.ofTable(t), true
+	}
+	if id < 0 {
+		return shippedWithID(id)
 	}
 	return numbered(in.everywhere().allObjects(), id)
 }
@@ -84,10 +110,16 @@ func objectSchemaName(in *inventory, args []value.Value) value.Value {
 
 func objectDefinition(in *inventory, args []value.Value) value.Value {
 	e, _ := in.withID(args[0].Int())
+	if e.isShipped() {
+		in.err = diag.NotSupported.New("the definition of " + e.name.Schema + "." + e.name.Object)
+	}
 	return value.TextOrNull(in.sourceText(e))
 }
 
 func (in *inventory) columnNamed(of entry, name string) (column, bool) {
+	if view := of.name.Schema + "." + of.name.Object; of.isShipped() && builtin.HasColumn(in.dialect, view, name) {
+		in.err = diag.NotSupported.New("a question about the column " + name + " of " + view)
+	}
 	for _, c := range columnsOf([]entry{of}) {
 		if catalog.Same(in.dialect, in.dialect, c.Name, name) {
 			return c, true
@@ -113,9 +145,9 @@ func columnName(in *inventory, args []value.Value) value.Value {
 }
 
 func typeName(_ *inventory, args []value.Value) value.Value {
-	for name, id := range systemTypes {
-		if id == args[0].Int() {
-			return value.OfText(name)
+	for _, t := range allTypes() {
+		if t.user == args[0].Int() {
+			return value.OfText(t.name)
 		}
 	}
 	return value.Null

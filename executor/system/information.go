@@ -120,7 +120,9 @@ func informationConstraint(r *row, e entry) {
 	r.qualified("CONSTRAINT", e.name)
 	r.qualified("TABLE", r.in.nameOfTable(e.parent))
 	r.text("CONSTRAINT_TYPE", string(e.kind))
-	r.either("ENFORCED", e.constraint != nil && e.constraint.Enforced, "YES", "NO")
+	if r.in.vendor.extended {
+		r.either("ENFORCED", e.constraint != nil && e.constraint.Enforced, "YES", "NO")
+	}
 }
 
 func (in *inventory) nameOfTable(id int64) catalog.Name {

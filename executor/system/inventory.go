@@ -20,6 +20,8 @@ type inventory struct {
 	vendor  *vendor
 	// place is the database or schema whose contents are listed; the zero name lists all.
 	place catalog.Name
+	// namesMaster is set when a query names the database master, as opposed to starting in it.
+	namesMaster bool
 	// err is the first failure to count a table's rows.
 	err error
 }

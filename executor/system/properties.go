@@ -11,10 +11,10 @@ import (
 
 // objectKindProperties are the properties that ask what kind an object is.
 var objectKindProperties = map[string][]catalog.Kind{
-	"ISTABLE": {catalog.TableKind}, "ISUSERTABLE": {catalog.TableKind}, "ISVIEW": {catalog.View}, "ISPROCEDURE": {catalog.Procedure},
+	"ISTABLE": {catalog.TableKind, systemTable}, "ISUSERTABLE": {catalog.TableKind}, "ISVIEW": {catalog.View}, "ISPROCEDURE": {catalog.Procedure},
 	"ISTRIGGER": {catalog.Trigger}, "ISPRIMARYKEY": {"PRIMARY KEY"}, "ISUNIQUECNST": {"UNIQUE"}, "ISFOREIGNKEY": {"FOREIGN KEY"},
 	"ISCHECKCNST": {"CHECK"}, "ISDEFAULTCNST": {defaultKind}, "ISCONSTRAINT": {"PRIMARY KEY", "UNIQUE", "FOREIGN KEY", "CHECK", defaultKind},
-	"ISMSSHIPPED": {}, "ISSYSTEMTABLE": {},
+	"ISSYSTEMTABLE": {systemTable},
 }
 
 func objectProperty(in *inventory, args []value.Value) (value.Value, error) {
@@ -24,6 +24,8 @@ func objectProperty(in *inventory, args []value.Value) (value.Value, error) {
 	holds := slices.Contains(kinds, e.kind)
 	switch {
 	case isKind:
+	case name == "ISMSSHIPPED":
+		holds = e.isShipped()
 	case name == "TABLEHASIDENTITY":
 		found = e.table != nil
 		holds = found && e.table.IdentityColumn() >= 0
@@ -50,7 +52,7 @@ func columnProperty(in *inventory, args []value.Value) (value.Value, error) {
 	case !known:
 		return value.Null, diag.NotSupported.New("the property " + args[2].Text() + " of COLUMNPROPERTY")
 	case !found:
-		return value.Null, nil
+		return value.Null, in.err
 	}
 	return answer, nil
 }

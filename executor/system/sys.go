@@ -16,6 +16,8 @@ var objectTypes = map[catalog.Kind][2]string{
 	catalog.Trigger: {"TR", "SQL_TRIGGER"}, catalog.Sequence: {"SO", "SEQUENCE_OBJECT"}, catalog.Synonym: {"SN", "SYNONYM"},
 	"PRIMARY KEY": {"PK", "PRIMARY_KEY_CONSTRAINT"}, "UNIQUE": {"UQ", "UNIQUE_CONSTRAINT"},
 	"FOREIGN KEY": {"F", "FOREIGN_KEY_CONSTRAINT"}, "CHECK": {"C", "CHECK_CONSTRAINT"}, defaultKind: {"D", "DEFAULT_CONSTRAINT"},
+	systemTable: {"S", "SYSTEM_TABLE"}, internalTable: {"IT", "INTERNAL_TABLE"},
+	scalarFunction: {"FN", "SQL_SCALAR_FUNCTION"}, tableFunction: {"IF", "SQL_INLINE_TABLE_VALUED_FUNCTION"},
 }
 
 // objectViews are the views that list some kinds of sys.objects.
@@ -33,7 +35,7 @@ var declaredViews = map[string][]catalog.Kind{
 	"PARTITION_FUNCTIONS": {"PARTITION FUNCTION"}, "PARTITION_SCHEMES": {"PARTITION SCHEME"},
 }
 
-// allObjects lists what sys.objects does.
+// allObjects lists what scripts have put in sys.objects.
 func (in *inventory) allObjects() []entry {
 	tables := in.tables()
 	all := slices.Concat(tables, in.objects(catalog.View, catalog.Procedure, catalog.Trigger, catalog.Sequence, catalog.Synonym), parts(tables))
@@ -46,7 +48,7 @@ func sysView(in *inventory, view string) *listing {
 		return listObjects(in, ofKind(in.allObjects(), kinds...), view)
 	}
 	if kinds, found := declaredViews[view]; found {
-		return list(in, in.objects(kinds...), entry{}, func(r *row, e entry) {
+		return list(in, append(in.undeclaredIn(view), in.objects(kinds...)...), entry{}, func(r *row, e entry) {
 			r.text("name", e.name.Object)
 			if view == "SYMMETRIC_KEYS" {
 				r.number("symmetric_key_id", keyID(e))
@@ -56,16 +58,28 @@ func sysView(in *inventory, view string) *listing {
 	}
 	switch view {
 	case "OBJECTS", "ALL_OBJECTS":
-		return listObjects(in, in.allObjects(), view)
+		return listObjects(in, slices.Concat(in.allObjects(), in.shippedIn(view)), view)
+	case "SYSTEM_OBJECTS":
+		return listObjects(in, shippedObjects().objects, view)
 	case "SYSOBJECTS":
-		return list(in, in.allObjects(), entry{}, func(r *row, e entry) {
+		return list(in, slices.Concat(in.allObjects(), in.shippedIn(view)), entry{}, func(r *row, e entry) {
 			r.text("name", e.name.Object)
 			r.number("id", e.id)
 			r.text("xtype", objectTypes[e.kind][0])
 			r.text("type", objectTypes[e.kind][0])
+			r.number("parent_obj", e.parent)
+			r.moment("crdate", e.created)
 		})
-	case "DATABASES", "SYSDATABASES":
+	case "DATABASES":
 		return list(in, in.databases(), entry{}, sysDatabase)
+	case "SYSDATABASES":
+		return list(in, in.databases(), entry{}, func(r *row, e entry) {
+			r.text("name", e.name.Database)
+			r.number("dbid", e.id)
+			r.moment("crdate", e.created)
+		})
+	case "TIME_ZONE_INFO":
+		return listTimeZones(in)
 	case "SCHEMAS":
 		return list(in, in.schemas(), entry{}, func(r *row, e entry) {
 			r.text("name", e.name.Schema)
@@ -132,12 +146,14 @@ func listObjects(in *inventory, objects []entry, view string) *listing {
 		schema, _ := named(schemas, e.name.Schema)
 		r.text("name", e.name.Object)
 		r.number("object_id", e.id)
-		r.number("schema_id", schema.id)
-		r.number("parent_object_id", e.parent)
+		if view != "TRIGGERS" {
+			r.number("schema_id", schema.id)
+			r.number("parent_object_id", e.parent)
+		}
 		r.text("type", objectTypes[e.kind][0])
 		r.text("type_desc", objectTypes[e.kind][1])
 		r.moment("create_date", e.created)
-		r.flag("is_ms_shipped", false)
+		r.flag("is_ms_shipped", e.isShipped())
 		constraint := e.constraint
 		if constraint == nil {
 			constraint = &catalog.Constraint{}
@@ -163,6 +179,7 @@ func sysDatabase(r *row, e entry) {
 	r.number("database_id", e.id)
 	r.moment("create_date", e.created)
 	r.text("collation_name", types.CollationName(types.Of(r.in.dialect).Text))
+	r.number("state", 0)
 	r.text("state_desc", "ONLINE")
 }
 
@@ -212,11 +229,24 @@ func listIndexes(in *inventory) *listing {
 	})
 }
 
+// listPartitions has a row for each table's rows, and one for each of its other indexes.
 func listPartitions(in *inventory, countColumn string) *listing {
-	return list(in, in.tables(), entry{}, func(r *row, e entry) {
-		r.number("object_id", e.id)
-		r.number("index_id", rowsIndexID(e))
+	type partition struct{ table, index, rows int64 }
+	var partitions []partition
+	indexes := in.indexes()
+	for _, t := range in.tables() {
+		count := in.rowCount(t)
+		partitions = append(partitions, partition{t.id, rowsIndexID(t), count})
+		for _, index := range indexes {
+			if index.parent == t.id && indexID(index) != clusteredID {
+				partitions = append(partitions, partition{t.id, indexID(index), count})
+			}
+		}
+	}
+	return list(in, partitions, partition{}, func(r *row, p partition) {
+		r.number("object_id", p.table)
+		r.number("index_id", p.index)
 		r.number("partition_number", 1)
-		r.add(countColumn, types.BigInt, value.OfInt(in.rowCount(e)))
+		r.add(countColumn, types.BigInt, value.OfInt(p.rows))
 	})
 }

@@ -13,9 +13,10 @@ func columnView(in *inventory, view string) *listing {
 	only := func(keep func(column) bool) []column {
 		return slices.DeleteFunc(columnsOf(in.tables()), func(c column) bool { return !keep(c) })
 	}
+	all := func() []column { return append(columnsOf(in.relations()), shippedColumns(in.shippedIn(view))...) }
 	switch view {
 	case "COLUMNS", "ALL_COLUMNS":
-		return list(in, columnsOf(in.relations()), column{}, sysColumn)
+		return list(in, all(), column{}, sysColumn)
 	case "IDENTITY_COLUMNS":
 		return list(in, only(func(c column) bool { return c.Identity != nil }), column{}, sysIdentityColumn)
 	case "COMPUTED_COLUMNS":
@@ -24,12 +25,12 @@ func columnView(in *inventory, view string) *listing {
 			r.text("definition", c.Computed)
 		})
 	case "SYSCOLUMNS":
-		return list(in, columnsOf(in.relations()), column{}, func(r *row, c column) {
+		return list(in, all(), column{}, func(r *row, c column) {
 			r.text("name", c.Name)
 			r.number("id", c.of.id)
 			r.number("colid", c.ordinal)
-			r.number("xtype", systemTypes[dataType(c.Type)])
-			r.number("length", storageSize(c.Type))
+			r.numberIf("xtype", systemTypes[dataType(c.Type)], !c.of.isShipped())
+			r.numberIf("length", storageSize(c.Type), !c.of.isShipped())
 			r.flag("isnullable", !c.NotNull)
 		})
 	case "INDEX_COLUMNS":
@@ -86,18 +87,18 @@ func sysIdentityColumn(r *row, c column) {
 }
 
 func sysColumn(r *row, c column) {
-	t := c.Type
+	t, typed := c.Type, !c.of.isShipped()
 	r.number("object_id", c.of.id)
 	r.text("name", c.Name)
 	r.number("column_id", c.ordinal)
-	r.number("system_type_id", systemTypes[dataType(t)])
-	r.number("user_type_id", systemTypes[dataType(t)])
-	r.number("max_length", storageSize(t))
+	r.numberIf("system_type_id", systemTypes[dataType(t)], typed)
+	r.numberIf("user_type_id", systemTypes[dataType(t)], typed)
+	r.numberIf("max_length", storageSize(t), typed)
 	if t.Kind.IsExact() {
 		t.Precision = types.Digits(t)
 	}
-	r.number("precision", int64(t.Precision))
-	r.number("scale", int64(t.Scale))
+	r.numberIf("precision", int64(t.Precision), typed)
+	r.numberIf("scale", int64(t.Scale), typed)
 	r.optionalText("collation_name", types.CollationName(t))
 	r.flag("is_nullable", !c.NotNull)
 	r.flag("is_identity", c.Identity != nil)

@@ -10,6 +10,8 @@ import (
 	"copyinto/executor/session"
 	"copyinto/grammar"
 	"copyinto/grammar/diag"
+	"copyinto/planner/builtin"
+	"copyinto/planner/catalog"
 	"copyinto/planner/rows"
 )
 
@@ -29,28 +31,49 @@ func Route(stmt grammar.Statement) session.Action {
 	return nil
 }
 
-// Relation resolves a system view, and returns nil for any other name.
+// Relation resolves a system view, and returns nil for any other name and for a view that is not supported.
 func Relation(ctx context.Context, s *session.Session, r session.Request) (*rows.Source, error) {
-	if r.Call || len(r.Name) > 3 {
+	name, err := s.Scope.Qualify(catalog.TableKind, r.Name...)
+	if r.Call || err != nil {
 		return nil, nil
 	}
-	name := append(make([]string, 3-len(r.Name)), r.Name...)
 	in := newInventory(ctx, s)
-	if name[0] != "" {
-		in.place = in.databaseNamed(name[0])
+	if len(r.Name) == 3 {
+		in.place = in.databaseNamed(name.Database)
+		in.namesMaster = name.Database == "MASTER"
 	}
-	var list *listing
-	switch schema := name[1]; {
-	case schema == "INFORMATION_SCHEMA" && slices.Contains(in.vendor.onlyShown, name[2]):
-		return nil, diag.NotSupported.New("INFORMATION_SCHEMA." + name[2]).WithHint("use SHOW " + strings.ReplaceAll(name[2], "_", " "))
-	case schema == "INFORMATION_SCHEMA":
-		list = informationSchema(in, name[2])
-	case !in.vendor.sysViews:
-	case schema == "SYS", (schema == "" || schema == "DBO") && strings.HasPrefix(name[2], "SYS"):
-		list = sysView(in, name[2])
-	}
+	view, list, err := in.view(name)
 	if list == nil {
-		return nil, nil
+		return nil, err
 	}
-	return rows.Of(list.columns, list.data), in.err
+	source := rows.Of(list.columns, list.data)
+	source.Imitates = view
+	return source, in.err
+}
+
+// view gives the vendor's name for a system view, and its rows if it is supported.
+func (in *inventory) view(name catalog.Name) (string, *listing, error) {
+	schema, view := strings.ToUpper(name.Schema), name.Object
+	has := func(class builtin.Class) bool {
+		return builtin.Has(in.dialect, class, name.Database, name.Schema, name.Object)
+	}
+	switch {
+	case view == "SPT_VALUES" && has(builtin.Table):
+		return "master.dbo.spt_values", listValues(in), nil
+	case !has(builtin.View), schema != "INFORMATION_SCHEMA" && !in.vendor.sysViews, schema == "QUERYINSIGHTS":
+		return "", nil, nil
+	case in.isUnstocked():
+		return "", nil, diag.NotSupported.New("the catalog of the database " + in.place.Database)
+	case schema == "INFORMATION_SCHEMA" && slices.Contains(in.vendor.onlyShown, view):
+		hint := "use SHOW " + strings.ReplaceAll(view, "_", " ")
+		return "", nil, diag.NotSupported.New("INFORMATION_SCHEMA." + view).WithHint(hint)
+	case schema == "INFORMATION_SCHEMA":
+		return "INFORMATION_SCHEMA." + view, informationSchema(in, view), nil
+	}
+	return "sys." + strings.ToLower(view), sysView(in, view), nil
+}
+
+// isUnstocked reports whether the place is a database that is full on the server, and empty here.
+func (in *inventory) isUnstocked() bool {
+	return slices.Contains(in.vendor.stocked, strings.ToUpper(in.place.Database)) && len(in.relations()) == 0
 }

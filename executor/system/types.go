@@ -2,7 +2,6 @@ package system
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -68,12 +67,34 @@ func wholeNumber(text string) (int64, bool) {
 	return n, err == nil
 }
 
+// sysType is a row of sys.types.
+type sysType struct {
+	name         string
+	system, user int64
+}
+
+// derivedTypes are the server's types that are built on another.
+var derivedTypes = []sysType{
+	{"hierarchyid", 240, 128}, {"geometry", 240, 129}, {"geography", 240, 130}, {"sysname", 231, 256},
+}
+
+func allTypes() []sysType {
+	all := slices.Clone(derivedTypes)
+	for name, id := range systemTypes {
+		all = append(all, sysType{name, id, id})
+	}
+	slices.SortFunc(all, func(a, b sysType) int { return cmp.Compare(a.user, b.user) })
+	return all
+}
+
 func listTypes(in *inventory) *listing {
-	names := slices.SortedFunc(maps.Keys(systemTypes), func(a, b string) int { return int(systemTypes[a] - systemTypes[b]) })
-	return list(in, names, "", func(r *row, name string) {
-		r.text("name", name)
-		r.number("system_type_id", systemTypes[name])
-		r.number("user_type_id", systemTypes[name])
+	schema, _ := named(in.schemas(), "sys")
+	return list(in, allTypes(), sysType{}, func(r *row, t sysType) {
+		r.text("name", t.name)
+		r.number("system_type_id", t.system)
+		r.number("user_type_id", t.user)
+		r.number("schema_id", schema.id)
 		r.flag("is_user_defined", false)
+		r.flag("is_table_type", false)
 	})
 }

@@ -11,6 +11,8 @@ import (
 type vendor struct {
 	// databases and schemas are there from the start, in the order of their IDs.
 	databases, schemas []string
+	// stocked are the databases that the vendor fills with objects of its own, in upper case.
+	stocked []string
 	// sysViews is set where there is a schema sys, whose older views are also found in the default schema.
 	sysViews bool
 	// onlyShown are the views of INFORMATION_SCHEMA whose objects only SHOW lists here.
@@ -28,6 +30,7 @@ type vendor struct {
 var vendors = dialect.Table[vendor]{
 	dialect.Snowflake: {
 		schemas: []string{"PUBLIC", "INFORMATION_SCHEMA"}, onlyShown: []string{"STAGES", "FILE_FORMATS", "PIPES"},
+		stocked:  []string{"SNOWFLAKE", "SNOWFLAKE_SAMPLE_DATA"},
 		extended: true, temporaryType: "TEMPORARY TABLE", moment: types.Of(dialect.Snowflake).Instant,
 	},
 	dialect.SQLServer: tsqlVendor("master", catalog.TempDatabase, "model", "msdb"),
@@ -37,6 +40,7 @@ var vendors = dialect.Table[vendor]{
 func tsqlVendor(databases ...string) vendor {
 	return vendor{
 		databases: databases, schemas: []string{"dbo", "guest", "INFORMATION_SCHEMA", "sys"}, sysViews: true,
+		stocked:       []string{"MSDB"},
 		temporaryType: "BASE TABLE", schemaOwner: "dbo", moment: types.DateTime, serverWide: []catalog.Kind{"LOGIN", "SERVER ROLE", "CREDENTIAL"},
 	}
 }

@@ -79,7 +79,7 @@ func (b *builder) resolveType(written *grammar.Type, collation *grammar.Collatio
 	if collation != nil {
 		spec.Collation = collation.Text
 	}
-	t, err := types.Resolve(b.dialect(), spec)
+	t, err := b.sc.ResolveType(spec)
 	return t, query.At(err, written)
 }
 

@@ -42,6 +42,9 @@ func Missing(sc *scope.Scope, kind catalog.Kind, written *grammar.Name, tsql dia
 		return diag.From(err)
 	}
 	err := sc.NotFound(kind, sc.Parts(written)...).At(written.Span())
+	if diag.NotSupported.Is(err) {
+		return err
+	}
 	reworded := *err.Kind
 	reworded.TSQL = tsql
 	err.Kind, err.Args = &reworded, append(err.Args, written.Last().Text)

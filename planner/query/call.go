@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"copyinto/grammar"
-	"copyinto/grammar/diag"
 	"copyinto/planner/expr"
 	"copyinto/planner/function"
 	"copyinto/planner/sqlgen"
@@ -34,6 +33,8 @@ func (b *Block) call(e *grammar.Call) (expr.Expr, error) {
 		return b.ratioToReport(e)
 	case function.IsAggregate(b.dialect(), e.Name):
 		return b.aggregateCall(e)
+	case b.scope.Refused(e.Name) != nil && !slices.Contains(function.Names(b.dialect()), e.Name):
+		return nil, b.scope.Refused(e.Name)
 	case e.Over != nil, e.Distinct, e.WithinGroup != nil:
 		if _, err := function.Bind(&b.scope.Env, e.Name, nil); err != nil && !slices.Contains(function.Names(b.dialect()), e.Name) {
 			return nil, err
@@ -68,7 +69,7 @@ func (b *Block) method(e *grammar.Call) (expr.Expr, error) {
 	if e.Name == "FILENAME" || e.Name == "FILEPATH" {
 		return nil, errUsage.New(name, "OPENROWSET, and the number of one of its path's wildcards or no argument")
 	}
-	return nil, diag.NotSupported.New("the user-defined function " + name)
+	return nil, b.qualifiedCall(append(qualifier, e.Name))
 }
 
 func (b *Block) arguments(e *grammar.Call) ([]expr.Expr, error) {

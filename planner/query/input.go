@@ -34,6 +34,7 @@ func (b *Block) inputItem(input *Input) *item {
 // sourceItem reads a system view or a table function, whose columns may answer to any letter case.
 func (b *Block) sourceItem(source *rows.Source, anyCase bool) *item {
 	it := b.inputItem(&Input{Source: source})
+	b.imitations = append(b.imitations, imitated([]*item{it})...)
 	for i, given := range source.Columns {
 		c := &column{name: given.Name, maker: b.dialect(), anyCase: anyCase, stored: true, item: it}
 		c.open = func() expr.Expr { return c.fromInput(&expr.Slot{T: given.Type, Index: i}) }

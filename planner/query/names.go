@@ -77,6 +77,12 @@ func (b *Block) ownColumn(qualifier []string, name string) (*column, error) {
 			found = it.extra(strings.ToUpper(name))
 		}
 	}
+	if found == nil && err == nil && b.imitations != nil {
+		// The server would stop here, and not go on to a column of an outer query.
+		if gap := b.lackingColumn(imitated(items), name); gap != nil && b.lateralAlias(qualifier, name) == nil {
+			return nil, gap
+		}
+	}
 	return found, err
 }
 
@@ -155,6 +161,9 @@ func (b *Block) noColumn(parts []string, written grammar.Ident) *diag.Error {
 		items, columns := owner.reach(parts[:last])
 		if items != nil {
 			kind = errNoColumn
+		}
+		if gap := b.columnGap(items, parts[last]); gap != nil {
+			return gap
 		}
 		for _, c := range columns {
 			known = append(known, b.scope.Identifier(c.name))

@@ -96,6 +96,8 @@ type planner struct {
 	names      int
 	depth      int
 	size       int
+	// imitations are the vendor's views that the statement reads so far.
+	imitations []string
 }
 
 // name makes an alias that is unique in the statement, so SQL means the same wherever it is put.

@@ -41,7 +41,7 @@ func Constant(sc *scope.Scope, e grammar.Expr) (scope.Datum, error) {
 
 // Type resolves a type as it is written in a column's or a variable's declaration.
 func Type(sc *scope.Scope, t *grammar.Type) (value.Type, error) {
-	resolved, err := types.Resolve(sc.Settings.Dialect, types.Spec{Name: t.Name, Args: t.Args})
+	resolved, err := sc.ResolveType(types.Spec{Name: t.Name, Args: t.Args})
 	return resolved, At(err, t)
 }
 

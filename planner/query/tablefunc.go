@@ -135,11 +135,11 @@ func (b *Block) rowGenerator(call *grammar.Call) (*item, error) {
 
 // providedTable calls a table function of the executor's, whose arguments are constants.
 func (b *Block) providedTable(call *grammar.Call) (*item, error) {
+	name := append(upper(b.parts(&grammar.Name{Parts: call.Qualifier})), call.Name)
 	args, err := each(call.Args, b.constantArgument)
 	if err != nil {
-		return nil, err
+		return nil, b.argumentError(name, err)
 	}
-	name := append(upper(b.parts(&grammar.Name{Parts: call.Qualifier})), call.Name)
 	source, err := b.relations.Named(Request{Name: name, Call: true, Args: args})
 	if err != nil {
 		return nil, err
@@ -148,9 +148,19 @@ func (b *Block) providedTable(call *grammar.Call) (*item, error) {
 		return nil, diag.NotSupported.New("a procedure in FROM").WithHint("CALL it, then select from TABLE(RESULT_SCAN(LAST_QUERY_ID()))")
 	}
 	if source == nil {
-		return nil, errNoFunction.New(strings.Join(name, "."))
+		return nil, b.noTableFunction(name)
 	}
 	return b.sourceItem(source, call.Name != "RESULT_SCAN"), nil
+}
+
+// argumentError puts the function's absence first, since one that is missing may take more than constants.
+func (b *Block) argumentError(name []string, cause error) error {
+	// With no arguments, a function that exists gives its rows or says what it needs.
+	source, err := b.relations.Named(Request{Name: name, Call: true})
+	if source == nil && err == nil {
+		return b.noTableFunction(name)
+	}
+	return cause
 }
 
 // isTableProcedure reports whether a name is that of a procedure, where the vendor can select from one.

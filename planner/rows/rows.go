@@ -28,11 +28,13 @@ type Cursor interface {
 type Source struct {
 	Columns []Column
 	Open    func(context.Context) (Cursor, error)
+	// Imitates names the vendor's view or statement that this stands for, which may have more columns.
+	Imitates string
 }
 
 // Of is a Source over rows that are already in memory.
 func Of(columns []Column, data [][]value.Value) *Source {
-	return &Source{columns, func(context.Context) (Cursor, error) { return Slice(data), nil }}
+	return &Source{Columns: columns, Open: func(context.Context) (Cursor, error) { return Slice(data), nil }}
 }
 
 // Slice is a Cursor over rows that are already in memory.

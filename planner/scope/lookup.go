@@ -118,7 +118,9 @@ func (s *Scope) Relation(parts ...string) (*catalog.Table, *catalog.Object, erro
 		return nil, view, nil
 	}
 	missing := s.NotFound(catalog.TableKind, parts...)
-	missing.Args[2] = "Object"
+	if ErrNoTable.Is(missing) {
+		missing.Args[2] = "Object"
+	}
 	return nil, nil, missing
 }
 
@@ -148,6 +150,9 @@ func (s *Scope) NotFound(kind catalog.Kind, parts ...string) *diag.Error {
 	name, err := s.Qualify(kind, parts...)
 	if err != nil {
 		return diag.From(err)
+	}
+	if gap := s.gap(kind, name, parts); gap != nil {
+		return gap
 	}
 	cause, shown := errNoObject, name.String()
 	switch {

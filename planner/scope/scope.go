@@ -28,6 +28,8 @@ type Scope struct {
 	Inspect func(*catalog.Table) (*catalog.Table, error)
 	// Warn reports something that the user should know and that does not stop the statement.
 	Warn func(*diag.Error)
+	// refused holds, in upper case, the last parts of the names whose definitions were not supported.
+	refused map[string]bool
 	// Excuse, if set, takes the error of an expression or a table in a query, and binding goes on with NULL in its
 	// place. Such a plan is not for running: it shows what else is in a statement whose tables are not known.
 	Excuse func(error)

@@ -6,6 +6,7 @@ import (
 
 	"copyinto/grammar/diag"
 	"copyinto/grammar/dialect"
+	"copyinto/planner/builtin"
 	"copyinto/planner/value"
 )
 
@@ -29,7 +30,7 @@ func Collate(d dialect.Dialect, t value.Type, name string) (value.Type, error) {
 		return collateTSQL(d, t, name)
 	}
 	t.Collation = value.Collation{}
-	for specifier := range strings.SplitSeq(strings.ToLower(name), "-") {
+	for i, specifier := range strings.Split(strings.ToLower(name), "-") {
 		switch specifier {
 		case "ci", "upper", "lower":
 			t.Collation.IgnoreCase = true
@@ -39,6 +40,12 @@ func Collate(d dialect.Dialect, t value.Type, name string) (value.Type, error) {
 			t.Collation.IgnoreTrailingSpaces = true
 		case "pi", "trim", "ltrim":
 			return t, diag.NotSupported.New("the collation specifier " + specifier)
+		case "cs", "as", "ps", "fl", "fu":
+		default:
+			// The first may be a locale, such as fr_CA.
+			if i > 0 {
+				return t, errCollation.New(name)
+			}
 		}
 	}
 	return t, nil
@@ -52,7 +59,7 @@ func collateTSQL(d dialect.Dialect, t value.Type, name string) (value.Type, erro
 	}
 	parts := strings.Split(lower, "_")
 	has := func(part string) bool { return slices.Contains(parts[1:], part) }
-	if !has("ci") && !has("cs") && !has("bin") && !has("bin2") {
+	if !isCollation(d, parts) {
 		return t, errCollation.New(name)
 	}
 	t.Collation = value.Collation{IgnoreCase: has("ci"), IgnoreAccents: has("ai"), IgnoreTrailingSpaces: true}
@@ -60,6 +67,25 @@ func collateTSQL(d dialect.Dialect, t value.Type, name string) (value.Type, erro
 		t.Unit = value.UTF8Bytes
 	}
 	return t, nil
+}
+
+// isCollation reports whether the parts of a name are a language, perhaps a version, and then sensitivities.
+func isCollation(d dialect.Dialect, parts []string) bool {
+	end := slices.IndexFunc(parts, func(part string) bool {
+		return slices.Contains([]string{"ci", "cs", "bin", "bin2"}, part)
+	})
+	if end < 1 {
+		return false
+	}
+	for _, part := range parts[end+1:] {
+		if !slices.Contains([]string{"ai", "as", "ks", "ws", "sc", "vss", "utf8"}, part) {
+			return false
+		}
+	}
+	if slices.Contains([]string{"90", "100", "140", "160"}, parts[end-1]) {
+		end--
+	}
+	return builtin.Has(d, builtin.Collation, strings.Join(parts[:end], "_"))
 }
 
 // CollationName names a collation that behaves as text type t's does; "" for Snowflake's default.

@@ -7,6 +7,7 @@ import (
 
 	"copyinto/grammar/diag"
 	"copyinto/grammar/dialect"
+	"copyinto/planner/builtin"
 	"copyinto/planner/value"
 )
 
@@ -40,11 +41,15 @@ var (
 // Resolve gives the type that spec names in dialect d.
 func Resolve(d dialect.Dialect, spec Spec) (value.Type, error) {
 	v := &vendors[d]
-	name := strings.ToLower(spec.Name)
+	name := strings.TrimPrefix(strings.ToLower(spec.Name), "sys.")
 	e, ok := v.find(name)
 	if !ok {
-		if slices.Contains(v.unsupported, name) {
+		firstWord, _, _ := strings.Cut(name, " ")
+		if builtin.Has(d, builtin.Type, firstWord) {
 			return value.Type{}, diag.NotSupported.New("the data type " + spec.Name)
+		}
+		if strings.Contains(name, ".") {
+			return value.Type{}, diag.NotSupported.New("the user-defined type " + spec.Name)
 		}
 		return value.Type{}, errUnknownType.New(spec.Name).WithHint(diag.DidYouMean(name, Names(d)))
 	}

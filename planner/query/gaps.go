@@ -1,0 +1,70 @@
+package query
+
+import (
+	"slices"
+	"strings"
+
+	"copyinto/grammar/diag"
+	"copyinto/planner/builtin"
+	"copyinto/planner/catalog"
+)
+
+// lackingColumn is the error for a column that one of the vendor's views has and ours lacks, and nil for any other.
+func (b *Block) lackingColumn(views []string, name string) *diag.Error {
+	for _, view := range views {
+		if builtin.HasColumn(b.dialect(), view, name) {
+			return diag.NotSupported.New("the column " + name + " of " + view)
+		}
+	}
+	return nil
+}
+
+// imitated names the vendor's views that some of the items stand for.
+func imitated(items []*item) []string {
+	var views []string
+	for _, it := range items {
+		if it.input != nil && it.input.Source != nil && it.input.Source.Imitates != "" {
+			views = append(views, it.input.Source.Imitates)
+		}
+	}
+	return views
+}
+
+// columnGap is the error for a column that the server might have found among the items, and nil for any other.
+func (b *Block) columnGap(items []*item, name string) *diag.Error {
+	if builtin.Has(b.dialect(), builtin.PseudoColumn, name) {
+		return diag.NotSupported.New(name)
+	}
+	// A subquery or a view may pass a view's columns on with a star.
+	if slices.ContainsFunc(items, func(it *item) bool { return it.table == nil && it.input == nil }) {
+		return b.lackingColumn(b.imitations, name)
+	}
+	return nil
+}
+
+// qualifiedCall is the error for a scalar function with a name of several parts, since none can be defined.
+func (b *Block) qualifiedCall(parts []string) error {
+	name := strings.Join(parts, ".")
+	switch {
+	case builtin.Has(b.dialect(), builtin.Method, parts...):
+		return diag.NotSupported.New("the method " + name)
+	case builtin.Has(b.dialect(), builtin.Function, parts...):
+		return diag.NotSupported.New("the function " + name)
+	}
+	return diag.NotSupported.New("the user-defined function " + name)
+}
+
+// noTableFunction is the error for a table function that was not found.
+func (b *Block) noTableFunction(parts []string) error {
+	full, err := b.scope.Qualify(catalog.TableKind, parts...)
+	name := strings.Join(parts, ".")
+	switch {
+	case err == nil && builtin.Has(b.dialect(), builtin.TableFunction, full.Database, full.Schema, full.Object):
+		return diag.NotSupported.New("the table function " + name)
+	case b.scope.Refused(parts...) != nil:
+		return b.scope.Refused(parts...)
+	case len(parts) > 1 && !slices.Contains([]string{"INFORMATION_SCHEMA", "SYS", "COPYINTO"}, parts[len(parts)-2]):
+		return b.qualifiedCall(parts)
+	}
+	return errNoFunction.New(name)
+}
