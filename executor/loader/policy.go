@@ -3,6 +3,7 @@ package loader
 import (
 	"copyinto/executor/pipeline"
 	"copyinto/executor/report"
+	"copyinto/grammar/diag"
 	"copyinto/planner/fault"
 	"copyinto/planner/plan"
 )
@@ -14,6 +15,12 @@ func (r refusal) Unwrap() error { return r.error }
 
 // reject keeps a reject and applies the policy to it. It returns a refusal when the load must end.
 func (j *job) reject(r *fault.Reject) error {
+	for i := range r.Faults {
+		// The row may be sound, so no tolerance covers it.
+		if err := r.Faults[i].Err; diag.NotSupported.Is(err) {
+			return err
+		}
+	}
 	if j.plan.Redirect != nil {
 		return j.rejectUnderRedirect(r)
 	}

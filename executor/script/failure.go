@@ -85,8 +85,8 @@ func (in *Interpreter) failureOf(ctx context.Context, stmt grammar.Statement, er
 	f.load = f.load || stmt != nil && script.IsLoad(stmt)
 	f.interrupted = ctx.Err() != nil
 	f.final = f.final || f.interrupted || diag.IsOurGap(f.err) || storage.NotAllowed.Is(f.err)
-	if stmt != nil && diag.IsOurGap(f.err) {
-		in.s.Scope.Refuse(grammar.Text(in.frame.source, stmt))
+	if diag.IsOurGap(f.err) {
+		in.noteRefusal(stmt, f.start)
 	}
 	if in.frame.caller != nil && in.frame.procedure == "" {
 		f.err.Notes = append(slices.Clip(f.err.Notes), in.frame.origin()...)
@@ -96,6 +96,15 @@ func (in *Interpreter) failureOf(ctx context.Context, stmt grammar.Statement, er
 		in.affectTransaction(f)
 	}
 	return f
+}
+
+// noteRefusal tells the scope of a definition that is not supported. With no statement, the source did not compile.
+func (in *Interpreter) noteRefusal(stmt grammar.Statement, start int) {
+	text := in.frame.source.Text
+	in.s.Scope.Refuse(text[min(start, len(text)):])
+	if stmt == nil {
+		in.s.Scope.Refuse(text)
+	}
 }
 
 const uncaught = "Uncaught exception of type "

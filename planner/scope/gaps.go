@@ -18,10 +18,12 @@ var definedKinds = []string{
 	"SEQUENCE", "SYNONYM", "STAGE", "FORMAT", "PIPE", "TASK",
 }
 
-// Refuse remembers the name that a CREATE would have defined, had it been supported. It ignores any other statement.
-func (s *Scope) Refuse(statement string) {
+// Refuse remembers the name that a CREATE would have defined, had it been supported.
+// It ignores text that starts with any other statement.
+func (s *Scope) Refuse(text string) {
 	const longestKind = 7 // CREATE OR REPLACE LOCAL TEMPORARY SECURE VIEW
-	tokens := grammar.Tokens(s.Settings.Dialect, statement)
+	const longestOpening = 16 << 10
+	tokens := grammar.Tokens(s.Settings.Dialect, text[:min(len(text), longestOpening)])
 	is := func(i int, word string) bool { return i < len(tokens) && strings.EqualFold(tokens[i].Text, word) }
 	at := slices.IndexFunc(tokens, func(t grammar.Token) bool {
 		return slices.Contains(definedKinds, strings.ToUpper(t.Text))
