@@ -7,9 +7,6 @@ import "strings"
 func (c cursor) batchRule() statementRule {
 	switch c.Peek().Value {
 	case "DECLARE":
-		if c.ahead(1).Type == tokenVariable && c.ahead(2).Value == "CURSOR" {
-			return cursor.cursorVariable
-		}
 		return as[Declare]
 	case "SET":
 		return cursor.set
@@ -21,7 +18,14 @@ func (c cursor) batchRule() statementRule {
 		if c.at("BEGIN", "TRY") {
 			return as[Try]
 		}
+		if c.at("BEGIN", "ATOMIC", "WITH") {
+			return cursor.atomicBlock
+		}
 		return as[Block]
+	case "EXTERNAL":
+		if c.previous().Value == "AS" && c.at("EXTERNAL", "NAME") {
+			return cursor.externalBody
+		}
 	case "BREAK", "CONTINUE":
 		return as[Jump]
 	case "GOTO":
@@ -65,9 +69,21 @@ func (c cursor) atBareCall() bool {
 	return strings.HasPrefix(t.Value, "SP_") || t.Type == tokenQuoted || next.Value == "." || next.EOF()
 }
 
-func (c cursor) cursorVariable() Statement {
-	c.unsupported(3)
-	return &Unsupported{What: "a cursor variable"}
+// atomicBlock reads the body of a natively compiled module.
+func (c cursor) atomicBlock() Statement {
+	c.lack("BEGIN ATOMIC")
+	c.take("BEGIN", "ATOMIC", "WITH")
+	c.expectForm(parenthesized)
+	block := &Block{Body: *own[Body](c)}
+	c.expect("END")
+	return block
+}
+
+// externalBody reads what stands for the body of a module in an assembly.
+func (c cursor) externalBody() Statement {
+	c.take("EXTERNAL", "NAME")
+	own[Name](c)
+	return &Unsupported{What: "a CLR procedure or trigger"}
 }
 
 // Try is TRY ... CATCH.
@@ -143,7 +159,11 @@ func (c cursor) set() Statement {
 	if c.ahead(1).Type == tokenVariable {
 		c.Next()
 		target := c.variable()
-		return &Assign{Name: VariableName{Ident{extent: target.extent, Text: target.Name}}, Value: c.assigned(target)}
+		assign := &Assign{Name: VariableName{Ident{extent: target.extent, Text: target.Name}}}
+		if !c.takeGap(&setGaps) {
+			assign.Value = c.assigned(target)
+		}
+		return assign
 	}
 	rule := required[setRule](c)
 	option := &SetOption{Names: rule.Names, Table: rule.Table}
@@ -164,7 +184,7 @@ func (c cursor) set() Statement {
 
 // single reads the one statement that IF, ELSE or WHILE governs.
 func (c cursor) single() Body {
-	s := c.statement()
+	s := c.runnable()
 	if s == nil {
 		c.fail()
 	}

@@ -39,19 +39,59 @@ func (c cursor) call(name Name) Expr {
 		return &Cast{X: rule.X, Type: rule.Type, Try: try, Culture: rule.Culture}
 	}
 	call := &Call{Name: function, Qualifier: name.Parts[:len(name.Parts)-1]}
+	if c.isOpaque(call) {
+		c.lackAt(c.Cursor()-1, function)
+		c.expectForm(parenthesized)
+	} else {
+		c.argumentList(call)
+	}
+	c.callTail(call)
+	return call
+}
+
+func (c cursor) isOpaque(call *Call) bool {
+	opaque := snowflakeOpaqueCalls
+	if c.tsql() {
+		opaque = tsqlOpaqueCalls
+	}
+	return len(call.Qualifier) == 0 && opaque.has(call.Name)
+}
+
+func (c cursor) argumentList(call *Call) {
 	c.expect("(")
+	isJSON := strings.HasPrefix(call.Name, "JSON_")
+	if isJSON {
+		c.takeGaps(&afterArgumentsGaps)
+	}
 	if !c.at(")") && !c.keywordArguments(call) {
 		c.arguments(call)
+	}
+	if isJSON {
+		c.takeGaps(&afterArgumentsGaps)
 	}
 	call.IgnoreNulls = c.take("IGNORE", "NULLS")
 	c.take("RESPECT", "NULLS")
 	c.expect(")")
+}
+
+var nthValueDirection = formOf("FROM FIRST|LAST OVER|IGNORE|RESPECT")
+
+// callTail reads what may follow a call's parentheses.
+func (c cursor) callTail(call *Call) {
+	if call.Name == "NTH_VALUE" && c.atForm(nthValueDirection) {
+		if c.at("FROM", "LAST") {
+			c.lack("NTH_VALUE ... FROM LAST")
+		}
+		c.take("FROM", c.ahead(1).Value)
+	}
+	if c.at("WITHIN") {
+		c.takeGap(&afterCallGaps)
+	}
 	if c.at("OVER") || c.at("WITHIN", "GROUP") || c.at("IGNORE", "NULLS") || c.at("RESPECT", "NULLS") {
 		tail := required[callTail](c)
 		call.WithinGroup, call.Over = tail.WithinGroup, tail.Over
 		call.IgnoreNulls = call.IgnoreNulls || tail.IgnoreNulls
 	}
-	return call
 }
 
 func (c cursor) cast(try bool) Expr {
@@ -68,6 +108,9 @@ func (c cursor) arguments(call *Call) {
 		c.take("ALL")
 	}
 	for more := true; more; more = c.take(",") {
+		if wordSet(" FILTER REDUCE TRANSFORM ").has(call.Name) && c.takeGap(&lambdaGaps) {
+			continue
+		}
 		call.Args = append(call.Args, c.argument())
 		if call.Name == "JSON_OBJECT" && c.tsql() {
 			c.expect(":")
@@ -94,8 +137,10 @@ func (c cursor) argument() Expr {
 	case t.Type == tokenStage:
 		c.Next()
 		x = &Literal{Kind: StringLiteral, Text: t.Value}
-	case t.Value == "SELECT" && !c.tsql():
+	case (t.Value == "SELECT" || t.Value == "WITH") && !c.tsql():
 		x = &Subquery{Query: c.query()}
+	case t.Value == "TABLE" && c.takeGap(&tableArgumentGaps):
+		x = &Literal{}
 	default:
 		if x = c.starOrExpr(); x == nil {
 			c.fail()
@@ -110,7 +155,7 @@ var trimSides = map[string]string{"LEADING": "LTRIM", "TRAILING": "RTRIM", "BOTH
 // keywordArguments reads the standard's forms that have keywords in place of commas.
 func (c cursor) keywordArguments(call *Call) bool {
 	switch {
-	case call.Name == "EXTRACT" && c.ahead(1).Value == "FROM":
+	case (call.Name == "EXTRACT" || call.Name == "DATE_PART") && c.ahead(1).Value == "FROM":
 		part := stringOf(c.ident())
 		c.Next()
 		call.Name, call.Args = "DATE_PART", []Expr{part, c.expr()}
@@ -142,7 +187,7 @@ type starRule struct {
 func (c cursor) starOrExpr() Expr {
 	start := c.offset()
 	star := &Star{}
-	if !c.take("*") {
+	if c.at("*", "*") || !c.take("*") {
 		x := c.optionalExpr()
 		ref, ok := x.(*ColumnRef)
 		if !ok || !c.take(".", "*") {
@@ -150,6 +195,7 @@ func (c cursor) starOrExpr() Expr {
 		}
 		star.Table = &ref.Name
 	}
+	c.takeGap(&afterStarGaps)
 	if !c.tsql() && wordSet(" EXCLUDE REPLACE RENAME ").has(c.Peek().Value) {
 		rule := required[starRule](c)
 		star.Exclude, star.Replace, star.Rename = rule.Exclude, rule.Replace, rule.Rename

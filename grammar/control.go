@@ -1,6 +1,8 @@
 package grammar
 
 import (
+	"strings"
+
 	"github.com/alecthomas/participle/v2"
 	"github.com/alecthomas/participle/v2/lexer"
 )
@@ -14,7 +16,7 @@ type Body struct{ Statements []Statement }
 func (b *Body) Parse(lex *lexer.PeekingLexer) error {
 	c := cursor{lex}
 	c.skipSemicolons()
-	for s := c.statement(); s != nil; s = c.statement() {
+	for s := c.runnable(); s != nil; s = c.runnable() {
 		b.Statements = append(b.Statements, s)
 		c.endStatement()
 	}
@@ -48,7 +50,7 @@ type Declaration struct {
 	Table *TableElements `parser:"( 'TABLE' (?= '(') @@"`
 	// A cursor has a query in Cursor, or reads the result set CursorOver.
 	Local      bool   `parser:"| ('INSENSITIVE' | 'SCROLL')* 'CURSOR' (@'LOCAL' | Word)*"`
-	Cursor     *Query `parser:"'FOR' ( @@ ('FOR' ('READ' 'ONLY' | 'UPDATE'))?"`
+	Cursor     *Query `parser:"'FOR' ( @@ ('FOR' ('READ' 'ONLY' | 'UPDATE' ('OF' (Word | Clause | Quoted) (',' (Word | Clause | Quoted))*)?))?"`
 	CursorOver *Ident `parser:"| @@ )"`
 	// Exception holds an exception's code and message, if it has them.
 	IsException bool   `parser:"| @'EXCEPTION'"`
@@ -59,6 +61,30 @@ type Declaration struct {
 	Type      *Type     `parser:"((?! 'DEFAULT' | Clause) @@)?"`
 	Call      Statement `parser:"(('DEFAULT' | ':=' | '=':TSQL) ( (?= '(':Snowflake 'CALL' (Word | Quoted)) '(' @@ ')'"`
 	Value     Expr      `parser:"| @@ ))?"`
+}
+
+var cursorVariableHead = formOf("<variable> [ AS ] CURSOR")
+
+// Parse implements participle.Parseable.
+func (d *Declaration) Parse(lex *lexer.PeekingLexer) error {
+	type rule Declaration
+	c := cursor{lex}
+	d.Pos = c.Peek().Pos
+	switch {
+	case c.takeGap(&declarationGaps):
+	case c.tsql() && c.atForm(cursorVariableHead):
+		c.lack(cursorVariable)
+		d.Name.Ident = c.ident()
+		c.take("AS")
+		d.Type = c.dataType()
+	default:
+		if err := parseInto(lex, (*rule)(d)); err != nil {
+			return err
+		}
+		c.takeGap(&afterDeclarationGaps)
+	}
+	d.EndPos = c.Peek().Pos
+	return nil
 }
 
 // VariableName is the name of a variable or a cursor as written, with its @ in T-SQL.
@@ -166,10 +192,40 @@ type CreateProcedure struct {
 // Parameter is a procedure's parameter.
 type Parameter struct {
 	place
-	Name    VariableName `parser:"@@ 'AS'?"`
-	Type    *Type        `parser:"('IN' | 'INPUT')? @@"`
-	Default Expr         `parser:"(('=' | 'DEFAULT') @@)?"`
-	Output  bool         `parser:"(@('OUT' | 'OUTPUT') | 'READONLY')?"`
+	Name    VariableName
+	Type    *Type
+	Default Expr
+	Output  bool
+}
+
+// Parse implements participle.Parseable. Snowflake gives the direction before the type, and T-SQL last.
+func (p *Parameter) Parse(lex *lexer.PeekingLexer) error {
+	c := cursor{lex}
+	p.Pos = c.Peek().Pos
+	if p.Name.Parse(lex) != nil {
+		return participle.NextMatch
+	}
+	c.take("AS")
+	if !c.tsql() && wordSet(" IN INPUT OUT OUTPUT ").has(c.Peek().Value) {
+		p.Output = strings.HasPrefix(c.Next().Value, "OUT")
+	}
+	p.Type = c.dataType()
+	if c.tsql() && c.at("NOT", "NULL") {
+		c.lack("a parameter that is NOT NULL")
+		c.Next()
+	}
+	if c.tsql() {
+		c.take("NULL")
+	}
+	if c.take("=") || c.take("DEFAULT") {
+		p.Default = c.expr()
+	}
+	if c.take("OUT") || c.take("OUTPUT") {
+		p.Output = true
+	}
+	c.take("READONLY")
+	p.EndPos = c.Peek().Pos
+	return nil
 }
 
 func (c cursor) routine(kind Kind) Statement {

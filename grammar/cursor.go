@@ -37,6 +37,9 @@ func (c cursor) ahead(n int) *lexer.Token {
 	return c.token(i)
 }
 
+// previous returns the last token consumed, or the header.
+func (c cursor) previous() *lexer.Token { return c.token(c.Cursor() - 1) }
+
 // at reports whether the next tokens are these words or symbols.
 func (c cursor) at(words ...string) bool {
 	for i, word := range words {
@@ -118,7 +121,7 @@ func parserFor[T any]() *participle.Parser[T] {
 		parser, _ = parsers.LoadOrStore(key, participle.MustBuild[T](
 			participle.Lexer(vocabulary{}), participle.UseLookahead(0),
 			production(cursor.optionalExpr), production(cursor.queryBody),
-			production(cursor.tableSource), production(cursor.statement),
+			production(cursor.tableSource), production(cursor.runnable),
 		))
 	}
 	return parser.(*participle.Parser[T])

@@ -30,6 +30,10 @@ type Assignment struct {
 // Parse implements participle.Parseable.
 func (a *Assignment) Parse(lex *lexer.PeekingLexer) error {
 	c := cursor{lex}
+	if start := c.offset(); c.takeGap(&assignmentGaps) {
+		a.span = c.since(start)
+		return nil
+	}
 	if !isName(c.Peek()) {
 		return participle.NextMatch
 	}
@@ -73,13 +77,35 @@ type Merge struct {
 // MergeClause is one WHEN. Its Action is "UPDATE", "DELETE" or "INSERT"; an INSERT with no Values is DEFAULT VALUES.
 type MergeClause struct {
 	place
-	NotMatched bool          `parser:"'WHEN' @'NOT'? 'MATCHED'"`
-	BySource   bool          `parser:"('BY' (@'SOURCE' | 'TARGET'))?"`
-	Condition  Expr          `parser:"('AND' @@)? 'THEN'"`
-	Action     string        `parser:"( @'DELETE' | (?= 'UPDATE' | 'INSERT') @Keyword ("`
-	Set        []*Assignment `parser:"'SET' @@ (',' @@)*"`
-	Columns    []*Name       `parser:"| ('(' @@ (',' @@)* ')')?"`
-	Values     []Expr        `parser:"('VALUES' '(' @@ (',' @@)* ')' | 'DEFAULT' 'VALUES') ))"`
+	NotMatched bool `parser:"'WHEN' @'NOT'? 'MATCHED'"`
+	BySource   bool `parser:"('BY' (@'SOURCE' | 'TARGET'))?"`
+	Condition  Expr `parser:"('AND' @@)? 'THEN'"`
+	Action     string
+	Set        []*Assignment
+	Columns    []*Name
+	Values     []Expr
+}
+
+type mergeAction struct {
+	Action  string        `parser:"@'DELETE' | (?= 'UPDATE' | 'INSERT') @Keyword ("`
+	Set     []*Assignment `parser:"'SET' @@ (',' @@)*"`
+	Columns []*Name       `parser:"| ('(' @@ (',' @@)* ')')?"`
+	Values  []Expr        `parser:"('VALUES' '(' @@ (',' @@)* ')' | 'DEFAULT' 'VALUES') )"`
+}
+
+// Parse implements participle.Parseable.
+func (m *MergeClause) Parse(lex *lexer.PeekingLexer) error {
+	type rule MergeClause
+	if err := parseInto(lex, (*rule)(m)); err != nil {
+		return err
+	}
+	c := cursor{lex}
+	if !c.takeGap(&mergeActionGaps) {
+		action := required[mergeAction](c)
+		m.Action, m.Set, m.Columns, m.Values = action.Action, action.Set, action.Columns, action.Values
+	}
+	m.EndPos = c.Peek().Pos
+	return nil
 }
 
 // Output is T-SQL's OUTPUT clause. $action is a ColumnRef of that name.
@@ -93,10 +119,16 @@ type Output struct {
 // Parse implements participle.Parseable.
 func (o *Output) Parse(lex *lexer.PeekingLexer) error {
 	type rule Output
-	if !(cursor{lex}).atOutput() {
+	c := cursor{lex}
+	if !c.atOutput() {
 		return participle.NextMatch
 	}
-	return parseInto(lex, (*rule)(o))
+	*o = Output(*required[rule](c))
+	if o.Into != nil && c.atOutput() {
+		c.lack("a second OUTPUT clause")
+		required[rule](c)
+	}
+	return nil
 }
 
 func (c cursor) atOutput() bool { return c.Peek().Type == tokenClause && c.at("OUTPUT") }
@@ -106,6 +138,15 @@ type Truncate struct {
 	statement
 	IfExists bool  `parser:"'TRUNCATE' 'TABLE'? ((?= 'IF' 'EXISTS') @'IF' 'EXISTS')?"`
 	Table    *Name `parser:"@@"`
+}
+
+// Parse implements participle.Parseable.
+func (t *Truncate) Parse(lex *lexer.PeekingLexer) error {
+	type rule Truncate
+	if (cursor{lex}).takeGap(&truncateGaps) {
+		return nil
+	}
+	return parseInto(lex, (*rule)(t))
 }
 
 // Transaction has the Verb "BEGIN", "COMMIT", "ROLLBACK" or "SAVE". Name is that of a transaction or a savepoint.

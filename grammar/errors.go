@@ -51,10 +51,8 @@ func (w *window) explain(stop bailout, rule func(cursor)) *diag.Error {
 		}
 	}
 	err, text := stop.err, excerpt(w.source, span)
-	switch what := w.unsupportedAt(stop.index); {
+	switch {
 	case err != nil:
-	case what != "":
-		err = diag.NotSupported.New(what)
 	case t.Type == tokenUnclosed && t.Value[0] == '/':
 		err = unclosedComment.New("<EOF>").WithHint("close the comment with */")
 		span.End = span.Start + len("/*")

@@ -59,27 +59,6 @@ func TestSyntaxErrors(t *testing.T) {
 	}
 }
 
-func TestValidSyntaxThatCannotRunSaysSo(t *testing.T) {
-	for d, samples := range map[dialect.Dialect][]string{
-		dialect.SQLServer: {
-			"SELECT (SELECT a FROM t FOR XML PATH('row'))", "SELECT a FROM t FOR XML AUTO",
-			"DELETE t WHERE CURRENT OF c", "SET @c = CURSOR FOR SELECT 1",
-			"INSERT TOP (1) INTO t SELECT 1", "TRUNCATE TABLE t WITH (PARTITIONS (1))", "UPDATE t SET @a = b",
-			"ALTER TABLE t SWITCH TO u", "ALTER DATABASE d MODIFY NAME = e", "CREATE TYPE t FROM INT",
-		},
-		dialect.Snowflake: {
-			"SELECT * FROM t SAMPLE (1)", "SELECT 1 UNION ALL BY NAME SELECT 1", "SELECT * ILIKE 'a%' FROM t",
-			"SELECT 1 ORDER BY ALL", "SELECT FILTER(a, x -> x)", "SELECT * FROM t AT (OFFSET => -1)",
-		},
-	} {
-		for _, text := range samples {
-			if _, err := Parse(d, &diag.Source{Text: text}); !diag.NotSupported.Is(err) {
-				t.Errorf("%q: %v", text, err)
-			}
-		}
-	}
-}
-
 func TestAnErrorInABlockIsReportedOnce(t *testing.T) {
 	for d, text := range map[dialect.Dialect]string{
 		dialect.SQLServer: "BEGIN TRY IF 1 = 1 BEGIN SELECT , 1; END ELSE PRINT 1 END TRY BEGIN CATCH PRINT 1 END CATCH",

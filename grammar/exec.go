@@ -19,14 +19,14 @@ type ExecArg struct {
 // ExecText runs text as SQL: T-SQL's EXEC(...), or Snowflake's EXECUTE IMMEDIATE.
 type ExecText struct {
 	statement
-	Text  Expr   `parser:"('EXEC' | 'EXECUTE') ('(':TSQL @@ ')' | 'IMMEDIATE' @@)"`
+	Text  Expr   `parser:"'EXECUTE' 'IMMEDIATE' @@"`
 	Using []Expr `parser:"('USING' '(' @@ (',' @@)* ')')?"`
 }
 
 func (c cursor) exec() Statement {
 	switch c.ahead(1).Value {
 	case "(":
-		return required[ExecText](c)
+		return c.execText()
 	case "AS":
 		return c.housekeeping()
 	}
@@ -34,13 +34,33 @@ func (c cursor) exec() Statement {
 	return c.procedureCall()
 }
 
+func (c cursor) execText() Statement {
+	c.Next()
+	c.expect("(")
+	s := &ExecText{Text: c.expr()}
+	if !c.takeGap(&execTextGaps) {
+		c.expect(")")
+	}
+	c.execOptions()
+	return s
+}
+
+func (c cursor) execOptions() {
+	if c.at("WITH") && !c.takeGap(&afterExecGaps) {
+		c.take("WITH", "RECOMPILE")
+	}
+}
+
 // procedureCall reads what follows EXEC.
 func (c cursor) procedureCall() Statement {
 	s := &Exec{Status: c.assignee(), Procedure: own[Name](c)}
+	if c.ahead(1).Type == tokenNumber {
+		c.takeGap(&procedureNumberGaps)
+	}
 	if !c.atLabel() && c.Peek().Type != tokenClause && !c.at("(") {
 		s.Args = c.execArguments()
 	}
-	c.take("WITH", "RECOMPILE")
+	c.execOptions()
 	return s
 }
 

@@ -5,8 +5,6 @@ import (
 
 	"github.com/alecthomas/participle/v2"
 	"github.com/alecthomas/participle/v2/lexer"
-
-	"copyinto/grammar/diag"
 )
 
 // From is one comma-separated entry of a FROM clause: a table and what is joined to it, left to right.
@@ -59,6 +57,10 @@ func (j *Join) Parse(lex *lexer.PeekingLexer) error {
 	if !c.atJoin() {
 		return participle.NextMatch
 	}
+	if c.at("ASOF") {
+		c.lack("ASOF JOIN")
+		c.Next()
+	}
 	rule := required[joinRule](c)
 	*j = Join{Kind: string(rule.Kind), Natural: rule.Natural, Table: rule.Table}
 	if j.Kind == "" {
@@ -83,7 +85,7 @@ func (j *Join) Parse(lex *lexer.PeekingLexer) error {
 }
 
 func (c cursor) atJoin() bool {
-	return wordSet(" JOIN INNER LEFT RIGHT FULL CROSS OUTER NATURAL ").has(c.Peek().Value)
+	return wordSet(" JOIN INNER LEFT RIGHT FULL CROSS OUTER NATURAL ").has(c.Peek().Value) || c.at("ASOF", "JOIN") && !c.tsql()
 }
 
 // nestedJoins reads the inner joins of a JOIN b JOIN c ON ... ON ..., as if they were in parentheses.
@@ -106,23 +108,65 @@ func (c cursor) joinsAfter(first *TableRef) *From {
 // TableRef is a table source with its alias.
 type TableRef struct {
 	place
-	Lateral bool        `parser:"@'LATERAL':Clause?"`
-	Source  TableSource `parser:"@@"`
-	Alias   *Alias      `parser:"((?! 'ERRORS' 'INTO') @@"`
+	Lateral bool
+	Source  TableSource
+	Alias   *Alias
 	// Columns rename the source's columns.
-	Columns []Ident     `parser:"((?= '(' (?! 'NOLOCK' | 'SELECT')) '(' @@ (',' @@)* ')')?)?"`
-	Hints   *OptionList `parser:"((?= 'WITH' '(' | '(' 'NOLOCK') 'WITH'? @@)?"`
+	Columns []Ident
+	Hints   *OptionList
 }
 
 // Parse implements participle.Parseable.
 func (t *TableRef) Parse(lex *lexer.PeekingLexer) error {
-	type rule TableRef
 	c := cursor{lex}
-	err := parseInto(lex, (*rule)(t))
+	t.Pos = c.Peek().Pos
+	t.Lateral = !c.tsql() && c.take("LATERAL")
+	t.Source = c.tableSource()
+	switch {
+	case t.Source == nil && t.Lateral:
+		c.fail()
+	case t.Source == nil:
+		return participle.NextMatch
+	}
+	if _, named := t.Source.(*Name); named && c.atBareHint() {
+		t.Hints = own[OptionList](c)
+	}
+	c.aliasOf(t)
+	if c.at("WITH", "(") || c.atBareHint() {
+		c.take("WITH")
+		t.Hints = own[OptionList](c)
+	}
 	if _, rowset := t.Source.(*OpenRowset); rowset && t.Hints != nil {
 		c.refuse(syntaxAtKeyword.New("WITH").At(t.Hints.Span()).WithHint("put WITH (...) before the alias"))
 	}
-	return err
+	t.EndPos = c.Peek().Pos
+	return nil
+}
+
+// atBareHint finds the table hints that need no WITH.
+func (c cursor) atBareHint() bool {
+	const hints wordSet = " NOLOCK READUNCOMMITTED UPDLOCK REPEATABLEREAD SERIALIZABLE READCOMMITTED TABLOCK TABLOCKX " +
+		"PAGLOCK ROWLOCK NOWAIT READPAST XLOCK SNAPSHOT NOEXPAND HOLDLOCK INDEX "
+	return c.tsql() && c.at("(") && hints.has(c.ahead(1).Value)
+}
+
+// aliasOf reads a table's alias and its columns' names, if it has them.
+func (c cursor) aliasOf(t *TableRef) {
+	c.takeGaps(&afterTableGaps)
+	alias := new(Alias)
+	if c.atRedirect() || alias.Parse(c.PeekingLexer) != nil {
+		return
+	}
+	t.Alias = alias
+	_, named := t.Source.(*Name)
+	if c.at("(") && !c.at("(", "SELECT") && (!named || !c.atBareHint()) {
+		t.Columns = c.columnList()
+	}
+	if c.takeGap(&afterTableGaps) {
+		c.descend()
+		defer c.ascend()
+		c.aliasOf(t) // MATCH_RECOGNIZE has an alias of its own
+	}
 }
 
 // TableSource is a *Name, a *Query (VALUES too), a *TableFunction, a *StagedFiles, an *OpenRowset, a *Pivot, an *Unpivot, or a *From in parentheses.
@@ -177,6 +221,8 @@ type schemaRule struct {
 
 func (c cursor) tableSource() TableSource {
 	switch t := c.Peek(); {
+	case c.takeGap(&tableSourceGaps):
+		return &Name{Parts: []Ident{{Text: t.Value}}}
 	case c.opensQuery():
 		return c.subquery()
 	case t.Value == "(":
@@ -189,16 +235,17 @@ func (c cursor) tableSource() TableSource {
 		}
 		c.expect(")")
 		return from
-	case c.tsql() && t.Value == "OPENROWSET":
-		if c.ahead(2).Type == tokenString {
-			c.refuse(diag.NotSupported.New("OPENROWSET over a linked server"))
-		}
+	case c.tsql() && t.Value == "OPENROWSET" && c.ahead(2).Type != tokenString && c.ahead(2).Value != "PROVIDER":
 		return required[OpenRowset](c)
 	case c.take("TABLE", "("):
 		source := c.insideTable()
 		c.expect(")")
 		return source
 	case c.tsql():
+		c.take("::") // the older way to name a system function
+	case t.Type == tokenField:
+		c.lack(pipeOperator)
+		return &Name{Parts: []Ident{c.ident()}}
 	case t.Value == "VALUES":
 		q := &Query{Body: c.values()}
 		q.Pos, q.EndPos = t.Pos, c.Peek().Pos
@@ -224,10 +271,7 @@ func (c cursor) namedSource() TableSource {
 	if name.Parse(c.PeekingLexer) != nil {
 		return nil
 	}
-	if !c.tsql() && (c.at("AT", "(") || c.at("BEFORE", "(") || c.at("CHANGES", "(")) {
-		c.refuse(diag.NotSupported.New("Time Travel"))
-	}
-	if !c.at("(") || c.at("(", "NOLOCK") || c.startsStatement() {
+	if !c.at("(") || c.atBareHint() || c.startsStatement() {
 		return name
 	}
 	call, ok := c.call(*name).(*Call)

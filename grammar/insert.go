@@ -17,12 +17,17 @@ type Insert struct {
 	Redirect *Redirect
 }
 
+var multiTableInsert = formOf("INSERT [ OVERWRITE ] ALL|FIRST")
+
 func (c cursor) insert() Statement {
-	if next := c.ahead(1).Value; !c.tsql() && (next == "ALL" || next == "FIRST" || c.at("INSERT", "OVERWRITE", "ALL")) {
+	if !c.tsql() && c.ahead(1).Value != "INTO" && c.atForm(multiTableInsert) {
 		c.skipToSemicolon()
 		return &Unsupported{What: "a multi-table INSERT"}
 	}
 	c.Next()
+	if c.at("TOP") {
+		c.takeGap(&insertGaps)
+	}
 	s := &Insert{Overwrite: c.take("OVERWRITE")}
 	if !c.take("INTO") && s.Overwrite {
 		c.fail()
@@ -65,7 +70,12 @@ func (c cursor) columnList() []Ident {
 		if !isName(c.Peek()) {
 			c.fail()
 		}
-		list = append(list, c.ident())
+		column := c.ident()
+		if c.at(".") && c.tsql() { // the server takes no notice of what qualifies a column here
+			c.Next()
+			column = own[Name](c).Last()
+		}
+		list = append(list, column)
 	}
 	c.expect(")")
 	return list

@@ -47,6 +47,10 @@ func (s *scanner) next() (kind lexer.TokenType, start int) {
 			return s.symbol(c), start
 		default:
 			r, size := utf8.DecodeRuneInString(s.text[start:])
+			if s.tsql && unicode.Is(unicode.Sc, r) && s.moneyPrefix(size) > 0 {
+				s.pos += s.moneyPrefix(size)
+				return s.number(), start
+			}
 			if !isBlank(r) {
 				return s.word(), start
 			}
@@ -141,6 +145,10 @@ func (s *scanner) number() lexer.TokenType {
 	if s.tsql && s.at(0) == '0' && s.at(1)|0x20 == 'x' {
 		s.pos += 2
 		s.skipWhile(isHex)
+		for size := continuationAt(s.text[s.pos:]); size > 0; size = continuationAt(s.text[s.pos:]) {
+			s.pos += size
+			s.skipWhile(isHex)
+		}
 		return tokenBinary
 	}
 	s.skipWhile(isDigit)
@@ -186,8 +194,8 @@ func (s *scanner) dollar() lexer.TokenType {
 	switch next := s.at(1); {
 	case next == '$' && !s.tsql:
 		return s.enclosed(2, "$$", tokenString)
-	case isDigit(next) && s.tsql: // money
-		s.pos++
+	case s.tsql && s.moneyPrefix(1) > 0:
+		s.pos += s.moneyPrefix(1)
 		return s.number()
 	case isDigit(next):
 		s.pos++
@@ -202,6 +210,21 @@ func (s *scanner) dollar() lexer.TokenType {
 	}
 	s.pos++
 	return s.punctuation
+}
+
+// moneyPrefix measures what stands before the digits of $1, $-1 or £ .5, given the currency symbol's size.
+// It is 0 where no amount follows the symbol.
+func (s *scanner) moneyPrefix(size int) int {
+	for s.at(size) == ' ' {
+		size++
+	}
+	if s.at(size) == '-' || s.at(size) == '+' {
+		size++
+	}
+	if isDigit(s.at(size)) || s.at(size) == '.' && isDigit(s.at(size+1)) {
+		return size
+	}
+	return 0
 }
 
 func (s *scanner) stage() lexer.TokenType {

@@ -76,12 +76,23 @@ func (n *Name) String() string {
 // Parse implements participle.Parseable.
 func (n *Name) Parse(lex *lexer.PeekingLexer) error {
 	c := cursor{lex}
+	if first := c.Peek(); strings.HasPrefix(first.Value, "OPEN") && c.takeGap(&remoteTableGaps) {
+		*n = Name{extent: extent{c.since(first.Pos.Offset)}, Parts: []Ident{{Text: first.Value}}}
+		return nil
+	}
+	if c.at(".") && c.tsql() && c.atForm(omittedParts) {
+		for c.take(".") {
+		}
+	}
 	if t := c.Peek(); !isName(t) && (t.Type != tokenVariable || !c.tsql()) {
 		return participle.NextMatch
 	}
 	*n = c.name()
 	return nil
 }
+
+// omittedParts start a name such as ..t, which means what t does.
+var omittedParts = formOf(". [ . ] [ . ] <name>")
 
 // name stops before a dot that no name follows, as in t.* and t.$1.
 func (c cursor) name() Name {
@@ -96,6 +107,9 @@ func (c cursor) name() Name {
 		c.expect(")")
 	default:
 		n.Parts = c.parts()
+	}
+	if c.at("!") {
+		c.takeGap(&afterNameGaps)
 	}
 	n.span = c.since(start)
 	return n
@@ -175,11 +189,19 @@ func (a *Alias) Parse(lex *lexer.PeekingLexer) error {
 	case t.Type == tokenQuoted, t.Type == tokenString && c.tsql(), explicit && isName(t):
 	case explicit:
 		c.fail()
+	case t.Type == tokenClause && c.atClauseWordAlias():
 	case t.Type != tokenWord, c.atLabel(), c.atWindowClause():
 		return participle.NextMatch
 	}
 	a.Ident = c.ident()
 	return nil
+}
+
+// atClauseWordAlias reports whether a word that may start a clause is an alias, because no such clause could follow.
+func (c cursor) atClauseWordAlias() bool {
+	const reserved wordSet = " CASE CONSTRAINT CROSS FULL INNER JOIN LATERAL LEFT NATURAL RIGHT SAMPLE USING WHEN "
+	const afterAlias wordSet = " , ) FROM ON WHERE "
+	return (c.tsql() || !reserved.has(c.Peek().Value)) && afterAlias.has(c.ahead(1).Value)
 }
 
 func (c cursor) atLabel() bool {

@@ -13,8 +13,9 @@ func (c cursor) primary() Expr {
 	switch t := c.Peek(); t.Type {
 	case tokenNumber:
 		c.Next()
-		if amount, money := strings.CutPrefix(t.Value, "$"); money {
-			return c.typed("MONEY", t, &Literal{Kind: NumberLiteral, Text: amount})
+		if !isDigit(t.Value[0]) && t.Value[0] != '.' { // a currency symbol
+			amount := t.Value[strings.IndexAny(t.Value, "-.0123456789"):]
+			return c.typed("MONEY", t, c.signed(t, amount))
 		}
 		return &Literal{Kind: NumberLiteral, Text: t.Value}
 	case tokenString:
@@ -22,7 +23,7 @@ func (c cursor) primary() Expr {
 		return &Literal{Kind: StringLiteral, Text: languages[c.dialect()].unquote(t.Value), National: t.Value[0]|0x20 == 'n'}
 	case tokenBinary:
 		c.Next()
-		return &Literal{Kind: BinaryLiteral, Text: strings.TrimSuffix(t.Value[2:], "'")}
+		return &Literal{Kind: BinaryLiteral, Text: continuations.Replace(strings.TrimSuffix(t.Value[2:], "'"))}
 	case tokenField:
 		return c.field(nil)
 	case tokenVariable:
@@ -33,6 +34,26 @@ func (c cursor) primary() Expr {
 		return c.wordOperand()
 	}
 	return c.symbolOperand()
+}
+
+// signed makes the number that a token holds, which may have a minus sign.
+func (c cursor) signed(t *lexer.Token, number string) Expr {
+	digits, negative := strings.CutPrefix(number, "-")
+	literal := &Literal{Kind: NumberLiteral, Text: digits}
+	if !negative {
+		return literal
+	}
+	literal.span = c.since(t.Pos.Offset)
+	return &Unary{Op: "-", X: literal}
+}
+
+// unsupportedOperand reads an operand that cannot run here and returns a stand-in, or else returns nil.
+func (c cursor) unsupportedOperand() Expr {
+	inClause := clauseOperandGaps[c.previous().Value]
+	if c.takeGap(&operandGaps) || inClause != nil && c.takeGap(inClause) {
+		return &Literal{}
+	}
+	return nil
 }
 
 func (c cursor) typed(name string, from *lexer.Token, x Expr) Expr {
@@ -96,7 +117,9 @@ func (c cursor) symbolOperand() Expr {
 			return &Tuple{Items: items}
 		}
 		return items[0]
-	case t.Type != tokenSnowflake:
+	case t.Type == tokenTSQL && c.atForm(odbcDate):
+		return c.odbcDate()
+	case t.Type != tokenSnowflake, c.at("{", "FN"):
 	case t.Value == "[", t.Value == "{":
 		return c.constructor()
 	default:
@@ -106,6 +129,19 @@ func (c cursor) symbolOperand() Expr {
 	}
 	return nil
 }
+
+var odbcDate = formOf("{ D|TS <string> }")
+
+// odbcDate reads {d '2024-01-31'}, a datetime that no DATEFORMAT changes.
+func (c cursor) odbcDate() Expr {
+	c.take("{", c.ahead(1).Value)
+	text := stringOf(c.ident())
+	c.Next()
+	style := &Literal{expression: text.expression, Kind: NumberLiteral, Text: "121"}
+	return &Cast{X: text, Type: &Type{extent: text.extent, Name: "DATETIME"}, Style: style}
+}
+
+var wildcardObject = formOf("{ [ <name> . ] *")
 
 func (c cursor) constructor() Expr {
 	c.descend()
@@ -117,6 +153,12 @@ func (c cursor) constructor() Expr {
 		return &Call{Name: "ARRAY_CONSTRUCT", Args: c.exprs("]")}
 	}
 	call := &Call{Name: "OBJECT_CONSTRUCT"}
+	if c.atForm(wildcardObject) {
+		c.Next()
+		call.Args = []Expr{c.starOrExpr()}
+		c.expect("}")
+		return call
+	}
 	for _, pair := range required[objectRule](c).Pairs {
 		call.Args = append(call.Args, stringOf(Ident{extent: pair.Key.extent, Text: pair.Key.Value}), pair.Value)
 	}
@@ -148,7 +190,13 @@ func (c cursor) wordOperand() Expr {
 	case c.take("EXISTS"):
 		return &Exists{Query: c.subquery()}
 	case c.take("NEXT", "VALUE", "FOR"):
-		return &NextValue{Sequence: c.name()}
+		next := &NextValue{Sequence: c.name()}
+		c.takeGap(&afterSequenceGaps)
+		return next
+	case snowflake && c.atHierarchyOperator():
+		c.lack("CONNECT BY")
+		c.Next()
+		return c.nested(signLevel)
 	case c.take("GROUPING", "SETS"):
 		return &Call{Name: "GROUPING SETS", Args: c.list()}
 	case snowflake && next.Type == tokenString && t.Value == "INTERVAL":
@@ -167,11 +215,17 @@ func (c cursor) wordOperand() Expr {
 	return c.reference()
 }
 
+// atHierarchyOperator finds the prefixes of CONNECT BY. Outside that clause PRIOR may be a column with an alias.
+func (c cursor) atHierarchyOperator() bool {
+	return (c.at("CONNECT_BY_ROOT") || c.at("PRIOR") && c.lacking().what != "") && isName(c.ahead(1))
+}
+
 func (c cursor) interval() Expr {
 	c.Next()
 	text := c.ident().Text
 	if intervalUnits.has(strings.TrimSuffix(c.Peek().Value, "S")) {
 		text += " " + c.Next().Value
+		c.takeGap(&afterIntervalGaps)
 	}
 	return &Interval{Text: text}
 }
@@ -180,7 +234,11 @@ func (c cursor) interval() Expr {
 func (c cursor) reference() Expr {
 	name := c.name()
 	switch {
-	case c.at("(") && name.Variable == nil && !c.startsStatement():
+	case c.at("(") && c.takeGap(&afterColumnGaps):
+	case c.at("(") && !c.startsStatement():
+		if name.Variable != nil {
+			c.lack("a function that a variable names")
+		}
 		return c.call(name)
 	case c.at(".") && c.ahead(1).Type == tokenField:
 		c.Next()

@@ -42,7 +42,7 @@ func statementsOf(d dialect.Dialect, source *diag.Source) iter.Seq2[Statement, e
 		for w.more() {
 			var s Statement
 			err := w.read(func(c cursor) {
-				if s = c.statement(); s == nil {
+				if s = c.runnable(); s == nil {
 					c.fail()
 				}
 				c.endStatement()
@@ -110,6 +110,9 @@ func parseText[T any](d dialect.Dialect, text string, rule func(cursor) T) (T, e
 	err := w.read(func(c cursor) {
 		if node = rule(c); !c.Peek().EOF() {
 			c.fail()
+		}
+		if found := c.lacking(); found.what != "" {
+			c.refuse(diag.NotSupported.New(found.what).At(c.spanOf(found)))
 		}
 	})
 	if err != nil {

@@ -1,7 +1,5 @@
 package grammar
 
-import "copyinto/grammar/diag"
-
 // Pivot is Input PIVOT (Aggregate FOR For IN (Values)).
 type Pivot struct {
 	place
@@ -25,43 +23,22 @@ type Unpivot struct {
 func (*Pivot) isTableSource()   {}
 func (*Unpivot) isTableSource() {}
 
-type columnList struct {
-	Names []Ident `parser:"(?= '(' (?! 'SELECT')) '(' @@ (',' @@)* ')'"`
-}
-
 func (c cursor) atPivot() bool { return c.at("PIVOT") || c.at("UNPIVOT") }
 
 // pivoted reads a PIVOT or UNPIVOT of input, with its alias.
 func (c cursor) pivoted(input *From) *TableRef {
 	ref := &TableRef{}
-	if c.at("PIVOT") {
-		c.refuseDynamicPivot()
+	switch {
+	case c.takeGap(&pivotGaps):
+		ref.Source = input
+	case c.at("PIVOT"):
 		pivot := required[Pivot](c)
 		pivot.Input, ref.Source = input, pivot
-	} else {
+	default:
 		unpivot := required[Unpivot](c)
 		unpivot.Input, ref.Source = input, unpivot
 	}
-	if alias := new(Alias); alias.Parse(c.PeekingLexer) == nil {
-		ref.Alias = alias
-		if list := optional[columnList](c); list != nil {
-			ref.Columns = list.Names
-		}
-	}
+	c.aliasOf(ref)
 	ref.place = place{input.Pos, c.Peek().Pos}
 	return ref
-}
-
-// refuseDynamicPivot stops at a PIVOT whose columns would depend on its data.
-func (c cursor) refuseDynamicPivot() {
-	const longestHeading = 32 // tokens before IN
-	for i := range longestHeading {
-		if c.ahead(i).Value != "IN" {
-			continue
-		}
-		if first := c.ahead(i + 2).Value; first == "ANY" || first == "SELECT" {
-			c.refuse(diag.NotSupported.New("PIVOT over values that are not listed"))
-		}
-		return
-	}
 }

@@ -56,11 +56,21 @@ func (c cursor) climb(level int) Expr {
 			x = c.comparison(x)
 		} else {
 			op := c.Next().Value
-			x = &Binary{Op: op, Left: x, Right: c.operand(next + 1)}
+			x = binary(op, x, c.operand(next+1))
 		}
 		x.cover(c.since(start))
 	}
 	return x
+}
+
+func binary(op string, left, right Expr) Expr {
+	switch op {
+	case "<<":
+		return &Call{Name: "LEFT_SHIFT", Args: []Expr{left, right}}
+	case ">>":
+		return &Call{Name: "RIGHT_SHIFT", Args: []Expr{left, right}}
+	}
+	return &Binary{Op: op, Left: left, Right: right}
 }
 
 func (c cursor) infixLevel() int {
@@ -71,6 +81,10 @@ func (c cursor) infixLevel() int {
 		return andLevel
 	case "=", "<>", "!=", "<", "<=", ">", ">=", "!<", "!>", "IS", "IN", "BETWEEN", "LIKE":
 		return comparisonLevel
+	case "!":
+		if t.Type == tokenTSQL && wordSet(" = < > ").has(c.ahead(1).Value) {
+			return comparisonLevel
+		}
 	case "ILIKE", "RLIKE", "REGEXP":
 		if t.Type == tokenKeyword {
 			return comparisonLevel
@@ -83,7 +97,7 @@ func (c cursor) infixLevel() int {
 		return concatLevel
 	case "+", "-":
 		return sumLevel
-	case "&", "|", "^":
+	case "&", "|", "^", "<<", ">>":
 		if t.Type == tokenTSQL {
 			return sumLevel
 		}
@@ -104,7 +118,9 @@ func (c cursor) prefixed() Expr {
 		c.Next()
 		x = &Unary{Op: op, X: c.nested(signLevel)}
 	default:
-		x = c.primary()
+		if x = c.primary(); x == nil {
+			x = c.unsupportedOperand()
+		}
 	}
 	depth := *c.depth()
 	for x != nil {
@@ -128,6 +144,8 @@ func (c cursor) postfix(x Expr) Expr {
 		return &Cast{X: x, Type: c.dataType()}
 	case t.Type == tokenSnowflake && (t.Value == ":" || t.Value == "["):
 		return c.path(x)
+	case t.Type == tokenTSQL && (t.Value == "." || t.Value == "::") && c.mayHaveMembers() && c.takeGap(&memberGaps):
+		return x
 	case t.Value == "COLLATE":
 		if c.Next(); !isName(c.Peek()) && c.Peek().Type != tokenString {
 			c.fail()
@@ -143,6 +161,12 @@ func (c cursor) postfix(x Expr) Expr {
 		return &Binary{Op: "AT TIME ZONE", Left: x, Right: zone}
 	}
 	return nil
+}
+
+// mayHaveMembers reports whether the operand that has just ended could be an XML or CLR value, or such a type.
+func (c cursor) mayHaveMembers() bool {
+	last := c.previous()
+	return isName(last) || last.Type == tokenVariable || last.Value == ")"
 }
 
 func (c cursor) path(x Expr) Expr {
@@ -172,6 +196,10 @@ var comparisonSpellings = map[string]string{"!=": "<>", "!<": ">=", "!>": "<=", 
 func (c cursor) comparison(x Expr) Expr {
 	not := c.take("NOT")
 	op := c.Next().Value
+	const twoCharacters wordSet = " <= >= <> != !< !> "
+	if next := c.Peek(); next.Type == tokenTSQL && twoCharacters.has(op+next.Value) { // T-SQL allows a space inside
+		op += c.Next().Value
+	}
 	if usual, ok := comparisonSpellings[op]; ok {
 		op = usual
 	}
@@ -226,8 +254,12 @@ func (c cursor) like(like *Like) Expr {
 	} else {
 		like.Patterns = []Expr{c.operand(concatLevel)}
 	}
-	if c.take("ESCAPE") {
+	switch {
+	case c.take("ESCAPE"):
 		like.Escape = c.operand(concatLevel)
+	case c.tsql() && c.take("{", "ESCAPE"):
+		like.Escape = c.operand(concatLevel)
+		c.expect("}")
 	}
 	return like
 }

@@ -23,12 +23,21 @@ type Query struct {
 
 // Parse implements participle.Parseable.
 func (q *Query) Parse(lex *lexer.PeekingLexer) error {
-	type rule Query
 	c := cursor{lex}
 	if !c.at("SELECT") && !c.at("WITH") && !c.at("VALUES") && !c.at("(") {
 		return participle.NextMatch
 	}
-	return parseInto(lex, (*rule)(q))
+	*q = *c.queryBeforeFor()
+	if c.at("FOR") && c.takeGap(&afterQueryGaps) {
+		q.EndPos = c.Peek().Pos
+	}
+	return nil
+}
+
+// queryBeforeFor reads a query, and leaves a FOR XML or the like.
+func (c cursor) queryBeforeFor() *Query {
+	type rule Query
+	return (*Query)(required[rule](c))
 }
 
 func (c cursor) query() *Query { return own[Query](c) }
@@ -75,20 +84,27 @@ func (c cursor) opensQuery() bool {
 // With holds common table expressions.
 type With struct {
 	place
-	Recursive bool   `parser:"'WITH' @'RECURSIVE'?"`
-	Tables    []*CTE `parser:"@@ (',' @@)*"`
+	Recursive bool
+	Tables    []*CTE
 }
 
 // Parse implements participle.Parseable.
 func (w *With) Parse(lex *lexer.PeekingLexer) error {
-	type rule With
 	c := cursor{lex}
 	if !c.at("WITH") {
 		return participle.NextMatch
 	}
 	c.descend()
 	defer c.ascend()
-	return parseInto(lex, (*rule)(w))
+	w.Pos = c.Next().Pos
+	if !c.takeGap(&withGaps) || c.take(",") {
+		w.Recursive = c.take("RECURSIVE")
+		for more := true; more; more = c.take(",") {
+			w.Tables = append(w.Tables, required[CTE](c))
+		}
+	}
+	w.EndPos = c.Peek().Pos
+	return nil
 }
 
 // CTE is a named query.
@@ -134,6 +150,7 @@ func (c cursor) setOperations(operators wordSet, operand func() QueryBody) Query
 			set.Op = "EXCEPT"
 		}
 		c.take("DISTINCT")
+		c.takeGap(&setOperatorGaps)
 		set.Right = operand()
 		set.span = c.since(start)
 		left = set
@@ -148,7 +165,12 @@ func (c cursor) queryTerm() QueryBody {
 	case c.at("VALUES"):
 		return c.values()
 	}
-	return required[Select](c)
+	s := required[Select](c)
+	if s.GroupByAll && isName(c.Peek()) && c.rule() == nil {
+		c.takeGap(&groupByAllGaps)
+	}
+	c.takeGap(&afterSelectGaps)
+	return s
 }
 
 // Values is VALUES (...), (...).

@@ -8,10 +8,28 @@ import (
 	"copyinto/grammar/dialect"
 )
 
+// In a T-SQL constant a backslash before a line break joins the lines, and both are dropped.
+// So one that is to stay is followed by a second that joins nothing.
+var (
+	tsqlEscapes   = strings.NewReplacer("'", "''", "\\\n", "\\\\\n\n", "\\\r\n", "\\\\\r\n\r\n")
+	continuations = strings.NewReplacer("\\\n", "", "\\\r\n", "")
+)
+
+// continuationAt measures the backslash and line break that text starts with, or is 0.
+func continuationAt(text string) int {
+	switch {
+	case strings.HasPrefix(text, "\\\n"):
+		return 2
+	case strings.HasPrefix(text, "\\\r\n"):
+		return 3
+	}
+	return 0
+}
+
 // Quote writes text as a string literal of the dialect.
 func Quote(d dialect.Dialect, text string) string {
 	if d.IsTSQL() {
-		return "'" + strings.ReplaceAll(text, "'", "''") + "'"
+		return "'" + tsqlEscapes.Replace(text) + "'"
 	}
 	return "'" + strings.NewReplacer(`\`, `\\`, "'", "''", "\n", `\n`, "\r", `\r`, "\t", `\t`, "\x00", `\x00`).Replace(text) + "'"
 }
@@ -46,7 +64,7 @@ func (l *language) unquote(token string) string {
 
 // decode reads what stands between a string's single quotes.
 func (l *language) decode(body string) string {
-	if l.tsql || !strings.Contains(body, `\`) {
+	if !strings.Contains(body, `\`) {
 		return strings.ReplaceAll(body, "''", "'")
 	}
 	text := make([]byte, 0, len(body))
@@ -63,6 +81,8 @@ func (l *language) appendDecoded(text []byte, body string) ([]byte, int) {
 	switch {
 	case strings.HasPrefix(body, "''"):
 		return append(text, '\''), 2
+	case l.tsql && continuationAt(body) > 0:
+		return text, continuationAt(body)
 	case l.tsql || body[0] != '\\' || len(body) == 1:
 		return append(text, body[0]), 1
 	}

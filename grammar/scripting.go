@@ -1,6 +1,11 @@
 package grammar
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/alecthomas/participle/v2"
+	"github.com/alecthomas/participle/v2/lexer"
+)
 
 // The statements in this file are Snowflake's own.
 
@@ -37,7 +42,7 @@ func (c cursor) scriptingRule() statementRule {
 	case "EXECUTE":
 		switch {
 		case c.at("EXECUTE", "TASK"):
-			return as[ExecuteTask]
+			return cursor.executeTask
 		case c.at("EXECUTE", "IMMEDIATE", "FROM"):
 			return unsupported(3)
 		}
@@ -117,8 +122,24 @@ type CallProcedure struct {
 // CallArg is an argument of CALL.
 type CallArg struct {
 	place
-	Name  *Ident `parser:"((?= (Word | Clause) '=>') @@ '=>')?"`
-	Value Expr   `parser:"@@"`
+	Name  *Ident
+	Value Expr
+}
+
+// Parse implements participle.Parseable.
+func (a *CallArg) Parse(lex *lexer.PeekingLexer) error {
+	c := cursor{lex}
+	if c.at(")") {
+		return participle.NextMatch
+	}
+	a.Pos = c.Peek().Pos
+	if c.ahead(1).Value == "=>" {
+		a.Name = own[Ident](c)
+		c.Next()
+	}
+	a.Value = c.argument()
+	a.EndPos = c.Peek().Pos
+	return nil
 }
 
 type snowflakeProcedure struct {
@@ -128,7 +149,7 @@ type snowflakeProcedure struct {
 	Returns    *Type           `parser:"| @@ )"`
 	Language   string          `parser:"( 'LANGUAGE' @Word"`
 	AsCaller   bool            `parser:"| 'EXECUTE' 'AS' 'RESTRICTED'? (@'CALLER' | 'OWNER') | 'NOT' | 'NULL' | 'ON'"`
-	Options    []*Option       `parser:"| @@ )*"`
+	Options    []*Option       `parser:"| @@ ','? )*"`
 	Text       *String         `parser:"('AS' ( @@"`
 	Block      Statement       `parser:"| (?= 'BEGIN' | 'DECLARE') @@ ))?"`
 }
@@ -156,4 +177,10 @@ type LinkTask struct {
 type ExecuteTask struct {
 	statement
 	Name *Name `parser:"'EXECUTE' 'TASK' @@"`
+}
+
+func (c cursor) executeTask() Statement {
+	s := required[ExecuteTask](c)
+	c.takeGap(&afterExecuteTaskGaps)
+	return s
 }

@@ -33,9 +33,13 @@ type TableElements struct {
 // TableIndex is an index declared inside T-SQL's CREATE TABLE.
 type TableIndex struct {
 	place
-	Name    Ident          `parser:"'INDEX':Keyword @@"`
-	Unique  bool           `parser:"@'UNIQUE'? ('CLUSTERED' | 'NONCLUSTERED')? 'COLUMNSTORE'?"`
-	Columns []*IndexColumn `parser:"('(' @@ (',' @@)* ')')?"`
+	Name        Ident          `parser:"'INDEX':Keyword @@"`
+	Unique      bool           `parser:"@'UNIQUE'? ('CLUSTERED' | 'NONCLUSTERED')? 'HASH'?"`
+	Columnstore bool           `parser:"@'COLUMNSTORE'?"`
+	Columns     []*IndexColumn `parser:"('(' @@ (',' @@)* ')')?"`
+	Include     []Ident        `parser:"('INCLUDE' '(' @@ (',' @@)* ')')?"`
+	Where       Expr           `parser:"('WHERE' @@)?"`
+	Options     Properties     `parser:"@@?"`
 }
 
 // Parse implements participle.Parseable.
@@ -52,14 +56,16 @@ type ColumnDef struct {
 	place
 	Name      Ident
 	Type      *Type
-	Computed  Expr       `parser:"( (?! ',' | ')') ( 'AS' @@ ('PERSISTED' | 'VIRTUAL')?"`
+	Computed  Expr       `parser:"( (?! ',' | ')') ( ((?= 'GENERATED' 'ALWAYS' 'AS' '(':Snowflake) 'GENERATED' 'ALWAYS')? 'AS' @@ ('PERSISTED' | 'VIRTUAL')?"`
 	Identity  *Identity  `parser:"| @@"`
 	Collation *Collation `parser:"| 'COLLATE' @@"`
 	Comment   *String    `parser:"| 'COMMENT' @@"`
 	// Constraints holds keys, references and checks. They list Columns only where T-SQL
 	// lets a table constraint follow the last column without a comma.
-	Constraints []*Constraint `parser:"| @@ | 'ROWGUIDCOL' | 'SPARSE' | 'INDEX':Keyword (Word | Quoted) ('CLUSTERED' | 'NONCLUSTERED')?"`
-	WithValues  bool          `parser:"| (?= 'WITH' 'VALUES') @('WITH' 'VALUES')"`
+	Constraints []*Constraint `parser:"| @@ | 'ROWGUIDCOL' | 'SPARSE' | 'FILESTREAM' | (?= 'NOT' 'FOR') 'NOT' 'FOR' 'REPLICATION'"`
+	// Indexes list Columns in the same case only.
+	Indexes    []*TableIndex `parser:"| @@"`
+	WithValues bool          `parser:"| (?= 'WITH' 'VALUES') @('WITH' 'VALUES')"`
 	// Governance is a mask or tags, which change no stored value.
 	Governance []*OptionList `parser:"| 'MASKED' 'WITH' @@ | (?= 'WITH'? ('TAG' | 'MASKING')) 'WITH'? ('TAG' @@ | 'MASKING' 'POLICY' (Word | Quoted) ('.' (Word | Quoted))*) ))*"`
 
@@ -77,12 +83,17 @@ func (d *ColumnDef) Parse(lex *lexer.PeekingLexer) error {
 	if !isName(c.Peek()) {
 		return participle.NextMatch
 	}
+	if c.at("PERIOD") && c.takeGap(&periodGaps) {
+		return nil
+	}
 	name, dataType := c.ident(), new(Type)
 	if dataType.Parse(lex) != nil {
 		dataType = nil
 	}
 	if !c.at(",") && !c.at(")") {
-		_ = parseInto(lex, (*rule)(d)) // there may be nothing more
+		for more := true; more; more = c.takeGap(&columnGaps) {
+			_ = parseInto(lex, (*rule)(d)) // there may be nothing more
+		}
 	}
 	d.place, d.Name, d.Type = place{start, c.Peek().Pos}, name, dataType
 	d.Constraints = slices.DeleteFunc(d.Constraints, func(c *Constraint) bool {
@@ -116,8 +127,8 @@ func (n *Collation) Parse(lex *lexer.PeekingLexer) error {
 // Identity is IDENTITY or AUTOINCREMENT. Start and Step are signed numbers, or "" when not given.
 type Identity struct {
 	place
-	Start string `parser:"('IDENTITY' | 'AUTOINCREMENT') ( ('(' | 'START' ('WITH' | '=')?) @('-'? Number)"`
-	Step  string `parser:"(',' @('-'? Number) ')')? | 'INCREMENT' ('BY' | '=')? @('-'? Number) | 'ORDER' | 'NOORDER' | (?= 'NOT' 'FOR') 'NOT' 'FOR' 'REPLICATION' )*"`
+	Start string `parser:"('IDENTITY' | 'AUTOINCREMENT') ( ('(' | 'START' 'WITH'? '='?) '+'? @('-'? Number)"`
+	Step  string `parser:"((?= ',' ('+' | '-' | Number)) ',' '+'? @('-'? Number) ')')? | 'INCREMENT' 'BY'? '='? @('-'? Number) | 'ORDER' | 'NOORDER' | (?= 'NOT' 'FOR') 'NOT' 'FOR' 'REPLICATION' )*"`
 }
 
 // Constraint has the Kind "PRIMARY KEY", "UNIQUE", "FOREIGN KEY", "CHECK", or in ALTER TABLE "DEFAULT".
@@ -137,7 +148,7 @@ type Constraint struct {
 type References struct {
 	place
 	Table    *Name   `parser:"'REFERENCES' @@"`
-	Columns  []Ident `parser:"('(' @@ (',' @@)* ')')?"`
+	Columns  []Ident `parser:"('(' @@ (',' @@)* ')')? ('MATCH' ('FULL' | 'SIMPLE' | 'PARTIAL'))?"`
 	OnDelete Words   `parser:"( (?= 'ON' 'DELETE') 'ON' 'DELETE' @('CASCADE' | 'RESTRICT' | 'SET' ('NULL' | 'DEFAULT') | 'NO' 'ACTION')"`
 	OnUpdate Words   `parser:"| (?= 'ON' 'UPDATE') 'ON' 'UPDATE' @('CASCADE' | 'RESTRICT' | 'SET' ('NULL' | 'DEFAULT') | 'NO' 'ACTION') )*"`
 }
@@ -150,15 +161,19 @@ type IndexColumn struct {
 }
 
 type constraintRule struct {
-	Name        *Ident         `parser:"('CONSTRAINT' @@)?"`
-	Kind        Words          `parser:"( @('NULL' | 'NOT' 'NULL') | @('PRIMARY' 'KEY' | 'UNIQUE' | 'FOREIGN' 'KEY') ('CLUSTERED' | 'NONCLUSTERED')?"`
-	Columns     []*IndexColumn `parser:"('(' @@ (',' @@)* ')')?"`
-	Check       Expr           `parser:"| 'CHECK' ('NOT' 'FOR' 'REPLICATION')? '(' @@ ')'"`
-	Default     Expr           `parser:"| 'DEFAULT' @@"`
-	For         *IndexColumn   `parser:"('FOR' @@)? )?"`
-	References  *References    `parser:"@@?"`
-	NotEnforced bool           `parser:"( (?= 'NOT' (Word | 'FOR')) 'NOT' (@'ENFORCED' | 'DEFERRABLE' | 'FOR' 'REPLICATION') | 'ENFORCED' | 'RELY' | 'NORELY' | 'NOVALIDATE' | 'VALIDATE' | 'DEFERRABLE' | 'INITIALLY' Word"`
-	Hints       *OptionList    `parser:"| (?= 'WITH' '(':TSQL) 'WITH' @@ | 'ON' (Word | Quoted) )*"`
+	Name    *Ident         `parser:"('CONSTRAINT' @@)?"`
+	Kind    Words          `parser:"( @('NULL' | 'NOT' 'NULL') | @('PRIMARY' 'KEY' | 'UNIQUE' | 'FOREIGN' 'KEY') ('CLUSTERED' | 'NONCLUSTERED' 'HASH'?)?"`
+	Columns []*IndexColumn `parser:"('(' @@ (',' @@)* ')')?"`
+	Check   Expr           `parser:"| 'CHECK' ('NOT' 'FOR' 'REPLICATION')? '(' @@ ')'"`
+	Default Expr           `parser:"| 'DEFAULT' @@"`
+	For     *IndexColumn   `parser:"('FOR' @@)? )?"`
+}
+
+// constraintProperties may follow a key or a check.
+type constraintProperties struct {
+	NotEnforced bool        `parser:"( (?= 'NOT' (Word | 'FOR')) 'NOT' (@'ENFORCED' | 'DEFERRABLE' | 'FOR' 'REPLICATION') | 'ENFORCED' | 'RELY' | 'NORELY' | 'NOVALIDATE' | 'VALIDATE' | 'DEFERRABLE' | 'INITIALLY' Word | 'ENABLE':Word | 'DISABLE':Word"`
+	Hints       *OptionList `parser:"| (?= 'WITH' ('(':TSQL | 'FILLFACTOR')) 'WITH' (@@ | 'FILLFACTOR' '=' Number)"`
+	Partitioned *Ident      `parser:"| 'ON' (Word | Quoted | String) ((?= '(' (Word | Clause | Quoted) ')') '(' @@ ')')? )+"`
 }
 
 // Parse implements participle.Parseable.
@@ -168,26 +183,41 @@ func (k *Constraint) Parse(lex *lexer.PeekingLexer) error {
 	if !c.atConstraint() {
 		return participle.NextMatch
 	}
-	if c.take("NOT", "NULL") {
-		*k = Constraint{extent: extent{c.since(start)}, Kind: "NOT NULL"}
-		return nil
-	}
-	rule := required[constraintRule](c)
-	*k = Constraint{extent{c.since(start)}, rule.Name, string(rule.Kind), rule.Columns, nil, rule.References, rule.NotEnforced, rule.Hints}
 	switch {
+	case c.take("NOT", "NULL"):
+		k.Kind = "NOT NULL"
+	case c.takeGap(&constraintGaps):
+	default:
+		c.constraint(k)
+	}
+	k.span = c.since(start)
+	return nil
+}
+
+func (c cursor) constraint(k *Constraint) {
+	rule := new(constraintRule)
+	if !c.at("REFERENCES") {
+		rule = required[constraintRule](c)
+	}
+	k.Name, k.Kind, k.Columns = rule.Name, string(rule.Kind), rule.Columns
+	switch {
+	case rule.Default != nil:
+		k.Kind, k.X = "DEFAULT", rule.Default
+		if rule.For != nil {
+			k.Columns = []*IndexColumn{rule.For}
+			c.takeGap(&afterDefaultGaps)
+		}
+		return
+	case k.Kind == "NULL", k.Kind == "NOT NULL":
+		return
 	case rule.Check != nil:
 		k.Kind, k.X = "CHECK", rule.Check
-	case rule.Default != nil:
-		if k.Kind, k.X = "DEFAULT", rule.Default; rule.For != nil {
-			k.Columns = []*IndexColumn{rule.For}
-		}
-	case k.Kind == "" && k.References != nil:
-		k.Kind = "FOREIGN KEY"
+	case k.Kind == "", k.Kind == "FOREIGN KEY":
+		k.Kind, k.References = "FOREIGN KEY", required[References](c)
 	}
-	if k.Kind == "" || (k.Kind == "FOREIGN KEY") != (k.References != nil) {
-		c.fail()
+	if properties := optional[constraintProperties](c); properties != nil {
+		k.NotEnforced, k.Hints = properties.NotEnforced, properties.Hints
 	}
-	return nil
 }
 
 func (c cursor) atConstraint() bool {
@@ -211,13 +241,20 @@ func (p *Properties) Parse(lex *lexer.PeekingLexer) error {
 	return nil
 }
 
+// bareIndexOptions may follow WITH with no parentheses, which is T-SQL's older form.
+const bareIndexOptions wordSet = " PAD_INDEX FILLFACTOR SORT_IN_TEMPDB IGNORE_DUP_KEY STATISTICS_NORECOMPUTE DROP_EXISTING "
+
 func (c cursor) property(p *Properties) bool {
 	switch {
+	case c.takeGap(&tableGaps):
 	case c.at("WITH", "("):
 		c.Next()
 		p.Items = append(p.Items, c.optionList()...)
+	case c.tsql() && (c.at("WITH") || c.at(",") && len(p.Items) > 0) && bareIndexOptions.has(c.ahead(1).Value):
+		c.Next()
+		p.Items = append(p.Items, own[Option](c))
 	case c.tsql():
-		if c.atRedirect() || !c.take("ON") && !c.take("TEXTIMAGE_ON") {
+		if c.atRedirect() || !c.take("ON") && !c.take("TEXTIMAGE_ON") && !c.take("FILESTREAM_ON") {
 			return false
 		}
 		c.value()

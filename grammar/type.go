@@ -5,8 +5,6 @@ import (
 
 	"github.com/alecthomas/participle/v2"
 	"github.com/alecthomas/participle/v2/lexer"
-
-	"copyinto/grammar/diag"
 )
 
 // Type is a data type as written.
@@ -22,8 +20,9 @@ type Type struct {
 func (t *Type) Parse(lex *lexer.PeekingLexer) error {
 	c := cursor{lex}
 	start := c.offset()
-	if !c.tsql() && (c.at("VECTOR", "(") || c.at("MAP", "(")) {
-		c.refuse(diag.NotSupported.New("the data type " + c.Peek().Value))
+	if name := c.Peek().Value; (c.ahead(1).Value == "(" || name == "INTERVAL") && c.takeGap(&typeGaps) {
+		*t = Type{extent: extent{c.since(start)}, Name: name}
+		return nil
 	}
 	if t.Name = c.typeName(); c.offset() == start {
 		return participle.NextMatch
@@ -31,7 +30,14 @@ func (t *Type) Parse(lex *lexer.PeekingLexer) error {
 	if c.at("PRECISION") || c.at("VARYING") {
 		t.Name += " " + c.Next().Value
 	}
-	if c.take("(") {
+	const textTypes wordSet = " VARCHAR NVARCHAR NVARCHAR2 STRING TEXT "
+	switch {
+	case c.at("(", ")") && !c.tsql() && textTypes.has(t.Name):
+		c.take("(", ")")
+	case t.Name == "XML" && c.at("(") && isName(c.ahead(1)):
+		c.lack("XML with a schema collection")
+		c.expectForm(parenthesized)
+	case c.take("("):
 		t.Args = c.typeArguments()
 	}
 	t.Name += c.zoneWords()

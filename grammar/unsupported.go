@@ -1,57 +1,105 @@
 package grammar
 
-import "strings"
+import (
+	"slices"
 
-// unsupportedSyntax is valid syntax that no rule reads, and so is found where parsing stops.
-// In a phrase, the token after the caret is the one at which it stopped.
-var unsupportedSyntax = []struct {
-	tsql, snowflake bool
-	phrase, what    string
-}{
-	{true, true, "^ TABLESAMPLE", "TABLESAMPLE"},
-	{true, false, "^ FOR XML", "FOR XML"},
-	{true, false, "^ FOR JSON", "FOR JSON"},
-	{true, false, "^ FOR SYSTEM_TIME", "FOR SYSTEM_TIME"},
-	{true, false, "WHERE ^ CURRENT OF", "WHERE CURRENT OF"},
-	{true, false, "= ^ CURSOR", "a cursor variable"},
-	{true, false, "INSERT ^ TOP", "INSERT TOP"},
-	{true, false, "WITH ^ ( PARTITIONS", "truncating a partition"},
-	{true, false, "WITH RESULT ^ SETS", "WITH RESULT SETS"},
-	{true, false, "^ {", "an ODBC escape"},
-	{true, false, "^ ABSENT ON", "ABSENT ON NULL"},
-	{true, false, "^ NULL ON", "NULL ON NULL"},
-	{true, false, "^ ::", "a method of a CLR type"},
-	{false, true, "^ SAMPLE", "SAMPLE"},
-	{false, true, "^ MATCH_RECOGNIZE", "MATCH_RECOGNIZE"},
-	{false, true, "^ ASOF", "ASOF JOIN"},
-	{false, true, "^ CONNECT BY", "CONNECT BY"},
-	{false, true, "^ START WITH", "CONNECT BY"},
-	{false, true, "^ BY NAME", "UNION BY NAME"},
-	{false, true, "^ ALL BY NAME", "ALL BY NAME"},
-	{false, true, "ORDER BY ^ ALL", "ORDER BY ALL"},
-	{false, true, "* ^ ILIKE", "SELECT * ILIKE"},
-	{false, true, "^ -> >", "the pipe operator ->>"},
-	{false, true, "AS ^ PROCEDURE", "an anonymous procedure"},
-	{false, true, "^ ->", "a lambda expression"},
-	{false, true, "^ ASYNC (", "ASYNC"},
+	"copyinto/grammar/diag"
+)
+
+// Valid syntax that cannot run here is read like any other, so that a mistake after it is still
+// found, and noted with lack. The innermost statement around it then becomes an Unsupported, which
+// fails when it is reached. What encloses that statement, or comes before it, runs.
+
+// lacking is the first unsupported syntax in a statement. Its what is "" when there is none.
+type lacking struct {
+	what string
+	// index is that of its first token.
+	index int
 }
 
-// unsupportedAt names the valid syntax at a token, or returns "".
-func (w *window) unsupportedAt(fault int) string {
-	if w.tsql() && w.token(fault).Type == tokenVariable && w.token(fault-1).Value == "SET" {
-		return "setting a variable in UPDATE"
-	}
-	for _, syntax := range unsupportedSyntax {
-		before, after, _ := strings.Cut(syntax.phrase, "^")
-		i := fault - len(strings.Fields(before))
-		matches := i >= w.first && (w.tsql() && syntax.tsql || !w.tsql() && syntax.snowflake)
-		for word := range strings.FieldsSeq(before + after) {
-			matches = matches && w.token(i).Value == word
-			i++
-		}
-		if matches {
-			return syntax.what
-		}
-	}
-	return ""
+func (c cursor) lacking() lacking { return lacking{c.header().Pos.Filename, c.header().Pos.Column} }
+
+func (c cursor) setLacking(l lacking) {
+	c.header().Pos.Filename, c.header().Pos.Column = l.what, l.index
 }
+
+// lack notes that unsupported syntax starts at the next token.
+func (c cursor) lack(what string) { c.lackAt(c.Cursor(), what) }
+
+func (c cursor) lackAt(index int, what string) {
+	if c.lacking().what == "" {
+		c.setLacking(lacking{what, index})
+	}
+}
+
+func (c cursor) spanOf(l lacking) diag.Span {
+	t := c.token(l.index)
+	return diag.Span{Start: t.Pos.Offset, End: tokenEnd(t)}
+}
+
+// gap is a form of unsupported syntax, with its name for the user.
+type gap struct {
+	what string
+	form form
+}
+
+func gapOf(what, diagram string) gap { return gap{what, formOf(diagram)} }
+
+// gaps are those that may stand at one place in the grammar.
+type gaps struct{ tsql, snowflake []gap }
+
+// takeGap consumes and notes one of the gaps, if it comes next.
+func (c cursor) takeGap(place *gaps) bool {
+	list := place.snowflake
+	if c.tsql() {
+		list = place.tsql
+	}
+	start, before := c.Cursor(), c.lacking()
+	for _, g := range list {
+		c.lackAt(start, g.what)
+		if c.takeForm(g.form) {
+			return true
+		}
+		c.setLacking(before)
+	}
+	return false
+}
+
+// takeGaps consumes any number of them.
+func (c cursor) takeGaps(place *gaps) {
+	for c.takeGap(place) {
+	}
+}
+
+// runnable is statement, but gives an Unsupported in place of one that has unsupported syntax of its own.
+func (c cursor) runnable() Statement {
+	outer := c.lacking()
+	c.setLacking(lacking{})
+	s := c.statement()
+	if s != nil && c.at("->") && c.takeGap(&pipeGaps) {
+		s.bounds().EndPos = c.Peek().Pos
+	}
+	found := c.lacking()
+	c.setLacking(outer)
+	if s == nil || found.what == "" {
+		return s
+	}
+	return refusing(s, found.what, c.spanOf(found))
+}
+
+// refusing makes the statement that fails in place of s. The branches of an IF before the fault still run.
+func refusing(s Statement, what string, at diag.Span) Statement {
+	if chain, ok := s.(*If); ok {
+		faulty := slices.IndexFunc(chain.Branches, func(b *Branch) bool { return b.Span().End > at.Start })
+		if faulty > 0 {
+			rest := &If{Branches: chain.Branches[faulty:], Else: chain.Else}
+			rest.place = place{rest.Branches[0].Pos, chain.EndPos}
+			chain.Branches, chain.Else = chain.Branches[:faulty], Body{[]Statement{refusing(rest, what, at)}}
+			return chain
+		}
+	}
+	return &Unsupported{statement: statement{*s.bounds()}, What: what}
+}
+
+// Err is the error that the statement fails with.
+func (u *Unsupported) Err() *diag.Error { return diag.NotSupported.New(u.What).At(u.Span()) }

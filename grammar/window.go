@@ -161,6 +161,7 @@ func (w *window) attempt(rule func(cursor)) (stop bailout, failed bool) {
 		}
 	}()
 	*w.depth(), *w.reach() = -1, 0 // the statement itself is not nested
+	w.setLacking(lacking{})
 	rule(w.cursor)
 	return bailout{index: w.Cursor()}, false
 }

@@ -1,17 +1,19 @@
 package grammar
 
-import "copyinto/grammar/diag"
+var joinsText = formOf("FOR XML PATH ( ''|N''|n'' ) [ , TYPE ] )")
 
 // subqueryOperand reads a query in parentheses that gives one value.
 func (c cursor) subqueryOperand() Expr {
 	c.expect("(")
 	c.descend()
 	defer c.ascend()
-	q := c.query()
-	if !c.tsql() || !c.take("FOR", "XML", "PATH", "(", "''", ")") {
+	q := c.queryBeforeFor()
+	if !c.tsql() || !c.atForm(joinsText) {
+		c.takeGap(&afterQueryGaps)
 		c.expect(")")
 		return &Subquery{Query: q}
 	}
+	c.take("FOR", "XML", "PATH", "(", c.ahead(4).Value, ")")
 	joined := &XMLText{Query: q}
 	typed := c.take(",", "TYPE")
 	c.expect(")")
@@ -24,16 +26,19 @@ func (c cursor) subqueryOperand() Expr {
 // wholeXMLValue reads a call of the value method that takes all of a document's text, and returns its type.
 func (c cursor) wholeXMLValue() *Type {
 	const paths wordSet = " . .[1] text()[1] ./text()[1] (./text())[1] (text())[1] "
-	if !c.take(".", "VALUE", "(") || !paths.has(c.ident().Text) {
-		c.refuse(diag.NotSupported.New("an XML value, other than through .value('.', type),"))
+	if !c.at(".", "VALUE", "(") || c.ahead(3).Type != tokenString || !paths.has(tsqlLanguage.unquote(c.ahead(3).Value)) {
+		c.lack("an XML value, other than through .value('.', type),")
+		return nil
 	}
+	c.take(".", "VALUE", "(", c.ahead(3).Value)
 	if c.expect(","); c.Peek().Type != tokenString {
 		c.fail()
 	}
 	spelled := c.ident()
 	t, err := ParseType(c.dialect(), spelled.Text)
 	if err != nil {
-		c.refuse(diag.NotSupported.New("the type " + spelled.Text).At(spelled.Span()))
+		c.lackAt(c.Cursor()-1, "the type "+spelled.Text)
+		t = &Type{}
 	}
 	c.expect(")")
 	t.span = spelled.Span()

@@ -16,6 +16,9 @@ func (b *builder) addConstraints(columns []*grammar.ColumnDef, ofTable []*gramma
 	nullable := map[string]bool{}
 	for _, def := range columns {
 		nullable[b.sc.Ident(def.Name)] = def.Null
+		if err := b.addIndexes(def.Indexes, []*grammar.IndexColumn{{Name: def.Name}}); err != nil {
+			return err
+		}
 		for _, c := range def.Constraints {
 			if all = append(all, *c); c.Columns == nil {
 				all[len(all)-1].Columns = []*grammar.IndexColumn{{Name: def.Name}}

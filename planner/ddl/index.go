@@ -37,6 +37,23 @@ func isOn(options []*grammar.Option, name string) bool {
 	return slices.ContainsFunc(options, func(o *grammar.Option) bool { return o.Name == name && (o.Value == nil || !isOff(o.Value.Text)) })
 }
 
+// addIndexes adds those that a table's definition holds. One that lists no columns is over those given.
+func (b *builder) addIndexes(written []*grammar.TableIndex, columns []*grammar.IndexColumn) error {
+	for _, index := range written {
+		stmt := &grammar.CreateIndex{
+			Unique: index.Unique, Columnstore: index.Columnstore, Name: index.Name, Columns: index.Columns,
+			Include: index.Include, Where: index.Where, Options: index.Options,
+		}
+		if stmt.Columns == nil {
+			stmt.Columns = columns
+		}
+		if err := b.addIndex(stmt); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func (b *builder) addIndex(stmt *grammar.CreateIndex) (err error) {
 	if !b.rules().hasIndexes {
 		return errVendorLacks.New(b.dialect().String(), "indexes on standard tables").At(stmt.Name.Span())

@@ -73,10 +73,8 @@ func (b *builder) addElements(written *grammar.TableElements, selected []rows.Co
 	if !slices.ContainsFunc(b.t.Columns, isStored) {
 		return errNoStoredColumn.New(b.t.Name.Object)
 	}
-	for _, index := range written.Indexes {
-		if err := b.addIndex(&grammar.CreateIndex{Unique: index.Unique, Name: index.Name, Columns: index.Columns}); err != nil {
-			return err
-		}
+	if err := b.addIndexes(written.Indexes, nil); err != nil {
+		return err
 	}
 	return b.addConstraints(written.Columns, written.Constraints)
 }

@@ -57,7 +57,7 @@ func Embedded(outer *diag.Source, n grammar.Node) *diag.Source {
 func Unsupported(n grammar.Node) *diag.Error {
 	switch n := n.(type) {
 	case *grammar.Unsupported:
-		return diag.NotSupported.New(n.What).At(n.Span())
+		return n.Err()
 	case *grammar.CreateTrigger:
 		if n.InsteadOf {
 			return diag.NotSupported.New("an INSTEAD OF trigger").At(n.Span())
