@@ -7,40 +7,46 @@ import (
 	"github.com/alecthomas/participle/v2/lexer"
 )
 
-// Housekeeping is a statement about the account or the server, which changes no data:
-// warehouses, roles, grants, integrations, comments, statistics, ALTER DATABASE.
+// Housekeeping is a statement that has no grammar of its own, such as one about a warehouse, a role or a grant.
+// The planner matches its words with those that have no effect, and refuses any other.
 type Housekeeping struct {
 	statement
-	// Verb is the first word, such as "CREATE", "ALTER", "DROP", "USE", "GRANT" or "COMMENT".
-	Verb        string `parser:"@(Word | Keyword)"`
-	OrReplace   bool   `parser:"('OR' (@'REPLACE' | 'ALTER'))?"`
-	Kind        Kind   `parser:"(@@"`
-	IfNotExists bool   `parser:"('IF' ( @('NOT' 'EXISTS')"`
-	IfExists    bool   `parser:"| @'EXISTS' ))?"`
+	// Verb is the first word, such as "CREATE", "ALTER", "DROP", "USE", "GRANT" or "BACKUP".
+	Verb string
+	// Kind is "" unless the statement defines or uses an object.
+	Kind                  Kind
+	IfExists, IfNotExists bool
 	// Name is nil for a statement with no Kind, and for a kind with no name, such as MASTER KEY.
-	Name *Name `parser:"((?! 'ENCRYPTION' | Word '=') @@)?)?"`
-	// Rest holds the properties. It is nil when nothing follows the name.
+	Name *Name
+	// Rest is nil when nothing follows the name.
 	Rest *Remainder
 }
 
-// Unsupported is a valid statement that would change data and cannot run here. What names it, such as "CREATE STREAM".
+// Unsupported is a valid statement that cannot run here. What names it, such as "COPY FILES".
 type Unsupported struct {
 	statement
 	What string
 }
 
-// Remainder is the rest of a statement whose grammar does not matter here.
+// Remainder is the rest of a statement, as a run of words and values.
 type Remainder struct {
 	extent
-	// Action is its first word, such as "SET" or "RESUME".
-	Action string
-	// Options are the name = value pairs in it, outside parentheses.
-	Options []*Option
+	// Items are its names, each with a Value if an = gives it one, and its constants, which have no Name.
+	// They leave out what parentheses enclose, and the body that follows an AS.
+	Items []*Option
+}
+
+// All returns the items of a remainder that may be nil.
+func (r *Remainder) All() []*Option {
+	if r == nil {
+		return nil
+	}
+	return r.Items
 }
 
 // Parse implements participle.Parseable.
 func (r *Remainder) Parse(lex *lexer.PeekingLexer) error {
-	rest := cursor{lex}.remainder()
+	rest := cursor{lex}.remainder(0)
 	if rest == nil {
 		return participle.NextMatch
 	}
@@ -48,35 +54,22 @@ func (r *Remainder) Parse(lex *lexer.PeekingLexer) error {
 	return nil
 }
 
-// remainder reads to the end of the statement. In T-SQL that is the next word that starts one.
-func (c cursor) remainder() *Remainder {
-	first := c.Peek()
-	r := &Remainder{Action: first.Value}
-	for depth := 0; !c.Peek().EOF() && !c.at(";"); {
-		t := c.Peek()
-		switch {
-		case t.Type == tokenUnclosed:
-			c.fail()
-		case t.Value == "(":
-			depth++
-		case t.Value == ")":
-			depth--
-		case depth > 0:
-		case c.endsRemainder():
-			return c.finishRemainder(r, first)
-		case isWord(t) && c.ahead(1).Value == "=" && c.ahead(3).Value != "SELECT":
-			option := new(Option)
-			if option.Parse(c.PeekingLexer) == nil {
-				r.Options = append(r.Options, option)
-				continue
-			}
+// remainder reads to the end of the statement. In T-SQL that is the next word that starts one, but for
+// those among the first own tokens, which are known to belong to this one.
+func (c cursor) remainder(own int) *Remainder {
+	first, ownEnd := c.Peek(), c.Cursor()+own
+	r := &Remainder{}
+	for !c.endsAt(0) && !c.at(")") && (c.Cursor() < ownEnd || !c.endsRemainder()) {
+		if c.at("(") {
+			c.skipParentheses()
+			continue
 		}
-		c.Next()
+		item := c.remainderItem()
+		if item != nil {
+			r.Items = append(r.Items, item)
+			c.skipBodyAfter(item)
+		}
 	}
-	return c.finishRemainder(r, first)
-}
-
-func (c cursor) finishRemainder(r *Remainder, first *lexer.Token) *Remainder {
 	if c.Peek() == first {
 		return nil
 	}
@@ -84,12 +77,94 @@ func (c cursor) finishRemainder(r *Remainder, first *lexer.Token) *Remainder {
 	return r
 }
 
+// remainderItem returns nil for punctuation.
+func (c cursor) remainderItem() *Option {
+	t := c.Peek()
+	item := new(Option)
+	switch {
+	case t.Type == tokenUnclosed:
+		c.fail()
+	case isWord(t) && c.ahead(1).Value == "=" && c.succeeds(func() { item = own[Option](c) }):
+	case isWord(t), t.Type == tokenQuoted:
+		name := c.name()
+		item.Key = Ident{name.extent, name.String(), name.Last().Quoted}
+		item.Name = strings.ToUpper(item.Key.Text)
+	default:
+		item.Value = c.value()
+		if item.Value == nil {
+			c.Next()
+			return nil
+		}
+	}
+	item.span = c.since(t.Pos.Offset)
+	return item
+}
+
+// succeeds tries a rule, and goes back to where it began if the rule fails.
+func (c cursor) succeeds(rule func()) (succeeded bool) {
+	start, depth := c.MakeCheckpoint(), *c.depth()
+	defer func() {
+		r := recover()
+		if r == nil {
+			return
+		}
+		stop, failed := r.(bailout)
+		if !failed {
+			panic(r)
+		}
+		c.LoadCheckpoint(start)
+		*c.depth(), *c.reach() = depth, max(*c.reach(), stop.index)
+	}()
+	rule()
+	return true
+}
+
+func (c cursor) skipParentheses() {
+	for depth := 0; ; {
+		if t := c.Peek(); t.EOF() || t.Type == tokenUnclosed || t.Value == ";" {
+			c.fail()
+		}
+		switch c.Next().Value {
+		case "(":
+			depth++
+		case ")":
+			depth--
+		}
+		if depth == 0 {
+			return
+		}
+	}
+}
+
+// skipBodyAfter passes over the query or the block that a word introduces, whose words would seem to start a statement.
+func (c cursor) skipBodyAfter(item *Option) {
+	switch {
+	case item.Key.Quoted:
+	case c.tsql() && item.Name == "AS" && (c.at("SELECT") || c.at("WITH")):
+		c.query()
+	case !c.tsql() && (item.Name == "AS" || item.Name == "THEN"):
+		c.skipBody()
+	}
+}
+
+// skipBody passes over the rest of one of Snowflake's statements, with any block in it.
+func (c cursor) skipBody() {
+	var blocks blockTracker
+	for !c.Peek().EOF() && !blocks.ends(tokenWord, c.Peek().Value, false) {
+		if c.Peek().Type == tokenUnclosed {
+			c.fail()
+		}
+		c.Next()
+	}
+}
+
 func (c cursor) endsRemainder() bool {
 	t, previous := c.Peek(), c.token(c.Cursor()-1).Value
 	if !c.tsql() {
 		// A forgotten semicolon must not hide the next statement.
-		const starters wordSet = " CREATE INSERT SELECT DELETE UPDATE TRUNCATE MERGE USE PUT CALL BEGIN COMMIT ALTER "
-		return (starters.has(t.Value) || c.at("COPY", "INTO")) && c.onNewLine() && !wordSet(" , GRANT REVOKE AS ").has(previous)
+		const starters wordSet = " CREATE INSERT SELECT DELETE UPDATE TRUNCATE MERGE USE PUT CALL BEGIN COMMIT ALTER DROP GRANT "
+		starts := starters.has(t.Value) || c.at("COPY", "INTO")
+		return starts && c.onNewLine() && !wordSet(" , GRANT REVOKE WITH ").has(previous)
 	}
 	switch t.Value {
 	case "WITH", "(":
@@ -98,36 +173,61 @@ func (c cursor) endsRemainder() bool {
 		return previous != "WITH"
 	case "END", "ELSE":
 		return true
+	case "ALTER", "DROP":
+		_, words := c.kindAt(1)
+		return words > 0
 	}
-	return c.atLabel() || t.Type != tokenWord && c.rule() != nil && !wordSet(" , . ").has(previous)
+	continues := wordSet(" , . AFTER BEFORE ").has(previous)
+	return c.atLabel() || t.Type != tokenWord && c.rule() != nil && !continues
 }
 
 func (c cursor) housekeeping() Statement {
-	h := required[Housekeeping](c)
-	if h.Verb == "ALTER" && c.tsql() {
-		c.take("CURRENT")
-		if t := c.Peek(); wordSet(" SET DROP ").has(t.Value) {
-			c.Next()
-			if h.Rest = c.remainder(); h.Rest != nil {
-				h.Rest.Action = t.Value
-			}
-			return h
-		}
+	h := &Housekeeping{Verb: c.Peek().Value}
+	n := c.kindPlace()
+	kind, words := c.kindAt(n)
+	if !wordSet(" CREATE ALTER DROP USE ").has(h.Verb) || words == 0 {
+		c.Next()
+		h.Rest = c.remainder(0)
+		return h
 	}
-	h.Rest = c.remainder()
+	h.Kind = kind
+	c.skip(n + words)
+	h.IfExists, h.IfNotExists = c.existenceTest()
+	unnamed := c.at("ENCRYPTION") || c.ahead(1).Value == "=" ||
+		kind == "ACCOUNT" && (c.at("UNSET") || c.at("ADD") || c.at("REMOVE"))
+	if !unnamed && isName(c.Peek()) {
+		h.Name = own[Name](c)
+	}
+	own := 0
+	if h.Verb == "ALTER" {
+		own = c.throughAction()
+	}
+	h.Rest = c.remainder(own)
 	return h
+}
+
+// throughAction counts the tokens up to and including an ALTER's action, which may be a word such as SET or DROP.
+func (c cursor) throughAction() int {
+	switch {
+	case c.at("CURRENT"):
+		return 2
+	case c.at("FOR", "SECONDARY"), c.at("(", ")"):
+		return 3
+	}
+	return 1
 }
 
 // permission reads GRANT, REVOKE and DENY, whose privileges are spelled like statements.
 func (c cursor) permission() Statement {
 	h := &Housekeeping{Verb: c.Next().Value}
 	for !c.take("TO") && !c.take("FROM") {
-		if c.Peek().EOF() || c.at(";") {
+		if c.endsAt(0) {
 			c.fail()
 		}
 		c.Next()
 	}
-	if h.Rest = c.remainder(); h.Rest == nil {
+	h.Rest = c.remainder(0)
+	if h.Rest == nil {
 		c.fail()
 	}
 	return h
@@ -139,6 +239,55 @@ func (c cursor) unsupported(words int) Statement {
 	for i := range what {
 		what[i] = c.Next().Value
 	}
-	c.remainder()
+	c.remainder(0)
 	return &Unsupported{What: strings.Join(what, " ")}
+}
+
+// passOver passes over a statement that what names.
+func (c cursor) passOver(what string) Statement {
+	c.remainder(c.kindPlace())
+	return &Unsupported{What: what}
+}
+
+// passOverBatch passes over a T-SQL statement that runs to the end of its batch.
+func (c cursor) passOverBatch(what string) Statement {
+	for !c.Peek().EOF() {
+		c.Next()
+	}
+	return &Unsupported{What: what}
+}
+
+// Comment is Snowflake's COMMENT ON.
+type Comment struct {
+	statement
+	IfExists bool `parser:"'COMMENT' @('IF' 'EXISTS')? 'ON'"`
+	// OfColumn is set in place of Kind when the last part of Name is a column's.
+	OfColumn  bool    `parser:"(@'COLUMN'"`
+	Kind      Kind    `parser:"| @@)"`
+	Name      *Name   `parser:"@@"`
+	Signature []*Type `parser:"('(' (@@ (',' @@)*)? ')')?"`
+	Text      *String `parser:"'IS' @@"`
+}
+
+// Console is one of T-SQL's DBCC commands, other than CHECKIDENT.
+type Console struct {
+	statement
+	Command *Option
+	Args    []Expr
+	Options *Remainder
+}
+
+func (c cursor) console() Statement {
+	c.Next()
+	if !isWord(c.Peek()) {
+		c.fail()
+	}
+	s := &Console{Command: c.remainderItem()}
+	if c.at("(") && !c.take("(", ")") {
+		s.Args = c.list()
+	}
+	if c.take("WITH") {
+		s.Options = own[Remainder](c)
+	}
+	return s
 }

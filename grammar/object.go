@@ -5,7 +5,8 @@ type Creation struct {
 	Alter       bool  `parser:"('CREATE' | @'ALTER')"`
 	OrReplace   bool  `parser:"('OR' ( @'REPLACE'"`
 	OrAlter     bool  `parser:"| @'ALTER' ))?"`
-	Temporary   bool  `parser:"(@('TEMP' | 'TEMPORARY' | 'VOLATILE') | 'LOCAL' | 'GLOBAL' | 'TRANSIENT' | 'SECURE' | 'FORCE' | 'RECURSIVE')*"`
+	Temporary   bool  `parser:"( @('TEMP' | 'TEMPORARY' | 'VOLATILE') | 'LOCAL' | 'GLOBAL' | 'TRANSIENT' | 'SECURE' | 'FORCE'"`
+	Recursive   bool  `parser:"| @'RECURSIVE' )*"`
 	Kind        Kind  `parser:"@@"`
 	IfNotExists bool  `parser:"((?= 'IF' 'NOT') @('IF' 'NOT' 'EXISTS'))?"`
 	Name        *Name `parser:"@@"`
@@ -20,7 +21,7 @@ type CreateObject struct {
 	Options []*Option `parser:"( (?= 'WITH' '(':TSQL) 'WITH' '(' @@ (','? @@)* ')' | (?= 'WITH' 'IDENTITY') 'WITH' @@ (',' @@)* | ('WITH'? @@ ','?)+ )?"`
 }
 
-// CreateNamespace creates a DATABASE or a SCHEMA. Its options change no data.
+// CreateNamespace creates a DATABASE or a SCHEMA.
 type CreateNamespace struct {
 	statement
 	Creation
@@ -32,24 +33,46 @@ type CreateNamespace struct {
 type CreateView struct {
 	statement
 	Creation
-	Columns     []Ident    `parser:"('COPY' 'GRANTS')? ('(' @@ ('COMMENT' String)? (',' @@ ('COMMENT' String)?)* ')')?"`
-	Options     Properties `parser:"@@? ('WITH' Word (',' Word)*)?"`
-	Query       *Query     `parser:"'AS' @@"`
-	CheckOption bool       `parser:"((?= 'WITH' 'CHECK') @('WITH' 'CHECK' 'OPTION'))?"`
+	Columns     []*ViewColumn `parser:"('COPY' 'GRANTS')? ('(' @@ (',' @@)* ')')?"`
+	Options     Properties    `parser:"@@? ('WITH' (('SCHEMABINDING' | 'ENCRYPTION' | 'VIEW_METADATA') ','?)+)?"`
+	Query       *Query        `parser:"'AS' @@"`
+	CheckOption bool          `parser:"((?= 'WITH' 'CHECK') @('WITH' 'CHECK' 'OPTION'))?"`
+}
+
+// ViewColumn names a column of a view. Policy is "MASKING" or "PROJECTION" if it is given one.
+type ViewColumn struct {
+	place
+	Name       Ident       `parser:"@@"`
+	Comment    *String     `parser:"( 'COMMENT' @@"`
+	Tags       *OptionList `parser:"| (?= 'WITH' | 'TAG' | 'MASKING' | 'PROJECTION') 'WITH'? ( 'TAG' @@"`
+	Policy     string      `parser:"| @('MASKING' | 'PROJECTION') 'POLICY'"`
+	PolicyName *Name       `parser:"@@"`
+	Using      []Ident     `parser:"('USING' '(' @@ (',' @@)* ')')? ))*"`
 }
 
 // CreateIndex is CREATE INDEX. A clustered columnstore index has no Columns.
 type CreateIndex struct {
 	statement
-	Unique      bool           `parser:"'CREATE' @'UNIQUE'? ('CLUSTERED' | 'NONCLUSTERED')?"`
+	Unique      bool           `parser:"'CREATE' @'UNIQUE'?"`
+	Clustering  string         `parser:"@('CLUSTERED' | 'NONCLUSTERED')?"`
 	Columnstore bool           `parser:"@'COLUMNSTORE'? 'INDEX'"`
 	IfNotExists bool           `parser:"@('IF' 'NOT' 'EXISTS')?"`
 	Name        Ident          `parser:"@@"`
 	Table       *Name          `parser:"'ON' @@"`
 	Columns     []*IndexColumn `parser:"('(' @@ (',' @@)* ')')?"`
 	Include     []Ident        `parser:"('INCLUDE' '(' @@ (',' @@)* ')')?"`
+	Order       []Ident        `parser:"('ORDER' '(' @@ (',' @@)* ')')?"`
 	Where       Expr           `parser:"('WHERE' @@)?"`
 	Options     Properties     `parser:"@@?"`
+}
+
+// AlterIndex is T-SQL's ALTER INDEX. No Name means ALL.
+type AlterIndex struct {
+	statement
+	Name    *Ident      `parser:"'ALTER' 'INDEX' ('ALL' | @@)"`
+	Table   *Name       `parser:"'ON' @@"`
+	Action  string      `parser:"@('REBUILD' | 'DISABLE' | 'REORGANIZE' | 'SET' | 'RESUME' | 'PAUSE' | 'ABORT') ('PARTITION' '=' ('ALL' | Number | Variable))?"`
+	Options *OptionList `parser:"((?= 'WITH'? '(' (?! 'SELECT')) 'WITH'? @@)?"`
 }
 
 // CreateSequence is CREATE SEQUENCE. Its numbers are signed, and "" when not given.
@@ -61,7 +84,7 @@ type CreateSequence struct {
 	Step    string  `parser:"| 'INCREMENT' 'BY'? '='? @('-'? Number)"`
 	Min     string  `parser:"| 'MINVALUE' @('-'? Number)"`
 	Max     string  `parser:"| 'MAXVALUE' @('-'? Number)"`
-	Cycle   bool    `parser:"| @'CYCLE' | 'NO' Word | 'CACHE' Number? | 'ORDER' | 'NOORDER' | ','"`
+	Cycle   bool    `parser:"| @'CYCLE' | 'NO' ('MINVALUE' | 'MAXVALUE' | 'CYCLE' | 'CACHE') | 'CACHE' Number? | 'ORDER' | 'NOORDER' | ','"`
 	Comment *String `parser:"| 'COMMENT' '=' @@ )*"`
 }
 
@@ -80,8 +103,8 @@ type CreatePipe struct {
 	Copy    *CopyInto `parser:"'AS' (@@ | '(' @@ ')')"`
 }
 
-// AlterObject alters anything but a table: a STAGE, FILE FORMAT, PIPE, TASK, SCHEMA, VIEW, SEQUENCE,
-// EXTERNAL DATA SOURCE or DATABASE SCOPED CREDENTIAL, or renames or swaps a DATABASE.
+// AlterObject alters a STAGE, FILE FORMAT, PIPE, TASK, SEQUENCE, EXTERNAL DATA SOURCE or DATABASE SCOPED CREDENTIAL,
+// or renames or swaps anything but a table.
 type AlterObject struct {
 	statement
 	Kind     Kind  `parser:"'ALTER' @@"`
@@ -104,9 +127,10 @@ type Drop struct {
 	IfExists bool    `parser:"@('IF' 'EXISTS')?"`
 	Names    []*Name `parser:"@@ (',' @@)*"`
 	// Signature holds the argument types of a Snowflake procedure.
-	Signature []*Type `parser:"('(':Snowflake (@@ (',' @@)*)? ')')?"`
-	On        *Name   `parser:"('ON' @@)?"`
-	Restrict  bool    `parser:"('CASCADE' | @'RESTRICT')?"`
+	Signature []*Type     `parser:"('(':Snowflake (@@ (',' @@)*)? ')')?"`
+	On        *Name       `parser:"('ON' @@"`
+	Options   *OptionList `parser:"((?= 'WITH' '(') 'WITH' @@)?)?"`
+	Restrict  bool        `parser:"('CASCADE' | @'RESTRICT')?"`
 }
 
 // drop gives T-SQL's DROP INDEX a ON t, b ON u as a block of single drops.
@@ -124,27 +148,4 @@ func (c cursor) drop() Statement {
 		drops = append(drops, next)
 	}
 	return &Block{Body: Body{drops}}
-}
-
-// Show is SHOW. Kind is in the plural as written, such as "FILE FORMATS".
-type Show struct {
-	statement
-	Terse bool    `parser:"'SHOW' @'TERSE'?"`
-	Kind  Words   `parser:"((?! 'STARTS' | 'HISTORY') @(Word | 'UNIQUE' | 'ROW'))+ 'HISTORY'?"`
-	Like  *String `parser:"('LIKE' @@)?"`
-	// Preposition is "IN", "ON", "TO", "OF", "FOR" or "". In is the kind of object after it, if one is written.
-	Preposition string  `parser:"(@('IN' | 'ON' | 'TO' | 'OF' | 'FOR')"`
-	In          Kind    `parser:"@@?"`
-	Name        *Name   `parser:"((?! 'STARTS' | 'LIMIT') @@)?)?"`
-	StartsWith  *String `parser:"('STARTS' 'WITH' @@)?"`
-	Limit       string  `parser:"('LIMIT' @Number)?"`
-}
-
-// Describe is DESCRIBE or DESC. Kind is "" when none is written.
-type Describe struct {
-	statement
-	Kind      Kind      `parser:"('DESCRIBE' | 'DESC') ((?! Word (';' | '.' | EOF)) @@)?"`
-	Name      *Name     `parser:"@@"`
-	Signature []*Type   `parser:"('(' (@@ (',' @@)*)? ')')?"`
-	Options   []*Option `parser:"@@*"`
 }

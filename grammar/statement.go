@@ -1,6 +1,8 @@
 package grammar
 
 import (
+	"slices"
+
 	"copyinto/grammar/dialect"
 )
 
@@ -54,6 +56,9 @@ func (c cursor) rule() statementRule {
 	case "MERGE":
 		return as[Merge]
 	case "TRUNCATE":
+		if c.at("TRUNCATE", "MATERIALIZED", "VIEW") && !c.tsql() {
+			return unsupported(3)
+		}
 		return as[Truncate]
 	case "ALTER":
 		if c.at("ALTER", "SESSION") && !c.tsql() {
@@ -94,18 +99,22 @@ func (c cursor) snowflakeRule() statementRule {
 	case "REMOVE", "RM":
 		return as[Remove]
 	case "SHOW":
-		return as[Show]
+		return cursor.show
 	case "DESCRIBE", "DESC":
-		return as[Describe]
+		return cursor.describe
 	case "USE":
-		if _, words, how := c.kindAt(1); how == accepted && !wordSet(" ; . ").has(c.ahead(1+words).Value) && !c.ahead(1+words).EOF() {
+		if (next.Value == "ROLE" || next.Value == "WAREHOUSE") && isName(c.ahead(2)) || c.at("USE", "SECONDARY", "ROLES") {
 			return cursor.housekeeping
 		}
 		return as[Use]
 	case "COMMENT":
-		return cursor.housekeeping
+		return as[Comment]
 	case "UNDROP":
-		return unsupported(1)
+		return cursor.undrop
+	case "EXECUTE":
+		if rule := c.ruleAmong(snowflakeLacks); rule != nil {
+			return rule
+		}
 	case "START":
 		return cursor.transaction
 	case "BEGIN":
@@ -135,27 +144,73 @@ func (c cursor) tsqlRule() statementRule {
 		if wordSet(" TRAN TRANSACTION DISTRIBUTED ").has(c.ahead(1).Value) {
 			return cursor.transaction
 		}
+		if c.at("BEGIN", "DIALOG") || c.at("BEGIN", "CONVERSATION") {
+			return unsupported(2)
+		}
 	case "DENY":
 		return cursor.permission
 	case "ENABLE", "DISABLE":
 		if c.ahead(1).Value == "TRIGGER" {
-			return as[TriggerMode]
+			return cursor.triggerMode
 		}
 	case "DBCC":
 		if c.ahead(1).Value == "CHECKIDENT" {
 			return as[CheckIdent]
 		}
-		return cursor.housekeeping
+		return cursor.console
 	case "CHECKPOINT", "RECONFIGURE", "BACKUP", "REVERT", "KILL":
 		return cursor.housekeeping
+	case "ADD":
+		if kind, _ := c.kindAt(1); slices.Contains([]Kind{"SIGNATURE", "COUNTER SIGNATURE", "SENSITIVITY CLASSIFICATION"}, kind) {
+			return cursor.housekeeping
+		}
+	case "CLOSE":
+		if c.at("CLOSE", "ALL", "SYMMETRIC", "KEYS") {
+			return cursor.housekeeping
+		}
 	case "RENAME":
 		if c.at("RENAME", "OBJECT") {
 			return cursor.renameObject
 		}
-	case "RESTORE":
-		return unsupported(1)
+		return c.ruleAmong(tsqlLacks)
+	case "END", "GET", "MOVE", "READTEXT", "RECEIVE", "RESTORE", "SEND", "SETUSER", "SHUTDOWN", "UPDATETEXT", "WRITETEXT":
+		if rule := c.ruleAmong(tsqlLacks); rule != nil && !c.atLabel() {
+			return rule
+		}
 	}
 	return c.batchRule()
+}
+
+// The first words of the vendors' statements that no rule reads.
+var (
+	snowflakeLacks = phrases(`EXECUTE ALERT, EXECUTE CODE BUNDLE, EXECUTE DBT PROJECT, EXECUTE DCM PROJECT,
+		EXECUTE EXPERIMENT, EXECUTE INFERENCE JOB SERVICE, EXECUTE JOB SERVICE, EXECUTE NOTEBOOK, EXECUTE STREAMLIT`)
+	tsqlLacks = phrases(`END CONVERSATION, GET CONVERSATION GROUP, MOVE CONVERSATION, READTEXT, RECEIVE,
+		RENAME DATABASE, RESTORE, SEND ON CONVERSATION, SETUSER, SHUTDOWN, UPDATETEXT, WRITETEXT`)
+)
+
+// ruleAmong returns the rule that passes over one of these statements, or nil if none starts here.
+func (c cursor) ruleAmong(lacked func() map[string]bool) statementRule {
+	_, words := c.phraseAt(0, func(phrase string) bool { return lacked()[phrase] })
+	if words == 0 {
+		return nil
+	}
+	return unsupported(words)
+}
+
+func (c cursor) undrop() Statement {
+	if _, words := c.kindAt(1); words == 0 {
+		c.failAhead(1)
+	}
+	return c.unsupported(1)
+}
+
+// triggerMode reads ENABLE TRIGGER and DISABLE TRIGGER.
+func (c cursor) triggerMode() Statement {
+	if c.ahead(3).Value == "ON" && (c.ahead(4).Value == "DATABASE" || c.ahead(4).Value == "ALL") {
+		return c.passOver("a trigger on a database or a server")
+	}
+	return required[TriggerMode](c)
 }
 
 func unsupported(words int) statementRule {

@@ -62,6 +62,24 @@ func createIndex(ctx context.Context, s *session.Session, stmt *grammar.CreateIn
 	})
 }
 
+func alterIndex(ctx context.Context, s *session.Session, stmt *grammar.AlterIndex) (*session.Result, error) {
+	return nil, Define(s, func() error {
+		t, err := ddl.FindTable(s.Scope, stmt.Table)
+		if err != nil {
+			return ddl.Missing(s.Scope, catalog.TableKind, stmt.Table, noTableToIndex)
+		}
+		return changeIndexes(ctx, s, t, stmt)
+	})
+}
+
+func changeIndexes(ctx context.Context, s *session.Session, t *catalog.Table, stmt *grammar.AlterIndex) error {
+	change, err := ddl.AlterIndex(s.Scope, t, stmt)
+	if change == nil || err != nil {
+		return err
+	}
+	return apply(ctx, s, change)
+}
+
 // dropIndex takes both "index ON table" and the older "table.index".
 func dropIndex(ctx context.Context, s *session.Session, index, on *grammar.Name) (found bool, err error) {
 	table := s.Scope.Parts(index)[:len(index.Parts)-1]
@@ -108,6 +126,6 @@ func alterObject(_ context.Context, s *session.Session, stmt *grammar.AlterObjec
 				err = s.DB.PutObject(o)
 			}
 		}
-		return session.Executed, err // what can be set on a view changes no data
+		return session.Executed, err
 	})
 }

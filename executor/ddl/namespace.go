@@ -29,6 +29,7 @@ func use(_ context.Context, s *session.Session, stmt *grammar.Use) (*session.Res
 
 func createNamespace(ctx context.Context, s *session.Session, stmt *grammar.CreateNamespace) (*session.Result, error) {
 	o := &catalog.Object{Kind: catalog.Kind(stmt.Kind)}
+	o.Comment, _ = ddl.Comment(stmt.Options.All())
 	result, err := define(s, func() (string, error) {
 		var original *catalog.Object
 		if stmt.Clone != nil {

@@ -3,7 +3,6 @@ package ddl
 import (
 	"context"
 	"strconv"
-	"strings"
 
 	"copyinto/executor/session"
 	"copyinto/grammar"
@@ -47,7 +46,7 @@ func checkIdentity(ctx context.Context, s *session.Session, stmt *grammar.CheckI
 		}
 		if err == nil && !stmt.Quiet {
 			s.Out.Print(report + ".")
-			s.Out.Print("DBCC execution completed. If DBCC printed error messages, contact your system administrator.")
+			s.Out.Print(consoleCompleted)
 		}
 		return err
 	})
@@ -65,10 +64,10 @@ func tableToCheck(s *session.Session, stmt *grammar.CheckIdent) (*catalog.Table,
 	if err != nil {
 		return nil, err
 	}
-	t, err := s.Scope.Table(parts...)
+	t, err := namedTable(s, parts)
 	switch {
 	case err != nil:
-		return nil, errNoTableToCheck.New(strings.Join(parts, ".")).WithHint(diag.From(err).Hint)
+		return nil, err
 	case t.IdentityColumn() < 0:
 		return nil, errNoIdentity.New(t.Name.Object)
 	}

@@ -21,6 +21,10 @@ func Route(stmt grammar.Statement) session.Action {
 		return session.Bind(truncate, stmt)
 	case *grammar.CheckIdent:
 		return session.Bind(checkIdentity, stmt)
+	case *grammar.Console:
+		return session.Bind(console, stmt)
+	case *grammar.AlterIndex:
+		return session.Bind(alterIndex, stmt)
 	case *grammar.CreateIndex:
 		return session.Bind(createIndex, stmt)
 	case *grammar.CreateView:
@@ -32,7 +36,7 @@ func Route(stmt grammar.Statement) session.Action {
 	case *grammar.CreateNamespace:
 		return session.Bind(createNamespace, stmt)
 	case *grammar.AlterObject:
-		if stmt.Action == "" || stmt.Kind == "SEQUENCE" || stmt.Kind == "VIEW" {
+		if stmt.Action == "" || stmt.Kind == "SEQUENCE" {
 			return session.Bind(alterObject, stmt)
 		}
 	case *grammar.Drop:

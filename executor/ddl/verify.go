@@ -85,6 +85,11 @@ func verifyConditions(ctx context.Context, s *session.Session, t *catalog.Table,
 }
 
 func verifyCheck(ctx context.Context, s *session.Session, t *catalog.Table, c *catalog.Constraint, verb string) error {
+	return eachBreach(ctx, s, t, c, func([]value.Value) error { return sink.CheckConflict(t, c, verb) })
+}
+
+// eachBreach visits the rows for which a CHECK is false.
+func eachBreach(ctx context.Context, s *session.Session, t *catalog.Table, c *catalog.Constraint, visit func([]value.Value) error) error {
 	bound, err := query.Stored(s.Scope, t, c.Condition)
 	if err != nil {
 		return err
@@ -95,6 +100,6 @@ func verifyCheck(ctx context.Context, s *session.Session, t *catalog.Table, c *c
 		if err != nil || verdict.IsNull() || verdict.IsTrue() {
 			return err
 		}
-		return sink.CheckConflict(t, c, verb)
+		return visit(row)
 	})
 }

@@ -90,7 +90,6 @@ var (
 
 // Settings.
 var (
-	errNoSetOption  = &diag.Kind{TSQL: diag.TSQL{Number: 195, Level: 15, State: 5, Text: "'{1}' is not a recognized SET option.", Reach: diag.ReachScope}}
 	errDateOrder    = statementError(2741, 1, "SET DATEFORMAT date order '{1}' is invalid.")
 	errFirstDay     = statementError(2742, 1, "SET DATEFIRST {1} is out of range.")
 	errNoIdentity   = statementError(8106, 1, "Table '{1}' does not have the identity property. Cannot perform SET operation.")
@@ -99,5 +98,4 @@ var (
 		Text:      "{2} cannot be set to {1}",
 		Snowflake: compilationError(1008, "22023", "\ninvalid value [{1}] for parameter '{2}'"),
 	}
-	errNoSetting = &diag.Kind{Snowflake: compilationError(1006, "22023", "\ninvalid parameter '{1}'")}
 )

@@ -5,6 +5,7 @@ import (
 
 	"copyinto/executor/session"
 	"copyinto/grammar"
+	"copyinto/planner/noeffect"
 	"copyinto/planner/script"
 )
 
@@ -70,6 +71,9 @@ func (in *Interpreter) control(ctx context.Context, stmt grammar.Statement) (han
 }
 
 func (in *Interpreter) simple(ctx context.Context, stmt grammar.Statement) (*session.Result, error) {
+	if err := noeffect.Check(in.dialect(), stmt); err != nil {
+		return nil, err
+	}
 	switch stmt := stmt.(type) {
 	case *grammar.Declare:
 		return nil, in.declareAll(ctx, stmt.Declarations)

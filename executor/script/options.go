@@ -9,19 +9,10 @@ import (
 	"copyinto/grammar"
 	"copyinto/grammar/diag"
 	"copyinto/planner/catalog"
+	"copyinto/planner/noeffect"
 )
 
-// idleOptions are T-SQL's SET options that change nothing here, whatever their value.
-var idleOptions = strings.Fields(`NOCOUNT XACT_ABORT NOEXEC ANSI_PADDING QUOTED_IDENTIFIER ARITHABORT ARITHIGNORE
-	ANSI_NULL_DFLT_ON CURSOR_CLOSE_ON_COMMIT DEADLOCK_PRIORITY LOCK_TIMEOUT TEXTSIZE QUERY_GOVERNOR_COST_LIMIT FORCEPLAN
-	IO TIME XML PROFILE RESULT_SET_CACHING CONTEXT_INFO REMOTE_PROC_TRANSACTIONS`)
-
-// fixedOptions are supported at one value only, since any other would change results.
-var fixedOptions = map[string]string{
-	"ANSI_NULLS": "ON", "ANSI_WARNINGS": "ON", "CONCAT_NULL_YIELDS_NULL": "ON", "NUMERIC_ROUNDABORT": "OFF",
-	"ANSI_NULL_DFLT_OFF": "OFF", "ANSI_DEFAULTS": "OFF", "ROWCOUNT": "0", "FMTONLY": "OFF", "PARSEONLY": "OFF",
-	"SHOWPLAN_ALL": "OFF", "SHOWPLAN_TEXT": "OFF", "SHOWPLAN_XML": "OFF",
-}
+var isolationLevels = []string{"READ UNCOMMITTED", "READ COMMITTED", "REPEATABLE READ", "SNAPSHOT", "SERIALIZABLE"}
 
 // localConventions are the date order and first weekday of the languages whose month names are English.
 var localConventions = map[string]struct {
@@ -84,8 +75,11 @@ func (in *Interpreter) optionText(ctx context.Context, v *grammar.Value) (string
 
 func (in *Interpreter) applyOption(name, text string) error {
 	settings := &in.s.Scope.Settings
-	only, fixed := fixedOptions[name]
 	switch {
+	case name == "TRANSACTION ISOLATION LEVEL":
+		if !slices.Contains(isolationLevels, text) {
+			return grammar.Syntax.New(text)
+		}
 	case name == "DATEFORMAT":
 		if !slices.Contains([]string{"MDY", "DMY", "YMD", "YDM", "MYD", "DYM"}, text) {
 			return errDateOrder.New(strings.ToLower(text))
@@ -101,10 +95,10 @@ func (in *Interpreter) applyOption(name, text string) error {
 		return in.setLanguage(text)
 	case name == "IMPLICIT_TRANSACTIONS":
 		in.s.DB.ManualCommit = text == "ON"
-	case fixed && text != only:
-		return diag.NotSupported.New("SET " + name + " " + text)
-	case !fixed && name != "TRANSACTION ISOLATION LEVEL" && !slices.Contains(idleOptions, name):
-		return errNoSetOption.New(name).WithHint(diag.DidYouMean(name, append([]string{"DATEFORMAT", "DATEFIRST", "LANGUAGE"}, idleOptions...)))
+	default:
+		if err := noeffect.SetOptions.CheckSetting(name, text); err != nil {
+			return err
+		}
 	}
 	in.s.Scope.Parameters[name] = text
 	return nil

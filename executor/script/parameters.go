@@ -3,7 +3,6 @@ package script
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,6 +11,7 @@ import (
 	"copyinto/grammar"
 	"copyinto/grammar/diag"
 	"copyinto/planner/convert"
+	"copyinto/planner/noeffect"
 	"copyinto/planner/scope"
 	"copyinto/planner/value"
 )
@@ -91,20 +91,6 @@ func outputFormat(field func(*value.OutputFormats) *string) func(*Interpreter, s
 	}
 }
 
-// fixedParameters are supported at their defaults only, since any other value would change results.
-var fixedParameters = map[string]string{
-	"TIMESTAMP_TYPE_MAPPING": "TIMESTAMP_NTZ", "TWO_DIGIT_CENTURY_START": "1970", "WEEK_OF_YEAR_POLICY": "0",
-	"DEFAULT_NULL_ORDERING": "LAST", "TRANSACTION_ABORT_ON_ERROR": "FALSE", "ROWS_PER_RESULTSET": "0",
-	"STRICT_JSON_OUTPUT": "FALSE", "TIMESTAMP_DAY_IS_ALWAYS_24H": "FALSE",
-}
-
-// keptParameters are only remembered, for whatever asks.
-var keptParameters = strings.Fields(`QUERY_TAG QUOTED_IDENTIFIERS_IGNORE_CASE ERROR_ON_NONDETERMINISTIC_MERGE
-	ERROR_ON_NONDETERMINISTIC_UPDATE ABORT_DETACHED_QUERY LOCK_TIMEOUT STATEMENT_TIMEOUT_IN_SECONDS
-	STATEMENT_QUEUED_TIMEOUT_IN_SECONDS USE_CACHED_RESULT MULTI_STATEMENT_COUNT JSON_INDENT LOG_LEVEL TRACE_LEVEL
-	METRIC_LEVEL SEARCH_PATH SIMULATED_DATA_SHARING_CONSUMER TRANSACTION_DEFAULT_ISOLATION_LEVEL
-	UNSUPPORTED_DDL_ACTION NOORDER_SEQUENCE_AS_DEFAULT ENABLE_UNLOAD_PHYSICAL_TYPE_OPTIMIZATION`)
-
 func (in *Interpreter) alterSession(ctx context.Context, stmt *grammar.AlterSession) (*session.Result, error) {
 	return in.logged(ctx, stmt, func() (*session.Result, error) {
 		for _, option := range stmt.Options {
@@ -126,23 +112,20 @@ func (in *Interpreter) setParameter(ctx context.Context, option *grammar.Option,
 			return err
 		}
 	}
-	only, fixed := fixedParameters[name]
-	switch apply := sessionParameters[name]; {
-	case apply != nil:
-		err = apply(in, text)
-	case fixed && !unset && !strings.EqualFold(text, only):
-		err = diag.NotSupported.New(name + " = " + text)
-	case !fixed && !slices.Contains(keptParameters, name) && !isClientParameter(name):
-		known := slices.AppendSeq(slices.Clone(keptParameters), maps.Keys(sessionParameters))
-		err = errNoSetting.New(name).WithHint(diag.DidYouMean(name, known))
+	refusal := noeffect.SessionParameters.CheckSetting(name, text)
+	if refusal != nil && (!unset || refusal.Kind != diag.NotSupported) { // every default is supported
+		return refusal
 	}
-	if err == nil {
-		in.s.Scope.Parameters[name] = text
-	}
-	return err
+	return in.applyParameter(name, text)
 }
 
-func isClientParameter(name string) bool {
-	family, _, _ := strings.Cut(name, "_")
-	return family == "CLIENT" || family == "JDBC" || family == "ODBC" || strings.HasSuffix(name, "_FORMAT") && !strings.Contains(name, "INPUT")
+// applyParameter remembers a parameter for whatever asks, and changes the setting that it stands for.
+func (in *Interpreter) applyParameter(name, text string) error {
+	if apply := sessionParameters[name]; apply != nil {
+		if err := apply(in, text); err != nil {
+			return err
+		}
+	}
+	in.s.Scope.Parameters[name] = text
+	return nil
 }

@@ -1,13 +1,18 @@
 package script
 
 import (
+	"cmp"
 	"context"
+	"maps"
 	"slices"
 
+	definitions "copyinto/executor/ddl"
 	"copyinto/executor/session"
 	"copyinto/grammar"
+	"copyinto/grammar/diag"
 	"copyinto/planner/catalog"
 	"copyinto/planner/ddl"
+	"copyinto/planner/noeffect"
 )
 
 func (in *Interpreter) createTask(ctx context.Context, stmt *grammar.CreateTask) (*session.Result, error) {
@@ -23,7 +28,38 @@ func (in *Interpreter) createTask(ctx context.Context, stmt *grammar.CreateTask)
 		return nil, err
 	}
 	d := details{Definitions: []definition{defined}, Disabled: true, After: after}
-	return in.store(ctx, stmt, &stmt.Creation, d, &catalog.Object{Kind: catalog.Task})
+	if err := in.setFinalized(&d, stmt.Options); err != nil {
+		return nil, err
+	}
+	task := &catalog.Object{Kind: catalog.Task}
+	task.Comment, _ = ddl.Comment(stmt.Options)
+	return in.store(ctx, stmt, &stmt.Creation, d, task)
+}
+
+// setFinalized follows the option FINALIZE, which names a task, or has no value when it is being unset.
+func (in *Interpreter) setFinalized(d *details, options []*grammar.Option) error {
+	i := slices.IndexFunc(options, func(o *grammar.Option) bool { return o.Name == "FINALIZE" })
+	if i < 0 {
+		return nil
+	}
+	d.Finalizes = catalog.Name{}
+	written := options[i].Value
+	if written == nil {
+		return nil
+	}
+	name, err := written.Name, error(nil)
+	if name == nil {
+		name, err = grammar.ParseName(in.dialect(), written.Text)
+	}
+	if err != nil {
+		return err
+	}
+	root, err := in.s.Scope.Object(catalog.Task, in.s.Scope.Parts(name)...)
+	if err != nil {
+		return diag.From(err).At(written.Span())
+	}
+	d.Finalizes = root.Name
+	return nil
 }
 
 func (in *Interpreter) taskNames(written []*grammar.Name) (names []catalog.Name, err error) {
@@ -37,12 +73,20 @@ func (in *Interpreter) taskNames(written []*grammar.Name) (names []catalog.Name,
 	return names, nil
 }
 
-// alterTask resumes or suspends a task. Its other settings concern scheduling, and so do nothing.
+// alterTask resumes or suspends a task, or sets or unsets its options.
 func (in *Interpreter) alterTask(stmt *grammar.AlterObject) (*session.Result, error) {
-	return in.changeTask(stmt.Name, stmt.IfExists, func(d *details) {
+	return in.changeTask(stmt.Name, stmt.IfExists, func(task *catalog.Object, d *details) error {
 		if stmt.Action == "RESUME" || stmt.Action == "SUSPEND" {
 			d.Disabled = stmt.Action == "SUSPEND"
 		}
+		if slices.ContainsFunc(stmt.Options, func(o *grammar.Option) bool { return o.Name == "COMMENT" }) {
+			task.Comment, _ = ddl.Comment(stmt.Options)
+		}
+		altered := map[string]string{}
+		maps.Copy(altered, d.Altered)
+		maps.Copy(altered, parametersAmong(stmt.Options))
+		d.Altered = altered
+		return in.setFinalized(d, stmt.Options)
 	})
 }
 
@@ -51,43 +95,77 @@ func (in *Interpreter) linkTask(stmt *grammar.LinkTask) (*session.Result, error)
 	if err != nil {
 		return nil, err
 	}
-	return in.changeTask(stmt.Name, stmt.IfExists, func(d *details) {
+	return in.changeTask(stmt.Name, stmt.IfExists, func(_ *catalog.Object, d *details) error {
 		d.After = slices.DeleteFunc(d.After, func(old catalog.Name) bool { return slices.Contains(parents, old) })
 		if !stmt.Remove {
 			d.After = append(d.After, parents...)
 		}
+		return nil
 	})
 }
 
-func (in *Interpreter) changeTask(name *grammar.Name, ifExists bool, edit func(*details)) (*session.Result, error) {
-	task, err := in.object(catalog.Task, name)
-	switch {
-	case err != nil:
-	case task != nil:
-		err = in.change(task, edit)
-	case !ifExists:
-		err = in.s.Scope.NotFound(catalog.Task, in.s.Scope.Parts(name)...)
-	}
+func (in *Interpreter) changeTask(name *grammar.Name, ifExists bool, edit func(*catalog.Object, *details) error) (*session.Result, error) {
+	err := definitions.Define(in.s, func() error {
+		old, err := in.object(catalog.Task, name)
+		switch {
+		case err != nil, old == nil && ifExists:
+			return err
+		case old == nil:
+			return in.s.Scope.NotFound(catalog.Task, in.s.Scope.Parts(name)...)
+		}
+		d, err := detailsOf(old)
+		if err != nil {
+			return err
+		}
+		task := *old
+		if err := edit(&task, &d); err != nil {
+			return err
+		}
+		return in.change(&task, func(stored *details) { *stored = d })
+	})
 	return in.s.Status(session.Executed), err
 }
 
-// executeTask runs a task, and then each resumed task whose predecessors have all run.
+// executeTask runs a task's graph, and then its finalizer, whether or not the graph failed.
 func (in *Interpreter) executeTask(ctx context.Context, stmt *grammar.ExecuteTask) (*session.Result, error) {
 	root, err := ddl.FindObject(in.s.Scope, catalog.Task, stmt.Name)
 	if err != nil {
 		return nil, err
 	}
-	started, finished := map[catalog.Name]bool{}, map[catalog.Name]bool{}
-	for next := root; next != nil; {
-		started[next.Name] = true
-		if finished[next.Name], err = in.runTask(ctx, next); err != nil {
-			return nil, err
-		}
-		if next, err = in.readyTask(started, finished); err != nil {
-			return nil, err
-		}
+	rootRan, err := in.runGraph(ctx, root)
+	if rootRan && ctx.Err() == nil {
+		err = cmp.Or(err, in.finalize(ctx, root))
+	}
+	if err != nil {
+		return nil, err
 	}
 	return in.s.Status("Task " + root.Name.Object + " is scheduled to run immediately."), nil
+}
+
+// runGraph runs a task, and then each resumed task whose predecessors have all run.
+func (in *Interpreter) runGraph(ctx context.Context, root *catalog.Object) (rootRan bool, err error) {
+	started, finished := map[catalog.Name]bool{}, map[catalog.Name]bool{}
+	for next := root; next != nil && err == nil; {
+		started[next.Name] = true
+		finished[next.Name], err = in.runTask(ctx, next)
+		if err == nil {
+			next, err = in.readyTask(started, finished)
+		}
+	}
+	return finished[root.Name], err
+}
+
+func (in *Interpreter) finalize(ctx context.Context, root *catalog.Object) error {
+	for _, task := range in.s.Scope.Catalog.AllObjects(catalog.Task) {
+		d, err := detailsOf(task)
+		if err == nil && d.Finalizes == root.Name && !d.Disabled {
+			_, err = in.runTask(ctx, task)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (in *Interpreter) readyTask(started, finished map[catalog.Name]bool) (*catalog.Object, error) {
@@ -123,7 +201,7 @@ func (in *Interpreter) runTask(ctx context.Context, task *catalog.Object) (ran b
 				ran, err = in.test(ctx, definition.When)
 			}
 			if err == nil {
-				err = in.setTaskParameters(definition.Options)
+				err = in.setTaskParameters(definition.Options, d.Altered)
 			}
 			if err != nil {
 				return in.failureOf(ctx, definition, err)
@@ -137,14 +215,29 @@ func (in *Interpreter) runTask(ctx context.Context, task *catalog.Object) (ran b
 	return ran, err
 }
 
-// setTaskParameters applies those of a task's options that say how values are read.
-func (in *Interpreter) setTaskParameters(options []*grammar.Option) error {
-	for _, option := range options {
-		if apply := sessionParameters[option.Name]; apply != nil && option.Value != nil && option.Name != "AUTOCOMMIT" {
-			if err := apply(in, option.Value.Text); err != nil {
-				return err
-			}
+// setTaskParameters applies the session parameters that a task was created with, as ALTER TASK has left them.
+func (in *Interpreter) setTaskParameters(options []*grammar.Option, altered map[string]string) error {
+	parameters := parametersAmong(options)
+	maps.Copy(parameters, altered)
+	for _, name := range slices.Sorted(maps.Keys(parameters)) {
+		text := parameters[name]
+		if text == "" || name == "AUTOCOMMIT" { // a task's can only be TRUE
+			continue
+		}
+		if err := in.applyParameter(name, text); err != nil {
+			return err
 		}
 	}
 	return nil
+}
+
+// parametersAmong picks the session parameters that have an effect from a task's options.
+func parametersAmong(options []*grammar.Option) map[string]string {
+	parameters := map[string]string{}
+	for _, option := range options {
+		if noeffect.SessionParameters.ActsOn(option.Name) {
+			parameters[option.Name] = cmp.Or(option.Value, new(grammar.Value)).Text
+		}
+	}
+	return parameters
 }

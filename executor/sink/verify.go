@@ -6,6 +6,7 @@ import (
 
 	"copyinto/executor/store"
 	"copyinto/planner/catalog"
+	"copyinto/planner/value"
 )
 
 // Duplicate returns a key that rows of t repeat under constraint c, as the vendor shows it.
@@ -53,17 +54,33 @@ func verifyKeys(ctx context.Context, db *store.DB, t *catalog.Table, keys []*cat
 // VerifyForeignKey fails, as the statement named by verb, if a row of t has no parent under constraint c.
 func VerifyForeignKey(ctx context.Context, db *store.DB, t *catalog.Table, c *catalog.Constraint, verb string) error {
 	k := foreignKey{Constraint: c, child: t, parent: db.Catalog.Tables[c.References]}
-	if err := provideFolding(db, k.parent, k.ReferencedColumns); err != nil {
+	orphans, err := k.selectOrphans(db)
+	if err != nil {
 		return err
 	}
-	values := operands(t, "child.", c.Columns)
-	orphan, err := db.Row(ctx, "SELECT "+list(values)+" FROM "+t.SQL()+" child WHERE "+k.isOrphan(values))
+	orphan, err := db.Row(ctx, orphans)
 	if orphan == nil {
 		return err
 	}
 	conflict := k.noParent(verb, showKey(t, c.Columns, orphan))
 	conflict.After = nil
 	return conflict
+}
+
+// EachOrphan visits the values in c's columns of each row of t that has no parent.
+func EachOrphan(ctx context.Context, db *store.DB, t *catalog.Table, c *catalog.Constraint, visit func([]value.Value) error) error {
+	orphans, err := foreignKey{Constraint: c, child: t, parent: db.Catalog.Tables[c.References]}.selectOrphans(db)
+	if err != nil {
+		return err
+	}
+	return db.Each(ctx, orphans, visit)
+}
+
+// selectOrphans gives the SQL that finds the children with no parent, and provides the functions that it calls.
+func (k foreignKey) selectOrphans(db *store.DB) (string, error) {
+	values := operands(k.child, "child.", k.Columns)
+	sql := "SELECT " + list(values) + " FROM " + k.child.SQL() + " child WHERE " + k.isOrphan(values)
+	return sql, provideFolding(db, k.parent, k.ReferencedColumns)
 }
 
 // Restructure gives the table with t's ID the columns and constraints of t. Columns that it

@@ -40,7 +40,7 @@ func Route(stmt grammar.Statement) session.Action {
 			return session.Bind(alter, stmt)
 		}
 	case *grammar.Describe:
-		if isOurs(stmt.Kind) {
+		if isOurs(stmt.Kind) || describesTableStage(stmt) {
 			return session.Bind(describe, stmt)
 		}
 	case *grammar.Show:

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -108,8 +109,26 @@ func marshal[T string | []string](text T) string {
 	return string(encoded)
 }
 
+// describesTableStage finds DESCRIBE TABLE t TYPE = STAGE.
+func describesTableStage(stmt *grammar.Describe) bool {
+	return slices.ContainsFunc(stmt.Rest.All(), func(o *grammar.Option) bool {
+		return o.Value != nil && strings.EqualFold(o.Value.Text, "STAGE")
+	})
+}
+
+func described(s *session.Session, stmt *grammar.Describe) (*catalog.Object, error) {
+	if !describesTableStage(stmt) {
+		return ddl.FindObject(s.Scope, catalog.Kind(stmt.Kind), stmt.Name)
+	}
+	t, err := ddl.FindTable(s.Scope, stmt.Name)
+	if err != nil {
+		return nil, err
+	}
+	return &catalog.Object{Kind: catalog.Stage, Details: t.Stage}, nil
+}
+
 func describe(_ context.Context, s *session.Session, stmt *grammar.Describe) (*session.Result, error) {
-	object, err := ddl.FindObject(s.Scope, catalog.Kind(stmt.Kind), stmt.Name)
+	object, err := described(s, stmt)
 	if err != nil {
 		return nil, err
 	}

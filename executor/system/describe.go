@@ -10,6 +10,7 @@ import (
 	"copyinto/grammar/diag"
 	"copyinto/planner/catalog"
 	"copyinto/planner/ddl"
+	"copyinto/planner/noeffect"
 	"copyinto/planner/types"
 )
 
@@ -27,7 +28,7 @@ func describe(ctx context.Context, s *session.Session, stmt *grammar.Describe) (
 	case catalog.Procedure, catalog.Task, catalog.Sequence:
 		return describeObject(in, kind, stmt.Name)
 	}
-	if !isHousekeeping(in, string(stmt.Kind)) {
+	if !noeffect.IsDeclared(in.dialect, stmt.Kind) {
 		return nil, diag.NotSupported.New("DESCRIBE " + string(stmt.Kind))
 	}
 	kind, _ := declaredKind(string(stmt.Kind))

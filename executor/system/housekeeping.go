@@ -7,10 +7,13 @@ import (
 	"slices"
 	"strings"
 
+	definitions "copyinto/executor/ddl"
 	"copyinto/executor/session"
 	"copyinto/grammar"
 	"copyinto/planner/catalog"
 	"copyinto/planner/ddl"
+	"copyinto/planner/noeffect"
+	"copyinto/planner/scope"
 )
 
 const (
@@ -48,6 +51,9 @@ func (d *declaration) get(name string) string {
 
 func (d *declaration) set(in *inventory, options []*grammar.Option) {
 	for _, o := range options {
+		if o.Name == "" || o.Value == nil {
+			continue
+		}
 		p := property{o.Name, "(hidden)"}
 		if !slices.ContainsFunc([]string{"SECRET", "PASSWORD", "TOKEN", "KEY"}, func(word string) bool { return strings.Contains(o.Name, word) }) {
 			p.Value = in.valueText(o.Value)
@@ -57,6 +63,12 @@ func (d *declaration) set(in *inventory, options []*grammar.Option) {
 		} else {
 			d.Properties = append(d.Properties, p)
 		}
+	}
+}
+
+func (d *declaration) unset(options []*grammar.Option) {
+	for _, o := range options {
+		d.Properties = slices.DeleteFunc(d.Properties, func(p property) bool { return p.Name == o.Name })
 	}
 }
 
@@ -100,48 +112,69 @@ func (in *inventory) declaredName(kind catalog.Kind, written *grammar.Name) cata
 	return name
 }
 
-// undeclared are the kinds of the catalog's own, whose housekeeping leaves no trace.
-var undeclared = []catalog.Kind{"", catalog.Database, catalog.Schema, catalog.Procedure, catalog.TableKind, catalog.View, "INDEX", "ACCOUNT"}
-
-// keepHouse accepts a statement about the account. Scripts are fragments of a deployment,
-// so nothing is refused for existing already, or for not existing.
+// keepHouse runs a statement that noeffect has let pass. Scripts are fragments of a deployment,
+// so nothing about an account is refused for existing already, or for not existing.
 func keepHouse(ctx context.Context, s *session.Session, stmt *grammar.Housekeeping) (*session.Result, error) {
 	in := newInventory(ctx, s)
-	kind, category := declaredKind(string(stmt.Kind))
-	if slices.Contains(undeclared, kind) || stmt.Name == nil && kind != masterKey || !slices.Contains([]string{"CREATE", "ALTER", "DROP", "USE"}, stmt.Verb) {
-		return in.Status(session.Executed), nil
-	}
-	name := in.declaredName(kind, stmt.Name)
-	if stmt.Verb == "USE" {
-		in.Scope.Parameters[inUsePrefix+string(kind)] = name.Object
-		return in.Status(session.Executed), nil
-	}
 	status := session.Executed
-	err := in.DB.Atomic(func() error {
-		object := catalog.Object{Kind: kind, Name: name, Dialect: in.dialect, Created: in.Scope.Now}
-		old := in.Scope.FindObject(kind, name)
-		declared := declaration{Category: category}
+	if stmt.Verb == "USE" {
+		if stmt.Name != nil {
+			in.Scope.Parameters[inUsePrefix+string(stmt.Kind)] = in.Scope.Ident(stmt.Name.Last())
+		}
+		return in.Status(status), nil
+	}
+	isNamed := stmt.Name != nil && stmt.Kind != "ACCOUNT" || catalog.Kind(stmt.Kind) == masterKey
+	// Even what has no effect commits Snowflake's open transaction.
+	err := definitions.Define(s, func() (err error) {
 		switch {
-		case old == nil && stmt.Verb != "CREATE":
-			return nil
-		case stmt.Verb == "DROP":
-			status = ddl.Dropped(name.Object)
-			return in.DB.DropObject(old)
+		case !isNamed:
+		case noeffect.IsDeclared(in.dialect, stmt.Kind):
+			status, err = in.keepDeclared(stmt)
 		case stmt.Verb == "ALTER":
-			object, declared = *old, declarationOf(old)
-		case old != nil && stmt.IfNotExists:
-			status = ddl.Kept(name.Object)
-			return nil
-		default:
-			status = ddl.Created(kind, name.Object)
-			object.ID = cmp.Or(old, &object).ID
+			err = in.alterStored(stmt)
 		}
-		if stmt.Rest != nil {
-			declared.set(in, stmt.Rest.Options)
-		}
-		return declare(in, &object, declared)
+		return err
 	})
-	return in.Status(status), err
+	if err != nil {
+		return nil, err
+	}
+	return in.Status(status), nil
+}
+
+// keepDeclared creates, alters or drops a declaration.
+func (in *inventory) keepDeclared(stmt *grammar.Housekeeping) (status string, err error) {
+	kind, category := declaredKind(string(stmt.Kind))
+	name := in.declaredName(kind, stmt.Name)
+	object := catalog.Object{Kind: kind, Name: name, Dialect: in.dialect, Created: in.Scope.Now}
+	old := in.Scope.FindObject(kind, name)
+	declared, items := declaration{Category: category}, stmt.Rest.All()
+	switch {
+	case old == nil && stmt.Verb != "CREATE":
+		return session.Executed, nil
+	case stmt.Verb == "DROP":
+		return ddl.Dropped(name.Object), in.DB.DropObject(old)
+	case stmt.Verb == "ALTER":
+		status, object, declared = session.Executed, *old, declarationOf(old)
+	case old != nil && stmt.IfNotExists:
+		return ddl.Kept(name.Object), nil
+	default:
+		status = ddl.Created(kind, name.Object)
+		object.ID = cmp.Or(old, &object).ID
+	}
+	switch {
+	case len(items) == 3 && items[0].Name == "RENAME":
+		object.Name.Object = in.Scope.Ident(items[2].Key)
+	case len(items) == 2 && items[0].Name == "WITH" && items[1].Name == "NAME" && items[1].Value != nil:
+		object.Name.Object = items[1].Value.Text
+	case len(items) > 0 && items[0].Name == "UNSET":
+		declared.unset(items)
+	default:
+		declared.set(in, items)
+	}
+	if rival := in.Scope.FindObject(kind, object.Name); rival != nil && rival.ID != object.ID {
+		return "", scope.Exists(kind, object.Name)
+	}
+	return status, declare(in, &object, declared)
 }
 
 func declare(in *inventory, object *catalog.Object, declared declaration) (err error) {

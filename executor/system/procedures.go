@@ -9,17 +9,10 @@ import (
 	"copyinto/executor/session"
 	"copyinto/grammar"
 	"copyinto/grammar/diag"
+	"copyinto/planner/convert"
+	"copyinto/planner/noeffect"
 	"copyinto/planner/query"
 )
-
-// idleProcedures are the system procedures that change no data.
-var idleProcedures = []string{
-	"sp_addextendedproperty", "sp_updateextendedproperty", "sp_dropextendedproperty",
-	"sp_addrole", "sp_addrolemember", "sp_droprolemember", "sp_addsrvrolemember", "sp_dropsrvrolemember",
-	"sp_addlogin", "sp_adduser", "sp_dropuser", "sp_grantdbaccess", "sp_changedbowner",
-	"sp_configure", "sp_dboption", "sp_tableoption", "sp_fulltext_database", "sp_db_vardecimal_storage_format",
-	"sp_updatestats", "sp_createstats", "sp_recompile", "sp_delete_database_backuphistory",
-}
 
 func systemProcedure(stmt *grammar.Exec) session.Action {
 	if stmt.Procedure == nil || len(stmt.Procedure.Parts) == 0 {
@@ -28,23 +21,27 @@ func systemProcedure(stmt *grammar.Exec) session.Action {
 	switch name := strings.ToLower(stmt.Procedure.Last().Text); {
 	case name == "sp_rename":
 		return session.Bind(rename, stmt)
-	case slices.Contains(idleProcedures, name):
+	case name == "sp_configure":
+		return session.Bind(configure, stmt)
+	case name == "sp_dboption":
+		return session.Bind(setDatabaseOption, stmt)
+	case noeffect.SystemProcedures.Ignores(name):
 		return func(context.Context, *session.Session) (*session.Result, error) { return nil, nil }
 	}
 	return nil
 }
 
-var errRenameArguments = &diag.Kind{Text: "sp_rename takes @objname, @newname and, if need be, @objtype"}
+var errArguments = &diag.Kind{Text: "{1} takes {2}"}
 
-func rename(ctx context.Context, s *session.Session, stmt *grammar.Exec) (*session.Result, error) {
-	parameters := []string{"@objname", "@newname", "@objtype"}
+// textArguments gives the text of a call's argument for each parameter, and "" where it has none.
+func textArguments(s *session.Session, stmt *grammar.Exec, parameters ...string) ([]string, error) {
 	args := make([]string, len(parameters))
 	for i, arg := range stmt.Args {
 		if arg.Name != nil {
 			i = slices.Index(parameters, strings.ToLower(arg.Name.Name))
 		}
 		if i < 0 || i >= len(args) {
-			return nil, errRenameArguments.New().At(arg.Span())
+			return nil, errArguments.New(stmt.Procedure.Last().Text, strings.Join(parameters, ", ")).At(arg.Span())
 		}
 		if word, bare := arg.Value.(*grammar.ColumnRef); bare {
 			args[i] = word.Name.String()
@@ -54,10 +51,46 @@ func rename(ctx context.Context, s *session.Session, stmt *grammar.Exec) (*sessi
 		if err != nil {
 			return nil, err
 		}
-		args[i] = datum.Value.Text()
+		if !datum.Value.IsNull() {
+			args[i] = string(convert.Display(datum.Type, s.Scope.Settings)(nil, datum.Value))
+		}
+	}
+	return args, nil
+}
+
+func configure(_ context.Context, s *session.Session, stmt *grammar.Exec) (*session.Result, error) {
+	args, err := textArguments(s, stmt, "@configname", "@configvalue")
+	if err != nil {
+		return nil, err
+	}
+	return nil, setServerOption(args[0], args[1])
+}
+
+func setDatabaseOption(_ context.Context, s *session.Session, stmt *grammar.Exec) (*session.Result, error) {
+	args, err := textArguments(s, stmt, "@dbname", "@optname", "@optvalue")
+	if err != nil {
+		return nil, err
+	}
+	return nil, setServerOption(args[1], args[2])
+}
+
+func setServerOption(name, setting string) error {
+	switch {
+	case setting == "":
+		return diag.NotSupported.New("listing the server's options")
+	case !noeffect.ServerOptions.Ignores(name):
+		return diag.NotSupported.New("the option '" + name + "'")
+	}
+	return nil
+}
+
+func rename(ctx context.Context, s *session.Session, stmt *grammar.Exec) (*session.Result, error) {
+	args, err := textArguments(s, stmt, "@objname", "@newname", "@objtype")
+	if err != nil {
+		return nil, err
 	}
 	if args[0] == "" || args[1] == "" {
-		return nil, errRenameArguments.New()
+		return nil, errArguments.New("sp_rename", "@objname, @newname and, if need be, @objtype")
 	}
 	return nil, ddl.Rename(ctx, s, args[0], args[1], args[2])
 }

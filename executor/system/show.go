@@ -12,6 +12,7 @@ import (
 	"copyinto/planner/catalog"
 	"copyinto/planner/ddl"
 	"copyinto/planner/function"
+	"copyinto/planner/noeffect"
 	"copyinto/planner/types"
 	"copyinto/planner/value"
 )
@@ -47,6 +48,9 @@ func show(ctx context.Context, s *session.Session, stmt *grammar.Show) (*session
 	if err != nil {
 		return nil, err
 	}
+	if stmt.Terse {
+		return list(in, entries, entry{}, showTersely).result(), in.err
+	}
 	return list(in, entries, entry{}, func(r *row, e entry) {
 		r.moment("created_on", e.created)
 		r.text("name", e.name.Last())
@@ -81,6 +85,13 @@ func (in *inventory) shown(plural string) ([]entry, func(*row, entry)) {
 	return in.declared(plural)
 }
 
+func showTersely(r *row, e entry) {
+	r.moment("created_on", e.created)
+	r.text("name", e.name.Last())
+	r.either("kind", e.temporary, "TEMPORARY", string(e.kind))
+	showPlace(r, e)
+}
+
 func showPlace(r *row, e entry) {
 	r.text("database_name", e.name.Database)
 	r.text("schema_name", e.name.Schema)
@@ -98,7 +109,7 @@ func (in *inventory) declared(plural string) ([]entry, func(*row, entry)) {
 	if stem, found := strings.CutSuffix(plural, "IES"); found {
 		singular = stem + "Y"
 	}
-	if singular == plural || !isHousekeeping(in, singular) {
+	if singular == plural || !noeffect.IsDeclared(in.dialect, grammar.Kind(singular)) {
 		return nil, nil
 	}
 	kind, category := declaredKind(singular)
@@ -120,16 +131,6 @@ func (in *inventory) declared(plural string) ([]entry, func(*row, entry)) {
 			r.optionalText(strings.ToLower(strings.TrimPrefix(name, string(kind)+"_")), d.get(name))
 		}
 	}
-}
-
-// isHousekeeping reports whether statements about this kind of object are accepted and do nothing.
-func isHousekeeping(in *inventory, kind string) bool {
-	statements, err := grammar.Parse(in.dialect, &diag.Source{Text: "DROP " + kind + " x"})
-	if err != nil || len(statements) != 1 {
-		return false
-	}
-	drop, accepted := statements[0].(*grammar.Housekeeping)
-	return accepted && string(drop.Kind) == kind
 }
 
 // narrow sets the place that the IN clause names. Without one it is the current schema.

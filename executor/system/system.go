@@ -21,6 +21,8 @@ func Route(stmt grammar.Statement) session.Action {
 	switch stmt := stmt.(type) {
 	case *grammar.Housekeeping:
 		return session.Bind(keepHouse, stmt)
+	case *grammar.Comment:
+		return session.Bind(commentOn, stmt)
 	case *grammar.Show:
 		return session.Bind(show, stmt)
 	case *grammar.Describe:

@@ -118,6 +118,10 @@ type Constraint struct {
 	Condition string `json:",omitempty"`
 	// Filter limits an index to the rows that pass all its tests.
 	Filter []Test `json:",omitempty"`
+	// Clustering is "CLUSTERED" or "NONCLUSTERED" where the definition of a key or an index says so.
+	Clustering string `json:",omitempty"`
+	// Disabled marks a key or an index that is not enforced until it is rebuilt.
+	Disabled bool `json:",omitempty"`
 	// IgnoreDuplicates makes an insert leave out the rows that would break this key.
 	IgnoreDuplicates bool `json:",omitempty"`
 	// References and ReferencedColumns are a foreign key's parent.

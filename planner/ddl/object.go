@@ -24,11 +24,11 @@ func View(sc *scope.Scope, stmt *grammar.CreateView, selected []rows.Column) (*c
 		return nil, errColumnCount.New(name, strconv.Itoa(len(stmt.Columns)), strconv.Itoa(len(selected))).At(stmt.Name.Span())
 	}
 	view := &catalog.Object{Kind: catalog.View, SQL: grammar.Text(sc.Source, stmt.Query)}
-	view.Comment, _ = comment(stmt.Options.Items)
+	view.Comment, _ = Comment(stmt.Options.Items)
 	d := sc.Settings.Dialect
 	for i, column := range selected {
 		if stmt.Columns != nil {
-			column.Name = sc.Ident(stmt.Columns[i])
+			column.Name = sc.Ident(stmt.Columns[i].Name)
 		}
 		switch {
 		case column.Name == "":
@@ -37,6 +37,9 @@ func View(sc *scope.Scope, stmt *grammar.CreateView, selected []rows.Column) (*c
 			return nil, errDuplicateViewColumn.New(column.Name, name)
 		}
 		view.Columns = append(view.Columns, catalog.Column{Name: column.Name, Type: storedType(d, column.Type)})
+		if stmt.Columns != nil && stmt.Columns[i].Comment != nil {
+			view.Columns[i].Comment = stmt.Columns[i].Comment.Value
+		}
 	}
 	return view, nil
 }
@@ -87,7 +90,7 @@ func AlterSequence(old *catalog.Object, stmt *grammar.AlterObject, current int64
 		var err error
 		switch {
 		case option.Name == "COMMENT":
-			changed.Comment, _ = comment(stmt.Options)
+			changed.Comment, _ = Comment(stmt.Options)
 		case option.Name == "ORDER", option.Name == "NOORDER", option.Name == "WITH":
 		case option.Name == "" && restarts:
 			counted.Start, err = integer(option.Value.Text)

@@ -140,7 +140,12 @@ func PlanUpdate(sc *scope.Scope, relations query.Relations, stmt *grammar.Update
 	if err := c.update(c.block, stmt.Set, nil); err != nil {
 		return nil, err
 	}
-	return c.finish(Updating, stmt.Output)
+	change, err := c.finish(Updating, stmt.Output)
+	if err != nil {
+		return nil, err
+	}
+	change.Strict = strings.EqualFold(sc.Parameters["ERROR_ON_NONDETERMINISTIC_UPDATE"], "TRUE")
+	return change, nil
 }
 
 func assignedColumns(set []*grammar.Assignment) []grammar.Ident {

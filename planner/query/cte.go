@@ -9,6 +9,7 @@ import (
 	"copyinto/grammar/diag"
 	"copyinto/planner/catalog"
 	"copyinto/planner/expr"
+	"copyinto/planner/noeffect"
 	"copyinto/planner/sqlgen"
 	"copyinto/planner/types"
 	"copyinto/planner/value"
@@ -204,6 +205,9 @@ func (b *Block) continueRecursion(c *cte, uses int) (err error) {
 // readHints takes MAXRECURSION from T-SQL's OPTION clause. The other hints change no result.
 func (b *Block) readHints(hints *grammar.OptionList) error {
 	options := hints.All()
+	if err := noeffect.QueryHints.Check(options); err != nil {
+		return err
+	}
 	for i, option := range options {
 		if option.Name != "MAXRECURSION" {
 			continue

@@ -1,0 +1,266 @@
+package noeffect
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"copyinto/grammar"
+	"copyinto/grammar/diag"
+	"copyinto/grammar/dialect"
+	"copyinto/planner/types"
+)
+
+// vendor is one vendor's places for what both have.
+type vendor struct {
+	statements, kinds, namespaces, tables, views *Place
+	// clauses are the places of what follows the name, for the kinds in which that matters.
+	clauses map[grammar.Kind]*Place
+}
+
+var tsql = vendor{
+	statements: tsqlStatements, kinds: tsqlKinds, namespaces: tsqlNamespaces, tables: tsqlTables, views: tsqlTables,
+	clauses: map[grammar.Kind]*Place{"DATABASE": tsqlNamespaces, "SCHEMA": tsqlNamespaces, "TABLE": tsqlTables},
+}
+
+var vendors = dialect.Table[vendor]{
+	dialect.Snowflake: {
+		statements: snowflakeStatements, kinds: snowflakeKinds, namespaces: snowflakeNamespaces,
+		tables: snowflakeTables, views: snowflakeViews,
+		clauses: map[grammar.Kind]*Place{
+			"DATABASE": snowflakeNamespaces, "SCHEMA": snowflakeNamespaces, "TABLE": snowflakeTables,
+			"VIEW": snowflakeViews, "MATERIALIZED VIEW": snowflakeViews, "PROCEDURE": snowflakeProcedures,
+			"TASK": tasks, "STAGE": governance, "PIPE": governance, "ACCOUNT": accounts, "USER": accounts, "TAG": tags,
+		},
+	},
+	dialect.SQLServer: tsql,
+	dialect.Fabric:    tsql,
+}
+
+// IsDeclared reports whether objects of a kind are only remembered, as a warehouse or a role is.
+func IsDeclared(d dialect.Dialect, kind grammar.Kind) bool {
+	return vendors[d].kinds.Ignores(string(kind))
+}
+
+// Check refuses a statement that holds something which would otherwise be passed over. It needs no catalog.
+// It does not look into the statements that this one holds, or into queries, whose hints are checked as they are planned.
+func Check(d dialect.Dialect, stmt grammar.Statement) *diag.Error {
+	v := &vendors[d]
+	switch stmt := stmt.(type) {
+	case *grammar.Insert:
+		return insertHints.Check(stmt.Hints.All())
+	case *grammar.Update:
+		return TableHints.Check(stmt.Hints.All())
+	case *grammar.Delete:
+		return TableHints.Check(stmt.Hints.All())
+	case *grammar.Merge:
+		return TableHints.Check(stmt.Hints.All())
+	case *grammar.FabricCopy:
+		return QueryHints.Check(stmt.Hints.All())
+	case *grammar.Housekeeping:
+		return checkHousekeeping(d, stmt)
+	case *grammar.Console:
+		return cmp.Or(Commands.Check([]*grammar.Option{stmt.Command}), commandOptions.Check(stmt.Options.All()))
+	case *grammar.CreateNamespace:
+		return checkClauses(d, "CREATE "+string(stmt.Kind), v.namespaces, stmt.Options.All())
+	case *grammar.CreateTable:
+		return cmp.Or(checkElements(stmt), v.tables.Check(stmt.Options.Items))
+	case *grammar.AlterTable:
+		return cmp.Or(checkElements(stmt), v.tables.check(tableChanges(stmt)))
+	case *grammar.CreateView:
+		return cmp.Or(checkView(stmt), v.views.Check(stmt.Options.Items))
+	case *grammar.CreateIndex:
+		return indexes.Check(stmt.Options.Items)
+	case *grammar.AlterIndex:
+		return indexes.Check(stmt.Options.All())
+	case *grammar.Drop:
+		return checkDrop(stmt)
+	case *grammar.CreateSequence:
+		return checkSequence(d, stmt)
+	case *grammar.CreateTask:
+		return tasks.Check(stmt.Options)
+	case *grammar.AlterObject:
+		return checkAlteration(stmt)
+	case *grammar.Show:
+		return checkShow(stmt)
+	case *grammar.Describe:
+		return checkDescribe(stmt)
+	}
+	return nil
+}
+
+func checkHousekeeping(d dialect.Dialect, stmt *grammar.Housekeeping) *diag.Error {
+	v := &vendors[d]
+	clauses := v.clauses[stmt.Kind]
+	switch {
+	case stmt.Kind == "":
+		return v.statements.check(append([]item{{name: stmt.Verb}}, itemsOf(stmt.Rest.All())...))
+	case stmt.Verb == "DROP":
+		return v.statements.check(itemsOfPhrase("DROP " + string(stmt.Kind)))
+	case stmt.Verb == "CREATE" && stmt.Kind == "ACCOUNT", clauses == nil && !IsDeclared(d, stmt.Kind):
+		return diag.NotSupported.New(stmt.Verb + " " + string(stmt.Kind))
+	case clauses == nil:
+		return nil
+	case stmt.Verb == "ALTER" && stmt.Rest == nil:
+		return grammar.Syntax.New(";").WithHint("say what to change")
+	}
+	return checkClauses(d, stmt.Verb+" "+string(stmt.Kind), clauses, stmt.Rest.All())
+}
+
+// checkClauses checks what follows a name. head is the statement's words before it.
+func checkClauses(d dialect.Dialect, head string, place *Place, options []*grammar.Option) *diag.Error {
+	err := place.Check(options)
+	switch {
+	case err != nil && err.Kind == diag.NotSupported:
+		err.Args[0] = head + " ... " + err.Args[0]
+		return err
+	case err != nil:
+		return err
+	case place == accounts:
+		return checkDefaults(itemsOf(options))
+	case place == tsqlNamespaces:
+		return checkCollation(d, options)
+	}
+	return nil
+}
+
+// checkDefaults refuses what an account or a user would set for the sessions that start later.
+func checkDefaults(items []item) *diag.Error {
+	for _, setting := range items {
+		if setting.hasValue && SessionParameters.ActsOn(setting.name) && !accounts.Ignores(setting.name) {
+			return diag.NotSupported.New(setting.name + " for an account or a user").At(setting.span).
+				WithHint("use ALTER SESSION SET " + setting.name)
+		}
+	}
+	return nil
+}
+
+// checkCollation takes a database's collation only if text behaves under it as it does by default.
+func checkCollation(d dialect.Dialect, options []*grammar.Option) *diag.Error {
+	i := slices.IndexFunc(options, func(o *grammar.Option) bool { return o.Name == "COLLATE" })
+	if i < 0 || i+1 == len(options) {
+		return nil
+	}
+	name, usual := options[i+1], types.Of(d).Text
+	collated, err := types.Collate(d, usual, name.Key.Text)
+	if err != nil {
+		return diag.From(err).At(name.Span())
+	}
+	western := strings.HasPrefix(name.Name, "LATIN1_GENERAL_") || strings.HasPrefix(name.Name, "SQL_LATIN1_GENERAL_CP1_")
+	sameEncoding := strings.HasSuffix(name.Name, "_UTF8") == strings.HasSuffix(types.CollationName(usual), "_UTF8")
+	if collated == usual && western && sameEncoding {
+		return nil
+	}
+	return diag.NotSupported.New("a database with the collation " + name.Key.Text).At(name.Span()).WithHint(collateEach)
+}
+
+// checkElements checks the options of a table's keys.
+func checkElements(stmt grammar.Statement) (err *diag.Error) {
+	grammar.Walk(stmt, func(n grammar.Node) bool {
+		if key, ok := n.(*grammar.Constraint); ok {
+			err = cmp.Or(err, indexes.Check(key.Hints.All()))
+		}
+		_, isQuery := n.(*grammar.Query)
+		return !isQuery
+	})
+	return err
+}
+
+// tableChanges lists the properties that an ALTER TABLE sets or unsets, or its change of storage.
+func tableChanges(stmt *grammar.AlterTable) []item {
+	items := slices.Concat(itemsOf(stmt.SetHints.All()), itemsOf(stmt.Hint.All()))
+	if stmt.Set != nil {
+		items = append(items, itemsOf(stmt.Set.Items)...)
+	}
+	for _, name := range stmt.Unset {
+		items = append(items, item{name: name.Folded(), span: name.Span()})
+	}
+	return items
+}
+
+func checkView(stmt *grammar.CreateView) *diag.Error {
+	if stmt.Recursive {
+		return diag.NotSupported.New("CREATE RECURSIVE VIEW").WithHint("put WITH RECURSIVE in the view's query")
+	}
+	for _, column := range stmt.Columns {
+		if column.Policy != "" {
+			return diag.NotSupported.New(column.Policy + " POLICY").At(column.Span())
+		}
+	}
+	return nil
+}
+
+func checkDrop(stmt *grammar.Drop) *diag.Error {
+	if stmt.On != nil && stmt.Kind != "INDEX" {
+		return grammar.Syntax.New("ON").At(stmt.On.Span())
+	}
+	return indexes.Check(stmt.Options.All())
+}
+
+// checkSequence refuses the bounds of T-SQL's sequences in Snowflake, which has none.
+func checkSequence(d dialect.Dialect, stmt *grammar.CreateSequence) *diag.Error {
+	switch {
+	case d.IsTSQL():
+	case stmt.Type != nil:
+		return grammar.Syntax.New("AS")
+	case stmt.Min != "":
+		return grammar.Syntax.New("MINVALUE")
+	case stmt.Max != "":
+		return grammar.Syntax.New("MAXVALUE")
+	case stmt.Cycle:
+		return grammar.Syntax.New("CYCLE")
+	}
+	return nil
+}
+
+// actions are what each kind of object takes in ALTER. "" is a rename, a swap, or a sequence's options.
+var actions = map[grammar.Kind][]string{
+	"TASK":     {"", "SET", "UNSET", "RESUME", "SUSPEND"},
+	"SEQUENCE": {"", "SET", "UNSET", "RESTART"},
+}
+
+func checkAlteration(stmt *grammar.AlterObject) *diag.Error {
+	known, limited := actions[stmt.Kind]
+	switch {
+	case limited && !slices.Contains(known, stmt.Action):
+		return grammar.Syntax.New(stmt.Action)
+	case stmt.Kind != "SEQUENCE" && stmt.Action == "" && stmt.Options != nil:
+		return grammar.Syntax.New(stmt.Options[0].Name).At(stmt.Options[0].Span())
+	case stmt.Kind == "TASK":
+		return tasks.Check(stmt.Options)
+	}
+	return nil
+}
+
+func checkShow(stmt *grammar.Show) *diag.Error {
+	listsRelation := slices.Contains([]grammar.Words{"COLUMNS", "PRIMARY KEYS", "UNIQUE KEYS"}, stmt.Kind)
+	isPlace := slices.Contains([]grammar.Kind{"", "ACCOUNT", "DATABASE", "SCHEMA"}, stmt.In) ||
+		listsRelation && (stmt.In == "TABLE" || stmt.In == "VIEW")
+	inSession := stmt.Name != nil && stmt.In == "" && strings.EqualFold(stmt.Name.String(), "SESSION")
+	scope := strings.TrimSpace(stmt.Preposition + " " + string(stmt.In))
+	switch {
+	case shows.Ignores(string(stmt.Kind)):
+		return nil
+	case stmt.History:
+		return diag.NotSupported.New("SHOW ... HISTORY")
+	case stmt.Preposition == "", stmt.Kind == "PARAMETERS" && inSession:
+	case stmt.Kind == "PARAMETERS", stmt.Preposition != "IN", !isPlace:
+		return diag.NotSupported.New("SHOW " + string(stmt.Kind) + " " + scope)
+	}
+	return shows.Check(stmt.Rest.All())
+}
+
+// checkDescribe allows TYPE = COLUMNS and TYPE = STAGE after a table's name, and nothing else.
+func checkDescribe(stmt *grammar.Describe) *diag.Error {
+	for _, option := range stmt.Rest.All() {
+		isType := option.Name == "TYPE" && option.Value != nil && isAmong(strings.ToUpper(option.Value.Text), "COLUMNS|STAGE")
+		switch {
+		case isType && (stmt.Kind == "" || stmt.Kind == "TABLE"):
+		case stmt.Kind == "", stmt.Kind == "TABLE", stmt.Kind == "VIEW":
+			return grammar.Syntax.New(option.Key.Text).At(option.Span())
+		default:
+			return diag.NotSupported.New("DESCRIBE " + string(stmt.Kind) + " ... " + option.Name).At(option.Span())
+		}
+	}
+	return nil
+}
