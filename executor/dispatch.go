@@ -63,10 +63,21 @@ func (e *Executor) dispatch(ctx context.Context, stmt grammar.Statement) (*sessi
 	if err := e.keepSecretsOut(stmt); err != nil {
 		return nil, err
 	}
+	if err := e.correctGuesses(ctx, stmt); err != nil {
+		return nil, err
+	}
 	if e.readsFiles(stmt) {
 		return e.runLoad(ctx, stmt)
 	}
-	return e.journal.Run(ctx, stmt, e.actionOf(stmt))
+	if !e.guesses.open {
+		return e.journal.Run(ctx, stmt, e.actionOf(stmt))
+	}
+	before := e.definedBy(stmt)
+	result, err := e.journal.Run(ctx, stmt, e.actionOf(stmt))
+	if err == nil {
+		e.noteGuess(stmt, before)
+	}
+	return result, err
 }
 
 func (e *Executor) actionOf(stmt grammar.Statement) session.Action {

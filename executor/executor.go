@@ -52,7 +52,8 @@ type Executor struct {
 	// Diagnosed, when set, receives the diagnosis of each load, which then runs as fixed.
 	Diagnosed func(*doctor.Report)
 
-	last *lastLoad
+	last    *lastLoad
+	guesses guesses
 	// definedStages are those that Check has seen created.
 	definedStages []string
 	journal       *history.Journal
@@ -80,6 +81,7 @@ func Open(ctx context.Context, config Config) (*Executor, error) {
 	e.Scope.NewID, e.Scope.Settings.Exact = config.NewID, config.Server.Exact
 	e.Scope.Settings.Damage = new(value.DamageLog)
 	e.connect()
+	e.readGuesses()
 	return e, nil
 }
 
@@ -152,8 +154,8 @@ func (e *Executor) Close() error {
 	return err
 }
 
-// LastDialect is the dialect that last wrote to the database; Snowflake when none has.
-func (e *Executor) LastDialect() dialect.Dialect {
+// lastDialect is the dialect that last wrote to the database; Snowflake when none has.
+func (e *Executor) lastDialect() dialect.Dialect {
 	var last dialect.Dialect
 	_ = last.UnmarshalText([]byte(e.DB.Setting(dialectSetting))) // a new database has none
 	return last
@@ -171,9 +173,14 @@ func (e *Executor) Start(d dialect.Dialect, database, schema string) error {
 }
 
 // SetDialect changes the dialect, and stays in the same database and schema.
-func (e *Executor) SetDialect(d dialect.Dialect) (err error) {
-	e.Scope.SetDialect(d)
+func (e *Executor) SetDialect(d dialect.Dialect) error {
 	e.DB.SetSetting(dialectSetting, d.String())
+	e.confirmGuesses(d)
+	return e.useDialect(d)
+}
+
+func (e *Executor) useDialect(d dialect.Dialect) (err error) {
+	e.Scope.SetDialect(d)
 	if e.Scope.Parameters["TIMEZONE"] == "" {
 		e.Scope.Settings.Zone, err = convert.LoadZone(scope.HomeZones[d])
 	}

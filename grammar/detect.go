@@ -1,6 +1,7 @@
 package grammar
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -11,48 +12,60 @@ import (
 )
 
 const (
-	// DetectBytes is the most that Detect reads.
+	// DetectBytes is the most that Detect reads of a script.
 	DetectBytes = 1 << 20
 	// detectStatements is the most that it parses in each language.
 	detectStatements = 200
 )
 
-// Detect picks the dialect of a script: by which grammar parses it, then by telltales,
-// then by which grammar gets further. It reports false when nothing tells them apart.
-func Detect(text string) (dialect.Dialect, bool) {
-	cut := len(text) > DetectBytes
-	if cut {
-		text = text[:DetectBytes]
+// Detect picks the dialect of the scripts of one run. It reports false when nothing tells the dialects apart.
+// Telltales come first, since a script with a mistake in it may well parse in the other language.
+func Detect(scripts ...string) (dialect.Dialect, bool) {
+	lead := 0 // of T-SQL
+	for _, text := range scripts {
+		text = text[:min(len(text), DetectBytes)]
+		lead += tsqlTelltales().weigh(&tsqlLanguage, text) - snowflakeTelltales().weigh(&snowflakeLanguage, text)
 	}
-	asSnowflake, asTSQL := tryDialect(dialect.Snowflake, text, cut), tryDialect(dialect.Fabric, text, cut)
-	lead := asTSQL.telltales - asSnowflake.telltales
-	if (asTSQL.failedLine == 0) != (asSnowflake.failedLine == 0) {
-		lead = asSnowflake.failedLine - asTSQL.failedLine
-	} else if lead == 0 {
-		lead = asTSQL.failedLine - asSnowflake.failedLine
+	if max(lead, -lead) <= parsingWeight {
+		lead += parsingLead(scripts)
 	}
 	switch {
 	case lead <= 0:
 		return dialect.Snowflake, lead < 0
-	case usesFabric(text):
+	case slices.ContainsFunc(scripts, usesFabric):
 		return dialect.Fabric, true
 	}
 	return dialect.SQLServer, true
 }
 
+// parsingWeight is what it counts that more scripts parse in one language than in the other, however many they are.
+const parsingWeight = 4 * likely
+
+func parsingLead(scripts []string) int {
+	lead := 0
+	for _, text := range scripts {
+		if opensWell(dialect.Fabric, text) {
+			lead++
+		}
+		if opensWell(dialect.Snowflake, text) {
+			lead--
+		}
+	}
+	return cmp.Compare(lead, 0) * parsingWeight
+}
+
 // trial is how a script fares in one language.
 type trial struct {
-	// failedLine is the line of the first syntax error, or 0.
-	failedLine int
-	telltales  int
+	failed     bool
 	statements int
 }
 
-func tryDialect(d dialect.Dialect, text string, cut bool) trial {
-	t := trial{telltales: countTelltales(languages[d], text)}
+// opensWell reports whether a script's first statements parse.
+func opensWell(d dialect.Dialect, text string) bool {
+	var t trial
 	splitter := Splitter{Dialect: d}
-	number, ended := 0, 0
-	for line := range strings.Lines(text) {
+	number, ended, cut := 0, 0, len(text) > DetectBytes
+	for line := range strings.Lines(text[:min(len(text), DetectBytes)]) {
 		if ended > detectStatements { // they are all in one batch or block
 			cut = true
 			break
@@ -62,31 +75,27 @@ func tryDialect(d dialect.Dialect, text string, cut bool) trial {
 		}
 		number++
 		pieces, _ := splitter.Feed("", number, line) // the text is far below every limit
-		if t.parse(d, pieces, false); t.done() {
-			return t
+		t.parse(d, pieces, false)
+		if t.done() {
+			return !t.failed
 		}
 	}
 	t.parse(d, splitter.Flush(), cut)
-	return t
+	return !t.failed
 }
 
-func (t *trial) done() bool { return t.failedLine > 0 || t.statements >= detectStatements }
+func (t *trial) done() bool { return t.failed || t.statements >= detectStatements }
 
 // parse overlooks an error at the end of a piece that was cut short.
 func (t *trial) parse(d dialect.Dialect, pieces []Piece, cut bool) {
 	for _, piece := range pieces {
 		if piece.Command {
-			if lead := piece.Source.Text[0]; lead != '.' && (lead == ':') == d.IsTSQL() {
-				t.telltales++
-			}
 			continue
 		}
-		for _, err := range Statements(d, piece.Source) {
-			if t.statements++; err != nil && !diag.NotSupported.Is(err) && !diag.OverLimit.Is(err) {
-				span := diag.From(err).Span
-				if !cut || span.End < len(strings.TrimSpace(piece.Source.Text)) {
-					t.failedLine = piece.Source.ScriptPosition(span.Start).Line
-				}
+		for _, err := range statementsOf(d, piece.Source) {
+			t.statements++
+			if err != nil && !diag.NotSupported.Is(err) && !diag.OverLimit.Is(err) {
+				t.failed = !cut || diag.From(err).Span.End < len(strings.TrimSpace(piece.Source.Text))
 			}
 			if t.done() {
 				return
@@ -95,53 +104,9 @@ func (t *trial) parse(d dialect.Dialect, pieces []Piece, cut bool) {
 	}
 }
 
-// Telltales are words, and pairs of tokens joined by a plus.
-const (
-	tsqlTelltales wordSet = " DBO+. SYS+. $+( NVARCHAR DATETIME2 SMALLDATETIME DATETIMEOFFSET UNIQUEIDENTIFIER OPENROWSET " +
-		"BULK+INSERT OBJECT_ID+( NEWID+( ISNULL+( SYSDATETIME+( GETUTCDATE+( CONVERT+( TRY_CONVERT+( MAX+) NOCOUNT NONCLUSTERED " +
-		"CLUSTERED BIT MONEY RAISERROR STRING_AGG+( FIELDTERMINATOR FIRSTROW MAXERRORS FILE_TYPE BEGIN+TRY BEGIN+TRAN GO "
-	snowflakeTelltales wordSet = " OR+REPLACE FILE+FORMAT CREATE+STAGE FILE_FORMAT ON_ERROR VALIDATION_MODE SKIP_HEADER " +
-		"VARIANT NUMBER+( TIMESTAMP_NTZ TIMESTAMP_LTZ TIMESTAMP_TZ AUTOINCREMENT BOOLEAN STRING WAREHOUSE QUALIFY ILIKE " +
-		"IFF+( NVL+( TO_DATE+( TO_CHAR+( TO_NUMBER+( TO_TIMESTAMP+( PARSE_JSON+( LISTAGG+( DATE_TRUNC+( USE+DATABASE USE+SCHEMA " +
-		"EXECUTE+IMMEDIATE BEGIN+; "
-)
-
-func countTelltales(l *language, text string) int {
-	list := snowflakeTelltales
-	if l.tsql {
-		list = tsqlTelltales
-	}
-	// followers has "" for a word that tells by itself.
-	followers := map[string][]string{}
-	for entry := range strings.FieldsSeq(string(list)) {
-		first, second, _ := strings.Cut(entry, "+")
-		followers[first] = append(followers[first], second)
-	}
-	var expected []string
-	s := scanner{language: l, text: text}
-	words, count, previous := l.words(), 0, ""
-	for t := s.token(words); !t.EOF(); t = s.token(words) {
-		completesPair := slices.Contains(expected, t.Value)
-		if expected = nil; isWord(&t) || t.Value == "$" {
-			expected = followers[t.Value]
-		}
-		switch {
-		case t.Type == tokenStage && wordSet(" FROM INTO LIST LS REMOVE GET ").has(previous),
-			t.Type == tokenURL, t.Type == tokenField,
-			t.Type == tokenString && t.Value[0] != '\'',
-			t.Type == tokenSnowflake && t.Value == "::",
-			l.tsql && (strings.HasPrefix(t.Value, "@@") || t.Value[0] == '#' || t.Type == tokenVariable && previous == "DECLARE"),
-			completesPair, slices.Contains(expected, ""):
-			count++
-		}
-		previous = t.Value
-	}
-	return count
-}
-
 // usesFabric looks in T-SQL for COPY INTO, CTAS or an OPENROWSET over a data lake.
 func usesFabric(text string) bool {
-	s := scanner{language: &tsqlLanguage, text: text}
+	s := scanner{language: &tsqlLanguage, text: text[:min(len(text), DetectBytes)]}
 	words := s.words()
 	var previous string
 	inCreateTable, depth, rowsetDepth := false, 0, -1
@@ -161,7 +126,7 @@ func usesFabric(text string) bool {
 			rowsetDepth = -1
 		}
 		switch {
-		case previous == "COPY" && t.Value == "INTO", inCreateTable && depth == 0 && t.Value == "AS",
+		case previous == "COPY" && t.Value == "INTO", inCreateTable && depth == 0 && t.Value == "AS" && !startsKindOfTable(s, words),
 			t.Type == tokenString && strings.Contains(t.Value, "COPY INTO "):
 			return true
 		case previous == "CREATE" && t.Value == "TABLE":
@@ -171,6 +136,11 @@ func usesFabric(text string) bool {
 		}
 	}
 	return false
+}
+
+// startsKindOfTable looks past an AS for one of SQL Server's special tables.
+func startsKindOfTable(s scanner, words map[string]knownWord) bool {
+	return wordSet(" NODE EDGE FILETABLE ").has(s.token(words).Value)
 }
 
 // Switch returns the other dialect that a source must be run in, when it holds a load that only that one accepts.

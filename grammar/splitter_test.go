@@ -109,8 +109,13 @@ func TestDetect(t *testing.T) {
 	for text, want := range map[string]string{
 		"SELECT 1;": "none",
 		"CREATE TABLE t (a INT); INSERT INTO t VALUES (1);": "none",
-		"SELEC 1":                                                     "none",
-		"SELECT 1\nSELECT 2":                                          "sqlserver",
+		"SELEC 1":            "none",
+		"SELECT 1\nSELECT 2": "sqlserver",
+		"CREATE TABLE dbo.t (a INT); ALTER TABLE t ADD key INT;":          "sqlserver",
+		"CREATE TABLE dbo.t (a NUMBER(5));":                               "snowflake",
+		"CREATE TABLE dbo.t (a INT) AS NODE;":                             "sqlserver",
+		"SELECT [a], v[i] FROM t; SELECT $$ x.[a] CONVERT(b) @@c $$;":     "snowflake",
+		"INSERT INTO @t SELECT * FROM @u; GRANT SELECT ON SCHEMA::s TO r": "sqlserver",
 		"SELECT 1;\nGO":                                               "sqlserver",
 		"CREATE TABLE dbo.t (a INT);":                                 "sqlserver",
 		"CREATE TABLE t (a NVARCHAR(5));":                             "sqlserver",
@@ -138,6 +143,14 @@ func TestDetect(t *testing.T) {
 		if got != want {
 			t.Errorf("%q is %s, want %s", text, got, want)
 		}
+	}
+}
+
+func TestMistakesDoNotOutvoteTelltales(t *testing.T) {
+	mistakes := strings.Repeat("ALTER TABLE t ADD key BOOLEAN;\n", 50)
+	scripts := append(slices.Repeat([]string{mistakes}, 200), "CREATE TABLE [t] (a INT)\nGO\n")
+	if d, _ := Detect(scripts...); d != dialect.SQLServer {
+		t.Errorf("got %s", d)
 	}
 }
 

@@ -7,7 +7,7 @@ import (
 	"copyinto/planner/catalog"
 )
 
-// Discard drops tables and views whatever refers to them, and the foreign keys that do. It is for a database that is thrown away.
+// Discard drops tables and views whatever refers to them, and the foreign keys that do.
 func Discard(ctx context.Context, s *session.Session, tables []*catalog.Table, views []*catalog.Object) error {
 	return s.DB.AutoCommit(func() error {
 		for _, view := range views {

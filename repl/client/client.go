@@ -51,8 +51,12 @@ type Client struct {
 	variables variables
 	// spoiled is set when a line of the open statement or batch could not be read, so that it must not run.
 	spoiled bool
-	// settled is set once evidence or the user has chosen the dialect.
-	settled  bool
+	// settled is set once the dialect is evident or chosen, and chosen once the user has named it.
+	settled, chosen bool
+	// started is set once any SQL has run.
+	started bool
+	// server is the one that :connect or !connect has named.
+	server   string
 	includes int
 	timer    bool
 	// endRedirect undoes .output; nil when results go to standard output.
@@ -97,11 +101,14 @@ func Open(ctx context.Context, options Options, process Process) (*Client, error
 	c.keepGoing(options.KeepGoing)
 	c.Executor.Interpreter.Interactive, c.Splitter.Interactive = options.Interactive, options.Interactive
 
-	d := c.Executor.LastDialect()
-	if c.settled = options.Dialect != nil; c.settled {
-		d = *options.Dialect
+	c.settled, c.chosen = options.Dialect != nil, options.Dialect != nil
+	if c.chosen {
+		err = c.Executor.Start(*options.Dialect, options.Database, options.Schema)
+	} else {
+		err = c.Executor.Guess(options.Database, options.Schema)
 	}
-	if err := c.start(d); err != nil {
+	c.Splitter.Dialect = c.Executor.Dialect()
+	if err != nil {
 		return nil, errors.Join(err, c.Close())
 	}
 	return c, nil
@@ -120,13 +127,11 @@ func NewConsole(process Process) *console.Console {
 // Close ends the session.
 func (c *Client) Close() error { return errors.Join(c.restoreOutput(), c.Executor.Close()) }
 
-func (c *Client) start(d dialect.Dialect) error {
-	c.Splitter.Dialect = d
-	return c.Executor.Start(d, c.options.Database, c.options.Schema)
-}
-
 func (c *Client) setDialect(d dialect.Dialect) error {
 	c.Splitter.Dialect, c.settled = d, true
+	if !c.started { // --database and --schema are read as this dialect spells names
+		return c.Executor.Start(d, c.options.Database, c.options.Schema)
+	}
 	return c.Executor.SetDialect(d)
 }
 

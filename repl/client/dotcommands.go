@@ -77,6 +77,7 @@ func changeDialect(_ context.Context, c *Client, name string) error {
 	if err := d.UnmarshalText([]byte(name)); err != nil {
 		return err
 	}
+	c.chosen = true
 	return c.setDialect(d)
 }
 

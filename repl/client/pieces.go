@@ -2,6 +2,8 @@ package client
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"time"
 
 	"copyinto/executor"
@@ -67,7 +69,7 @@ func (c *Client) handle(ctx context.Context, pieces []grammar.Piece) error {
 		switch {
 		case piece.Command:
 			run = c.runCommand
-		case c.options.Dialect != nil || !grammar.MayLoad(piece.Source.Text):
+		case c.chosen || !grammar.MayLoad(piece.Source.Text):
 			c.waiting = append(c.waiting, piece)
 			continue
 		}
@@ -101,15 +103,23 @@ func (c *Client) runWaiting(ctx context.Context) error {
 	}), nil)
 }
 
-// runLoad runs a piece of SQL, in another dialect if it holds a load that only that one accepts.
+// runLoad runs a piece of SQL that may hold a load which only another dialect accepts.
+// That is evidence while there is no other. Later it is a mistake, since one script does not run on two vendors' servers.
 func (c *Client) runLoad(ctx context.Context, piece grammar.Piece) error {
-	if other, ok := grammar.Switch(c.Executor.Dialect(), piece.Source); ok {
+	current := c.Executor.Dialect()
+	other, differs := grammar.Switch(current, piece.Source)
+	if differs && (!c.settled || other.IsTSQL() == current.IsTSQL()) {
 		c.Console.Note("switching to the " + other.String() + " dialect, which this load is written in")
 		if err := c.setDialect(other); err != nil {
 			return err
 		}
 	}
-	return c.runSQL(ctx, piece, nil)
+	err := c.runSQL(ctx, piece, nil)
+	if failure, ok := errors.AsType[*diag.Error](err); ok && c.Executor.Dialect() != other {
+		failure.Hint = fmt.Sprintf("this load is written in %[1]s, and the rest of the run in %[2]s; "+
+			"--dialect %[1]s or .dialect %[1]s chooses", other, current)
+	}
+	return err
 }
 
 func (c *Client) runSQL(ctx context.Context, piece grammar.Piece, parsed []grammar.Statement) error {
@@ -117,6 +127,7 @@ func (c *Client) runSQL(ctx context.Context, piece grammar.Piece, parsed []gramm
 		c.Executor.Secrets.Find(c.Executor.Dialect(), piece.Source)
 		return err
 	}
+	c.started = true
 	var started time.Time
 	if c.timer {
 		started = time.Now()

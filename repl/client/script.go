@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 
 	"copyinto/grammar"
 	"copyinto/grammar/diag"
@@ -20,6 +21,8 @@ const (
 	maxIncludeDepth = 32
 	// detectBytes is how much of each script is read ahead to tell its dialect.
 	detectBytes = 256 << 10
+	// gatherBytes is how much of all the scripts together.
+	gatherBytes = 8 << 20
 	// readBytes is the most that is read at once, unless a line is longer.
 	readBytes = 256 << 10
 )
@@ -32,7 +35,7 @@ type Script struct {
 
 // Run runs scripts in order. Any error that it returns has been shown.
 func (c *Client) Run(ctx context.Context, scripts []Script) error {
-	var opening strings.Builder
+	var opening openings
 	for i := range scripts {
 		text := bufio.NewReaderSize(decode(scripts[i].Text), detectBytes)
 		scripts[i].Text = text
@@ -44,7 +47,7 @@ func (c *Client) Run(ctx context.Context, scripts []Script) error {
 			c.gather(ctx, &opening, string(head), 0)
 		}
 	}
-	if err := c.settle(ctx, c.Detect(opening.String()), nil); err != nil {
+	if err := c.settle(ctx, c.Detect(opening.texts...), nil); err != nil {
 		return err
 	}
 	for _, script := range scripts {
@@ -59,45 +62,53 @@ func (c *Client) Run(ctx context.Context, scripts []Script) error {
 	return nil
 }
 
-// Detect settles the dialect, if it is still open and text is evidence for one.
-func (c *Client) Detect(text string) error {
+// Detect settles the dialect, if it is still open and the texts are evidence for one.
+func (c *Client) Detect(texts ...string) error {
 	if c.settled {
 		return nil
 	}
-	d, evident := grammar.Detect(text)
-	if c.settled = evident; evident && d != c.Executor.Dialect() {
-		if d == dialect.SQLServer && c.Executor.Dialect() == dialect.Fabric {
-			return nil // plain T-SQL is no evidence against the database's own dialect
-		}
-		return c.start(d)
+	d, evident := grammar.Detect(texts...)
+	if !evident {
+		return nil
 	}
-	return nil
+	if d == dialect.SQLServer && c.Executor.Dialect() == dialect.Fabric {
+		d = dialect.Fabric // plain T-SQL is no evidence against the database's own dialect
+	}
+	return c.setDialect(d)
 }
 
-// gather adds a script and those that it includes to the text that detection reads.
-func (c *Client) gather(ctx context.Context, all *strings.Builder, text string, depth int) {
-	var include *regexp.Regexp
+// openings are the starts of a run's scripts, and of those that they include.
+type openings struct {
+	texts []string
+	bytes int
+}
+
+var includeLine = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)^\s*(:r|!source|!load|\.read)\s+(.+?);?\s*$`)
+})
+
+// gather adds a script and those that it includes to the texts that detection reads.
+func (c *Client) gather(ctx context.Context, all *openings, text string, depth int) {
+	if all.bytes > gatherBytes {
+		return
+	}
+	text = c.variables.fillKnown(text)
+	all.texts, all.bytes = append(all.texts, text), all.bytes+len(text)
 	for line := range strings.Lines(text) {
-		if all.Len() > grammar.DetectBytes {
-			return
-		}
-		line = c.variables.fillKnown(line)
-		all.WriteString(line)
-		if trimmed := strings.TrimSpace(line); trimmed == "" || !strings.Contains(":!.", trimmed[:1]) || depth == maxIncludeDepth {
+		trimmed := strings.TrimSpace(line)
+		if trimmed == "" || !strings.Contains(":!.", trimmed[:1]) || depth == maxIncludeDepth || all.bytes > gatherBytes {
 			continue
 		}
+		include := includeLine().FindStringSubmatch(line)
 		if include == nil {
-			include = regexp.MustCompile(`(?i)^\s*(:r|!source|!load|\.read)\s+(.+?);?\s*$`)
+			continue
 		}
-		if m := include.FindStringSubmatch(line); m != nil {
-			if data, err := c.readInclude(ctx, m[1], unquote(m[2])); err == nil {
-				included, _ := io.ReadAll(io.LimitReader(decode(bytes.NewReader(data)), detectBytes))
-				all.WriteString("\n")
-				c.gather(ctx, all, string(included), depth+1)
-			}
+		data, err := c.readInclude(ctx, include[1], unquote(include[2]))
+		if err == nil { // else it is reported when the script gets there
+			included, _ := io.ReadAll(io.LimitReader(decode(bytes.NewReader(data)), detectBytes))
+			c.gather(ctx, all, string(included), depth+1)
 		}
 	}
-	all.WriteString("\n;\n")
 }
 
 // readWhole runs a script to its end, where a statement needs no terminator.

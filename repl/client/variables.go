@@ -12,8 +12,8 @@ import (
 // variables are the client's own, which are replaced as text before the SQL is read. Names ignore case.
 type variables struct {
 	values map[string]string
-	// snowSQL is SnowSQL's variable_substitution option: "", "true" or "false".
-	snowSQL string
+	// snowSQL is SnowSQL's variable_substitution option; nil until a script sets it.
+	snowSQL *bool
 }
 
 var (
@@ -118,11 +118,15 @@ func (c *Client) isCode(line, reference string) bool {
 
 func (c *Client) fillSnowSQL(line string) filledLine {
 	v := &c.variables
-	if v.snowSQL == "false" || v.snowSQL == "" && len(v.values) == 0 || !strings.Contains(line, "&") {
+	substitutes := len(v.values) > 0
+	if v.snowSQL != nil {
+		substitutes = *v.snowSQL
+	}
+	if !substitutes || !strings.Contains(line, "&") {
 		return filledLine{text: line}
 	}
 	return c.fill(line, snowSQLVariable(), func(reference string) string {
-		if reference == "&&" && v.snowSQL == "true" {
+		if reference == "&&" && v.snowSQL != nil {
 			return "&"
 		}
 		return v.valueOr(reference)

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"strings"
+
+	"copyinto/grammar/diag"
 )
 
 // vendorCommands are the commands of sqlcmd and SnowSQL that scripts hold.
@@ -18,33 +20,33 @@ func vendorCommands() []Command {
 		{Name: ":setvar", Argument: "NAME [VALUE]", run: setVar},
 		{Name: ":on", Argument: "error exit|ignore", run: onError},
 		{Name: ":reset", run: func(_ context.Context, c *Client, _ string) error { c.Splitter.Reset(); return nil }},
-		{Name: ":connect", run: accept}, {Name: "!connect", run: accept},
+		{Name: ":connect", Argument: "SERVER", run: connect}, {Name: "!connect", Argument: "NAME", run: connect},
 		{Name: ":exit", run: exitSQLCmd}, {Name: ":quit", run: quit},
 		{Name: "!exit", run: quit}, {Name: "!quit", run: quit},
 		{Name: "!define", Argument: "NAME=VALUE", run: define},
-		{Name: "!set", run: setOption},
+		{Name: "!set", Argument: "OPTION=VALUE", run: setOption},
 		{Name: "!print", run: func(_ context.Context, c *Client, text string) error { c.Executor.Out.Print(unquote(text)); return nil }},
 		{Name: "!!", run: refuseShell}, {Name: ":!!", run: refuseShell}, {Name: "!system", run: refuseShell},
 	}
 }
 
-func accept(context.Context, *Client, string) error { return nil }
+// connect lets the database stand for the first server that a run names. Two would have each other's tables.
+func connect(_ context.Context, c *Client, argument string) error {
+	server, _ := cutWord(argument)
+	switch {
+	case c.server != "" && !strings.EqualFold(server, c.server):
+		return diag.NotSupported.New("connecting to a second server").WithHint("run each server's part with its own --db")
+	case c.Executor.DB.InTransaction():
+		return diag.NotSupported.New("connecting inside a transaction")
+	}
+	c.server = server
+	return nil
+}
 
 func quit(context.Context, *Client, string) error { return ErrQuit }
 
 func refuseShell(context.Context, *Client, string) error {
 	return errors.New("copyinto does not run operating-system commands")
-}
-
-// exitSQLCmd leaves at once or, with parentheses, after the open batch and the query within them.
-func exitSQLCmd(ctx context.Context, c *Client, argument string) error {
-	if query, ok := strings.CutPrefix(argument, "("); ok {
-		script := Script{":exit", strings.NewReader(strings.TrimSuffix(query, ")"))}
-		if err := c.readWhole(ctx, script); err != nil {
-			return err
-		}
-	}
-	return ErrQuit
 }
 
 func setVar(_ context.Context, c *Client, argument string) error {
@@ -74,15 +76,3 @@ func onError(_ context.Context, c *Client, argument string) error {
 
 // keepGoing follows a script's own choice. A check or a rehearsal goes on regardless.
 func (c *Client) keepGoing(on bool) { c.Executor.Interpreter.KeepGoing = on || c.options.Rehearsal }
-
-// setOption obeys the options that change what a script does. The rest concern SnowSQL's display.
-func setOption(_ context.Context, c *Client, argument string) error {
-	name, setting, _ := strings.Cut(strings.ToLower(strings.TrimSuffix(argument, ";")), "=")
-	switch setting = strings.TrimSpace(setting); strings.TrimSpace(name) {
-	case "variable_substitution":
-		c.variables.snowSQL = setting
-	case "exit_on_error":
-		c.keepGoing(setting != "true")
-	}
-	return nil
-}
