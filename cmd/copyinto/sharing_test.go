@@ -188,6 +188,36 @@ func TestForeignKeysStayWithATableThatAnotherRunRenames(t *testing.T) {
 	w.expectQuery("SELECT (SELECT SUM(id) FROM c), (SELECT SUM(id) FROM older), (SELECT SUM(id) FROM old)", "9,2,6")
 }
 
+func TestAConditionSeesAnotherRunsTables(t *testing.T) {
+	t.Parallel()
+	w := newWorkplace(t)
+	r := w.open("sqlserver")
+	r.run("CREATE TABLE other (id int)")
+	w.expect(w.inDialect("sqlserver", "CREATE TABLE t (id int); INSERT t VALUES (5)"), 0)
+	if got := r.run("IF OBJECT_ID('t') IS NULL CREATE TABLE t (id int); SELECT id FROM t"); got != "5" {
+		t.Errorf("the table holds %s", got)
+	}
+	r.close(0)
+}
+
+func TestBatchesFollowTablesThatAreRenamedBetweenThem(t *testing.T) {
+	t.Parallel()
+	w := newWorkplace(t)
+	w.write("a.csv", numbered(0, 4000, 2))
+	renamer := w.open("sqlserver", "--keep-going")
+	const createBad = "CREATE TABLE bad (id varchar(9));"
+	renamer.run(createNumbered + createBad)
+	load := w.inDialect("sqlserver", `BULK INSERT t FROM 'a.csv' WITH (FORMAT = 'CSV', ROWTERMINATOR = '0x0a', BATCHSIZE = 20)
+		ON ERROR REDIRECT ERRORS INTO bad`)
+	must.Do(load.Start())
+	w.await("a batch", func() bool { return renamer.run("SELECT COUNT(*) FROM t") != "0" })
+	renamer.run("BEGIN TRAN; EXEC sp_rename 't', 'old'; EXEC sp_rename 'bad', 'old_bad';" + createNumbered + createBad + "COMMIT")
+	renamer.close(0)
+	w.expect(load, 0)
+	w.expectQuery(`SELECT (SELECT COUNT(*) FROM old), (SELECT COUNT(*) FROM old_bad),
+		(SELECT COUNT(*) FROM t), (SELECT COUNT(*) FROM bad)`, "2000,2000,0,0")
+}
+
 func TestAQueryNeedsNoWriteLock(t *testing.T) {
 	t.Parallel()
 	w := newWorkplace(t)

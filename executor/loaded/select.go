@@ -2,6 +2,8 @@ package loaded
 
 import (
 	"context"
+	"errors"
+	"io/fs"
 	"slices"
 	"time"
 
@@ -106,6 +108,8 @@ func (c *chooser) wants(ctx context.Context, file *storage.File, records []recor
 		}
 		content, err := file.ContentKey(ctx)
 		switch {
+		case errors.Is(err, fs.ErrNotExist):
+			return false, nil // the process that loaded it has purged it since it was listed
 		case err != nil:
 			return false, err
 		case content != r.checksum:

@@ -19,7 +19,10 @@ func (w *writer) nextBatch() error {
 	if err := w.commit(); err != nil {
 		return err
 	}
-	return w.beginBatch()
+	if err := w.beginBatch(); err != nil || w.output == nil {
+		return err
+	}
+	return w.output.beginBatch()
 }
 
 // flush completes the batch's work in the database.

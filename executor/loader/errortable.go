@@ -203,6 +203,14 @@ func (t *errorTable) flush() error {
 	return t.sink.Flush(t.ctx)
 }
 
+func (t *errorTable) reopen() error {
+	table, err := currentTable(t.session, t.insert.Target)
+	if err != nil {
+		return err
+	}
+	return t.sink.Reopen(t.session.DB, table, sink.Options{})
+}
+
 func (t *errorTable) warn() {
 	if n := t.completer.Ignored; n > 0 {
 		warning := warnMisfit.New(session.Count(n, "value"), t.insert.Target.Name.Object)

@@ -51,7 +51,7 @@ func (l *fileLoad) load() (err error) {
 		return err
 	}
 	if l.writer.writes() {
-		l.session.Files.NoteLoaded(l.files)
+		l.protectFiles()
 	}
 	if l.remembers() {
 		for _, file := range l.files {
@@ -72,6 +72,21 @@ func (l *fileLoad) load() (err error) {
 		return err
 	}
 	return l.remember()
+}
+
+// protectFiles keeps later statements from deleting files whose rows may not last.
+func (l *fileLoad) protectFiles() {
+	files, db := l.session.Files, l.session.DB
+	files.NoteLoaded(l.files)
+	if !db.InTransaction() {
+		return
+	}
+	forget := files.NoteUncommitted(l.files)
+	db.OnRollback(forget)
+	db.OnCommit(func() error {
+		forget()
+		return nil
+	})
 }
 
 func (l *fileLoad) roomInBatch() int {

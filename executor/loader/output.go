@@ -138,6 +138,14 @@ func (o *errorOutput) write(r *fault.Reject) error {
 	return o.table.add(o.row)
 }
 
+// beginBatch follows a commit, after which another process may have changed the catalog.
+func (o *errorOutput) beginBatch() error {
+	if o.table == nil {
+		return nil
+	}
+	return o.table.reopen()
+}
+
 // flush completes a batch's work in the database.
 func (o *errorOutput) flush() error {
 	if o.table == nil {

@@ -3,6 +3,7 @@ package script
 import (
 	"context"
 	"errors"
+	"time"
 
 	"copyinto/executor/query"
 	"copyinto/executor/session"
@@ -20,10 +21,25 @@ import (
 // evaluating prepares for an expression of the script's own, and returns what ends it.
 func (in *Interpreter) evaluating(x grammar.Expr) (done func(), err error) {
 	in.s.Scope.Now = in.s.Clock()
+	if err := in.refreshCatalog(); err != nil {
+		return func() {}, err
+	}
 	if in.inExpression = in.frame.scripting; in.language().namesFromVariables {
 		err = in.resolveNamesIn(x)
 	}
 	return func() { in.inExpression = false }, err
+}
+
+// refreshInterval spares a tight loop the system calls of a look at the file for each expression.
+const refreshInterval = time.Millisecond
+
+// refreshCatalog lets a condition such as OBJECT_ID('t') IS NULL see what other processes have done.
+func (in *Interpreter) refreshCatalog() error {
+	if in.s.Scope.Now.Sub(in.refreshed) < refreshInterval {
+		return nil
+	}
+	in.refreshed = in.s.Scope.Now
+	return in.s.DB.Refresh()
 }
 
 func (in *Interpreter) eval(ctx context.Context, x grammar.Expr) (d scope.Datum, err error) {

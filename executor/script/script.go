@@ -5,6 +5,7 @@ package script
 import (
 	"context"
 	"errors"
+	"time"
 
 	"copyinto/executor/session"
 	"copyinto/grammar"
@@ -55,6 +56,8 @@ type Interpreter struct {
 	doomed, doomReported bool
 	// collect takes the result sets in place of the user, for INSERT ... EXEC.
 	collect func(*session.Result) (int64, error)
+	// refreshed is when an expression last looked for other processes' changes to the catalog.
+	refreshed time.Time
 	// inExpression is set while a bare name may be a variable.
 	inExpression bool
 	// reportedDamage is what each statement of the running source has been warned of.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 
 	"copyinto/executor/codec"
 	"copyinto/executor/session"
@@ -17,8 +18,9 @@ import (
 )
 
 var (
-	errNothingToGet = &diag.Kind{Text: "there are no files to get under {1}"}
-	errSameName     = &diag.Kind{Text: "'{1}' and '{2}' would both become {3}, since folders are not kept"}
+	errNothingToGet  = &diag.Kind{Text: "there are no files to get under {1}"}
+	warnRemovedEarly = &diag.Kind{Text: "REMOVE of {1} that the open transaction loaded: Snowflake deletes at once, so a ROLLBACK there loses the rows"}
+	errSameName      = &diag.Kind{Text: "'{1}' and '{2}' would both become {3}, since folders are not kept"}
 )
 
 func checkFlattened(files []*storage.File) error {
@@ -115,9 +117,29 @@ func remove(ctx context.Context, s *session.Session, stmt *grammar.Remove) (*ses
 	if err != nil {
 		return nil, err
 	}
+	waiting := removeAtCommit(ctx, s, found)
 	return eachFile(found, "name result", func(file *storage.File) ([]value.Value, error) {
-		return []value.Value{listedName(selection.Names, file), value.OfText("removed")}, s.Files.Remove(ctx, file)
+		name := listedName(selection.Names, file)
+		if waiting && s.Files.IsUncommitted(file) {
+			return []value.Value{name, value.OfText("to be removed at COMMIT")}, nil
+		}
+		return []value.Value{name, value.OfText("removed")}, s.Files.Remove(ctx, file)
 	})
+}
+
+// removeAtCommit takes on the files that the open transaction has loaded, unless the run is exact, and reports whether it did.
+func removeAtCommit(ctx context.Context, s *session.Session, found []*storage.File) bool {
+	loaded := slices.DeleteFunc(slices.Clone(found), func(file *storage.File) bool { return !s.Files.IsUncommitted(file) })
+	if len(loaded) == 0 {
+		return false
+	}
+	warning := warnRemovedEarly.New(session.Count(int64(len(loaded)), "file"))
+	s.Out.Warn(warning.WithHint("put the REMOVE after the COMMIT"), true)
+	if s.Scope.Settings.Exact {
+		return false
+	}
+	purgeAtCommit(ctx, s, "REMOVE", loaded)
+	return true
 }
 
 func selected(ctx context.Context, s *session.Session, selection *stage.Selection) ([]*storage.File, error) {

@@ -7,6 +7,7 @@ import (
 	"copyinto/executor/ledger"
 	"copyinto/executor/loader"
 	"copyinto/executor/session"
+	"copyinto/executor/storage"
 	"copyinto/grammar"
 	"copyinto/grammar/diag"
 	"copyinto/planner/plan"
@@ -15,7 +16,7 @@ import (
 )
 
 var (
-	warnNotPurged = &diag.Kind{Text: "PURGE left {1} in place: {2}"}
+	warnNotPurged = &diag.Kind{Text: "{1} left {2} in place: {3}"}
 	warnRestaged  = &diag.Kind{Text: "{1} loaded before and staged again unchanged (first {2}): {3}, since an internal stage's encryption gives each upload a new checksum"}
 )
 
@@ -73,16 +74,8 @@ func load(ctx context.Context, s *session.Session, c *stage.Copy) (*loader.Resul
 		s.Out.Warn(warnRestaged.New(session.Count(int64(len(again)), "file"), again[0].Name, outcome).
 			WithHint("stage each file once, or give the stage ENCRYPTION = (TYPE = 'SNOWFLAKE_SSE')"), true)
 	}
-	switch {
-	case !c.Load.Stage.Purge || c.Load.DryRun:
-	case s.DB.Uncommitted():
-		// After a ROLLBACK the files are all that is left of the rows.
-		s.DB.OnCommit(func() error {
-			purge(context.WithoutCancel(ctx), s, result.Files)
-			return nil
-		})
-	default:
-		purge(ctx, s, result.Files)
+	if c.Load.Stage.Purge && !c.Load.DryRun {
+		purgeAtCommit(ctx, s, "PURGE", filesThatLoaded(result))
 	}
 	return result, nil
 }
@@ -99,21 +92,43 @@ func validation(s *session.Session, result *loader.Result) (*session.Result, err
 	return &session.Result{Columns: history.ErrorColumns(), Rows: cursor}, err
 }
 
-// purge deletes the files that loaded. A file that stays is no failure: its rows are in.
-func purge(ctx context.Context, s *session.Session, outcomes []loader.Outcome) {
+func filesThatLoaded(result *loader.Result) []*storage.File {
+	var files []*storage.File
+	for _, o := range result.Files {
+		if o.Status == ledger.Loaded || o.Status == ledger.PartiallyLoaded {
+			files = append(files, o.File)
+		}
+	}
+	return files
+}
+
+// purgeAtCommit waits for any open transaction, since after a ROLLBACK the files are all that is left of the rows.
+func purgeAtCommit(ctx context.Context, s *session.Session, verb string, files []*storage.File) {
+	if !s.DB.Uncommitted() {
+		purge(ctx, s, verb, files)
+		return
+	}
+	s.DB.OnCommit(func() error {
+		purge(context.WithoutCancel(ctx), s, verb, files)
+		return nil
+	})
+}
+
+// purge deletes files that loaded. A file that stays is no failure: its rows are in.
+func purge(ctx context.Context, s *session.Session, verb string, files []*storage.File) {
 	var left int64
 	var cause *diag.Error
-	for _, o := range outcomes {
-		if o.Status != ledger.Loaded && o.Status != ledger.PartiallyLoaded {
+	for _, file := range files {
+		err := s.Files.Purge(ctx, file)
+		if err == nil {
 			continue
 		}
-		if err := s.Files.Purge(ctx, o.File); err != nil {
-			if left++; cause == nil {
-				cause = diag.From(err)
-			}
+		left++
+		if cause == nil {
+			cause = diag.From(err)
 		}
 	}
 	if cause != nil {
-		s.Out.Warn(warnNotPurged.New(session.Count(left, "file"), cause.Error()).WithHint(cause.Hint), false)
+		s.Out.Warn(warnNotPurged.New(verb, session.Count(left, "file"), cause.Error()).WithHint(cause.Hint), false)
 	}
 }

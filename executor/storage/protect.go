@@ -44,8 +44,11 @@ func (d disk) holds(key string) bool {
 
 // checkChange refuses to write or delete where no permission reaches.
 func (f *Files) checkChange(p place, action string) error {
-	if !p.remote && !p.own && f.local.holds(path.Clean(p.key)) {
+	switch {
+	case !p.remote && !p.own && f.local.holds(path.Clean(p.key)):
 		return errProtected.New(p.url, action)
+	case f.onlyCopies[p.source()]:
+		return errOnlyCopy.New(p.url).WithHint("add --db FILE to keep the rows")
 	}
 	return p.confined(action)
 }
@@ -56,11 +59,11 @@ func (f *Files) CheckOutput(name string) error {
 }
 
 // source names a file by where it is stored, whatever stage or mount led to it.
-func (f *File) source() string {
-	if f.from.remote {
-		return f.URL
+func (p place) source() string {
+	if p.remote {
+		return p.url
 	}
-	return f.object.key
+	return p.key
 }
 
 // NoteLoaded tells of files whose rows go into a table. If the database is temporary, the run cannot destroy them.
@@ -70,10 +73,29 @@ func (f *Files) NoteLoaded(files []*File) {
 	}
 	for _, file := range files {
 		if !file.from.own {
-			f.onlyCopies[file.source()] = true
+			f.onlyCopies[file.place().source()] = true
 		}
 	}
 }
+
+// NoteUncommitted tells of files whose rows are in an open transaction, until forget is called.
+func (f *Files) NoteUncommitted(files []*File) (forget func()) {
+	for _, file := range files {
+		f.uncommitted[file.place().source()]++
+	}
+	return func() {
+		for _, file := range files {
+			source := file.place().source()
+			f.uncommitted[source]--
+			if f.uncommitted[source] == 0 {
+				delete(f.uncommitted, source)
+			}
+		}
+	}
+}
+
+// IsUncommitted reports whether a ROLLBACK would leave a file as the only copy of rows that were loaded.
+func (f *Files) IsUncommitted(file *File) bool { return f.uncommitted[file.place().source()] > 0 }
 
 // Purge is Remove for a file that has been loaded. It spares one that was written again since, which has other rows.
 func (f *Files) Purge(ctx context.Context, file *File) error {

@@ -75,6 +75,8 @@ type Files struct {
 	local disk
 	// onlyCopies are the files that were loaded into a temporary database.
 	onlyCopies map[string]bool
+	// uncommitted counts each file's loads in the open transaction.
+	uncommitted map[string]int
 
 	mu        sync.Mutex
 	remotes   map[string]volume
@@ -91,7 +93,8 @@ func New(config Config) (*Files, error) {
 	if config.WorkDir, err = filepath.Abs(config.WorkDir); err != nil {
 		return nil, err
 	}
-	f := &Files{config: config, remotes: map[string]volume{}, spools: map[string]object{}, onlyCopies: map[string]bool{}}
+	f := &Files{config: config, remotes: map[string]volume{}, spools: map[string]object{}}
+	f.onlyCopies, f.uncommitted = map[string]bool{}, map[string]int{}
 	f.config.Home = f.absolute(config.Home)
 	if config.Overlay != "" {
 		f.layer = &layer{root: f.absolute(config.Overlay), removed: map[string]bool{}}

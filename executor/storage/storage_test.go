@@ -209,7 +209,7 @@ func TestWritesAreAtomic(t *testing.T) {
 		t.Errorf("a draft is listed: %s", got)
 	}
 	must.Do(write(t, f, loc, "first"))
-	if _, err := late.Commit(t.Context()); !NotAllowed.Is(err) {
+	if _, err := late.Commit(t.Context()); !errAppeared.Is(err) {
 		t.Errorf("a file that appeared meanwhile gave %v", err)
 	}
 	must.Do(late.Close())

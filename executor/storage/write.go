@@ -10,8 +10,11 @@ import (
 	"strings"
 
 	"copyinto/executor/temporary"
+	"copyinto/grammar/diag"
 	"copyinto/planner/plan"
 )
+
+var errAppeared = &diag.Kind{Text: "'{1}' was made by another process while the statement ran, and is left as it is"}
 
 // Writer builds a file that appears, whole, at Commit. It is buffered. Close must always be called.
 type Writer struct {
@@ -55,6 +58,15 @@ func (f *Files) Create(ctx context.Context, loc plan.Location) (*Writer, error) 
 		return nil, p.needsDelete("overwrite")
 	}
 	return p.writer(mayReplace)
+}
+
+// CreateNew is Create for a statement that found the name free. Commit fails if it has been taken since.
+func (f *Files) CreateNew(ctx context.Context, loc plan.Location) (*Writer, error) {
+	p, _, err := f.target(ctx, loc)
+	if err != nil {
+		return nil, err
+	}
+	return p.writer(false)
 }
 
 // target resolves a file to be written, and finds what is there now.
@@ -109,7 +121,7 @@ func (w *Writer) Commit(ctx context.Context) (*File, error) {
 		err = p.volume.publish(ctx, w.draft.File, p.key, w.replace)
 	}
 	if errors.Is(err, fs.ErrExist) {
-		return nil, p.needsDelete("overwrite")
+		return nil, errAppeared.New(p.url)
 	}
 	var written object
 	if err == nil {
@@ -131,8 +143,6 @@ func (f *Files) CheckRemove(file *File) error {
 		return NotAllowed.New(p.url, "delete").WithHint("add --allow remote-write,delete")
 	case !p.own && !allow.Delete:
 		return p.needsDelete("delete")
-	case f.onlyCopies[file.source()]:
-		return errOnlyCopy.New(p.url).WithHint("add --db FILE to keep the rows")
 	}
 	return f.checkChange(file.place(), "delete")
 }
