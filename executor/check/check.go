@@ -35,7 +35,8 @@ type Checker struct {
 	// fault is a failure of the check's own database.
 	fault error
 
-	findings []finding
+	findings map[likeness][]*finding
+	found    int
 	mounts   []string
 	// stages are those that the scripts create.
 	stages []string
@@ -56,7 +57,7 @@ type Checker struct {
 // New starts a check on a session whose database is empty and may be thrown away.
 // unordered says that the scripts may run in another order than they are read in.
 func New(s *session.Session, runner Runner, unordered bool) *Checker {
-	c := &Checker{s: s, runner: runner, unordered: unordered}
+	c := &Checker{s: s, runner: runner, unordered: unordered, findings: map[likeness][]*finding{}}
 	c.scripts, c.origins, c.builders = map[string]int{}, origins{}, map[*diag.Source]bool{}
 	c.survey = script.NewSurvey(s, c.dispatch, c)
 	s.Out, s.Scope.Warn = session.Silence{}, ignore
@@ -98,10 +99,6 @@ type Report struct {
 // Finish checks the routines that no script ran, and gives the report.
 func (c *Checker) Finish(ctx context.Context) (Report, error) {
 	err := c.survey.Finish(ctx)
-	kept := slices.DeleteFunc(c.findings, func(f finding) bool { return c.origins.isAmbiguous(f.restsOn) })
-	slices.SortStableFunc(kept, func(a, b finding) int {
-		return cmp.Or(a.script-b.script, a.at.Line-b.at.Line, a.at.Column-b.at.Column)
-	})
 	slices.Sort(c.mounts)
-	return Report{distinct(kept), slices.Compact(c.mounts)}, cmp.Or(err, c.fault)
+	return Report{c.sortedFindings(), slices.Compact(c.mounts)}, cmp.Or(err, c.fault)
 }

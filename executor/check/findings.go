@@ -1,7 +1,9 @@
 package check
 
 import (
+	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
@@ -24,33 +26,52 @@ type finding struct {
 	at     diag.Position
 	// restsOn names the tables whose definitions it would not hold without.
 	restsOn []string
+	// order is its place among all findings as they were made.
+	order int
+	// hasMore is set on the last of those that are alike, when others were left out.
+	hasMore bool
 }
 
-// add keeps an error that has its place. What a server runs is no fault of the script.
+// mostAlike is how many findings with the same words one script gets.
+const mostAlike = 20
+
+// likeness is what such findings share.
+type likeness struct{ script, text string }
+
+// add keeps an error that has its place, unless it has been found before. What a server runs is no fault of the script.
 func (c *Checker) add(err *diag.Error, isError bool, restsOn []string) {
-	f := finding{Finding: Finding{err, isError && err.Kind != diag.NotSupported}, restsOn: restsOn}
 	source, span := err.Source, err.Span
 	if _, inScript := c.scripts[source.Name]; !inScript {
 		source, span = c.survey.Caller()
 	}
+	key := likeness{source.Name, err.Error()}
+	alike := c.findings[key]
+	if len(alike) == mostAlike && alike[mostAlike-1].hasMore {
+		return
+	}
+	f := &finding{Finding: Finding{err, isError && err.Kind != diag.NotSupported}, restsOn: restsOn, order: c.found}
 	f.script, f.at = c.scripts[source.Name], source.ScriptPosition(span.Start)
-	c.findings = append(c.findings, f)
+	switch {
+	case slices.ContainsFunc(alike, func(old *finding) bool { return old.at == f.at }):
+	case len(alike) == mostAlike:
+		last := alike[mostAlike-1]
+		last.hasMore, last.Notes = true, append(slices.Clip(last.Notes), "this script has more of the same, which are left out")
+	default:
+		c.findings[key] = append(alike, f)
+		c.found++
+	}
 }
 
-// distinct drops the findings that were made twice.
-func distinct(findings []finding) (list []Finding) {
-	type key struct {
-		script      int
-		at          diag.Position
-		place, text string
-	}
-	seen := map[key]bool{}
-	for _, f := range findings {
-		k := key{f.script, f.at, f.Place(), f.Error.Error()}
-		if !seen[k] {
+// sortedFindings lists, in the order of the scripts, the findings that hold whatever that order is.
+func (c *Checker) sortedFindings() (list []Finding) {
+	all := slices.Concat(slices.Collect(maps.Values(c.findings))...)
+	slices.SortFunc(all, func(a, b *finding) int {
+		return cmp.Or(a.script-b.script, a.at.Line-b.at.Line, a.at.Column-b.at.Column, a.order-b.order)
+	})
+	for _, f := range all {
+		if !c.origins.isAmbiguous(f.restsOn) {
 			list = append(list, f.Finding)
 		}
-		seen[k] = true
 	}
 	return list
 }

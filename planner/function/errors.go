@@ -9,6 +9,7 @@ import (
 var (
 	// errUnknown takes the name as written, then in upper case.
 	errUnknown = &diag.Kind{
+		Presence:  diag.AbsentFunction,
 		Text:      "unknown function {1}",
 		Snowflake: diag.Compilation(2140, "42601", "Unknown function {2}"),
 		TSQL:      diag.TSQL{Number: 195, Level: 15, State: 10, Text: "'{1}' is not a recognized built-in function name.", Reach: diag.ReachCompile},

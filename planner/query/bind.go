@@ -47,6 +47,10 @@ func perRow(e expr.Expr) error {
 
 func (b *Block) bind(e grammar.Expr) (expr.Expr, error) {
 	bound, err := b.bindNode(e)
+	if err != nil && b.scope.Excuse != nil {
+		b.scope.Excuse(At(err, e))
+		return b.literal(&grammar.Literal{})
+	}
 	if err != nil {
 		return nil, At(err, e)
 	}
