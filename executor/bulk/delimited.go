@@ -21,8 +21,9 @@ import (
 func (f *files) describeDelimited(p *plan.Load) error {
 	guess := *p
 	settled, err := f.inferDelimited(&guess, sampleRows)
-	if err == nil && !settled && !guessesOf(f.ctx).trust(&guess) {
+	if err == nil && !settled && !p.Settings.Exact && !guessesOf(f.ctx).trust(&guess) {
 		if settled, err = f.fits(guess); err == nil && !settled {
+			f.session.Scope.Warn(warnWidened.New(written(p.Input.Locations[0])).WithHint("give the types in a WITH clause"))
 			guess = *p
 			_, err = f.inferDelimited(&guess, 0)
 		}
@@ -30,6 +31,9 @@ func (f *files) describeDelimited(p *plan.Load) error {
 	*p = guess
 	return err
 }
+
+var warnWidened = diag.HazardKind("a late row of '{1}' does not fit the columns that its first rows suggest: " +
+	"widened here, but the server keeps its guess, and rejects or alters such rows")
 
 // refuseAlteration makes a plan reject the values that its types would alter, such as 00501 as a number.
 func refuseAlteration(p *plan.Load) {

@@ -10,6 +10,7 @@ import (
 	"copyinto/executor/store"
 	"copyinto/grammar"
 	"copyinto/grammar/diag"
+	"copyinto/planner/catalog"
 	"copyinto/planner/plan"
 	"copyinto/planner/query"
 )
@@ -91,16 +92,26 @@ const invalidColumnName = 207
 
 // peek runs a query on the sampled columns, and again on them all if it names one that the sample lacks.
 func peek(ctx context.Context, s *session.Session, action session.Action) (*session.Result, error) {
+	attempt := loader.BeginAttempt(s)
 	result, err := action(context.WithValue(ctx, guessesKey{}, &guesses{peek: true}), s)
-	if err != nil && diag.From(err).In(s.Scope.Settings.Dialect).Code == invalidColumnName {
-		return action(ctx, s)
+	if err == nil || diag.From(err).In(s.Scope.Settings.Dialect).Code != invalidColumnName {
+		attempt.Keep()
+		return result, err
 	}
-	return result, err
+	if err := attempt.Forget(); err != nil {
+		return nil, err
+	}
+	return action(ctx, s)
 }
 
 func try(ctx context.Context, s *session.Session, action session.Action) (result *session.Result, err error) {
+	// What a trigger shows, or writes to a file, cannot be taken back.
+	if len(s.Scope.Catalog.AllObjects(catalog.Trigger)) > 0 {
+		return action(ctx, s)
+	}
 	g, attempt := &guesses{}, loader.BeginAttempt(s)
-	err = s.DB.Atomic(func() error {
+	again := func() bool { return len(g.plans) > 0 && ctx.Err() == nil }
+	err = s.DB.Attempt(func() error {
 		if result, err = action(context.WithValue(ctx, guessesKey{}, g), s); err != nil || !attempt.Warned() {
 			return err
 		}
@@ -111,8 +122,8 @@ func try(ctx context.Context, s *session.Session, action session.Action) (result
 			}
 		}
 		return nil
-	})
-	if err == nil || len(g.plans) == 0 || ctx.Err() != nil {
+	}, again)
+	if err == nil || !again() {
 		attempt.Keep()
 		return result, err
 	}

@@ -77,14 +77,21 @@ func (p *Page) AsUTF8(text string, scratch *[]byte) (string, bool) {
 		}
 	}
 	original := value.Alias(buffer[len(*scratch):])
-	if !utf8.ValidString(original) || !isLikelyUTF8(original) {
+	if len(original) == len(text) || !utf8.ValidString(original) || !isLikelyUTF8(original) && p.mayMean(text) {
 		return "", false
 	}
 	*scratch = buffer
 	return strings.TrimPrefix(original, "\ufeff"), true
 }
 
-// isLikelyUTF8 rules out the chance that a few letters of a code page spell one rare character, as É” does in 1252.
+// mayMean reports whether the page's own reading of bytes that are also UTF-8 is a likely one. In Western
+// text it is only where a mark follows an accented letter, as in CAFÉ”. Other pages have letters there too.
+func (p *Page) mayMean(text string) bool {
+	isWestern := p.byteOf('Ã') == 0xC3
+	return !isWestern || strings.ContainsAny(text, "‘’“”…–—«»®™°\u00a0")
+}
+
+// isLikelyUTF8 is false for a text with just one rare character, which a few letters of a code page may spell by chance.
 func isLikelyUTF8(text string) bool {
 	beyondASCII := 0
 	for _, r := range text {

@@ -16,6 +16,8 @@ type Text struct {
 	io.Closer
 	charset *charset.Charset
 	marked  bool
+	// wide is set when the file starts as UTF-16 does: with its mark, or with two letters that each have a NUL.
+	wide bool
 	// skipped is the length of a byte-order mark that was dropped.
 	skipped int64
 	// transcoder is nil for UTF-8.
@@ -58,6 +60,7 @@ func Open(r io.Reader, fileName string, c plan.Codec) (*Text, error) {
 		return nil, err
 	}
 	t := &Text{Reader: head, Closer: plain}
+	t.wide = looksWide(head.unread)
 	var markLength int
 	t.charset, markLength = choose(declared, head.unread)
 	if t.marked = markLength > 0; !c.KeepByteOrderMark {
@@ -91,6 +94,18 @@ func choose(declared *charset.Charset, head []byte) (c *charset.Charset, markLen
 		return charset.UTF32LE, 0
 	}
 	return declared, 0
+}
+
+func looksWide(head []byte) bool {
+	if bytes.HasPrefix(head, []byte("\xff\xfe")) || bytes.HasPrefix(head, []byte("\xfe\xff")) {
+		return true
+	}
+	return len(head) >= 4 && head[0] != 0 && head[1] == 0 && head[2] != 0 && head[3] == 0
+}
+
+// IsMisreadWide reports whether the file seems to be UTF-16, and is read as something else.
+func (t *Text) IsMisreadWide() bool {
+	return t.wide && familyOf(t.charset) != charset.UTF16 && familyOf(t.charset) != charset.UTF32
 }
 
 // Charset is the character set being read.

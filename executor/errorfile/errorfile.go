@@ -29,7 +29,7 @@ func Prepare(ctx context.Context, s *session.Session, p *plan.Load) error {
 	case p.Bulk.ErrorFolder:
 		return s.Files.CheckWrite(under(*p.Bulk.ErrorFile, rejectedRowsFolder))
 	}
-	return prepareServerFiles(ctx, s.Files, *p.Bulk.ErrorFile)
+	return prepareServerFiles(ctx, s, *p.Bulk.ErrorFile)
 }
 
 // Writer renders one load's rejected rows. The zero Writer has rendered none.

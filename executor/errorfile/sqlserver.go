@@ -4,6 +4,7 @@ import (
 	"context"
 	"strconv"
 
+	"copyinto/executor/session"
 	"copyinto/executor/storage"
 	"copyinto/grammar/diag"
 	"copyinto/planner/fault"
@@ -15,8 +16,20 @@ const companionSuffix = ".Error.Txt"
 var errCannotOpen = &diag.Kind{TSQL: diag.TSQL{Number: 4861, Level: 16, State: 1, Reach: diag.ReachScope,
 	Text: `Cannot bulk load because the file "{1}" could not be opened. Operating system error code {2}.`}}
 
+var warnNoFolder = &diag.Kind{Text: "the folder of ERRORFILE '{1}' is made here if need be, but the server fails with Msg 4861"}
+
+const folderHint = "create the folder first"
+
 // prepareServerFiles refuses a file that exists, as the server does, with a message for each of the two.
-func prepareServerFiles(ctx context.Context, files *storage.Files, errorFile plan.Location) error {
+func prepareServerFiles(ctx context.Context, s *session.Session, errorFile plan.Location) error {
+	files := s.Files
+	if files.LacksFolder(errorFile) {
+		name := plan.Public(errorFile.URL + errorFile.Path)
+		if s.Scope.Server.Exact {
+			return errCannotOpen.New(name, "3(The system cannot find the path specified.)").WithHint(folderHint)
+		}
+		s.Out.Warn(warnNoFolder.New(name).WithHint(folderHint), true)
+	}
 	var refusal *diag.Error
 	for _, location := range []plan.Location{errorFile, withSuffix(errorFile, companionSuffix)} {
 		file, err := files.Find(ctx, location)

@@ -9,6 +9,7 @@ import (
 	"copyinto/executor/ledger"
 	"copyinto/executor/loaded"
 	"copyinto/executor/session"
+	"copyinto/grammar/diag"
 	"copyinto/planner/catalog"
 	"copyinto/planner/convert"
 	"copyinto/planner/plan"
@@ -122,9 +123,18 @@ func fileView(s *session.Session, spec string, filter fileFilter, f family) *row
 		}
 		loads, err := s.Ledger.Loads(filter.Filter)
 		var data [][]value.Value
+		warned := false
 		for _, load := range loads {
 			if !filter.selects(s, load, forgotten[load.TableID]) || load.Pipe != "" && !f.pipes {
 				continue
+			}
+			aborted := load.Error != "" && load.Pipe == ""
+			if aborted && s.Scope.Server.Exact {
+				continue
+			}
+			if aborted && len(load.Files) > 0 && !warned {
+				warned = true
+				s.Scope.Warn(warnAborted.New().WithHint("look for it in QUERY_HISTORY"))
 			}
 			for i := range load.Files {
 				if file := &load.Files[i]; slices.Contains(shownStatuses, file.Status) {
@@ -135,6 +145,8 @@ func fileView(s *session.Session, spec string, filter fileFilter, f family) *row
 		return rows.Slice(data), err
 	}}
 }
+
+var warnAborted = diag.HazardKind("the history has a COPY that was aborted: listed here, but Snowflake keeps no row for it")
 
 // shownStatuses leave out the files whose rows were rolled back, of which Snowflake keeps no record.
 var shownStatuses = []ledger.Status{ledger.Loaded, ledger.PartiallyLoaded, ledger.Failed, ledger.Skipped}

@@ -66,7 +66,11 @@ func (w *worker) takeColumn(f *field, c *record.Column) {
 		w.takeSpans(f, c)
 	}
 	for _, row := range c.Texts {
-		w.takeText(int(row), f, w.row(int(row))[f.slot].Text(), c.AllUTF8)
+		text := w.row(int(row))[f.slot].Text()
+		if w.engine.statedPage != nil {
+			text = w.mendUTF8(int(row), f, text)
+		}
+		w.takeText(int(row), f, text, c.AllUTF8)
 	}
 }
 

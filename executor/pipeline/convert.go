@@ -186,6 +186,9 @@ func (w *worker) convertUnusual(row int, f *field, place int, traits chunkTraits
 	if traits.foreign && !convert.IsASCII(text) && utf8.ValidString(text) {
 		w.note(row, fault.CodePage, f.column)
 	}
+	if cell.Flags == scan.Escaped && w.watches(fault.StrayEscape) && w.engine.scanner.HasStrayEscape(w.batch.data, cell) {
+		w.note(row, fault.StrayEscape, f.column)
+	}
 	if traits.garbled {
 		text = w.mendUTF8(row, f, text)
 	}

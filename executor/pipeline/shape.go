@@ -7,7 +7,9 @@ import (
 	"strings"
 
 	"copyinto/executor/scan"
+	"copyinto/planner/convert"
 	"copyinto/planner/plan"
+	"copyinto/planner/value"
 )
 
 // shape is where the plan's fields lie in one delimited file's records.
@@ -68,14 +70,16 @@ func (s *shape) columnAt(position int) int {
 	return 0
 }
 
-// keepsCR reports whether a CR after a record's last field would change its value. Numbers and dates are trimmed, unless empty.
-func (s *shape) keepsCR(data []byte, r *scan.Record) bool {
+// keepsCR reports whether a CR after a record's last field would change its value. Numbers and dates are trimmed,
+// unless empty, and so are booleans under some rules.
+func (s *shape) keepsCR(rules *convert.Rules, data []byte, r *scan.Record) bool {
 	f := s.fieldAt(int(r.Fields))
 	if f == nil {
 		return false
 	}
 	text := bytes.TrimSuffix(data[r.Start:r.TextEnd], []byte("\r"))
-	trimmed := f.Type.Kind.IsNumber() || f.Type.Kind.IsTemporal()
+	trimmed := f.Type.Kind.IsNumber() || f.Type.Kind.IsTemporal() ||
+		f.Type.Kind == value.Boolean && rules.Booleans != convert.BooleanDigit
 	return !trimmed || len(text) == 0 || !isLetterOrDigit(text[len(text)-1])
 }
 

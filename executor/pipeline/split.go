@@ -132,7 +132,7 @@ func (w *worker) inspect(row int, r *scan.Record, traits chunkTraits) {
 func endsOtherwise(p *plan.Load, shape *shape, data []byte, r *scan.Record) bool {
 	text := data[r.Start:r.End]
 	if !serverWantsCR(p) {
-		return bytes.HasSuffix(text, []byte("\r\n")) && shape.keepsCR(data, r)
+		return bytes.HasSuffix(text, []byte("\r\n")) && shape.keepsCR(&p.Rules, data, r)
 	}
 	if r.TextEnd < r.End && !bytes.HasSuffix(text, []byte("\r\n")) {
 		return true
@@ -149,7 +149,7 @@ func endsOtherwise(p *plan.Load, shape *shape, data []byte, r *scan.Record) bool
 func (w *worker) checkCarriageReturn(row int, r *scan.Record) {
 	data, shape := w.batch.data, &w.batch.file.shape
 	last := r.TextEnd - 1
-	if last < r.Start || data[last] != '\r' || r.TextEnd == r.End || !shape.keepsCR(data, r) {
+	if last < r.Start || data[last] != '\r' || r.TextEnd == r.End || !shape.keepsCR(&w.plan.Rules, data, r) {
 		return
 	}
 	if w.note(row, fault.CarriageReturn, shape.columnAt(int(r.Fields))) && r.Flaw == fault.Plain {

@@ -26,6 +26,9 @@ func (f *openFile) openDelimited(ctx context.Context, e *engine) error {
 	// A server heeds the mark of UTF-16, and not that of UTF-8.
 	f.oemOnServer = e.watches(fault.CodePage) && (f.Charset == "" || !text.Marked())
 	f.markIsJunk = f.oemOnServer && text.Marked()
+	if e.watches(fault.WideText) && text.IsMisreadWide() {
+		f.sight(fault.WideText, 1)
+	}
 	f.shape = e.shape
 	if err := f.readTop(e); err != nil {
 		return err
@@ -61,6 +64,7 @@ func (f *openFile) readTop(e *engine) error {
 		}
 	}
 	var r scan.Record
+	short := 0
 	for skip := format.SkipRecords; skip > 0 || format.Header && f.Header == nil; skip-- {
 		data, err := f.cutter.peekRecord(f.URL, f.shape.width, &r)
 		if data == nil {
@@ -74,7 +78,13 @@ func (f *openFile) readTop(e *engine) error {
 				return err
 			}
 		}
+		if r.Flaw == fault.TooFewFields && e.watches(fault.ShortHeader) {
+			short++
+		}
 		f.cutter.take(int(r.End))
+	}
+	if short > 0 {
+		return f.skipTitled(e, short)
 	}
 	return nil
 }
@@ -90,9 +100,10 @@ func overruns(format *plan.DelimitedFormat, data []byte, r *scan.Record) bool {
 // inspectSkipped looks at a record that is not data, whose faults still matter where they can swallow some.
 func (f *openFile) inspectSkipped(e *engine, data []byte, r *scan.Record) {
 	format, line := &e.plan.Format.Delimited, f.cutter.lines+1
+	endsInHeader := format.RunOn && f.Skipped == format.SkipRecords && f.isHeader(e, data[:r.End])
 	if e.watches(fault.LineEnding) && serverWantsCR(e.plan) && endsOtherwise(e.plan, &f.shape, data, r) {
 		f.sight(fault.LineEnding, line)
-	} else if e.watches(fault.ShortHeader) && r.Hazards.Has(fault.ShortRow) {
+	} else if e.watches(fault.ShortHeader) && r.Hazards.Has(fault.ShortRow) && !endsInHeader {
 		f.sight(fault.ShortHeader, line)
 	}
 	swallows := r.Flaw == fault.UnclosedQuote || r.Flaw == fault.RunawayField || r.Flaw == fault.EndOfFileInRecord && format.RunOn
@@ -125,7 +136,7 @@ func (f *openFile) readHeader(e *engine, data []byte, r *scan.Record) error {
 	if r.Fields > scan.MaxFields {
 		return diag.OverLimit.New("the header of '"+f.URL+"'", "65,536 fields")
 	}
-	f.Header = e.scanner.Texts(data)
+	f.Header = e.scanner.Texts(data[:r.End])
 	for i, name := range f.Header {
 		f.Header[i] = strings.Clone(name)
 	}

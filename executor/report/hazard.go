@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"encoding/hex"
 	"strconv"
 	"strings"
 
@@ -81,6 +82,11 @@ var hazardTexts = [fault.HazardCount]hazardText{
 		}},
 	fault.BlankLine: {cause: "from a blank line", server: "every field is NULL", fix: "remove the line from the file",
 		fixes: fixes{snowflakeOptions: "add SKIP_BLANK_LINES = TRUE"}},
+	fault.StrayEscape: {cause: "with backslashes that are data", server: "one before a delimiter or another backslash is dropped",
+		fix: "add ESCAPE_UNENCLOSED_FIELD = NONE"},
+	fault.WideText: {cause: "starting a file in UTF-16", server: "its text is loaded with a NUL after each letter",
+		fix:   "save the file with a byte-order mark, or as UTF-8",
+		fixes: fixes{snowflakeOptions: "add ENCODING = 'UTF16'", copyOptions: "add ENCODING = 'UTF16'"}},
 	fault.DigitsLost: {cause: "with more digits than the column's scale", server: "the surplus digits are rounded", fix: "give the column a larger scale"},
 	fault.ShortYear: {cause: "with a year of two digits", server: "it is taken as written, in the first century", fix: "give a format with YY",
 		fixes: fixes{snowflakeOptions: "add a DATE_FORMAT or TIMESTAMP_FORMAT with YY"}},
@@ -96,10 +102,18 @@ func hazardTextOf(p *plan.Load, h fault.Hazard) hazardText {
 	switch {
 	case h == fault.LineEnding && strings.HasSuffix(p.ServerRowTerminator, "\r\n"):
 		text = hazardText{cause: "ending in LF alone", server: "the server expects CR LF, and runs such lines together", fix: "write ROWTERMINATOR = '0x0a'"}
+	case h == fault.UTF8InCodePage && p.Format.Type == plan.WholeFile:
+		text.server = "the server garbles it in the database's code page"
+		text.fix = "read the file as SINGLE_BLOB, or in UTF-16 as SINGLE_NCLOB"
 	case h == fault.DigitsLost && p.Rules.CutDigits:
 		text.server = "the surplus digits are cut off"
 	case h == fault.UnreadValue && p.Format.Type == plan.JSON:
 		text = hazardText{cause: "with a key that has no column", server: "its value is not loaded", fix: "add a column for it"}
+	}
+	if h == fault.LineEnding {
+		// A longer terminator keeps what comes before its line ending.
+		lead := strings.TrimRight(p.ServerRowTerminator, "\r\n")
+		text.fix = strings.Replace(text.fix, "'0x", "'0x"+hex.EncodeToString([]byte(lead)), 1)
 	}
 	text.fix = cmp.Or(text.fixes[familyOf(p)], text.fix)
 	return text

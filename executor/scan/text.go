@@ -29,6 +29,24 @@ func (s *Scanner) Text(data []byte, f Field, scratch *[]byte) string {
 	return value.Alias(text)
 }
 
+// HasStrayEscape reports whether an unquoted field with escapes also has one that escapes nothing.
+// A program that writes escapes would have doubled that one, so they are all data.
+// Nor would it have escaped the file's last row terminator.
+func (s *Scanner) HasStrayEscape(data []byte, f Field) bool {
+	for text := data[f.Start:f.End]; len(text) > 0; {
+		escape, literal := s.escapeAt(text, false)
+		if escape == 0 && startsWith(text, s.format.EscapeUnquoted) {
+			return true
+		}
+		endsFile := int(f.End) == len(data) && escape+literal == len(text)
+		if escape > 0 && endsFile && s.rowTerminatorAt(text[escape:]) > 0 {
+			return true
+		}
+		text = text[max(escape+literal, 1):]
+	}
+	return false
+}
+
 // TrimSpace removes the spaces and tabs around a field's text.
 func TrimSpace(text string) string {
 	for text != "" && isSpace(text[0]) {

@@ -33,8 +33,14 @@ var (
 		Snowflake: diag.Snowflake{Code: 100171, State: "22000",
 			Text: "Error encountered when unloading to PARQUET: TIMESTAMP_TZ and LTZ types are not supported for unloading to Parquet. value get: {1}"},
 	}
-	warnTooLarge = &diag.Kind{Text: "{1} holds {2} bytes, more than MAX_FILE_SIZE, which Snowflake refuses under SINGLE = TRUE"}
+	errTooLarge = &diag.Kind{
+		Text: "the rows take more than MAX_FILE_SIZE, {1} bytes, and SINGLE = TRUE allows only one file",
+		Snowflake: diag.Snowflake{Code: 100083, State: "22000", Text: "Max file size ({1}) exceeded for unload single file mode."},
+	}
+	warnTooLarge = diag.HazardKind("{1} holds {2} bytes, more than MAX_FILE_SIZE, which Snowflake refuses under SINGLE = TRUE")
 )
+
+const largerHint = "raise MAX_FILE_SIZE, up to 5368709120"
 
 // rowWriter encodes the rows of one file.
 type rowWriter interface {
@@ -263,15 +269,19 @@ func (u *unloader) finishFile() error {
 	if u.out == nil {
 		return nil
 	}
-	if err := cmp.Or(u.writer.Close(), u.buffer.Flush()); err != nil {
+	if err := cmp.Or(u.writer.Close(), u.buffer.Flush(), u.out.compressor.Close()); err != nil {
 		return err
 	}
-	file, err := u.out.commit()
+	tooLarge := u.Single && u.out.stored.Load() > u.MaxFileSize
+	if tooLarge && u.session.Scope.Server.Exact {
+		return errTooLarge.New(strconv.FormatInt(u.MaxFileSize, 10)).WithHint(largerHint)
+	}
+	file, err := u.out.file.Commit(u.ctx)
 	if err != nil {
 		return err
 	}
-	if u.Single && file.Size > u.MaxFileSize {
-		u.warn(warnTooLarge.New(file.Base(), strconv.FormatInt(file.Size, 10)).WithHint("raise MAX_FILE_SIZE, up to 5368709120"))
+	if tooLarge {
+		u.warn(warnTooLarge.New(file.Base(), strconv.FormatInt(file.Size, 10)).WithHint(largerHint))
 	}
 	u.done = append(u.done, unloaded{file, u.rows, u.out.taken})
 	u.out.discard()

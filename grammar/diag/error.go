@@ -16,6 +16,8 @@ type Kind struct {
 	TSQL      TSQL
 	// Fabric replaces TSQL on Fabric, where the two differ.
 	Fabric TSQL
+	// Hazard marks a warning of something that works here, and that the server refuses or damages.
+	Hazard bool
 	// Presence is zero for most causes.
 	Presence Presence
 }
@@ -67,6 +69,9 @@ type Error struct {
 	Before, After []*Error
 	Cause         error
 }
+
+// HazardKind declares a warning that is a Hazard.
+func HazardKind(text string) *Kind { return &Kind{Text: text, Hazard: true} }
 
 // New makes an error of this kind.
 func (k *Kind) New(args ...string) *Error { return &Error{Kind: k, Args: args} }

@@ -3,6 +3,7 @@ package bulk
 import (
 	"bytes"
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -40,11 +41,35 @@ func (s *statement) checkEncoding() {
 	case strings.HasSuffix(s.dataFileType, "NATIVE"):
 		s.refuse("DATAFILETYPE", nativeFormat())
 	case s.codePage == "":
-	case s.server.Exact && !isLake[s.dialect] && !s.onWindows() && s.codePage != "RAW":
-		s.refuse("CODEPAGE", errNotOnLinux.New("CODEPAGE").WithHint("imitate a Windows server with --server-os windows"))
+	case s.server.Exact && s.lacksCodePage():
+		s.refuse("CODEPAGE", errNotOnLinux.New("CODEPAGE").WithHint(windowsHint))
 	case charset.Lookup(s.statedEncoding()) == nil:
 		s.refuse("CODEPAGE", errCodePage.New(s.statedEncoding()).WithHint("UTF-8 is CODEPAGE = '65001', and Western Windows text is 'ACP'"))
+	case s.lacksCodePage():
+		s.cautions = append(s.cautions, warnNotOnLinux.New().At(s.spanOf("CODEPAGE")).WithHint(windowsHint))
 	}
+}
+
+const windowsHint = "imitate a Windows server with --server-os windows"
+
+// lacksCodePage reports whether the server refuses the statement's CODEPAGE. One that reads
+// from object storage is taken for Azure's, which has the option, unless the run says otherwise.
+func (s *statement) lacksCodePage() bool {
+	inCloud := s.server.OS == "" && (s.dataSource != "" || plan.IsRemote(s.paths[0].Value))
+	return !isLake[s.dialect] && !s.onWindows() && !inCloud && s.codePage != "RAW"
+}
+
+// missedTerminator gives the first field of a format file, from 1, whose terminator the server would not find; else 0.
+// The server reads a format file in the ANSI code page, whatever the data file's is.
+func (s *statement) missedTerminator(format *formatFile) int {
+	page := s.statedEncoding()
+	if page == "" && s.onWindows() {
+		page = cmp.Or(format.codePage(), s.oemCodePage())
+	}
+	return 1 + slices.IndexFunc(format.fields, func(f hostField) bool {
+		written := terminator{text: f.terminator, raw: true}
+		return !f.wide && !utf8.ValidString(f.terminator) && written.decoded(page) != written.decoded(ansiCodePage)
+	})
 }
 
 func hasWideMark(head []byte) bool {

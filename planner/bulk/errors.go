@@ -73,5 +73,12 @@ func notice(number int, text string) *diag.Kind {
 	return &diag.Kind{TSQL: diag.TSQL{Number: number, Level: 10, State: 1, Text: text}}
 }
 
+// Hazards of a statement.
+var (
+	warnNotOnLinux     = diag.HazardKind("CODEPAGE works here, but SQL Server on Linux refuses it with Msg 16202")
+	warnHighTerminator = diag.HazardKind("the format file ends field {1} with a byte beyond ASCII, " +
+		"which the server reads in another code page than the data, and so never finds")
+)
+
 // caution is a warning about a statement that runs here, but may not do what its author expects.
 var caution = &diag.Kind{Text: "{1}"}

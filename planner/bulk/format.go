@@ -2,6 +2,7 @@ package bulk
 
 import (
 	"cmp"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -62,7 +63,7 @@ func setLiteralRowTerminator(p *plan.Load, text string) {
 }
 
 var (
-	everyServersHazards = fault.HazardsOf(fault.HeaderLoaded, fault.DigitsLost)
+	everyServersHazards = fault.HazardsOf(fault.HeaderLoaded, fault.DigitsLost, fault.WideText)
 	// raggedHazards are those of a reader that takes NULL for a field that a record lacks.
 	raggedHazards = fault.HazardsOf(fault.FieldsMissing, fault.BlankLine)
 	streamHazards = fault.HazardsOf(fault.ShortHeader, fault.ShortRow, fault.LinesJoined, fault.QuotedTerminator,
@@ -74,7 +75,7 @@ func lakeFormat(s *statement, p *plan.Load) {
 	p.Rules = convert.FabricCopy
 	p.Hazards |= everyServersHazards
 	if p.Format.Type != plan.Delimited {
-		p.Hazards = fault.HazardsOf(fault.DigitsLost, fault.UnmatchedColumn)
+		p.Hazards = p.Hazards&^fault.HazardsOf(fault.HeaderLoaded) | fault.HazardsOf(fault.UnmatchedColumn)
 	}
 	if p.Format.Type == plan.Parquet {
 		p.Format.Parquet = plan.ParquetFormat{Natural: true, NoNarrowing: s.kind != plan.OpenRowset}
@@ -111,7 +112,7 @@ func (pl *Planner) serverFormat(s *statement, p *plan.Load, format *formatFile, 
 		return err
 	}
 	p.Rules = convert.BulkInsert
-	p.Hazards |= everyServersHazards | fault.HazardsOf(fault.ReplacedCharacters)
+	p.Hazards |= everyServersHazards
 	p.Policy.FatalKinds = []fault.Kind{fault.Unique, fault.ForeignKey, fault.Check}
 	p.Policy.FatalDetails = []fault.Detail{fault.EndOfFileInRecord, fault.RunawayField, fault.InSkippedRecord}
 	d := &p.Format.Delimited
@@ -154,6 +155,10 @@ func (pl *Planner) applyLayout(s *statement, p *plan.Load, format *formatFile) e
 			return errInvalid.New("a field of the format file has neither a terminator nor a length").At(s.spanOf("FORMATFILE"))
 		}
 		regular = regular && layout[i].Size == 0 && (i == len(layout)-1 || layout[i] == layout[0])
+	}
+	if field := s.missedTerminator(format); field > 0 {
+		pl.Scope.Warn(warnHighTerminator.New(strconv.Itoa(field)).At(s.spanOf("FORMATFILE")).
+			WithHint("end the fields with ASCII characters, or add CODEPAGE = '1252' on Windows"))
 	}
 	last := &layout[len(layout)-1]
 	if d.RowTerminators = nil; last.Size == 0 {

@@ -152,6 +152,10 @@ func (pl *Planner) wholeFile(s *statement, p *plan.Load, single string) error {
 		t, p.Format.Encoding = types.NVarchar(s.dialect, 0), charset.UTF16.Name
 	case single == singleClob:
 		t, p.Format.Encoding = types.Varchar(s.dialect, 0), s.statedEncoding()
+		if s.codePage == "" && !isLake[s.dialect] {
+			p.Format.Encoding = ansiCodePage
+		}
+		p.Hazards |= fault.HazardsOf(fault.UTF8InCodePage)
 	}
 	AddColumn(p, "BulkColumn", plan.Field{Position: 1, Type: t})
 	return nil

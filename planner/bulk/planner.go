@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"copyinto/grammar/diag"
+	"copyinto/planner/fault"
 	"copyinto/planner/plan"
 	"copyinto/planner/scope"
 )
@@ -38,6 +39,9 @@ func (pl *Planner) start(s *statement, match plan.Match) (*plan.Load, error) {
 		Policy: plan.Policy{MaxRejects: s.maxErrors, Implicit: !s.written.Has("MAXERRORS")},
 	}
 	p.Settings.Exact = s.server.Exact
+	if !isLake[s.dialect] {
+		p.Hazards = fault.HazardsOf(fault.ReplacedCharacters)
+	}
 	if s.dateOrder != "" {
 		p.Settings.DateOrder = strings.ToLower(s.dateOrder)
 	}

@@ -37,6 +37,10 @@ const (
 	// FieldsMissing is a record that ends before a field that the load reads, and BlankLine one with no text at all.
 	FieldsMissing
 	BlankLine
+	// StrayEscape is a field that lost an escape character, though it has others that escape nothing.
+	StrayEscape
+	// WideText is a file in UTF-16 that is read a byte at a time.
+	WideText
 	DigitsLost
 	ShortYear
 	UnmatchedColumn

@@ -117,12 +117,15 @@ func (c *copying) newLoad(table *catalog.Table, from Place) *plan.Load {
 
 // reading starts the plan of any statement that reads staged files.
 func (p *planning) reading(statement plan.Statement, from Place, f *Format) *plan.Load {
+	hazards := fault.HazardsOf(fault.EpochDate, fault.ShortYear, fault.TimestampUnit, fault.UTF8InCodePage, fault.WideText)
+	if f.Delimited.EscapeUnquoted == `\` {
+		hazards |= fault.HazardsOf(fault.StrayEscape)
+	}
 	return &plan.Load{
 		Statement: statement, Dialect: dialect.Snowflake,
 		Input:  plan.Input{Locations: []plan.Location{from.Location}},
 		Format: f.Format, Settings: f.settings(p.Scope.Settings), Rules: convert.Snowflake,
-		Hazards: fault.HazardsOf(fault.EpochDate, fault.ShortYear, fault.TimestampUnit, fault.UTF8InCodePage),
-		Options: f.Options, Stage: plan.StageRules{Names: from.Names},
+		Hazards: hazards, Options: f.Options, Stage: plan.StageRules{Names: from.Names},
 	}
 }
 

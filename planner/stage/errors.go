@@ -38,6 +38,9 @@ var (
 	errNoColumn     = &diag.Kind{Text: "the table has no column {1}", Snowflake: diag.InvalidIdentifier}
 	errColumnRepeat = refusal("column {1} is listed twice", 0, "", "\nduplicate column name '{1}'")
 
+	errFunction = &diag.Kind{Text: "a COPY cannot use {1}", Snowflake: diag.Snowflake{
+		Code: 2300, State: "0A000", Text: "SQL Compilation error: Function '{1}' not supported within a COPY",
+	}}
 	errExternalStage = &diag.Kind{
 		Text:      "PUT and GET reach only internal stages, and {1} is external",
 		Snowflake: diag.Snowflake{Text: "Failure using stage area. Cause: [GET and PUT commands are not supported with external stage]"},
@@ -50,7 +53,7 @@ var (
 
 // Warnings.
 var (
-	warnFunction = &diag.Kind{Text: "{1} runs here, but Snowflake refuses it in a COPY: 002300 (0A000) Function '{1}' not supported within a COPY"}
+	warnFunction = diag.HazardKind("{1} runs here, but Snowflake refuses it in a COPY: 002300 (0A000) Function '{1}' not supported within a COPY")
 	warnAlias    = &diag.Kind{Text: "the value named {1} goes into column {2}: a COPY fills columns by position, not by alias"}
 	warnPattern  = &diag.Kind{Text: "PATTERN is ignored, because FILES names the files"}
 )

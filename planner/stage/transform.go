@@ -95,12 +95,21 @@ func (c *copying) mapSelect(targets []*plan.Column) {
 		expr.Walk(e, func(node expr.Expr) {
 			if call, ok := node.(*expr.Call); ok && !call.Func.InCopy && !slices.Contains(refused, call.Func.Name) {
 				refused = append(refused, call.Func.Name)
-				c.warn(warnFunction.New(call.Func.Name).At(item.Span()))
+				c.objectTo(call.Func.Name, item.Span())
 			}
 		})
 		c.assign(targets[i], c.withSlots(c.readAsTarget(e, targets[i].Type)), item.Span())
 	}
 	c.checkAliases(targets)
+}
+
+// objectTo deals with a function that Snowflake does not take in a COPY.
+func (c *copying) objectTo(function string, at diag.Span) {
+	if c.Scope.Server.Exact {
+		c.fail(errFunction.New(function).At(at).WithHint(insertHint))
+	} else {
+		c.warn(warnFunction.New(function).At(at))
+	}
 }
 
 func (c *copying) bind(e grammar.Expr) (expr.Expr, error) {
