@@ -1,7 +1,7 @@
 package pipeline
 
 import (
-	"unicode/utf8"
+	"strings"
 
 	"copyinto/executor/scan"
 	"copyinto/planner/fault"
@@ -15,11 +15,17 @@ func (e *engine) guide() scan.Guide {
 
 func (e *engine) fit(position int, text []byte) scan.Fit {
 	f := e.shape.fieldAt(position)
-	if f == nil || f.Type.Kind == value.Text {
+	if f == nil {
 		return scan.Unknown
 	}
-	if !utf8.Valid(text) || f.parser.Check(value.Alias(text), new([]byte)).Fault != fault.None {
-		return scan.Misfits
+	converts := f.parser.Check(strings.ToValidUTF8(value.Alias(text), "?"), new([]byte)).Fault == fault.None
+	switch isText := f.Type.Kind == value.Text; {
+	case isText && converts:
+		return scan.Unknown
+	case isText:
+		return scan.TooLong
+	case converts:
+		return scan.Fits
 	}
-	return scan.Fits
+	return scan.Misfits
 }

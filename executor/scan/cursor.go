@@ -18,7 +18,7 @@ type Record struct {
 	Hazards           fault.Hazards
 	// Flaw is the first thing wrong with the record's shape; Plain when there is none.
 	Flaw fault.Detail
-	// Vanishes is set on a last row that a server's reading of the file loses.
+	// Vanishes is set on a last line that gives no row: one that a server's reading of the file loses, or an empty one.
 	Vanishes bool
 }
 

@@ -14,18 +14,21 @@ import (
 const (
 	// joinReach is how far past its first line a record is weighed.
 	joinReach = 16 << 10
-	// blankReach is the same for blank lines, each of which would search a long run of them again.
-	blankReach = 64
+	// firstFieldReach is the same for the first field. It is short, because a file with
+	// another separator has only such lines, and each of them searches that far.
+	firstFieldReach = 512
 )
 
 // Fit is what a text says about being the value of a field.
 type Fit int8
 
 const (
-	Misfits Fit = iota - 1
-	// Unknown is the fit of an empty text, and of any in a text column.
-	Unknown
+	// Unknown is the fit of an empty text, and of any other that a text column holds.
+	Unknown Fit = iota
 	Fits
+	// Misfits is the fit of a text that does not convert, and TooLong of one that a text column does not hold.
+	Misfits
+	TooLong
 )
 
 // Guide is what a load knows of a Stream beyond its format.
@@ -94,8 +97,12 @@ func (j *joiner) weigh(data []byte, start int) verdict {
 	if first.Flaw != fault.TooFewFields {
 		return apart
 	}
-	if first.Fields == 1 && !j.startsWithBlanks(data[:min(int(first.End)+blankReach, len(data))], first) {
-		return apart
+	ofFirstField := apart
+	if first.Fields == 1 {
+		ofFirstField = j.weighFirstField(data[:min(int(first.End)+firstFieldReach, len(data))], first)
+		if ofFirstField == apart {
+			return apart
+		}
 	}
 	reach := int(first.End) + joinReach
 	data = data[:min(reach, len(data))]
@@ -113,17 +120,25 @@ func (j *joiner) weigh(data []byte, start int) verdict {
 	case int(joined.End) == reach, joined.Flaw != fault.Plain, joined.Hazards.Has(fault.SurplusJoined):
 		return apart
 	case first.Fields == 1:
-		return one
+		return ofFirstField
 	}
 	return j.compare(data, first, joined, fields)
 }
 
-// startsWithBlanks reports whether a line of one field is part of a value that converts all the same, as a number
-// does after blank lines. In a text column it is taken for a row of its own, such as a title.
-func (j *joiner) startsWithBlanks(data []byte, first Record) bool {
+// weighFirstField judges a line with no field terminator. A number takes the blank lines before it, and a text does not.
+func (j *joiner) weighFirstField(data []byte, first Record) verdict {
 	r := Record{Start: first.Start, Fields: 1}
 	end := j.runOn.streamField(data, int(first.Start), &r)
-	return !end.endsRow && j.fit(1, data[first.Start:end.at]) == Fits
+	if end.endsRow {
+		return apart
+	}
+	switch fit := j.fit(1, data[first.Start:end.at]); {
+	case fit == Fits:
+		return one
+	case fit == Unknown && first.Start < first.TextEnd:
+		return perhapsOne
+	}
+	return apart
 }
 
 // compare sets the last of a record's lines as its end against the same line as the start of a row.
@@ -161,10 +176,13 @@ func (j *joiner) compare(data []byte, first, joined Record, fields []Field) verd
 
 // addFit counts the values that fit, or gives -1 once one does not.
 func addFit(count int, fit Fit) int {
-	if count < 0 || fit == Misfits {
+	switch {
+	case count < 0, fit == Misfits:
 		return -1
+	case fit == Fits:
+		return count + 1
 	}
-	return count + int(fit)
+	return count
 }
 
 func (j *joiner) fit(position int, text []byte) Fit {
@@ -189,7 +207,7 @@ func (j *joiner) extendLast(data []byte, r *Record, fields []Field) {
 	rest := data[r.End:min(int(r.End)+joinReach, len(data))]
 	rest, _, _ = bytes.Cut(rest, []byte(separator))
 	length := bytes.Index(rest, []byte(terminator))
-	if length < 0 || j.fit(int(r.Fields), data[r.TextEnd:int(r.End)+length]) != Unknown {
+	if length < 0 || j.fit(int(r.Fields), data[r.TextEnd:int(r.End)+length]) == Misfits {
 		return
 	}
 	r.TextEnd = r.End + int32(length)
@@ -197,6 +215,11 @@ func (j *joiner) extendLast(data []byte, r *Record, fields []Field) {
 	if int(r.Fields) <= len(fields) {
 		fields[r.Fields-1].End = r.TextEnd
 	}
+}
+
+// failsAtBlankEnd reports whether the server would not take the empty line that ends a file for one.
+func (j *joiner) failsAtBlankEnd(line []byte) bool {
+	return j.ServerTerminator != "" && len(line) > len(j.ServerTerminator)
 }
 
 // whole splits a text that is known to be one record, whatever lines it has.

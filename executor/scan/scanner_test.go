@@ -106,7 +106,7 @@ func TestFlawsArePlaced(t *testing.T) {
 		{csv, "a,\"b\nc,d\n", fault.UnclosedQuote, 2, 2},
 		{strict, "a,b\"c\n", fault.QuoteInField, 2, 3},
 		{single, "a,\"b\nc\"\n", fault.LineBreakInField, 2, 2},
-		{stream, "1\n2,b\n", fault.TooFewFields, 2, 1},
+		{stream, "1\n2,b,c\n", fault.TooFewFields, 2, 1},
 		{stream, "1", fault.EndOfFileInRecord, 2, 1},
 		{stream, "1\n\n", fault.EndOfFileInRecord, 2, 1},
 		{stream, "\"a,b\",c\n", fault.TerminatorInQuotes, 1, 0},

@@ -28,12 +28,16 @@ func quoteAwareOf(f *plan.DelimitedFormat) *Scanner {
 	}})
 }
 
-// stream scans a record whose fields each end in their own way. It returns false for the empty line at the end of a file.
+// stream scans a record whose fields each end in their own way. The empty line at the end of a file
+// is no record, so it returns false, unless there is a hazard to report.
 func (s *Scanner) stream(data []byte, r *Record, fields []Field) bool {
 	pos := int(r.Start)
 	if rest := len(data) - pos; s.format.Width > 1 && rest == s.recordEndAt(data[pos:]) {
 		r.End = int32(len(data))
-		return false
+		if s.joiner != nil && s.joiner.failsAtBlankEnd(data[pos:]) {
+			r.TextEnd, r.Vanishes, r.Hazards = r.Start, true, fault.HazardsOf(fault.LineEnding)
+		}
+		return r.Vanishes
 	}
 	quoted := s.streamFields(data, r, fields)
 	if s.joiner != nil && r.Hazards.Has(fault.ShortRow) {

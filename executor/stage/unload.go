@@ -34,7 +34,7 @@ var (
 			Text: "Error encountered when unloading to PARQUET: TIMESTAMP_TZ and LTZ types are not supported for unloading to Parquet. value get: {1}"},
 	}
 	errTooLarge = &diag.Kind{
-		Text: "the rows take more than MAX_FILE_SIZE, {1} bytes, and SINGLE = TRUE allows only one file",
+		Text:      "the rows take more than MAX_FILE_SIZE, {1} bytes, and SINGLE = TRUE allows only one file",
 		Snowflake: diag.Snowflake{Code: 100083, State: "22000", Text: "Max file size ({1}) exceeded for unload single file mode."},
 	}
 	warnTooLarge = diag.HazardKind("{1} holds {2} bytes, more than MAX_FILE_SIZE, which Snowflake refuses under SINGLE = TRUE")

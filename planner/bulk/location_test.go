@@ -32,7 +32,7 @@ func TestErrorFolderStaysWithItsSourcesAccount(t *testing.T) {
 func TestTerminatorSpellings(t *testing.T) {
 	for written, want := range map[string]terminator{
 		`\t|\0`: {text: "\t|\x00"}, `\\n`: {text: `\n`}, `\x\`: {text: `\x\`},
-		"0X0d0A": {"\r\n", true}, "0x": {text: "0x"}, "0xZ": {text: "0xZ"},
+		"0X0d0A": {text: "\r\n", raw: true}, "\n": {text: "\n", literal: true}, "0x": {text: "0x"}, "0xZ": {text: "0xZ"},
 	} {
 		if got := parseTerminator(written); got != want {
 			t.Errorf("%s: got %+v, want %+v", written, got, want)

@@ -22,7 +22,7 @@ func Read(format plan.Format, text string) []Record {
 	for r.rest != "" && (!r.Stream || r.Width == 1 || r.rest != r.rowTerminator()) {
 		start, atStart := r.rest, *r
 		fields := r.record()
-		if r.Stream && !r.RunOn && 1 < len(fields) && len(fields) < r.Width && atStart.linesAreOneRecord() {
+		if r.Stream && !r.RunOn && len(fields) < r.Width && atStart.linesAreOneRecord() {
 			r.rest, r.RunOn = start, true
 			fields, r.RunOn = r.record(), false
 		}
@@ -60,8 +60,9 @@ func (r reader) linesAreOneRecord() bool {
 	if len(fields) < r.Width || r.FieldTerminator != "" && strings.Contains(fields[r.Width-1], r.FieldTerminator) {
 		return false
 	}
+	blank := r.rowTerminator() != "" && r.rowTerminator() != r.FieldTerminator
 	first := len(r.record())
-	if r.rest == r.rowTerminator() {
+	if blank || r.rest == r.rowTerminator() {
 		return false
 	}
 	last := first
