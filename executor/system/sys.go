@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"copyinto/planner/builtin"
 	"copyinto/planner/bulk"
 	"copyinto/planner/catalog"
 	"copyinto/planner/types"
@@ -53,7 +54,9 @@ func sysView(in *inventory, view string) *listing {
 			if view == "SYMMETRIC_KEYS" {
 				r.number("symmetric_key_id", keyID(e))
 			}
-			r.moment("create_date", e.created)
+			if builtin.HasColumn(in.dialect, "sys."+view, "create_date") {
+				r.moment("create_date", e.created)
+			}
 		})
 	}
 	switch view {

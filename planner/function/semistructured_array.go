@@ -19,6 +19,9 @@ func arrayFunctions() []entry {
 		{names: "ARRAY_CAT", in: snowflake, arity: exactly(2), bind: bindArrayCat},
 		{names: "ARRAY_COMPACT", in: snowflake, arity: exactly(1), bind: onArray("x", arrayResult, arrayCompact)},
 		{names: "ARRAY_DISTINCT", in: snowflake, arity: exactly(1), bind: onArray("x", arrayResult, arrayDistinct)},
+		{names: "ARRAY_SORT", in: snowflake, arity: between(1, 3), bind: onArray("xb", arrayResult, arraySort)},
+		{names: "ARRAY_INTERSECTION ARRAYS_OVERLAP", in: snowflake, arity: exactly(2), bind: bindArrayIntersection},
+		{names: "STRTOK_TO_ARRAY", in: snowflake, arity: between(1, 2), bind: simple("t", arrayResult, tokensToArray)},
 		{names: "ARRAY_SLICE", in: snowflake, arity: exactly(3), bind: onArray("xi", arrayResult, arraySlice)},
 		{names: "ARRAY_TO_STRING", in: snowflake, arity: exactly(2), bind: onArray("xt", textResult, arrayToString)},
 		{names: "SPLIT", in: snowflake, arity: exactly(2), inCopy: true, bind: simple("t", arrayResult, splitToArray)},
@@ -119,6 +122,46 @@ func bindArrayCat(c *call) (*Bound, error) {
 		}
 		return arrayOf(append(elements, elementsOf(args[1].Text())...))
 	})(c)
+}
+
+// bindArrayIntersection keeps a value as often as the array with fewer of it has it. NULLs are equal here.
+func bindArrayIntersection(c *call) (*Bound, error) {
+	if err := c.needsJSON(1); err != nil {
+		return nil, err
+	}
+	result, asksIfAny := arrayResult, c.name == "ARRAYS_OVERLAP"
+	if asksIfAny {
+		result = func(c *call) value.Type { return c.types.Boolean }
+	}
+	return onArray("x", result, func(elements []string, args []value.Value) (value.Value, error) {
+		if variant.KindOf(args[1].Text()) != variant.Array {
+			return value.Null, nil
+		}
+		unmatched := map[string]int{}
+		for _, json := range variant.Elements(args[1].Text()) {
+			unmatched[json]++
+		}
+		common := slices.DeleteFunc(elements, func(json string) bool {
+			unmatched[json]--
+			return unmatched[json] < 0
+		})
+		if asksIfAny {
+			return boolOf(len(common) > 0)
+		}
+		return arrayOf(common)
+	})(c)
+}
+
+func tokensToArray(args []value.Value) (value.Value, error) {
+	separators := " "
+	if len(args) > 1 {
+		separators = args[1].Text()
+	}
+	parts := tokens(args[0].Text(), separators)
+	for i, part := range parts {
+		parts[i] = variant.Quote(part)
+	}
+	return arrayOf(parts)
 }
 
 func arrayCompact(elements []string, _ []value.Value) (value.Value, error) {

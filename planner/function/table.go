@@ -136,10 +136,10 @@ func resolve(env *Env, name string, args []Arg) (*entry, *call, error) {
 	c := newCall(env, strings.ToUpper(name), args)
 	e := find(c.dialect, name)
 	switch {
-	case e == nil && (slices.Contains(strings.Fields(unsupported[c.dialect]), c.name) || strings.HasPrefix(c.name, "SYSTEM$")):
-		return nil, nil, diag.NotSupported.New("the function " + c.name)
 	case e == nil:
-		return nil, nil, errUnknown.New(name, c.name).WithHint(suggest(c.dialect, c.name))
+		return nil, nil, Missing(c.dialect, name)
+	case len(args) > e.arity.most && len(args) <= longerForms[c.dialect][c.name]:
+		return nil, nil, diag.NotSupported.New("argument " + strconv.Itoa(e.arity.most+1) + " of " + c.name)
 	case len(args) < e.arity.least || len(args) > e.arity.most:
 		return nil, nil, e.arity.refuse(c)
 	}

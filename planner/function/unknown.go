@@ -1,22 +1,38 @@
 package function
 
 import (
+	"math"
+	"strings"
+
 	"copyinto/grammar/diag"
 	"copyinto/grammar/dialect"
+	"copyinto/planner/builtin"
 )
 
-// unsupported lists well-known functions that the table lacks, so that they are not reported as misspelt.
-var unsupported = dialect.Table[string]{
-	dialect.Snowflake: `APPROX_PERCENTILE APPROX_TOP_K BITSHIFTLEFT BITSHIFTRIGHT BOOLAND BOOLOR BOOLXOR CHECK_XML COMPRESS
-		CONDITIONAL_CHANGE_EVENT CONDITIONAL_TRUE_EVENT DECRYPT ENCRYPT
-		FACTORIAL GET_DDL GET_PRESIGNED_URL HASH_AGG HAVERSINE HLL JAROWINKLER_SIMILARITY KURTOSIS NORMAL PARSE_XML RANDSTR RATIO_TO_REPORT
-		REGR_INTERCEPT REGR_SLOPE SKEW TO_GEOGRAPHY TO_XML XMLGET ZIPF`,
-	dialect.SQLServer: tsqlUnsupported,
-	dialect.Fabric:    tsqlUnsupported,
+// longerForms gives the most arguments that the vendor takes, for the functions that take fewer here.
+var longerForms = dialect.Table[map[string]int]{
+	dialect.Snowflake: {
+		"APPROX_COUNT_DISTINCT": math.MaxInt, "MIN_BY": 3, "MAX_BY": 3, "BITAND": 3, "BITOR": 3, "BITXOR": 3,
+		"BASE64_ENCODE": 3, "BASE64_DECODE_STRING": 2, "BASE64_DECODE_BINARY": 2,
+		"TRY_BASE64_DECODE_STRING": 2, "TRY_BASE64_DECODE_BINARY": 2,
+	},
+	dialect.SQLServer: tsqlLongerForms,
+	dialect.Fabric:    tsqlLongerForms,
 }
 
-const tsqlUnsupported = `COMPRESS CONTEXT_INFO DATABASEPROPERTYEX DECOMPRESS DIFFERENCE HAS_PERMS_BY_NAME INDEXPROPERTY IS_MEMBER
-	IS_SRVROLEMEMBER OBJECTPROPERTYEX JSON_ARRAY JSON_MODIFY JSON_OBJECT SESSION_CONTEXT SQL_VARIANT_PROPERTY TYPE_ID`
+var tsqlLongerForms = map[string]int{"BASE64_ENCODE": 2, "USER_NAME": 1, "SUSER_NAME": 1, "SUSER_SNAME": 1}
+
+// Missing is the error for a function that the table lacks, and nil for one that it has.
+func Missing(d dialect.Dialect, name string) error {
+	if find(d, name) != nil {
+		return nil
+	}
+	upper := strings.ToUpper(name)
+	if builtin.Has(d, builtin.Function, upper) {
+		return diag.NotSupported.New("the function " + upper)
+	}
+	return errUnknown.New(name, upper).WithHint(suggest(d, upper))
+}
 
 // counterparts pairs Snowflake's names with T-SQL's, for scripts that mix them up.
 var counterparts = [][2]string{

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"copyinto/grammar"
+	"copyinto/grammar/diag"
 	"copyinto/planner/expr"
 	"copyinto/planner/function"
 	"copyinto/planner/sqlgen"
@@ -26,19 +27,18 @@ type grouping struct {
 }
 
 func (b *Block) call(e *grammar.Call) (expr.Expr, error) {
-	switch {
-	case len(e.Qualifier) > 0 || e.Name == "FILENAME" || e.Name == "FILEPATH":
+	if len(e.Qualifier) > 0 || e.Name == "FILENAME" || e.Name == "FILEPATH" {
 		return b.method(e)
+	}
+	missing := b.missingFunction(e.Name)
+	switch {
 	case e.Name == "RATIO_TO_REPORT" && e.Over != nil && len(e.Args) == 1 && !b.dialect().IsTSQL():
 		return b.ratioToReport(e)
 	case function.IsAggregate(b.dialect(), e.Name):
 		return b.aggregateCall(e)
-	case b.scope.Refused(e.Name) != nil && !slices.Contains(function.Names(b.dialect()), e.Name):
-		return nil, b.scope.Refused(e.Name)
+	case missing != nil:
+		return nil, missing
 	case e.Over != nil, e.Distinct, e.WithinGroup != nil:
-		if _, err := function.Bind(&b.scope.Env, e.Name, nil); err != nil && !slices.Contains(function.Names(b.dialect()), e.Name) {
-			return nil, err
-		}
 		return nil, errMisplaced.New("the scalar function " + e.Name)
 	case rowCounters[e.Name] && b.vendor().generatesRows:
 		return b.rowCounter()
@@ -79,6 +79,9 @@ func (b *Block) arguments(e *grammar.Call) ([]expr.Expr, error) {
 		if word, ok := arg.(*grammar.ColumnRef); ok && i == datePart {
 			args = append(args, b.text(word.Name.String()))
 			continue
+		}
+		if _, named := arg.(*grammar.NamedArg); named {
+			return nil, diag.NotSupported.New("a named argument of " + e.Name).At(arg.Span())
 		}
 		star, ok := arg.(*grammar.Star)
 		if !ok {

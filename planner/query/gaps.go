@@ -7,6 +7,7 @@ import (
 	"copyinto/grammar/diag"
 	"copyinto/planner/builtin"
 	"copyinto/planner/catalog"
+	"copyinto/planner/function"
 )
 
 // lackingColumn is the error for a column that one of the vendor's views has and ours lacks, and nil for any other.
@@ -40,6 +41,19 @@ func (b *Block) columnGap(items []*item, name string) *diag.Error {
 		return b.lackingColumn(b.imitations, name)
 	}
 	return nil
+}
+
+// missingFunction is the error for a function that cannot be called, and nil for any other. It comes
+// before the errors of the arguments, which such a function may read in its own way.
+func (b *Block) missingFunction(name string) error {
+	if name == "GROUPING" || name == "GROUPING_ID" || rowCounters[name] && b.vendor().generatesRows {
+		return nil
+	}
+	err := function.Missing(b.dialect(), name)
+	if err != nil && b.scope.Refused(name) != nil {
+		return b.scope.Refused(name)
+	}
+	return err
 }
 
 // qualifiedCall is the error for a scalar function with a name of several parts, since none can be defined.

@@ -94,27 +94,20 @@ func national(name string, length int, padded bool) value.Type {
 
 // vendor is what one dialect's types allow.
 type vendor struct {
-	names map[string]entry
-	// unsupported are the vendor's types that have no stored form here.
-	unsupported []string
-	maxScale    int
-	maxLength   int
+	names     map[string]entry
+	maxScale  int
+	maxLength int
 	// castLength replaces a missing length in a cast; 0 keeps the type's default.
 	castLength int
 	// unstorable maps the types that a table cannot have to the one to use.
 	unstorable map[string]string
 }
 
-var tsqlUnsupported = []string{"geography", "geometry", "hierarchyid", "vector"}
-
 var vendors = dialect.Table[vendor]{
-	dialect.Snowflake: {
-		names: snowflakeNames, maxScale: MaxPrecision - 1, maxLength: snowflakeMaxText,
-		unsupported: []string{"geography", "geometry", "vector", "map", "decfloat", "file"},
-	},
-	dialect.SQLServer: {names: tsqlNames, unsupported: tsqlUnsupported, maxScale: MaxPrecision, maxLength: maxInRowBytes, castLength: 30},
+	dialect.Snowflake: {names: snowflakeNames, maxScale: MaxPrecision - 1, maxLength: snowflakeMaxText},
+	dialect.SQLServer: {names: tsqlNames, maxScale: MaxPrecision, maxLength: maxInRowBytes, castLength: 30},
 	dialect.Fabric: {
-		names: tsqlNames, unsupported: tsqlUnsupported, maxScale: MaxPrecision, maxLength: maxInRowBytes, castLength: 30,
+		names: tsqlNames, maxScale: MaxPrecision, maxLength: maxInRowBytes, castLength: 30,
 		unstorable: map[string]string{
 			"tinyint": "smallint", "money": "decimal(19,4)", "smallmoney": "decimal(10,4)",
 			"datetime": "datetime2(3)", "smalldatetime": "datetime2(0)", "datetimeoffset": "datetime2(6)",
