@@ -37,6 +37,7 @@ func Run(ctx context.Context, c *client.Client, banner string) int {
 	// Ctrl-C ends a statement here, not the process.
 	ctx, stop := signal.NotifyContext(context.WithoutCancel(ctx), syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
+	defer c.Watch(ctx)()
 	s := &shell{Client: c}
 	s.editor = openEditor(s.complete, func(err error) { c.Console.Note("history is not being kept: " + err.Error()) })
 	defer s.editor.close()
@@ -104,7 +105,7 @@ func (s *shell) enter(ctx context.Context, line string) error {
 	s.lines = append(s.lines, line)
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt)
 	defer stop()
-	wasInTransaction := s.Executor.DB.InTransaction()
+	s.Executor.ForgetStatement()
 	err := s.feed(ctx)
 	switch {
 	case ctx.Err() != nil || s.Splitter.Open() == grammar.OpenNothing:
@@ -115,7 +116,10 @@ func (s *shell) enter(ctx context.Context, line string) error {
 		s.toldOfGo = true
 	}
 	if ctx.Err() != nil {
-		s.Console.Print("\ncancelled: " + s.undone(wasInTransaction))
+		s.SayInterrupted("\ncancelled")
+		if s.Executor.DB.InTransaction() {
+			s.Console.Note("the transaction is still open")
+		}
 	} else {
 		s.Summarize()
 	}
@@ -166,14 +170,4 @@ func isCommand(line string) bool { return strings.Contains(".:!", line[:1]) }
 func mayShowSecret(line string) bool {
 	line = strings.ToLower(strings.TrimSpace(line))
 	return strings.HasPrefix(line, ":setvar ") || strings.HasPrefix(line, ":connect ")
-}
-
-func (s *shell) undone(wasInTransaction bool) string {
-	switch {
-	case s.Executor.DB.InTransaction():
-		return "the statement was rolled back, and the transaction is still open"
-	case wasInTransaction:
-		return "the whole transaction was rolled back"
-	}
-	return "the running statement was rolled back; whatever had committed before it stays"
 }

@@ -83,6 +83,10 @@ func run(ctx context.Context, args []string, process client.Process) int {
 	if err == nil {
 		return status
 	}
+	if ctx.Err() != nil && errors.Is(err, ctx.Err()) {
+		client.NewConsole(process).Print("interrupted")
+		return client.StatusInterrupted
+	}
 	client.NewConsole(process).Failure(diag.From(err))
 	if _, ok := errors.AsType[usageError](err); ok {
 		return client.StatusUsage

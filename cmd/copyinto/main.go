@@ -35,6 +35,10 @@ func main() {
 		LookupEnv: os.LookupEnv, Clock: time.Now, NewID: uuid.NewString,
 	}
 	flush := process.GatherOutput()
+	process.Exit = func(status int) {
+		_ = flush() // the status says enough
+		os.Exit(status)
+	}
 	status := run(ctx, os.Args[1:], process)
 	if err := flush(); err != nil && status != client.StatusFailed && status != client.StatusInterrupted {
 		fmt.Fprintln(os.Stderr, "error: the output cannot be written:", err)

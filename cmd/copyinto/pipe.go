@@ -10,7 +10,7 @@ import (
 )
 
 // lastWords is how long after a signal a write waits for a reader that has stalled.
-const lastWords = time.Second
+const lastWords = 300 * time.Millisecond
 
 // pipeWriter lets a signal end a run whose output nobody is reading. Nothing can cut a blocked write short, so it is left behind.
 type pipeWriter struct {

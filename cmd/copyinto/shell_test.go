@@ -122,7 +122,7 @@ func TestCtrlCCancelsALoadAndKeepsTheShell(t *testing.T) {
 	term.press("", "snowflake> ")
 	term.press(createNumbered+" BEGIN; INSERT INTO t VALUES (1, 'kept');\r", "snowflake*> ")
 	term.press("COPY INTO t FROM @s;\r", "%") // the progress bar
-	term.press(keyCtrlC, "the statement was rolled back, and the transaction is still open", "snowflake*> ")
+	term.press(keyCtrlC, "was stopped, and changed nothing", "the transaction is still open", "snowflake*> ")
 	term.press("SELECT 'rows: ' || COUNT(*) FROM t;\r", "rows: 1 ", "snowflake*> ")
 	term.press(keyCtrlD)
 	w.expect(term.shell, 0)

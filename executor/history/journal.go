@@ -104,7 +104,13 @@ func (j *Journal) log(query *ledger.Query, kept *result, failure error) error {
 	}
 	j.remember(statement{query.ID, kept})
 	query.End = j.session.Clock()
-	return cmp.Or(failure, j.session.Ledger.LogQuery(query))
+	err := j.session.Ledger.LogQuery(query)
+	if failure != nil || err == nil {
+		return failure
+	}
+	unlogged := diag.From(err)
+	unlogged.Notes = append(unlogged.Notes, "the statement itself had finished")
+	return unlogged
 }
 
 // at finds a statement as LAST_QUERY_ID counts: 1 is the session's first, and -1 its latest.

@@ -71,6 +71,9 @@ func (w *writer) commit() error {
 		return err
 	}
 	w.committed, w.dropped = w.written, w.tolerated
+	if w.batch.IsOutermost() {
+		w.session.NoteLoaded(w.committed)
+	}
 	w.commits++
 	return nil
 }

@@ -29,7 +29,11 @@ func (in *Interpreter) execute(ctx context.Context, stmt grammar.Statement) (*se
 		return nil, err
 	}
 	f.toleratedError = 0
+	in.beginStatement(stmt)
 	result, err := in.simple(ctx, stmt)
+	if err == nil && hasDoneItsWork(stmt, result) {
+		in.finishStatement()
+	}
 	switch stmt.(type) {
 	case *grammar.Exec, *grammar.ExecText, *grammar.Declare: // these leave @@ERROR as it is
 	default:
@@ -114,6 +118,9 @@ func (in *Interpreter) simple(ctx context.Context, stmt grammar.Statement) (*ses
 
 // sql runs the SQL statements in which the interpreter has a part, and hands on the rest.
 func (in *Interpreter) sql(ctx context.Context, stmt grammar.Statement) (*session.Result, error) {
+	if in.lost && (writes(stmt) || isRollback(stmt)) {
+		return in.afterLoss(stmt)
+	}
 	if in.doomed && writes(stmt) {
 		return nil, errUncommittable.New()
 	}

@@ -91,7 +91,11 @@ func (in *Interpreter) failureOf(ctx context.Context, stmt grammar.Statement, er
 	if in.frame.caller != nil && in.frame.procedure == "" {
 		f.err.Notes = append(slices.Clip(f.err.Notes), in.frame.origin()...)
 	}
-	if in.language().errorsHaveReach {
+	in.noteLoss(f)
+	if stmt != nil {
+		in.noteRemains(f)
+	}
+	if in.language().errorsHaveReach && !f.interrupted {
 		in.lastError, in.lastFailure = errorNumber(wording), f
 		in.affectTransaction(f)
 	}

@@ -52,6 +52,8 @@ type Interpreter struct {
 	// begun is the statement that opened the transaction, and uncommitted are the loads that have run in it.
 	begun       session.Site
 	uncommitted []session.Site
+	// lost is set from the database's own rollback of the transaction until the user's.
+	lost bool
 	// doomed is set when the open transaction can only be rolled back, and doomReported when the user sees why.
 	doomed, doomReported bool
 	// collect takes the result sets in place of the user, for INSERT ... EXEC.
@@ -93,6 +95,7 @@ func (in *Interpreter) Run(ctx context.Context, source *diag.Source, parsed ...g
 	in.watched = watchedOutput{out, in}
 	in.s.Out = &in.watched
 	defer func() { in.s.Out = out }()
+	defer in.s.DB.StopWaitingOn(ctx)()
 
 	in.frame, in.tries, in.handling, in.collect = in.root, 0, nil, nil
 	in.root.source, in.root.parsed, in.s.Scope.Source = source, parsed, source
@@ -148,6 +151,9 @@ func (in *Interpreter) step(ctx context.Context, stmt grammar.Statement) error {
 	result, err := in.execute(ctx, stmt)
 	if err == nil && result != nil {
 		err = in.deliver(result)
+	}
+	if _, isQuery := stmt.(*grammar.Query); isQuery && err == nil {
+		in.finishStatement()
 	}
 	in.reportDamage()
 	if _, jumped := errors.AsType[*jump](err); err == nil || jumped {

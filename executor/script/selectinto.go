@@ -111,6 +111,9 @@ func (in *Interpreter) accumulate(ctx context.Context, q grammar.Query, selectio
 	f.scopes = append(f.scopes, current)
 	defer func() { f.scopes = f.scopes[:len(f.scopes)-1] }()
 	for _, row := range set.data {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
 		for i, column := range set.columns {
 			current[strconv.Itoa(i)] = &variable{Datum: scope.Datum{Type: column.Type, Value: row[i]}}
 		}
@@ -121,7 +124,7 @@ func (in *Interpreter) accumulate(ctx context.Context, q grammar.Query, selectio
 		}
 	}
 	in.rowCount = int64(len(set.data))
-	return ctx.Err()
+	return nil
 }
 
 // rowInputs gathers the parts of expressions that only a query can work out.

@@ -159,6 +159,7 @@ func (in *Interpreter) insertExec(ctx context.Context, stmt *grammar.Insert) (*s
 	if err != nil {
 		return nil, err
 	}
+	in.beginStatement(stmt)
 	total := &session.Result{Counted: true}
 	err = in.s.DB.Atomic(func() error {
 		for _, set := range sets {

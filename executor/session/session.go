@@ -43,6 +43,8 @@ type Session struct {
 	Describe func(ctx context.Context, q *grammar.Query) ([]rows.Column, error)
 	// Inserted fires a table's insert triggers. It is called only for tables that have some.
 	Inserted func(ctx context.Context, tableID int64, inserted *rows.Source) error
+
+	running running
 }
 
 // ErrUnknowable stands for what only data or a run could give, where statements are only checked.

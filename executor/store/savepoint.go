@@ -115,6 +115,9 @@ func (db *DB) Savepoint() (*Savepoint, error) {
 	return s, nil
 }
 
+// IsOutermost reports whether no unit of work encloses this one, and could still undo it.
+func (s *Savepoint) IsOutermost() bool { return s.level == 0 }
+
 func (s *Savepoint) name() string { return "statement_" + strconv.Itoa(s.level) }
 
 func (db *DB) openSavepoints() error {
@@ -168,7 +171,7 @@ func (s *Savepoint) Rollback() error {
 	case state == ended || state == lost:
 		return nil
 	case state == outermost || db.conn.AutoCommit():
-		return db.Rollback()
+		return db.giveUp()
 	}
 	var err error
 	if state == opened {
@@ -180,24 +183,17 @@ func (s *Savepoint) Rollback() error {
 		}
 	}
 	if err != nil {
-		return errors.Join(err, db.Rollback())
+		return errors.Join(err, db.giveUp())
 	}
 	db.undoTo(s.undo)
 	s.pop()
 	return db.commitIfOutermost()
 }
 
-// Abandon undoes the work because of cause, and returns cause. It adds a note if the user's whole
-// transaction went too, as SQLite has it after an interrupt or a full disk.
+// Abandon undoes the work because of cause, and returns cause.
 func (s *Savepoint) Abandon(cause error) error {
-	wasOpen := s.db.InTransaction()
 	if err := s.Rollback(); err != nil {
 		return errors.Join(cause, err)
-	}
-	if wasOpen && !s.db.InTransaction() {
-		noted := diag.From(cause)
-		noted.Notes = append(noted.Notes, "the open transaction was rolled back")
-		return noted
 	}
 	return cause
 }

@@ -40,6 +40,12 @@ func (db *DB) prepare(sql string) (*statement, error) {
 		return known, nil
 	}
 	prepared, err := db.conn.Prepare(sql)
+	if isBusy(err) {
+		err = db.awaitLock(func() (err error) {
+			prepared, err = db.conn.Prepare(sql)
+			return err
+		})
+	}
 	if err != nil {
 		return nil, db.translate(err)
 	}
@@ -123,6 +129,12 @@ func fromDriver(v driver.Value) value.Value {
 // start takes a statement's first step. The driver's query path binds every value in one call into C.
 func (db *DB) start(ctx context.Context, s *statement, args []value.Value) (*sqlite3.SQLiteRows, error) {
 	result, err := s.QueryContext(ctx, s.bind(args))
+	if isBusy(err) {
+		err = db.awaitLock(func() (err error) {
+			result, err = s.QueryContext(ctx, s.args)
+			return err
+		})
+	}
 	clear(s.args)
 	if err != nil {
 		return nil, db.translate(err)
@@ -234,7 +246,14 @@ func (db *DB) Reading() bool { return len(db.statements.open) > 0 }
 
 // run executes statements that are not worth caching, and opens no savepoint.
 func (db *DB) run(sql string) error {
-	_, err := db.conn.Exec(sql, nil)
+	try := func() error {
+		_, err := db.conn.Exec(sql, nil)
+		return err
+	}
+	err := try()
+	if isBusy(err) {
+		err = db.awaitLock(try) // nothing has been written, since that takes the lock
+	}
 	return db.translate(err)
 }
 

@@ -19,8 +19,6 @@ import (
 const (
 	// PageSize is that of a new file. Large pages halve the time of a bulk load.
 	PageSize = 64 << 10
-	// lockWait is how many milliseconds another process's lock is waited for.
-	lockWait = 5000
 	// headerSize is the least that a SQLite file holds.
 	headerSize = 100
 )
@@ -60,6 +58,11 @@ type DB struct {
 	// scratches are by their column definitions; attachments counts all that there have been.
 	scratches   map[string]*Scratch
 	attachments int
+	// waiting ends a wait for another process's lock. It may be nil.
+	waiting  context.Context
+	activity activity
+	// lost is set from the loss of the user's transaction until AcceptLoss.
+	lost bool
 	// writeFailed is set when the disk has refused something since the last rollback.
 	writeFailed bool
 	// writeBack is nil for a temporary file.
@@ -87,7 +90,7 @@ func open(path, synchronous string) (*DB, error) {
 	if err == nil && (info.IsDir() || info.Size() > 0 && info.Size() < headerSize) {
 		return nil, ErrNotDatabase.New(path)
 	}
-	uri, err := fileURI(path, fmt.Sprintf("_mutex=no&_foreign_keys=0&_busy_timeout=%d&_synchronous=%s", lockWait, synchronous))
+	uri, err := fileURI(path, fmt.Sprintf("_mutex=no&_foreign_keys=0&_busy_timeout=%d&_synchronous=%s", lockSlice.Milliseconds(), synchronous))
 	if err != nil {
 		return nil, err
 	}
@@ -137,6 +140,7 @@ func (db *DB) Close() error {
 		return nil
 	}
 	db.statements.close()
+	db.AcceptLoss()
 	// What is still pending after the rollback is not worth a wait for another process.
 	return errors.Join(db.Rollback(), db.run("PRAGMA busy_timeout = 0"), db.savePending(), db.disconnect())
 }

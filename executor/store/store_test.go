@@ -157,7 +157,7 @@ func TestAnInterruptedWriteSaysThatTheTransactionIsGone(t *testing.T) {
 	err := db.Atomic(func() error {
 		return db.Do(ctx, "WITH RECURSIVE forever(n) AS (SELECT cancel() UNION ALL SELECT n FROM forever) INSERT INTO t SELECT n FROM forever WHERE n")
 	})
-	if !errors.Is(err, context.Canceled) || db.InTransaction() || find(db, "t") != nil {
+	if !errors.Is(err, context.Canceled) || db.InTransaction() || find(db, "t") != nil || !db.Lost() {
 		t.Errorf("got %v; in a transaction: %t", err, db.InTransaction())
 	}
 }

@@ -51,6 +51,9 @@ func (db *DB) Begin() error {
 }
 
 func (db *DB) begin() error {
+	if db.lost {
+		return errLost.New()
+	}
 	if db.tx.active {
 		db.tx.reserved = false
 		return nil
@@ -78,6 +81,9 @@ func (db *DB) Commit() error {
 		return nil
 	}
 	db.tx.depth--
+	if db.tx.depth == 0 && len(db.tx.savepoints) == 0 {
+		db.OnRollback(func() { db.lost = true }) // if the commit fails
+	}
 	return db.commitIfOutermost()
 }
 
@@ -85,6 +91,8 @@ func (db *DB) commitIfOutermost() error {
 	if db.tx.depth > 0 || len(db.tx.savepoints) > 0 {
 		return nil
 	}
+	db.activity.beginEnding()
+	defer db.activity.finishEnding()
 	err := db.commitWithPending()
 	if err != nil {
 		return errors.Join(err, db.abort())
@@ -126,6 +134,8 @@ func (db *DB) Rollback() error {
 	if !db.tx.active {
 		return nil
 	}
+	db.activity.beginEnding()
+	defer db.activity.finishEnding()
 	db.undoTo(0)
 	if !db.conn.AutoCommit() && !db.writeFailed && db.hasPending() && db.commitOnlyPending() == nil {
 		db.endTransaction()

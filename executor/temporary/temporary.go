@@ -30,6 +30,16 @@ func IsName(name string) bool {
 // swept holds the folders that this process has cleared.
 var swept sync.Map
 
+// inUse holds the paths that this process has made and not removed.
+var inUse sync.Map
+
+// DiscardAll removes all that this process has made, for one that is about to exit in the middle of its work.
+func DiscardAll() {
+	for path := range inUse.Range {
+		_ = os.RemoveAll(path.(string)) // a later run clears what is left
+	}
+}
+
 // entry is a file or a folder, and the lock that shows it to be in use.
 type entry struct {
 	// path is "" once it is removed, which RemoveAll takes for nothing to do.
@@ -49,6 +59,7 @@ func newEntry(folder string, create func(path string) error) (entry, error) {
 		// Until it is locked, another process's sweep may take it.
 		e := entry{path, claim(path)}
 		if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
+			inUse.Store(path, true)
 			return e, nil
 		}
 		e.lock.release()
@@ -59,6 +70,7 @@ func (e *entry) remove() error {
 	if err := os.RemoveAll(e.path); err != nil {
 		return err
 	}
+	inUse.Delete(e.path)
 	e.lock.release()
 	*e = entry{}
 	return nil

@@ -6,8 +6,10 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
+	"sync"
 
 	"copyinto/executor"
+	"copyinto/executor/session"
 	"copyinto/executor/storage"
 	"copyinto/grammar"
 	"copyinto/grammar/diag"
@@ -67,6 +69,11 @@ type Client struct {
 	failed bool
 	// leftOpen is set when the scripts ended inside a transaction.
 	leftOpen bool
+	// lastNotes are those of the statement that a signal stopped.
+	lastNotes []string
+	// watch guards watchEnded, and Executor while it is being opened.
+	watch      sync.Mutex
+	watchEnded bool
 }
 
 // shellRows is how much of a long result the shell shows.
@@ -92,8 +99,8 @@ func Open(ctx context.Context, options Options, process Process) (*Client, error
 		config.Disposable = true
 		config.Storage.Overlay, config.Storage.Scratch = filepath.Join(process.Test.Root, "overlay"), process.Test.Root
 	}
-	var err error
-	if c.Executor, err = executor.Open(ctx, config); err != nil {
+	err := c.openWatched(ctx, config)
+	if err != nil {
 		return nil, err
 	}
 	c.execute, c.Console.Dialect = c.Executor.Run, c.Executor.Dialect
@@ -125,7 +132,10 @@ func NewConsole(process Process) *console.Console {
 }
 
 // Close ends the session.
-func (c *Client) Close() error { return errors.Join(c.restoreOutput(), c.Executor.Close()) }
+func (c *Client) Close() error {
+	c.endWatch()
+	return errors.Join(c.restoreOutput(), c.Executor.Close())
+}
 
 func (c *Client) setDialect(d dialect.Dialect) error {
 	c.Splitter.Dialect, c.settled = d, true
@@ -147,6 +157,7 @@ var (
 func (c *Client) settle(ctx context.Context, err error, source *diag.Source) error {
 	switch {
 	case ctx.Err() != nil:
+		c.noteInterruption(err)
 		return ctx.Err()
 	case err == nil, errors.Is(err, errStopped), errors.Is(err, ErrQuit):
 		return err
@@ -157,7 +168,8 @@ func (c *Client) settle(ctx context.Context, err error, source *diag.Source) err
 		failure.Source = source
 	}
 	c.Console.Failure(failure)
-	if c.Executor.Interpreter.KeepGoing && !c.Console.Broken && !executor.ErrInternal.Is(err) {
+	interpreter := c.Executor.Interpreter
+	if interpreter.KeepGoing && !interpreter.LostTransaction() && !c.Console.Broken && !executor.ErrInternal.Is(err) {
 		return nil
 	}
 	return errStopped
@@ -166,5 +178,11 @@ func (c *Client) settle(ctx context.Context, err error, source *diag.Source) err
 // Do runs work as if it were a statement. Any error that it returns has been shown.
 func (c *Client) Do(ctx context.Context, work func() error) error {
 	c.Executor.Begin()
-	return c.settle(ctx, executor.Guard(work), nil)
+	c.Executor.BeginStatement(session.Site{})
+	defer c.Executor.DB.StopWaitingOn(ctx)()
+	err := executor.Guard(work)
+	if err == nil {
+		c.Executor.FinishStatement()
+	}
+	return c.settle(ctx, err, nil)
 }

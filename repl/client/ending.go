@@ -42,14 +42,15 @@ var outcomes = []outcome{
 
 // Finish rolls back what a run left open, sums it up and returns its exit status. ended is what Run returned.
 func (c *Client) Finish(ctx context.Context, ended error) int {
-	interrupted := ctx.Err() != nil
-	if interrupted {
-		c.Console.Print("interrupted; the running statement was undone")
+	c.endWatch()
+	if ctx.Err() != nil {
+		c.SayInterrupted("interrupted")
+		c.rollBack(ctx.Err())
+		return StatusInterrupted
 	}
+	ctx = context.WithoutCancel(ctx) // the work is done, and a signal has nothing left to stop
 	c.rollBack(ended)
-	if !interrupted {
-		c.Summarize()
-	}
+	c.Summarize()
 	occurred := false
 	for _, o := range outcomes {
 		if slices.Contains(c.options.FailOn, o.name) && o.occurred(c) && c.status(ctx, false) == StatusDone {

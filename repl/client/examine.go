@@ -71,6 +71,11 @@ func (c *Client) Doctor(ctx context.Context, scripts []Script) int {
 	}
 	ended := c.Run(ctx, scripts)
 	_ = c.settle(ctx, writeErr, nil) // it shows the error, and sets c.failed
+	if ctx.Err() != nil {
+		c.endWatch()
+		c.SayInterrupted("interrupted")
+		return StatusInterrupted
+	}
 	c.rollBack(ended)
 	tally := &c.Executor.Tally
 	c.listLeftOut(tally)

@@ -22,6 +22,8 @@ type Process struct {
 	Clock     func() time.Time
 	NewID     func() string
 	Tuning    session.Tuning
+	// Exit ends the process at once. It is nil where a run shares one.
+	Exit func(status int)
 	// Test is set within a golden-file test.
 	Test *Test
 }
