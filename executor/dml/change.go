@@ -39,6 +39,14 @@ type step func() (int64, error)
 
 func (w *writer) change(p *planner.Change) (_ *session.Result, err error) {
 	c := &change{writer: w, Change: p, done: map[planner.Verb]int64{}}
+	for _, verb := range []planner.Verb{planner.Updating, planner.Deleting} {
+		if !c.does(verb) || w.Changing == nil {
+			continue
+		}
+		if err := w.Changing(p.Table, string(verb)); err != nil {
+			return nil, err
+		}
+	}
 	if c.picked, err = c.pick(); err != nil {
 		return nil, err
 	}

@@ -54,7 +54,13 @@ func (w *writer) open() (err error) {
 	if err := w.beginBatch(); err != nil {
 		return err
 	}
-	if w.triggers = triggersOf(w.session, w.plan); w.plan.Redirect != nil {
+	w.triggers = triggersOf(w.session, w.plan)
+	if w.triggers != nil {
+		if err := w.session.Changing(w.plan.Target, "INSERT"); err != nil {
+			return err
+		}
+	}
+	if w.plan.Redirect != nil {
 		w.output, err = openErrorOutput(w.job)
 	}
 	return err

@@ -172,6 +172,7 @@ func (in *Interpreter) invoke(ctx context.Context, object *catalog.Object, args 
 }
 
 func (in *Interpreter) runRoutine(ctx context.Context, r *routine) (*jump, error) {
+	in.frame.isStarred = r.isStarred
 	if err := in.hoist(ctx, r.declarations); err != nil {
 		return nil, in.failureOf(ctx, nil, err)
 	}

@@ -202,8 +202,16 @@ func (in *Interpreter) handOn(ctx context.Context, stmt grammar.Statement) (*ses
 	}
 	outer, wasOpen := in.s.Loading, in.s.DB.InTransaction()
 	in.s.Loading = load
+	unfiredBefore := len(in.unfired)
 	result, err := in.dispatch(ctx, stmt)
 	in.s.Loading = outer
+	if err == nil {
+		for _, text := range in.unfired[unfiredBefore:] {
+			in.s.Tally.Omit(in.site(stmt, ""), text)
+		}
+		in.noteStars(stmt)
+	}
+	in.unfired = in.unfired[:unfiredBefore]
 	if !wasOpen && in.s.DB.InTransaction() {
 		in.begun, in.uncommitted = in.site(stmt, ""), nil
 	}

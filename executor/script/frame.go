@@ -32,6 +32,8 @@ type frame struct {
 	procedure string
 	object    int64
 	isTrigger bool
+	// isStarred is set for a routine that has lost its secrets.
+	isStarred bool
 	// scopes hold variables, the innermost block last. T-SQL has one.
 	scopes  []variables
 	cursors map[string]*cursor

@@ -157,7 +157,19 @@ func (l *loadFinder) searchObject(kind catalog.Kind, name *grammar.Name, argumen
 		return
 	}
 	object, err := l.in.object(kind, name)
-	if err != nil || object == nil || l.entered[object.ID] {
+	if err == nil && object != nil {
+		l.searchRoutine(object, arguments)
+	}
+}
+
+func (l *loadFinder) searchTasksAfter(parent *catalog.Object) {
+	for _, task := range l.in.tasksAfter(parent, false) {
+		l.searchRoutine(task, 0)
+	}
+}
+
+func (l *loadFinder) searchRoutine(object *catalog.Object, arguments int) {
+	if l.entered[object.ID] {
 		return
 	}
 	l.entered[object.ID] = true
@@ -176,6 +188,9 @@ func (l *loadFinder) searchObject(kind catalog.Kind, name *grammar.Name, argumen
 			l.search(r.bodySource, r.body.Statements)
 			return nil
 		})
+	}
+	if object.Kind == catalog.Task {
+		l.searchTasksAfter(object)
 	}
 }
 

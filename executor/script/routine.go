@@ -56,6 +56,8 @@ type routine struct {
 	declarations []*grammar.Declaration
 	// readsDeleted is set for a trigger that needs that table, which is costly to make and drop.
 	readsDeleted bool
+	// isStarred is set when it was read from the catalog, which has stars for its secrets.
+	isStarred bool
 }
 
 // routineKey is a definition's masked text in its dialect.
@@ -93,6 +95,7 @@ func (in *Interpreter) routineOf(object *catalog.Object, d definition) (*routine
 	}
 	r, err := parseRoutine(object.Dialect, &d.Source)
 	if err == nil {
+		r.isStarred = len(d.Source.Secrets) > 0
 		in.routines[k] = r
 	}
 	return r, err

@@ -54,6 +54,8 @@ type Interpreter struct {
 	uncommitted []session.Site
 	// lost is set from the database's own rollback of the transaction until the user's.
 	lost bool
+	// unfired says which triggers the running statement would set off, and cannot.
+	unfired []string
 	// doomed is set when the open transaction can only be rolled back, and doomReported when the user sees why.
 	doomed, doomReported bool
 	// collect takes the result sets in place of the user, for INSERT ... EXEC.
@@ -83,6 +85,7 @@ func New(s *session.Session, dispatch Dispatch) *Interpreter {
 		s.Scope.Parameters = map[string]string{}
 	}
 	s.Scope.Variables, s.Inserted = in, in.fireTriggers
+	s.Changing = in.beforeChange
 	in.provideFacts()
 	return in
 }

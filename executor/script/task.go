@@ -148,7 +148,13 @@ func (in *Interpreter) runGraph(ctx context.Context, root *catalog.Object) (root
 	for next := root; next != nil && err == nil; {
 		started[next.Name] = true
 		finished[next.Name], err = in.runTask(ctx, next)
+		if cause := causeOf(err); cause != nil && !in.stopsRun(cause) {
+			finder := in.newLoadFinder()
+			finder.searchTasksAfter(next)
+			in.skipLoads(cause, finder.found)
+		}
 		if err == nil {
+			in.notePassedTasks(next, finished[next.Name])
 			next, err = in.readyTask(started, finished)
 		}
 	}
@@ -166,6 +172,25 @@ func (in *Interpreter) finalize(ctx context.Context, root *catalog.Object) error
 		}
 	}
 	return nil
+}
+
+// notePassedTasks says where a graph stops short at a task, as it would in Snowflake.
+func (in *Interpreter) notePassedTasks(task *catalog.Object, ran bool) {
+	if !ran {
+		in.s.Out.Note("task " + task.Name.Object + " did not run, since its WHEN does not hold")
+		return
+	}
+	for _, child := range in.tasksAfter(task, true) {
+		in.s.Out.Note("task " + child.Name.Object + " did not run, since it is suspended; ALTER TASK ... RESUME lets it")
+	}
+}
+
+// tasksAfter lists the suspended or the resumed tasks that follow one.
+func (in *Interpreter) tasksAfter(parent *catalog.Object, suspended bool) []*catalog.Object {
+	return slices.DeleteFunc(in.s.Scope.Catalog.AllObjects(catalog.Task), func(task *catalog.Object) bool {
+		d, err := detailsOf(task)
+		return err != nil || d.Disabled != suspended || !slices.Contains(d.After, parent.Name)
+	})
 }
 
 func (in *Interpreter) readyTask(started, finished map[catalog.Name]bool) (*catalog.Object, error) {

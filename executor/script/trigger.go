@@ -21,10 +21,10 @@ const (
 )
 
 func (in *Interpreter) createTrigger(ctx context.Context, stmt *grammar.CreateTrigger) (*session.Result, error) {
-	if err := script.Unsupported(stmt); err != nil {
-		return nil, err
-	}
 	table, err := ddl.FindTable(in.s.Scope, stmt.Table)
+	if err != nil && stmt.InsteadOf { // it may be on a view
+		return nil, script.Unsupported(stmt)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -96,19 +96,12 @@ func (in *Interpreter) setTriggers(on *grammar.Name, mode *grammar.TriggerMode) 
 }
 
 func (in *Interpreter) fireTriggers(ctx context.Context, tableID int64, inserted *rows.Source) error {
-	for _, trigger := range in.triggersOf(tableID) {
-		d, err := detailsOf(trigger)
-		if err != nil {
-			return err
-		}
-		if d.Disabled || in.frame.object == trigger.ID { // by default a trigger does not fire itself
-			continue
-		}
-		r, err := in.routineOf(trigger, d.Definitions[0])
-		if err != nil {
-			return err
-		}
-		if err := in.fire(ctx, trigger, r, inserted); err != nil {
+	triggers, err := in.triggersFor(tableID, "INSERT")
+	if err != nil {
+		return err
+	}
+	for _, trigger := range triggers {
+		if err := in.fire(ctx, trigger.Object, trigger.routine, inserted); err != nil {
 			return err
 		}
 	}

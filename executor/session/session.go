@@ -11,6 +11,7 @@ import (
 	"copyinto/executor/store"
 	"copyinto/grammar"
 	"copyinto/grammar/diag"
+	"copyinto/planner/catalog"
 	"copyinto/planner/query"
 	"copyinto/planner/rows"
 	"copyinto/planner/scope"
@@ -43,6 +44,8 @@ type Session struct {
 	Describe func(ctx context.Context, q *grammar.Query) ([]rows.Column, error)
 	// Inserted fires a table's insert triggers. It is called only for tables that have some.
 	Inserted func(ctx context.Context, tableID int64, inserted *rows.Source) error
+	// Changing is asked before a statement that may set off triggers does "INSERT", "UPDATE" or "DELETE" to a table.
+	Changing func(table *catalog.Table, event string) error
 
 	running running
 }
