@@ -54,10 +54,13 @@ func (r *reader) record() (fields []string) {
 // linesAreOneRecord reports whether a short line and those after it have just a record's fields between them,
 // and are not merely the first of many lines of one length.
 func (r reader) linesAreOneRecord() bool {
+	if r.FieldTerminator == "" {
+		return false
+	}
 	joined := r
 	joined.RunOn = true
 	fields := joined.record()
-	if len(fields) < r.Width || r.FieldTerminator != "" && strings.Contains(fields[r.Width-1], r.FieldTerminator) {
+	if len(fields) < r.Width || strings.Contains(fields[r.Width-1], r.FieldTerminator) {
 		return false
 	}
 	blank := r.rowTerminator() != "" && r.rowTerminator() != r.FieldTerminator
