@@ -64,6 +64,11 @@ func tableOf(s *session.Session, p *plan.Load, use rowUse) (pipeline.Table, erro
 		return use == shown || use == storedAndShown || slices.ContainsFunc(rules.Checks, func(c plan.Check) bool { return reads(c.Condition, column) })
 	}
 	table := pipeline.Table{Rules: rules}
+	var foreseen *foresight
+	if use < stored {
+		foreseen = newForesight(s)
+		table.Replace = foreseen.replaceNextValue
+	}
 	for i := range t.Columns {
 		if t.Columns[i].Computed == "" || !read(i) && !t.Columns[i].NotNull {
 			continue
@@ -78,7 +83,7 @@ func tableOf(s *session.Session, p *plan.Load, use rowUse) (pipeline.Table, erro
 	for i := range t.Columns {
 		computedFrom := func(e expr.Expr) bool { return e != nil && reads(e, i) }
 		if t.Columns[i].Identity != nil && (read(i) || slices.ContainsFunc(rules.Computed, computedFrom)) {
-			table.NextIdentity = identities(s, t, use >= stored)
+			table.NextIdentity = identities(s, t, foreseen)
 		}
 	}
 	return table, nil
@@ -134,22 +139,15 @@ func bindColumn(s *session.Session, t *catalog.Table, column int, sql string) (e
 	return expr.Convert(e, t.Columns[column].Type, convert.Assign, s.Scope.Settings)
 }
 
-// identities generates identity values. Unless they are to be used up, it only foresees them.
-func identities(s *session.Session, t *catalog.Table, useUp bool) func(column int) (value.Value, error) {
-	foreseen := make([]int64, len(t.Columns))
+// identities generates identity values. With a foresight, it uses none up.
+func identities(s *session.Session, t *catalog.Table, foreseen *foresight) func(column int) (value.Value, error) {
 	return func(column int) (value.Value, error) {
 		identity := t.Columns[column].Identity
-		counter := s.DB.Counter(identity)
-		if useUp {
-			n, err := counter.Next()
-			s.DB.LastIdentity = value.OfInt(n)
-			return value.OfInt(n), err
+		if foreseen != nil {
+			return foreseen.next(identity), nil
 		}
-		n, used := counter.Current()
-		if used {
-			n += identity.Step
-		}
-		foreseen[column]++
-		return value.OfInt(n + (foreseen[column]-1)*identity.Step), nil
+		n, err := s.DB.Counter(identity).Next()
+		s.DB.LastIdentity = value.OfInt(n)
+		return value.OfInt(n), err
 	}
 }

@@ -201,6 +201,9 @@ func (w *worker) mendUTF8(row int, f *field, text string) string {
 	if !isUTF8 {
 		return text
 	}
+	if w.plan.Bulk.RawBytes && f.Type.Kind == value.Text && f.Type.Unit == value.UTF8Bytes {
+		return mended
+	}
 	w.note(row, fault.UTF8InCodePage, f.column)
 	if w.plan.Settings.Exact {
 		return text

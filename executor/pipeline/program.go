@@ -23,13 +23,16 @@ type Table struct {
 	// NextIdentity generates a value for the identity column at this index. It is called in row order.
 	// When it is nil, such a value is left NULL for the writer to generate.
 	NextIdentity func(column int) (value.Value, error)
+	// Replace, when set, rewrites every expression of the load, as expr.Rewrite has it.
+	Replace func(expr.Expr) expr.Expr
 }
 
 // program is a plan compiled for rows that hold its columns, and then those of its fields that are not simply a column.
 type program struct {
-	plan   *plan.Load
-	stride int
-	fields []field
+	plan    *plan.Load
+	replace func(expr.Expr) expr.Expr
+	stride  int
+	fields  []field
 	// parallel steps run in the workers. Ordered ones depend on the order of rows, or on a step that does.
 	parallel, ordered []step
 	// orderedSlots marks the values that workers cannot know.
@@ -70,7 +73,7 @@ type step struct {
 }
 
 func compile(p *plan.Load, table Table) *program {
-	g := &program{plan: p}
+	g := &program{plan: p, replace: table.Replace}
 	g.placeFields()
 	rules := table.Rules
 	if rules == nil {
@@ -212,6 +215,9 @@ func isFilledIn(stored *catalog.Column, c *plan.Column) bool {
 }
 
 func (g *program) add(s step, e expr.Expr) {
+	if g.replace != nil {
+		e = expr.Rewrite(e, g.replace)
+	}
 	s.eval, s.reads = expr.Compile(e), slotsOf(e)
 	g.append(s, expr.IsVolatile(e))
 }

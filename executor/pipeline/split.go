@@ -10,6 +10,7 @@ import (
 	"copyinto/executor/scan"
 	"copyinto/planner/fault"
 	"copyinto/planner/plan"
+	"copyinto/planner/value"
 )
 
 // chunkTraits are what holds for a whole chunk, and so need not be asked of each field.
@@ -38,6 +39,9 @@ func (w *worker) splitChunk() {
 		for _, place := range shape.unread {
 			w.noteUnread(place)
 		}
+		if len(text) > fault.HugeValueSize && w.watches(fault.HugeValue) {
+			w.checkHugeValues()
+		}
 		w.finish(w.placeInRecord, func(row int) int32 { return w.cursor.Records[row].Fields })
 	}
 	b.consumed = w.cursor.Pos
@@ -53,6 +57,20 @@ func (w *worker) noteUnread(place int) {
 		}
 		if text, isNull := w.engine.scanner.Read(w.batch.data, cell, w.engine.nulls, w.scratch); !isNull && strings.TrimSpace(text) != "" {
 			w.note(row, fault.UnreadValue, 0)
+		}
+	}
+}
+
+func (w *worker) checkHugeValues() {
+	keep := w.cursor.Keep
+	for i, cell := range w.cursor.Fields {
+		f := w.batch.file.shape.fieldAt(i%keep + 1)
+		if f == nil || f.Type.Kind != value.Text || f.Type.Length != 0 || cell.End-cell.Start <= fault.HugeValueSize {
+			continue
+		}
+		w.note(i/keep, fault.HugeValue, f.column)
+		if w.plan.Settings.Exact {
+			w.blameField(i/keep, f, fault.Fault{Kind: fault.Truncation, Value: value.Alias(w.batch.data[cell.Start:cell.End])})
 		}
 	}
 }

@@ -59,6 +59,7 @@ var hazardTexts = [fault.HazardCount]hazardText{
 	fault.VanishingRow:       {cause: "ending the file in an empty field", server: "the server drops such a row", fix: "end the file with a row terminator"},
 	fault.ShortHeader:        {cause: "skipped with too few fields", server: "the server counts fields and not lines, so it skips data too", fix: "remove the line from the file"},
 	fault.TimestampUnit:      {cause: "with a Parquet time of a logical type", server: "the server reads it in the wrong unit", fix: "add USE_LOGICAL_TYPE = TRUE"},
+	fault.HugeValue:          {cause: "with a value of more than 1 MB", server: "the server refuses it in a CSV file", fix: "load it from Parquet"},
 
 	fault.ShortRow:         {cause: "with too few fields", server: "the server reads on into the next line", fix: "check FIELDTERMINATOR, or load through a view or a format file"},
 	fault.QuotedTerminator: {cause: "with a terminator inside quotes", server: "the server splits the field there", fix: "add FORMAT = 'CSV'"},

@@ -45,9 +45,15 @@ func (f *Files) List(ctx context.Context, input plan.Input) (*Listing, error) {
 	return &l.Listing, nil
 }
 
+// javaOnly finds what Java's regular expressions have and Go's lack.
+var javaOnly = regexp.MustCompile(`\(\?(<?[=!]|>)|\\[1-9]|\\k<|[*+?}]\+`)
+
 // compilePattern compiles a PATTERN, which must match a whole name.
 func compilePattern(pattern string) (*regexp.Regexp, error) {
 	if _, err := syntax.Parse(pattern, syntax.Perl); err != nil {
+		if javaOnly.MatchString(pattern) {
+			return nil, diag.NotSupported.New("look-around, a back-reference or a possessive quantifier in PATTERN")
+		}
 		problem := err.Error()
 		if e, ok := errors.AsType[*syntax.Error](err); ok {
 			problem = string(e.Code)

@@ -90,6 +90,7 @@ func (pl *Planner) CopyInto(stmt *grammar.FabricCopy) (*plan.Load, error) {
 		return nil, err
 	}
 	lakeFormat(s, p)
+	p.Hazards |= fault.HazardsOf(fault.HugeValue)
 	if target == nil {
 		if target, err = pl.newTarget(p, stmt.Table); err != nil {
 			return nil, err

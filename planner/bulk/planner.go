@@ -51,6 +51,7 @@ func (pl *Planner) start(s *statement, match plan.Match) (*plan.Load, error) {
 	if err := pl.locate(s, p, match); err != nil {
 		return nil, err
 	}
+	p.Bulk.RawBytes = s.codePage == "RAW"
 	for _, warning := range s.cautions {
 		pl.Scope.Warn(warning)
 	}

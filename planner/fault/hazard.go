@@ -19,6 +19,8 @@ const (
 	ShortHeader
 	// TimestampUnit is a Parquet time that the server would read in the wrong unit.
 	TimestampUnit
+	// HugeValue is a field of more than HugeValueSize bytes, which the server refuses.
+	HugeValue
 
 	// ShortRow is the first of the hazards where the server would misplace or invent values, so the load rejects the row.
 	ShortRow
@@ -53,6 +55,9 @@ const (
 	// HazardCount is the number of hazards.
 	HazardCount
 )
+
+// HugeValueSize is the most that Fabric reads into one value from delimited text.
+const HugeValueSize = 1 << 20
 
 // Damages reports whether the statement cannot have meant what the server would do.
 func (h Hazard) Damages() bool { return h < QuotesKept }

@@ -6,6 +6,8 @@ type BulkRules struct {
 	ErrorFile *Location
 	// ErrorFolder makes ErrorFile the folder that holds Fabric's _rejectedrows, and not a file with a companion.
 	ErrorFolder bool
+	// RawBytes is set when the server stores text's bytes as they are, which suits a column that holds UTF-8.
+	RawBytes bool
 	// CountBatches reports the row count of each full batch that had no reject.
 	CountBatches bool
 }

@@ -93,7 +93,7 @@ func (c *copying) mapSelect(targets []*plan.Column) {
 			return
 		}
 		expr.Walk(e, func(node expr.Expr) {
-			if call, ok := node.(*expr.Call); ok && !call.Func.InCopy && !slices.Contains(refused, call.Func.Name) {
+			if call, ok := node.(*expr.Call); ok && !isAllowedInCopy(call) && !slices.Contains(refused, call.Func.Name) {
 				refused = append(refused, call.Func.Name)
 				c.objectTo(call.Func.Name, item.Span())
 			}
@@ -101,6 +101,12 @@ func (c *copying) mapSelect(targets []*plan.Column) {
 		c.assign(targets[i], c.withSlots(c.readAsTarget(e, targets[i].Type)), item.Span())
 	}
 	c.checkAliases(targets)
+}
+
+// isAllowedInCopy also knows the two functions that a COPY takes only without a format.
+func isAllowedInCopy(call *expr.Call) bool {
+	name := call.Func.Name
+	return call.Func.InCopy && (len(call.Args) == 1 || name != "TRY_TO_DATE" && name != "TRY_TO_TIME")
 }
 
 // objectTo deals with a function that Snowflake does not take in a COPY.
