@@ -76,7 +76,7 @@ func Open(ctx context.Context, config Config) (*Executor, error) {
 	}
 	e.Scope = &scope.Scope{
 		Catalog: e.DB.Catalog, Server: config.Server, Parameters: map[string]string{},
-		Warn: func(warning *diag.Error) { e.Out.Warn(warning, false) },
+		Warn: func(warning *diag.Error) { e.Out.Warn(warning, warning.Kind.Hazard) },
 	}
 	e.Scope.NewID, e.Scope.Settings.Exact = config.NewID, config.Server.Exact
 	e.Scope.Settings.Damage = new(value.DamageLog)

@@ -94,7 +94,7 @@ func (c *Console) Hint(text string) {
 // Warn shows a warning on one line, with its hint.
 func (c *Console) Warn(warning *diag.Error, hazard bool) {
 	c.Warnings++
-	if hazard || warning.Kind.Hazard {
+	if hazard {
 		c.Hazards++
 	}
 	parts := append([]string{warning.Error()}, warning.Notes...)
