@@ -213,7 +213,7 @@ func (in *Interpreter) handOn(ctx context.Context, stmt grammar.Statement) (*ses
 	}
 	in.unfired = in.unfired[:unfiredBefore]
 	if !wasOpen && in.s.DB.InTransaction() {
-		in.begun, in.uncommitted = in.site(stmt, ""), nil
+		in.begun, in.uncommitted, in.spoiler = in.site(stmt, ""), nil, nil
 	}
 	if load != nil && err == nil {
 		in.loadRan(stmt, *load)

@@ -159,7 +159,7 @@ func (in *Interpreter) affectTransaction(f *failure) {
 		return
 	}
 	// The batch's end rolls back what no handler has.
-	in.doomed = in.s.DB.InTransaction()
+	in.doomed, in.spoiler = in.s.DB.InTransaction(), f
 	in.doomReported = in.tries == 0
 }
 

@@ -180,7 +180,9 @@ func (in *Interpreter) runSource(ctx context.Context) error {
 			err = in.step(ctx, stmt)
 		}
 		if err != nil {
-			if cause := causeOf(err); cause != nil && !in.stopsRun(cause) {
+			_, jumped := errors.AsType[*jump](err)
+			goesOn := jumped || in.KeepGoing || in.frame.caller != nil
+			if cause := causeOf(err); cause != nil && goesOn && !in.stopsRun(cause) {
 				in.skipLoads(cause, in.loadsFrom(stmt.Span().End))
 			}
 			_, err = in.finish(ctx, err)

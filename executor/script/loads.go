@@ -17,6 +17,8 @@ import (
 type loadFinder struct {
 	in    *Interpreter
 	found []session.Site
+	// commits is set once it has met a COMMIT.
+	commits bool
 	// entered are the procedures and tasks that have been searched.
 	entered map[int64]bool
 	// building are the variables that the statements so far would give the text of a load.
@@ -95,6 +97,8 @@ func (l *loadFinder) visitSQL(source *diag.Source, stmt grammar.Statement) {
 		return
 	}
 	switch stmt := stmt.(type) {
+	case *grammar.Transaction:
+		l.commits = l.commits || stmt.Verb == "COMMIT"
 	case *grammar.Insert:
 		if stmt.Exec != nil {
 			l.search(source, []grammar.Statement{stmt.Exec})
@@ -151,14 +155,25 @@ func (l *loadFinder) searchDynamic(source *diag.Source, stmt grammar.Statement, 
 // dynamicLoad labels a statement that runs a load whose text is not known yet.
 const dynamicLoad = "a load built as a string"
 
-// searchObject searches a procedure or a task. One that cannot be read has no loads to tell of.
+// searchObject searches a procedure or a task or, where there is none, those that the name may be a slip for.
+// One that cannot be read has no loads to tell of.
 func (l *loadFinder) searchObject(kind catalog.Kind, name *grammar.Name, arguments int) {
 	if name.Variable != nil {
 		return
 	}
 	object, err := l.in.object(kind, name)
-	if err == nil && object != nil {
+	if err != nil {
+		return
+	}
+	if object != nil {
 		l.searchRoutine(object, arguments)
+		return
+	}
+	written := name.Last().Text
+	for _, other := range l.in.s.Scope.Catalog.AllObjects(kind) {
+		if strings.EqualFold(other.Name.Object, written) || diag.DidYouMean(written, []string{other.Name.Object}) != "" {
+			l.searchRoutine(other, arguments)
+		}
 	}
 }
 

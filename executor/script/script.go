@@ -52,6 +52,8 @@ type Interpreter struct {
 	// begun is the statement that opened the transaction, and uncommitted are the loads that have run in it.
 	begun       session.Site
 	uncommitted []session.Site
+	// spoiler is the error that doomed that transaction, or passed over its COMMIT.
+	spoiler *failure
 	// lost is set from the database's own rollback of the transaction until the user's.
 	lost bool
 	// unfired says which triggers the running statement would set off, and cannot.
@@ -212,7 +214,7 @@ func (w *watchedOutput) Error(err *diag.Error) {
 		if in.tries > 0 {
 			return
 		}
-		in.frame.toleratedError = wording.Code
+		in.frame.toleratedError, in.lastFailure = wording.Code, &failure{err: err, reported: true}
 	}
 	w.Output.Error(in.locate(err))
 }

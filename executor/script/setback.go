@@ -28,8 +28,14 @@ func causeOf(err error) *failure {
 
 // passOver records the loads among statements that will not run because of an error. The cause may be nil.
 func (in *Interpreter) passOver(cause *failure, list ...grammar.Statement) {
-	if cause != nil && len(list) > 0 && !in.stopsRun(cause) {
-		in.skipLoads(cause, in.loadsIn(list...))
+	if cause == nil || len(list) == 0 || in.stopsRun(cause) {
+		return
+	}
+	finder := in.newLoadFinder()
+	finder.search(in.frame.source, list)
+	in.skipLoads(cause, finder.found)
+	if finder.commits {
+		in.spoiler = cause
 	}
 }
 
@@ -120,7 +126,8 @@ func (in *Interpreter) watchRollback(load session.Site) {
 	in.uncommitted = append(before, load)
 	in.s.DB.OnRollback(func() {
 		in.uncommitted = before
-		if cause := cmp.Or(in.blame(), in.handled()); cause != nil {
+		cause := cmp.Or(in.blame(), in.handled(), in.spoiler)
+		if cause != nil && !cause.interrupted {
 			setback := in.setbackOf(cause)
 			setback.Undone = slices.Insert(setback.Undone, 0, load) // the latest is undone first
 		}
