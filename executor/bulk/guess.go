@@ -123,7 +123,7 @@ func try(ctx context.Context, s *session.Session, action session.Action) (result
 		}
 		return nil
 	}, again)
-	if err == nil || !again() {
+	if err == nil || !again() || s.DB.Lost() {
 		attempt.Keep()
 		return result, err
 	}
