@@ -26,6 +26,27 @@ type AlterTable struct {
 	Hint *Remainder `parser:"| (?= 'CLUSTER' | 'REBUILD' | 'RECLUSTER' | 'SUSPEND' | 'RESUME') @@ )"`
 }
 
+// Parse implements participle.Parseable.
+func (a *AlterTable) Parse(lex *lexer.PeekingLexer) error {
+	type rule AlterTable
+	c := cursor{lex}
+	if c.takeGap(&alterTableGaps) {
+		return nil
+	}
+	if err := parseInto(lex, (*rule)(a)); err != nil {
+		return err
+	}
+	if a.AlterColumns != nil {
+		c.takeGap(&afterAlterColumnGaps)
+		optional[alterColumnStorage](c)
+	}
+	return nil
+}
+
+type alterColumnStorage struct {
+	Online bool `parser:"'SPARSE'? ((?= 'WITH' '(' 'ONLINE') 'WITH' '(' 'ONLINE' '=' (@'ON' | 'OFF') ')')?"`
+}
+
 // AddElements is ADD, with columns and constraints.
 type AddElements struct {
 	place
@@ -43,6 +64,12 @@ func (a *AddElements) Parse(lex *lexer.PeekingLexer) error {
 	c := cursor{lex}
 	enclosed := c.take("(")
 	for more := true; more; more = c.take(",", "COLUMN") || c.take(",") {
+		if a.IfNotExists {
+			c.take("IF", "NOT", "EXISTS")
+		} else if c.at("IF", "NOT") && !c.tsql() {
+			c.lack("IF NOT EXISTS for only some of the columns")
+			c.take("IF", "NOT", "EXISTS")
+		}
 		if constraint := new(Constraint); constraint.Parse(lex) == nil {
 			a.Constraints = append(a.Constraints, constraint)
 		} else if column := new(ColumnDef); column.Parse(lex) == nil {
@@ -63,9 +90,50 @@ type DropElements struct {
 	place
 	// Kind is "COLUMN", "CONSTRAINT", "PRIMARY KEY", "CLUSTERING KEY", or "" when none is written,
 	// which means columns in Snowflake and constraints in T-SQL.
-	Kind     Words   `parser:"'DROP' ( @(('PRIMARY' | 'CLUSTERING') 'KEY') | @('COLUMN' | 'CONSTRAINT')?"`
-	IfExists bool    `parser:"@('IF' 'EXISTS')?"`
-	Names    []Ident `parser:"@@ (',' 'COLUMN'? @@)* ) ('CASCADE' | 'RESTRICT')?"`
+	Kind     Words `parser:"'DROP' @(('PRIMARY' | 'CLUSTERING') 'KEY' | 'COLUMN' | 'CONSTRAINT')?"`
+	IfExists bool  `parser:"@('IF' 'EXISTS')?"`
+	Names    []Ident
+	// Options are those of dropping a clustered key.
+	Options *OptionList
+}
+
+// Parse implements participle.Parseable.
+func (d *DropElements) Parse(lex *lexer.PeekingLexer) error {
+	type rule DropElements
+	if err := parseInto(lex, (*rule)(d)); err != nil {
+		return err
+	}
+	c := cursor{lex}
+	for more := d.Kind != "PRIMARY KEY" && d.Kind != "CLUSTERING KEY"; more; more = c.take(",") {
+		if d.Names != nil {
+			c.repeatedHeading(d)
+		}
+		d.Names = append(d.Names, *own[Ident](c))
+		if c.tsql() && d.Kind != "COLUMN" && c.at("WITH", "(") {
+			c.Next()
+			d.Options = own[OptionList](c)
+		}
+	}
+	if !c.take("CASCADE") {
+		c.take("RESTRICT")
+	}
+	d.EndPos = c.Peek().Pos
+	return nil
+}
+
+// repeatedHeading reads the words that may come again before each further name of a DROP.
+func (c cursor) repeatedHeading(d *DropElements) {
+	dropsColumns := d.Kind == "COLUMN" || d.Kind == "" && !c.tsql()
+	if c.at("COLUMN") || c.at("CONSTRAINT") {
+		if c.at("COLUMN") != dropsColumns {
+			c.lack("dropping columns and constraints in one statement")
+		}
+		c.Next()
+	}
+	if c.at("IF", "EXISTS") && !d.IfExists {
+		c.lack("IF EXISTS for only some of the names")
+	}
+	c.take("IF", "EXISTS")
 }
 
 // AlterColumn changes a column. T-SQL always gives a Type; Snowflake gives one change at a time.
@@ -106,12 +174,13 @@ type TriggerMode struct {
 }
 
 type renameRule struct {
-	From *Name `parser:"'RENAME' 'OBJECT' '::'? @@"`
-	To   *Name `parser:"'TO' @@"`
+	From   *Name          `parser:"'RENAME' 'OBJECT' '::'? @@"`
+	To     *Name          `parser:"( 'TO' @@"`
+	Column *RenameElement `parser:"| (?= 'COLUMN') @@ )"`
 }
 
-// renameObject reads Synapse's way to rename a table.
+// renameObject reads Synapse's way to rename a table or a column.
 func (c cursor) renameObject() Statement {
 	rule := required[renameRule](c)
-	return &AlterTable{Table: rule.From, RenameTo: rule.To}
+	return &AlterTable{Table: rule.From, RenameTo: rule.To, Rename: rule.Column}
 }

@@ -156,6 +156,10 @@ type Transaction struct {
 	Name *Ident
 }
 
+type durability struct {
+	Delayed bool `parser:"'WITH' '(' 'DELAYED_DURABILITY' '=' (@'ON' | 'OFF') ')'"`
+}
+
 func (c cursor) transaction() Statement {
 	t := &Transaction{Verb: c.Next().Value}
 	if t.Verb == "START" {
@@ -174,6 +178,9 @@ func (c cursor) transaction() Statement {
 		if t.Name = &name; c.take("WITH", "MARK") && c.Peek().Type == tokenString {
 			c.Next()
 		}
+	}
+	if t.Verb == "COMMIT" && c.tsql() && c.at("WITH", "(") {
+		required[durability](c)
 	}
 	return t
 }

@@ -20,11 +20,15 @@ func (f *From) Parse(lex *lexer.PeekingLexer) error {
 	if err := parseInto(lex, (*rule)(f)); err != nil {
 		return err
 	}
-	for c := (cursor{lex}); c.atPivot(); {
+	c := cursor{lex}
+	for c.atPivot() {
 		c.descend()
 		defer c.ascend()
 		input := *f
 		*f = *c.joinsAfter(c.pivoted(&input))
+	}
+	if !c.tsql() && c.at(",", "WHERE") { // Snowflake lets the list end in a comma
+		c.Next()
 	}
 	return nil
 }
@@ -41,7 +45,7 @@ type Join struct {
 
 type joinRule struct {
 	Natural bool      `parser:"@'NATURAL'?"`
-	Kind    Words     `parser:"( @'CROSS' ('JOIN' | @'APPLY') | @('OUTER' 'APPLY') | (@'INNER' | @('LEFT' | 'RIGHT' | 'FULL') 'OUTER'?)? ('HASH' | 'LOOP' | 'MERGE')? 'JOIN' )"`
+	Kind    Words     `parser:"( @'CROSS' ('DIRECTED'? 'JOIN' | @'APPLY') | @('OUTER' 'APPLY') | (@'INNER' | @('LEFT' | 'RIGHT' | 'FULL') 'OUTER'?)? ('HASH' | 'LOOP' | 'MERGE' | 'REMOTE' | 'REDUCE' | 'REPLICATE' | 'REDISTRIBUTE' | 'DIRECTED')? 'JOIN' )"`
 	Table   *TableRef `parser:"@@"`
 }
 

@@ -8,6 +8,9 @@ const (
 	linkedServer   = " over a linked server"
 	cursorVariable = "a cursor variable"
 	pipeOperator   = "the pipe operator ->>"
+
+	memoryOptimizedIndex = "changing an index through ALTER TABLE"
+	changedConstraint    = "changing a constraint's properties"
 )
 
 // Expressions.
@@ -153,6 +156,9 @@ var (
 				"[ WHERE <expr> ] [ GROUP BY ALL ] [ GROUP BY <expr> [ , <expr> ]* ] [ HAVING <expr> ] [ QUALIFY <expr> ]"),
 		},
 	}
+	afterTopGaps = gaps{
+		tsql: []gap{gapOf("TOP WITH APPROXIMATE", "WITH APPROX|APPROXIMATE")},
+	}
 	groupByAllGaps = gaps{
 		tsql: []gap{gapOf("GROUP BY ALL with a list", "<expr> [ , <expr> ]* [ HAVING <expr> ]")},
 	}
@@ -167,6 +173,9 @@ var (
 			gapOf("FOR BROWSE", "FOR BROWSE [ OPTION ( ... ) ]"),
 		},
 		snowflake: []gap{gapOf("FOR UPDATE", "FOR UPDATE [ NOWAIT ] [ WAIT <number> ]")},
+	}
+	queryHintGaps = gaps{
+		tsql: []gap{gapOf("Time Travel", "( [ LABEL = <string> , ] FOR TIMESTAMP AS OF ... )")},
 	}
 	withGaps = gaps{
 		tsql: []gap{
@@ -212,13 +221,31 @@ var (
 			gapOf("a table from an archive", "FROM ARCHIVE OF <name> [ AS ] [ <name> ] WHERE <expr>"),
 		},
 	}
+	alterTableGaps = gaps{
+		tsql: []gap{
+			gapOf("PERIOD FOR SYSTEM_TIME", "ALTER TABLE <name> DROP PERIOD FOR SYSTEM_TIME"),
+			gapOf("a hidden column", "ALTER TABLE <name> ALTER COLUMN <name> ADD|DROP HIDDEN"),
+			gapOf(memoryOptimizedIndex, "ALTER TABLE <name> ADD INDEX <name> [ UNIQUE ] [ CLUSTERED|NONCLUSTERED ] "+
+				"[ HASH|COLUMNSTORE ] [ ( <word> ... ) ] [ WITH ( ... ) ]"),
+			gapOf(memoryOptimizedIndex, "ALTER TABLE <name> ALTER INDEX <name> REBUILD [ NONCLUSTERED ] [ WITH ( ... ) ]"),
+			gapOf(memoryOptimizedIndex, "ALTER TABLE <name> DROP INDEX [ IF EXISTS ] <name> [ , <name> ]*"),
+		},
+		snowflake: []gap{
+			gapOf(changedConstraint, "ALTER TABLE [ IF EXISTS ] <name> ALTER|MODIFY CONSTRAINT <name> <word> [ <word> ]*"),
+			gapOf(changedConstraint, "ALTER TABLE [ IF EXISTS ] <name> ALTER|MODIFY PRIMARY|FOREIGN KEY [ ( ... ) ] [ <word> ]*"),
+			gapOf(changedConstraint, "ALTER TABLE [ IF EXISTS ] <name> ALTER|MODIFY UNIQUE ( ... ) [ <word> ]*"),
+		},
+	}
+	afterAlterColumnGaps = gaps{
+		tsql: []gap{gapOf("an encrypted column", "ENCRYPTED WITH ( ... ) [ [ NOT ] NULL ]")},
+	}
 	periodGaps = gaps{
 		tsql: []gap{gapOf("PERIOD FOR SYSTEM_TIME", "PERIOD FOR SYSTEM_TIME ( <name> , <name> )")},
 	}
 	columnGaps = gaps{
 		tsql: []gap{
 			gapOf("a column that is GENERATED ALWAYS",
-				"GENERATED ALWAYS AS ROW|TRANSACTION_ID|SEQUENCE_NUMBER START|END [ HIDDEN ]"),
+				"GENERATED ALWAYS AS <word> START|END [ HIDDEN ]"),
 			gapOf("an encrypted column", "ENCRYPTED WITH ( ... )"),
 			gapOf("a column set", "COLUMN_SET FOR ALL_SPARSE_COLUMNS"),
 		},

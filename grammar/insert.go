@@ -15,6 +15,8 @@ type Insert struct {
 	// Exec is the EXEC whose result is inserted. The interpreter runs it.
 	Exec     Statement
 	Redirect *Redirect
+	// QueryHints are those that follow Values.
+	QueryHints *OptionList
 }
 
 var multiTableInsert = formOf("INSERT [ OVERWRITE ] ALL|FIRST")
@@ -53,6 +55,9 @@ func (c cursor) insertSource(s *Insert) {
 	switch {
 	case c.at("VALUES"):
 		s.Values = c.values()
+		if c.tsql() && c.take("OPTION") {
+			s.QueryHints = own[OptionList](c)
+		}
 	case c.take("DEFAULT"):
 		c.expect("VALUES")
 		s.DefaultValues = true

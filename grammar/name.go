@@ -125,6 +125,9 @@ func (c cursor) parts() []Ident {
 		if c.ahead(1).Value == "." {
 			c.Next()
 			parts = append(parts, Ident{})
+			if c.tsql() && c.ahead(1).Value == "." { // server...table
+				continue
+			}
 		} else if next := c.ahead(1); !isWord(next) && next.Type != tokenQuoted {
 			break
 		}

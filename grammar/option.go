@@ -71,6 +71,9 @@ func (l *OptionList) Parse(lex *lexer.PeekingLexer) error {
 	if !c.at("(") {
 		return participle.NextMatch
 	}
+	if c.previous().Value == "OPTION" && c.takeGap(&queryHintGaps) {
+		return nil
+	}
 	c.descend()
 	defer c.ascend()
 	return parseInto(lex, (*rule)(l))
@@ -91,6 +94,9 @@ func (o *Option) Parse(lex *lexer.PeekingLexer) error {
 		name := c.name()
 		o.Key = Ident{name.extent, name.String(), name.Last().Quoted}
 		o.Name = strings.ToUpper(o.Key.Text)
+		if c.takeBindings(o.Name) {
+			break
+		}
 		if by := o.Name == "INCREMENT" && c.take("BY"); c.take("=") || by || c.take("=>") || c.at("(") {
 			if o.Value = c.value(); o.Value == nil {
 				c.fail()
@@ -103,6 +109,16 @@ func (o *Option) Parse(lex *lexer.PeekingLexer) error {
 	}
 	o.span = c.since(t.Pos.Offset)
 	return nil
+}
+
+var (
+	variableBindings = formOf("( <variable> =|UNKNOWN ... )")
+	secretBindings   = formOf("= ( <string> = ... )")
+)
+
+// takeBindings passes over the pairs of OPTIMIZE FOR (@v = 1) and SECRETS = ('name' = secret), which are no options.
+func (c cursor) takeBindings(option string) bool {
+	return option == "FOR" && c.takeForm(variableBindings) || option == "SECRETS" && c.takeForm(secretBindings)
 }
 
 // endsOptions reports whether the next word starts a clause or a statement, and so is not an option's name.

@@ -1,6 +1,8 @@
 package grammar
 
 import (
+	"strings"
+
 	"github.com/alecthomas/participle/v2"
 	"github.com/alecthomas/participle/v2/lexer"
 
@@ -199,7 +201,7 @@ type Select struct {
 	// IntoVariables is Snowflake Scripting's INTO :a, :b. The interpreter assigns them from the result.
 	IntoVariables []*IntoVariable `parser:"('INTO' (@@ (',' @@)*"`
 	// Into is the table that SELECT INTO creates.
-	Into       *Name   `parser:"| @@))?"`
+	Into       *Name   `parser:"| @@ ('ON' (Word | Quoted))?))?"`
 	From       []*From `parser:"('FROM' @@ (',' @@)*)?"`
 	Where      Expr    `parser:"('WHERE' @@)?"`
 	GroupByAll bool    `parser:"('GROUP' 'BY' (@'ALL'"`
@@ -241,6 +243,7 @@ func (t *Top) Parse(lex *lexer.PeekingLexer) error {
 	t.Count = c.primary()
 	t.Count.cover(c.since(countStart))
 	t.Percent, t.WithTies = c.tsql() && c.take("PERCENT"), c.take("WITH", "TIES")
+	c.takeGap(&afterTopGaps)
 	t.span = c.since(start)
 	return nil
 }
@@ -280,7 +283,7 @@ func (s *SelectItem) Parse(lex *lexer.PeekingLexer) error {
 	return nil
 }
 
-const assignmentOperators wordSet = " = += -= *= /= %= &= |= ^= "
+const assignmentOperators wordSet = " = += -= *= /= %= &= |= ^= ||= "
 
 // assigned reads an assignment's operator and value, and spells out a compound one.
 func (c cursor) assigned(target Expr) Expr {
@@ -290,7 +293,7 @@ func (c cursor) assigned(target Expr) Expr {
 	op := c.Next().Value
 	value := c.expr()
 	if op != "=" {
-		value = &Binary{Op: op[:1], Left: target, Right: value}
+		value = &Binary{Op: strings.TrimSuffix(op, "="), Left: target, Right: value}
 		value.cover(c.since(target.Span().Start))
 	}
 	return value

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"copyinto/grammar"
+	"copyinto/grammar/diag"
 	"copyinto/planner/scope"
 	"copyinto/planner/value"
 )
@@ -109,7 +110,9 @@ func (in *Interpreter) withParameters(ctx context.Context, f *frame, parameters 
 func (in *Interpreter) parameter(ctx context.Context, p *grammar.Parameter, arg *argument) (*variable, error) {
 	t, err := in.resolveType(p.Type)
 	if err != nil {
-		return nil, err
+		refusal := diag.From(err)
+		refusal.Span = diag.Span{} // it is in the procedure's text, and the caller's is running
+		return nil, refusal
 	}
 	if arg == nil {
 		byDefault, err := in.argument(ctx, p.Default)

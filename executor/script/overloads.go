@@ -6,6 +6,7 @@ import (
 
 	"copyinto/executor/session"
 	"copyinto/grammar"
+	"copyinto/grammar/diag"
 	"copyinto/planner/catalog"
 	"copyinto/planner/ddl"
 )
@@ -69,10 +70,14 @@ func (in *Interpreter) signature(list []*grammar.Type) (string, error) {
 	names := make([]string, len(list))
 	for i, written := range list {
 		t, err := in.resolveType(written)
-		if err != nil {
+		switch {
+		case diag.NotSupported.Is(err): // a call fails, but the procedure can be created
+			names[i] = written.Name
+		case err != nil:
 			return "", err
+		default:
+			names[i] = t.Name
 		}
-		names[i] = t.Name
 	}
 	return strings.Join(names, ", "), nil
 }

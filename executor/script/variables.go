@@ -25,6 +25,8 @@ type variable struct {
 	carries *failure
 	// lostLoad is set while the value is NULL because a part of a load's text was.
 	lostLoad bool
+	// refusal is set when T-SQL declares it with something that is not supported.
+	refusal error
 }
 
 // variables are found by key.
@@ -100,6 +102,9 @@ func (in *Interpreter) Lookup(name string) (scope.Datum, bool) {
 
 // set converts a value to the variable's type.
 func (in *Interpreter) set(v *variable, d scope.Datum) error {
+	if v.refusal != nil {
+		return v.refusal
+	}
 	d, err := in.convert(d, v.Type)
 	if err == nil {
 		v.Value, v.carries, v.lostLoad = d.Value.Clone(), in.blame(), false
@@ -108,6 +113,7 @@ func (in *Interpreter) set(v *variable, d scope.Datum) error {
 }
 
 // hoist brings a T-SQL batch's variables into being before it runs.
+// One that is not supported fails only when its DECLARE is reached, or it is set.
 func (in *Interpreter) hoist(ctx context.Context, declarations []*grammar.Declaration) error {
 	for _, d := range declarations {
 		var err error
@@ -121,7 +127,9 @@ func (in *Interpreter) hoist(ctx context.Context, declarations []*grammar.Declar
 			v.Type, err = in.resolveType(d.Type)
 			in.frame.add(d.Name.Text, v)
 		}
-		if err != nil {
+		if diag.NotSupported.Is(err) {
+			in.frame.add(d.Name.Text, &variable{refusal: err})
+		} else if err != nil {
 			return err
 		}
 	}
@@ -131,13 +139,15 @@ func (in *Interpreter) hoist(ctx context.Context, declarations []*grammar.Declar
 func (in *Interpreter) declareAll(ctx context.Context, declarations []*grammar.Declaration) error {
 	for _, d := range declarations {
 		var err error
-		switch {
+		switch hoisted := in.find(d.Name.Text); {
 		case !in.language().hoistsVariables:
 			err = in.let(ctx, d)
 		case d.Cursor != nil:
 			err = in.declareCursor(d)
+		case hoisted != nil && hoisted.refusal != nil:
+			err = hoisted.refusal
 		case d.Value != nil:
-			err = in.assignValue(ctx, in.find(d.Name.Text), d.Value)
+			err = in.assignValue(ctx, hoisted, d.Value)
 		}
 		if err != nil {
 			return err

@@ -48,7 +48,7 @@ func Check(d dialect.Dialect, stmt grammar.Statement) *diag.Error {
 	v := &vendors[d]
 	switch stmt := stmt.(type) {
 	case *grammar.Insert:
-		return insertHints.Check(stmt.Hints.All())
+		return cmp.Or(insertHints.Check(stmt.Hints.All()), valuesHints.Check(stmt.QueryHints.All()))
 	case *grammar.Update:
 		return TableHints.Check(stmt.Hints.All())
 	case *grammar.Delete:
@@ -171,6 +171,9 @@ func tableChanges(stmt *grammar.AlterTable) []item {
 	items := slices.Concat(itemsOf(stmt.SetHints.All()), itemsOf(stmt.Hint.All()))
 	if stmt.Set != nil {
 		items = append(items, itemsOf(stmt.Set.Items)...)
+	}
+	if stmt.Drop != nil {
+		items = append(items, itemsOf(stmt.Drop.Options.All())...)
 	}
 	for _, name := range stmt.Unset {
 		items = append(items, item{name: name.Folded(), span: name.Span()})

@@ -129,7 +129,8 @@ var (
 		acted: "KEEPIDENTITY, KEEPDEFAULTS, IGNORE_CONSTRAINTS, IGNORE_TRIGGERS",
 	}
 	// QueryHints follow OPTION.
-	QueryHints = &Place{Title: "`OPTION`", unknown: grammar.Syntax, acted: "MAXRECURSION", lacked: "FOR TIMESTAMP ..."}
+	QueryHints  = &Place{Title: "`OPTION`", unknown: grammar.Syntax, acted: "MAXRECURSION", lacked: "FOR TIMESTAMP ..."}
+	valuesHints = &Place{unknown: grammar.Syntax, also: []*Place{QueryHints}, lacked: "MAXRECURSION"}
 )
 
 // Keywords are the words that the grammar passes over in either vendor's statements.
