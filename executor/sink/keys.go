@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"math"
 	"math/rand/v2"
-	"strings"
 
 	"github.com/zeebo/xxh3"
 
@@ -80,7 +79,7 @@ func (s *seenKeys) hash(key *hashedKey, row int, valueAt func(row, field int) va
 	for i, field := range key.fields {
 		v := valueAt(row, field)
 		if fold := key.folds[i]; fold != nil && !v.IsNull() {
-			s.arg[0] = s.withoutTail(fold.Params[0].Collation, v)
+			s.arg[0] = v
 			if v, err = fold.Eval(s.arg[:]); err != nil {
 				return h, err
 			}
@@ -88,20 +87,6 @@ func (s *seenKeys) hash(key *hashedKey, row int, valueAt func(row, field int) va
 		s.buffer = appendComparable(s.buffer, v)
 	}
 	return xxh3.Hash128Seed(s.buffer, key.seed), nil
-}
-
-// withoutTail follows SQLite's NOCASE, which reads a text up to its first NUL, and then compares lengths.
-func (s *seenKeys) withoutTail(c value.Collation, v value.Value) value.Value {
-	text := v.Text()
-	nul := strings.IndexByte(text, 0)
-	if nul < 0 || !c.IgnoreCase {
-		return v
-	}
-	if c.IgnoreTrailingSpaces {
-		text = strings.TrimRight(text, " ")
-	}
-	s.buffer = appendComparable(s.buffer, value.OfInt(int64(len(text)-nul)))
-	return value.OfText(text[:nul+1])
 }
 
 // appendComparable gives two values the same bytes exactly when SQLite calls them equal, or both are NULL.

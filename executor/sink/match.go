@@ -155,7 +155,15 @@ func (l lookup) query(allSpellings bool) string {
 			test = fmt.Sprintf(" IN (SELECT %s UNION ALL SELECT %s FROM %s WHERE table_id = %d AND folding = '%s' AND folded = %s)",
 				term(folded), term("spelling"), store.SpellingsTable(t), t.ID, folding(column.Type), folded)
 		}
-		tests = append(tests, term("found."+catalog.Quote(column.Storage))+test)
+		found := "found." + catalog.Quote(column.Storage)
+		tests = append(tests, term(found)+test)
+		switch {
+		case !column.Type.Collation.IgnoreCase:
+		case allSpellings:
+			tests = append(tests, fold(column.Type, found)+" IS "+fold(column.Type, l.operands[i]))
+		default:
+			tests = append(tests, store.TailTerm(column, found)+" = "+store.TailTerm(column, l.operands[i]))
+		}
 	}
 	return "EXISTS (SELECT 1 FROM " + t.SQL() + " found WHERE " + strings.Join(tests, " AND ") + ")"
 }

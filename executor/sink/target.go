@@ -58,6 +58,9 @@ func describe(db *store.DB, t *catalog.Table) (*target, error) {
 			}
 		}
 		d.listConstraints(db.Catalog)
+		if err := db.MigrateIndexes(context.Background(), t); err != nil {
+			return nil, err
+		}
 		return d, d.planInserts(db)
 	})
 }

@@ -108,12 +108,52 @@ func (db *DB) DropIndexes(t *catalog.Table, chosen func(*catalog.Constraint) boo
 
 // keyList is the SQL of the terms of a key or an index.
 func keyList(t *catalog.Table, c *catalog.Constraint) string {
-	terms := make([]string, len(c.Columns))
-	for i, position := range t.Positions(c.Columns) {
+	var terms, tails []string
+	for _, position := range t.Positions(c.Columns) {
 		column := &t.Columns[position]
-		terms[i] = KeyTerm(t, c, column, catalog.Quote(column.Storage))
+		operand := catalog.Quote(column.Storage)
+		terms = append(terms, KeyTerm(t, c, column, operand))
+		if c.Kind.IsKey() && column.Type.Collation.IgnoreCase {
+			tails = append(tails, TailTerm(column, operand))
+		}
 	}
-	return strings.Join(terms, ", ")
+	return strings.Join(append(terms, tails...), ", ")
+}
+
+// TailTerm tells apart the texts that KeyTerm cannot, because SQLite's NOCASE reads no further than a NUL character.
+func TailTerm(column *catalog.Column, operand string) string {
+	text := operand
+	if column.Type.Collation.IgnoreTrailingSpaces {
+		text = "rtrim(" + operand + ")"
+	}
+	return "CASE WHEN instr(" + operand + ", char(0)) THEN lower(" + text + ") ELSE 0 END"
+}
+
+// MigrateIndexes builds again those of a table's keys that release 0.1.0 made without their TailTerms.
+func (db *DB) MigrateIndexes(ctx context.Context, t *catalog.Table) error {
+	for i := range t.Constraints {
+		c := &t.Constraints[i]
+		ignoresCase := func(column int) bool { return t.Columns[column].Type.Collation.IgnoreCase }
+		if !HasIndex(t, c) || !c.Kind.IsKey() || !slices.ContainsFunc(t.Positions(c.Columns), ignoresCase) {
+			continue
+		}
+		const outdated = "SELECT count(*) FROM main.sqlite_schema WHERE name = ? AND NOT instr(sql, ', char(0)) THEN ')"
+		found, err := db.integer(outdated, value.OfText(IndexName(t, c)))
+		if err != nil {
+			return err
+		}
+		if found == 0 {
+			continue
+		}
+		db.OnRollback(func() { clear(db.derived) }) // so that the next write looks again
+		if err := db.Script("DROP INDEX main." + IndexName(t, c)); err != nil {
+			return err
+		}
+		if err := db.Do(ctx, indexSQL(t, c)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // KeyTerm is the SQL that stands for a value of a column in constraint c's index: two values
