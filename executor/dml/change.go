@@ -54,11 +54,6 @@ func (w *writer) change(p *planner.Change) (_ *session.Result, err error) {
 	if err := c.modify(); err != nil {
 		return nil, err
 	}
-	for i := range p.Actions {
-		if err := c.insertRows(i); err != nil {
-			return nil, err
-		}
-	}
 	return c.reply()
 }
 
@@ -84,7 +79,7 @@ func (c *change) does(verb planner.Verb) bool {
 	return slices.ContainsFunc(c.Actions, func(a planner.Action) bool { return a.Verb == verb })
 }
 
-// modify deletes and then updates, as one change to the table, so that its keys are judged by the outcome.
+// modify deletes, updates and inserts, as one change to the table, so that its keys are judged by the outcome.
 func (c *change) modify() error {
 	var updates []step
 	for i, action := range c.Actions {
@@ -102,9 +97,9 @@ func (c *change) modify() error {
 		}
 	}
 	if updates == nil && !c.does(planner.Deleting) {
-		return nil
+		return c.insertAll()
 	}
-	return sink.Modify(c.ctx, c.DB, c.Table, string(c.Verb), func() (err error) {
+	write := func() (err error) {
 		if clear(c.done); c.does(planner.Deleting) {
 			c.done[planner.Deleting], err = c.picked.delete()
 		}
@@ -114,7 +109,17 @@ func (c *change) modify() error {
 			c.done[planner.Updating] += n
 		}
 		return err
-	})
+	}
+	return sink.Modify(c.ctx, c.DB, c.Table, sink.Change{Verb: string(c.Verb), Write: write, Insert: c.insertAll, Judge: c.judgeOfChild})
+}
+
+func (c *change) insertAll() error {
+	for i := range c.Actions {
+		if err := c.insertRows(i); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // beforeColumns lists the table's columns, under an alias, for a SELECT.

@@ -2,15 +2,12 @@ package dml
 
 import (
 	"context"
-	"slices"
 	"strconv"
 	"strings"
 
-	"copyinto/executor/report"
 	"copyinto/planner/catalog"
 	planner "copyinto/planner/dml"
 	"copyinto/planner/expr"
-	queryplanner "copyinto/planner/query"
 	"copyinto/planner/rows"
 	"copyinto/planner/value"
 )
@@ -22,16 +19,11 @@ type updater struct {
 	// ordinals are the columns that change, and values compute them.
 	ordinals []int
 	values   []expr.Func
-	checks   []check
+	rules    *rules
 	report   func(before, after, selected []value.Value) error
 	wide     map[int]bool
 	// row is the one that Next returns, and after the table's whole row as it will be.
 	row, after []value.Value
-}
-
-type check struct {
-	name  string
-	holds expr.Func
 }
 
 // prepareUpdate computes an action's new values, and returns what stores them.
@@ -75,28 +67,12 @@ func (c *change) newUpdater(action *planner.Action) (*updater, error) {
 	if action.Output != nil {
 		u.report = c.reporter(action.Output)
 	}
-	for _, constraint := range c.Table.Constraints {
-		if constraint.Kind != catalog.Check || !constraint.Enforced {
-			continue
-		}
-		condition, err := queryplanner.Stored(c.Scope, c.Table, constraint.Condition)
-		if err != nil {
-			return nil, err
-		}
-		// A row that a load left unchecked may still have its other columns changed.
-		if expr.Any(condition, u.isChanged) {
-			u.checks = append(u.checks, check{constraint.Name, expr.Compile(condition)})
-		}
-	}
-	return u, nil
+	var err error
+	u.rules, err = c.rulesOf(c.Table, u.ordinals)
+	return u, err
 }
 
-func (u *updater) isChanged(e expr.Expr) bool {
-	slot, ok := e.(*expr.Slot)
-	return ok && slices.Contains(u.ordinals, slot.Index)
-}
-
-func (u *updater) readsBefore() bool { return u.checks != nil || u.report != nil }
+func (u *updater) readsBefore() bool { return u.rules.checks != nil || u.report != nil }
 
 func (u *updater) Next() ([]value.Value, error) {
 	picked, err := u.Cursor.Next()
@@ -112,19 +88,13 @@ func (u *updater) Next() ([]value.Value, error) {
 		switch {
 		case err != nil:
 			return nil, u.failedIn(err, u.Table, ordinal)
-		case v.IsNull() && column.NotNull:
-			return nil, report.NullViolation(u.Scope.Settings.Dialect, u.Table, column.Name, string(planner.Updating))
 		case v.Class() == value.TextClass && column.Type.Kind == value.Decimal:
 			u.wide[ordinal] = true
 		}
 		u.row[1+i], u.after[ordinal] = v, v
 	}
-	for _, c := range u.checks {
-		if holds, err := c.holds(u.after); err != nil {
-			return nil, err
-		} else if !holds.IsNull() && !holds.IsTrue() {
-			return nil, report.CheckViolation(u.Table, c.name, string(u.Verb))
-		}
+	if err := u.rules.judge(u.after); err != nil {
+		return nil, err
 	}
 	if u.report != nil {
 		err = u.report(before, u.after, selected)

@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 
 	"copyinto/executor/store"
-	"copyinto/grammar/diag"
 	"copyinto/planner/catalog"
 	"copyinto/planner/value"
 )
@@ -49,7 +47,7 @@ func (k foreignKey) parentLog() string { return k.logName("lost") }
 
 func (k foreignKey) logColumns(prefix string) []string { return numbered(prefix, len(k.Columns)) }
 
-// provide makes the functions and the logs that the key's triggers use, and empties the parents' log.
+// provide makes the functions and the logs that the key's triggers use.
 func (k foreignKey) provide(db *store.DB) error {
 	if err := provideFolding(db, k.parent, k.ReferencedColumns); err != nil {
 		return err
@@ -58,7 +56,6 @@ func (k foreignKey) provide(db *store.DB) error {
 	for _, sql := range []string{
 		"CREATE TABLE IF NOT EXISTS temp." + k.childLog() + " (" + news + ")",
 		"CREATE TABLE IF NOT EXISTS temp." + k.parentLog() + " (" + olds + ", " + news + ", deleted)",
-		"DELETE FROM temp." + k.parentLog(),
 	} {
 		if err := db.Do(context.Background(), sql); err != nil {
 			return err
@@ -103,17 +100,22 @@ func (k foreignKey) refersToLost(condition string) string {
 	return "(" + list(k.folds(operands(k.child, "child.", k.Columns))) + ") IN (SELECT " + list(k.logColumns("+old")) + " FROM temp." + k.parentLog() + " WHERE " + condition + ")"
 }
 
-// checkParents fails if a child is left without a parent that was logged.
-func (k foreignKey) checkParents(ctx context.Context, db *store.DB, verb string) error {
-	if last, err := k.lastLogged(ctx, db); last == 0 {
+// checkParents fails if a child is left without a parent that was logged after an entry, and takes those out of the log.
+func (k foreignKey) checkParents(ctx context.Context, db *store.DB, verb string, after int64) error {
+	last, err := k.lastLogged(ctx, db)
+	if err != nil || last == after {
 		return err
 	}
 	values := operands(k.child, "child.", k.Columns)
-	orphan, err := db.Row(ctx, "SELECT "+list(values)+" FROM "+k.child.SQL()+" child WHERE "+k.refersToLost("1")+" AND "+k.isOrphan(values))
-	if orphan != nil {
+	orphans := k.child.SQL() + " child WHERE " + k.refersToLost("rowid > ?1") + " AND " + k.isOrphan(values)
+	orphan, err := db.Row(ctx, "SELECT "+list(values)+" FROM "+orphans, value.OfInt(after))
+	switch {
+	case err != nil:
+		return err
+	case orphan != nil:
 		return k.referred(verb, showKey(k.child, k.Columns, orphan))
 	}
-	return err
+	return db.Do(ctx, "DELETE FROM temp."+k.parentLog()+" WHERE rowid > ?1", value.OfInt(after))
 }
 
 func (k foreignKey) lastLogged(ctx context.Context, db *store.DB) (int64, error) {
@@ -122,30 +124,4 @@ func (k foreignKey) lastLogged(ctx context.Context, db *store.DB) (int64, error)
 		return 0, err
 	}
 	return last[0].Int(), nil
-}
-
-// cascade applies the key's actions for the log's entries after from, up to to.
-func (k foreignKey) cascade(ctx context.Context, db *store.DB, from, to int64) error {
-	for deleted, action := range []catalog.Action{k.OnUpdate, k.OnDelete} {
-		entries := fmt.Sprintf("rowid > ?1 AND rowid <= ?2 AND deleted = %d", deleted)
-		update := "UPDATE " + k.child.SQL() + " AS child SET (" + list(operands(k.child, "", k.Columns)) + ") = "
-		var sql string
-		switch {
-		case action == "":
-			continue
-		case action == catalog.SetDefault:
-			return diag.NotSupported.New("SET DEFAULT, the action of foreign key " + k.Name + ",")
-		case action == catalog.SetNull:
-			sql = update + "(" + list(slices.Repeat([]string{"NULL"}, len(k.Columns))) + ") WHERE " + k.refersToLost(entries)
-		case deleted == 1:
-			sql = "DELETE FROM " + k.child.SQL() + " AS child WHERE " + k.refersToLost(entries)
-		default:
-			sql = update + "(" + list(k.logColumns("log.new")) + ") FROM (SELECT * FROM temp." + k.parentLog() + " WHERE " + entries + ") log WHERE (" +
-				list(k.folds(operands(k.child, "child.", k.Columns))) + ") = (" + list(k.logColumns("log.old")) + ")"
-		}
-		if err := db.Do(ctx, sql, value.OfInt(from), value.OfInt(to)); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -11,13 +11,28 @@ import (
 	"copyinto/planner/value"
 )
 
-// modification is one UPDATE or DELETE, with the tables that it can reach through cascading foreign keys.
+// Change is one UPDATE, DELETE or MERGE of a table.
+type Change struct {
+	Verb string
+	// Write updates and deletes rows. It may be undone and run again.
+	Write func() error
+	// Insert adds a MERGE's new rows, which no action of a foreign key reaches, and which may be the parents of others.
+	Insert func() error
+	// Judge returns the test of a child's row after a foreign key's action has changed these columns.
+	Judge func(child *catalog.Table, columns []int) (func(row []value.Value) error, error)
+}
+
+// modification is a Change, with the tables that it can reach through cascading foreign keys.
 type modification struct {
+	Change
 	db      *store.DB
-	verb    string
 	reached []*target
 	// references are the foreign keys that point at those tables.
 	references []foreignKey
+	// earlier is the last entry of each one's log that belongs to a statement around this one, as a trigger has.
+	earlier []int64
+	// unsure is set when a key has taken a value that its index cannot judge.
+	unsure bool
 }
 
 // Functions that triggers call.
@@ -28,26 +43,49 @@ const (
 	rowVersion = store.Prefix + "rowversion"
 )
 
-// Modify runs change, which updates or deletes rows of t, under t's keys and the foreign keys to
-// and from it. Constraints are judged by the outcome, not row by row. change may be undone and run again.
-func Modify(ctx context.Context, db *store.DB, t *catalog.Table, verb string, change func() error) error {
-	m := &modification{db: db, verb: verb}
+// Modify makes a change to t, under t's keys and the foreign keys to and from it. Constraints are judged by the
+// outcome, not row by row. After an error the caller must roll its savepoint back.
+func Modify(ctx context.Context, db *store.DB, t *catalog.Table, change Change) error {
+	m := &modification{Change: change, db: db}
 	if err := m.reach(t); err != nil {
 		return err
 	}
-	err := db.Atomic(func() error { return m.apply(ctx, change) })
-	if refused := refusalOf(err); refused != nil && refused.Cause == store.ByKey && !t.Adopted {
-		err = db.Atomic(func() error { return m.applyWithoutKeys(ctx, change) })
+	if err := m.watch(ctx); err != nil {
+		return err
 	}
-	if refused := refusalOf(err); refused != nil {
-		for _, d := range m.reached {
-			if key := d.byMessage[refused.Message]; key != nil {
-				return EndingStatement(errRefused.New(d.table.Name.Object, "it would repeat a key of "+key.Name))
-			}
+	if err := m.write(ctx, m.reached[0], change.Write); err != nil {
+		return err
+	}
+	if err := m.cascade(ctx); err != nil {
+		return err
+	}
+	if err := change.Insert(); err != nil {
+		return err
+	}
+	return m.checkReferences(ctx)
+}
+
+// write runs a step that changes rows of one table, and judges that table's keys by its outcome.
+func (m *modification) write(ctx context.Context, d *target, step func() error) error {
+	err := m.db.Atomic(func() error {
+		m.unsure = false
+		if err := step(); err != nil || !m.unsure {
+			return err
 		}
-		return foreignViolation(t, refused).Err
+		return verifyKeys(ctx, m.db, d.table, d.keys)
+	})
+	refused := refusalOf(err)
+	if refused != nil && refused.Cause == store.ByKey && !d.table.Adopted {
+		err = m.db.Atomic(func() error { return m.writeWithoutKeys(ctx, d, step) })
+		refused = refusalOf(err)
 	}
-	return err
+	if refused == nil {
+		return err
+	}
+	if key := d.byMessage[refused.Message]; key != nil {
+		return EndingStatement(errRefused.New(d.table.Name.Object, "it would repeat a key of "+key.Name))
+	}
+	return foreignViolation(d.table, refused).Err
 }
 
 func (m *modification) reach(t *catalog.Table) error {
@@ -83,31 +121,15 @@ func (d *target) referrers(known *catalog.Catalog) (keys []foreignKey) {
 	return keys
 }
 
-func (m *modification) apply(ctx context.Context, change func() error) error {
-	var unsure bool
+// watch makes the logs, and the triggers that fill them.
+func (m *modification) watch(ctx context.Context) error {
 	err := m.db.SetFunction(respelled, false, func([]value.Value) (value.Value, error) {
-		unsure = true
+		m.unsure = true
 		return value.Null, nil
 	})
 	if err != nil {
 		return err
 	}
-	if err := m.watch(); err != nil {
-		return err
-	}
-	if err := change(); err != nil {
-		return err
-	}
-	if unsure {
-		if err := verifyKeys(ctx, m.db, m.reached[0].table, m.reached[0].keys); err != nil {
-			return err
-		}
-	}
-	return m.settle(ctx)
-}
-
-// watch makes empty logs, and the triggers that fill them.
-func (m *modification) watch() error {
 	if err := m.db.SetFunction(rowVersion, false, func([]value.Value) (value.Value, error) { return nextRowVersion(m.db) }); err != nil {
 		return err
 	}
@@ -120,6 +142,11 @@ func (m *modification) watch() error {
 		if err := key.provide(m.db); err != nil {
 			return err
 		}
+		last, err := key.lastLogged(ctx, m.db)
+		if err != nil {
+			return err
+		}
+		m.earlier = append(m.earlier, last)
 	}
 	return m.installTriggers()
 }
@@ -153,70 +180,44 @@ func (m *modification) installTriggers() error {
 	return nil
 }
 
-// cascade applies the foreign keys' actions until they lose no more parents.
-func (m *modification) cascade(ctx context.Context) error {
-	done := make([]int64, len(m.references))
-	for progress := true; progress; {
-		progress = false
-		for i, key := range m.references {
-			last, err := key.lastLogged(ctx, m.db)
-			if err == nil && last > done[i] {
-				err = key.cascade(ctx, m.db, done[i], last)
-				done[i], progress = last, true
-			}
-			if err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-// settle acts on the logs, and fails if a row is then left without its parent.
-func (m *modification) settle(ctx context.Context) error {
-	if err := m.cascade(ctx); err != nil {
-		return err
-	}
+// checkReferences fails if a row is left without its parent, and empties the logs.
+func (m *modification) checkReferences(ctx context.Context) error {
 	for _, d := range m.reached {
 		for _, key := range d.foreignKeys {
-			if err := key.checkChildren(ctx, m.db, m.verb); err != nil {
+			if err := key.checkChildren(ctx, m.db, m.Verb); err != nil {
 				return err
 			}
 		}
 	}
-	for _, key := range m.references {
-		if err := key.checkParents(ctx, m.db, m.verb); err != nil {
+	for i, key := range m.references {
+		if err := key.checkParents(ctx, m.db, m.Verb, m.earlier[i]); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// applyWithoutKeys is for a change that SQLite refused. It judges each row as it is written, so SET id = id + 1
+// writeWithoutKeys is for a step that SQLite refused. It judges each row as it is written, so SET id = id + 1
 // fails though its outcome is sound, and it does not say which key was repeated.
-func (m *modification) applyWithoutKeys(ctx context.Context, change func() error) error {
-	keyed := m.reached[0].table
-	loose := m.db.Catalog.Tables[keyed.ID].Clone()
-	loose.Constraints = nil
-	if err := Restructure(ctx, m.db, loose); err != nil {
+func (m *modification) writeWithoutKeys(ctx context.Context, d *target, step func() error) error {
+	if err := m.constrain(ctx, d.table, nil); err != nil {
 		return err
 	}
-	if err := m.watch(); err != nil {
+	if err := step(); err != nil {
 		return err
 	}
-	if err := change(); err != nil {
+	if err := verifyKeys(ctx, m.db, d.table, d.keys); err != nil {
 		return err
 	}
-	if err := verifyKeys(ctx, m.db, keyed, m.reached[0].keys); err != nil {
+	return m.constrain(ctx, d.table, d.table.Constraints)
+}
+
+// constrain builds a table again with these constraints, and puts back the triggers that this takes away.
+func (m *modification) constrain(ctx context.Context, t *catalog.Table, constraints []catalog.Constraint) error {
+	changed := m.db.Catalog.Tables[t.ID].Clone()
+	changed.Constraints = constraints
+	if err := Restructure(ctx, m.db, changed); err != nil {
 		return err
 	}
-	restored := m.db.Catalog.Tables[keyed.ID].Clone()
-	restored.Constraints = keyed.Constraints
-	if err := Restructure(ctx, m.db, restored); err != nil {
-		return err
-	}
-	if err := m.installTriggers(); err != nil {
-		return err
-	}
-	return m.settle(ctx)
+	return m.installTriggers()
 }

@@ -1,0 +1,77 @@
+package dml
+
+import (
+	"slices"
+
+	"copyinto/executor/report"
+	"copyinto/planner/catalog"
+	planner "copyinto/planner/dml"
+	"copyinto/planner/expr"
+	queryplanner "copyinto/planner/query"
+	"copyinto/planner/value"
+)
+
+// rules are the NOT NULLs and CHECKs that bind new values in some columns of a table.
+type rules struct {
+	change   *change
+	table    *catalog.Table
+	ordinals []int
+	checks   []check
+}
+
+type check struct {
+	name  string
+	holds expr.Func
+}
+
+func (c *change) rulesOf(t *catalog.Table, ordinals []int) (*rules, error) {
+	r := &rules{change: c, table: t, ordinals: ordinals}
+	for _, constraint := range t.Constraints {
+		if constraint.Kind != catalog.Check || !constraint.Enforced {
+			continue
+		}
+		condition, err := queryplanner.Stored(c.Scope, t, constraint.Condition)
+		if err != nil {
+			return nil, err
+		}
+		// A row that a load left unchecked may still have its other columns changed.
+		if expr.Any(condition, r.isChanged) {
+			r.checks = append(r.checks, check{constraint.Name, expr.Compile(condition)})
+		}
+	}
+	return r, nil
+}
+
+func (r *rules) isChanged(e expr.Expr) bool {
+	slot, ok := e.(*expr.Slot)
+	return ok && slices.Contains(r.ordinals, slot.Index)
+}
+
+// judge takes a row as it will be. Only checks read its unchanged columns.
+func (r *rules) judge(row []value.Value) error {
+	for _, ordinal := range r.ordinals {
+		column := &r.table.Columns[ordinal]
+		if column.NotNull && row[ordinal].IsNull() {
+			return report.NullViolation(r.change.Scope.Settings.Dialect, r.table, column.Name, string(planner.Updating))
+		}
+	}
+	for _, c := range r.checks {
+		holds, err := c.holds(row)
+		if err != nil {
+			return err
+		}
+		if !holds.IsNull() && !holds.IsTrue() {
+			return report.CheckViolation(r.table, c.name, string(r.change.Verb))
+		}
+	}
+	return nil
+}
+
+// judgeOfChild is for the rows that a foreign key's action changes.
+func (c *change) judgeOfChild(child *catalog.Table, ordinals []int) (func(row []value.Value) error, error) {
+	r, err := c.rulesOf(child, ordinals)
+	if err != nil {
+		return nil, err
+	}
+	return r.judge, nil
+}
