@@ -19,7 +19,10 @@ var (
 		Snowflake: diag.Snowflake{Code: 709, State: "02000", Text: "Statement {1} not found"},
 	}
 	errNoResult = &diag.Kind{Text: "query {1} has no result because it failed"}
-	errLost     = &diag.Kind{Text: "the result of query {1} was not kept: {2}"}
+	errLost     = &diag.Kind{
+		Text: "the result of query {1} was not kept: {2}",
+		Gap:  true,
+	}
 )
 
 // Relation resolves the history views and functions. It returns nil for any other name.

@@ -22,8 +22,14 @@ import (
 
 var (
 	// ErrAdopted is a change to the schema of a table that another program made. It takes the table's name.
-	ErrAdopted = &diag.Kind{Text: "table {1} was made by another program, and copyinto leaves its schema alone"}
-	errTooWide = &diag.Kind{Text: "column {1} of table {2}, which another program made, cannot keep a number of more than 15 digits"}
+	ErrAdopted = &diag.Kind{
+		Text: "table {1} was made by another program, and copyinto leaves its schema alone",
+		Gap:  true,
+	}
+	errTooWide = &diag.Kind{
+		Text: "column {1} of table {2}, which another program made, cannot keep a number of more than 15 digits",
+		Gap:  true,
+	}
 )
 
 // adopter is the dialect whose names and types describe other programs' tables.

@@ -20,18 +20,20 @@ func (l *listing) result() *session.Result { return session.Table(l.columns, l.d
 
 // row receives the cells of one item. Each call names its column, so a view's columns and values cannot fall out of step.
 type row struct {
-	in      *inventory
+	in *inventory
+	// columns is filled only while the listing learns them.
 	columns []rows.Column
+	learns  bool
 	values  []value.Value
 }
 
 // list makes a row of each item. It learns the columns from blank, an item that has nothing in it.
 func list[T any](in *inventory, items []T, blank T, describe func(*row, T)) *listing {
-	r := &row{in: in}
+	r := &row{in: in, learns: true}
 	describe(r, blank)
 	l := &listing{columns: r.columns}
 	for _, item := range items {
-		r = &row{in: in}
+		*r = row{in: in, values: make([]value.Value, 0, len(l.columns))}
 		describe(r, item)
 		l.data = append(l.data, r.values)
 	}
@@ -39,7 +41,10 @@ func list[T any](in *inventory, items []T, blank T, describe func(*row, T)) *lis
 }
 
 func (r *row) add(name string, t value.Type, v value.Value) {
-	r.columns, r.values = append(r.columns, rows.Column{Name: name, Type: t}), append(r.values, v)
+	if r.learns {
+		r.columns = append(r.columns, rows.Column{Name: name, Type: t})
+	}
+	r.values = append(r.values, v)
 }
 
 func (r *row) text(name, text string) { r.add(name, types.Of(r.in.dialect).Text, value.OfText(text)) }

@@ -162,6 +162,13 @@ func listObjects(in *inventory, objects []entry, view string) *listing {
 			constraint = &catalog.Constraint{}
 		}
 		switch view {
+		case "TABLES":
+			// No table of these sorts can be made.
+			r.number("temporal_type", 0)
+			r.text("temporal_type_desc", "NON_TEMPORAL_TABLE")
+			for _, sort := range []string{"is_external", "is_node", "is_edge", "is_tracked_by_cdc"} {
+				r.flag(sort, false)
+			}
 		case "TRIGGERS":
 			r.number("parent_id", e.parent)
 		case "FOREIGN_KEYS":

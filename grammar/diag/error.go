@@ -18,6 +18,8 @@ type Kind struct {
 	Fabric TSQL
 	// Hazard marks a warning of something that works here, and that the server refuses or damages.
 	Hazard bool
+	// Gap marks a failure of ours, where the server might have done what was asked.
+	Gap bool
 	// Presence is zero for most causes.
 	Presence Presence
 }
@@ -154,9 +156,9 @@ var (
 	// Failure is a fault that no vendor has a wording for, such as a full disk.
 	Failure = &Kind{Text: "{1}"}
 	// NotSupported is valid vendor syntax that cannot run here.
-	NotSupported = &Kind{Text: "{1} is not supported"}
+	NotSupported = &Kind{Text: "{1} is not supported", Gap: true}
 	// OverLimit takes what was too large, and the limit.
-	OverLimit = &Kind{Text: "{1} exceeds the limit of {2}"}
+	OverLimit = &Kind{Text: "{1} exceeds the limit of {2}", Gap: true}
 )
 
 // From returns the *Error in err's chain, or wraps err as a Failure.

@@ -66,8 +66,11 @@ var (
 		Text: "column {1} cannot be renamed while {2} uses it",
 		TSQL: diag.TSQL{Number: 15336, Level: 16, State: 1, Text: "Object '{1}' cannot be renamed because the object participates in enforced dependencies."},
 	}
-	errOtherDialect = &diag.Kind{Text: "table {1} was made in the {2} dialect, and its columns can be defined only in that one"}
-	errVendorLacks  = &diag.Kind{Text: "{1} has no {2}"}
+	errOtherDialect = &diag.Kind{
+		Text: "table {1} was made in the {2} dialect, and its columns can be defined only in that one",
+		Gap:  true,
+	}
+	errVendorLacks = &diag.Kind{Text: "{1} has no {2}"}
 )
 
 // Errors about identities, sequences and defaults.

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"copyinto/grammar"
+	"copyinto/grammar/diag"
+	"copyinto/planner/builtin"
 	"copyinto/planner/catalog"
 	"copyinto/planner/convert"
 	"copyinto/planner/expr"
@@ -85,6 +87,9 @@ func (b *Block) bindNode(e grammar.Expr) (expr.Expr, error) {
 	case *grammar.Variable:
 		if bound := b.variable(e.Name); bound != nil {
 			return bound, nil
+		}
+		if builtin.Has(b.dialect(), builtin.Variable, e.Name) {
+			return nil, diag.NotSupported.New(strings.ToUpper(e.Name))
 		}
 		return nil, errNoVariable.New(b.scope.Fold(e.Name, false))
 	case *grammar.Unary:

@@ -54,7 +54,11 @@ func (b *Block) windowCall(e *grammar.Call, call sqlgen.Aggregation) (expr.Expr,
 	if w.Partition, err = b.bindAll(over.PartitionBy); err != nil {
 		return nil, err
 	}
-	if w.Order, err = b.orderings(over.OrderBy, b.bind); err != nil {
+	order := over.OrderBy
+	if e.Name == "ROW_NUMBER" {
+		order = slices.DeleteFunc(slices.Clone(order), ordersNothing)
+	}
+	if w.Order, err = b.orderings(order, b.bind); err != nil {
 		return nil, err
 	}
 	if over.Frame != nil {
@@ -69,6 +73,21 @@ func (b *Block) windowCall(e *grammar.Call, call sqlgen.Aggregation) (expr.Expr,
 		return nil, err
 	}
 	return b.addWindow(w)
+}
+
+// ordersNothing recognises a key such as (SELECT NULL), with which T-SQL numbers the rows of a vast cross join.
+// SQLite would sort them all before it gave the first.
+func ordersNothing(key *grammar.OrderItem) bool {
+	subquery, ok := key.X.(*grammar.Subquery)
+	if !ok {
+		return false
+	}
+	body, ok := subquery.Query.Body.(*grammar.Select)
+	if !ok || len(body.Items) != 1 || body.From != nil || body.Where != nil || body.Having != nil {
+		return false
+	}
+	_, isLiteral := body.Items[0].X.(*grammar.Literal)
+	return isLiteral
 }
 
 func (b *Block) addWindow(call sqlgen.Window) (expr.Expr, error) {
