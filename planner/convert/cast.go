@@ -153,7 +153,7 @@ func (c *cast) fromText() (*Caster, error) {
 	from := serverName(c.from)
 	return &Caster{apply: func(v value.Value) (value.Value, error) {
 		var scratch []byte
-		converted, o := p.Parse(c.withoutIgnoredTail(v.Text()), &scratch)
+		converted, o := p.Parse(c.respelled(v.Text()), &scratch)
 		switch {
 		case o.Fault != fault.None:
 			return converted, p.err(from, v.Text(), o)
@@ -164,16 +164,21 @@ func (c *cast) fromText() (*Caster, error) {
 	}}, nil
 }
 
-// withoutIgnoredTail drops what follows a UUID, as T-SQL's casts do.
-func (c *cast) withoutIgnoredTail(text string) string {
-	if c.to.Kind != value.UUID {
-		return text
+// respelled rewrites what only T-SQL's casts read: a UUID with more after it, and a float whose exponent follows a D.
+func (c *cast) respelled(text string) string {
+	switch {
+	case c.to.Kind == value.UUID:
+		text, length := trimBlanks(text), len(uuidShape)
+		if strings.HasPrefix(text, "{") {
+			length += len("{}")
+		}
+		return text[:min(length, len(text))]
+	case c.to.Kind == value.Float && c.Dialect.IsTSQL():
+		if i := strings.IndexAny(text, "dD"); i >= 0 {
+			return text[:i] + "e" + text[i+1:]
+		}
 	}
-	text, length := trimBlanks(text), len(uuidShape)
-	if strings.HasPrefix(text, "{") {
-		length += len("{}")
-	}
-	return text[:min(length, len(text))]
+	return text
 }
 
 const epochHint = "Snowflake would read these digits as seconds since 1970; give a format, as in TO_DATE(x, 'YYYYMMDD'), or use --exact"

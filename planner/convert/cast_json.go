@@ -141,6 +141,8 @@ func (p *Parser) ParseJSON(stored string, scratch *[]byte) (value.Value, Outcome
 		return value.OfBool(value.OfText(stored).Float() != 0), Outcome{}
 	case to == value.Binary:
 		return value.Null, malformed
+	case found == variant.Number && to == value.Text && strings.ContainsAny(stored, "eE"):
+		stored = string(appendFloat(nil, value.OfText(stored).Float(), 'e', 64))
 	case found >= variant.Array:
 		stored = variant.Plain(stored)
 	}

@@ -47,7 +47,7 @@ func (c *cast) toExact() *Caster {
 		caster.Unchanged = "{1} BETWEEN " + strconv.FormatInt(least, 10) + " AND " + strconv.FormatInt(most, 10)
 	}
 	rounding := decimal.HalfAway
-	if c.to.Kind == value.Integer && !types.IsMoney(c.from) {
+	if c.to.Kind == value.Integer && c.Dialect.IsTSQL() && !types.IsMoney(c.from) {
 		rounding = decimal.TowardZero
 	}
 	caster.apply = func(v value.Value) (value.Value, error) {

@@ -3,6 +3,7 @@ package convert
 import (
 	"encoding/hex"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -47,6 +48,8 @@ func (c *cast) textToText() *Caster {
 	smaller := from.Unit == to.Unit || from.Unit == value.UTF8Bytes || to.Unit != value.UTF8Bytes && from.Unit != value.Characters
 	fits := to.Length == 0 || smaller && from.Length > 0 && from.Length <= to.Length
 	switch {
+	case documentChecks[to.Name] != nil && from.Name != to.Name:
+		caster.apply = func(v value.Value) (value.Value, error) { return v, documentChecks[to.Name](v.Text()) }
 	case to.Unit == value.CodePageBytes && from.Unit != to.Unit:
 		if !to.Padded { // only ASCII is sure to be in the code page
 			caster.Unchanged = "octet_length({1}) <= min(length({1}), " + strconv.Itoa(sureToFit(to)) + ")"
@@ -96,10 +99,7 @@ func (c *cast) formatter() Formatter {
 		return ByModel(from, model, c.Settings)
 	case tsql:
 	case from.Kind == value.Float:
-		return func(dst []byte, v value.Value) []byte {
-			f, _ := strconv.ParseFloat(strconv.FormatFloat(v.Float(), 'e', value.RealDigits-1, 64), 64)
-			return appendFloat(dst, f, 'e', 64)
-		}
+		return appendSnowflakeFloat
 	case from.Kind == value.Time:
 		return ByModel(from, datetime.SnowflakeModel("HH24:MI:SS"), c.Settings)
 	case from.Kind == value.Timestamp:
@@ -108,6 +108,16 @@ func (c *cast) formatter() Formatter {
 		return ByModel(from, datetime.SnowflakeModel("YYYY-MM-DD HH24:MI:SS.FF3 TZHTZM"), c.Settings)
 	}
 	return serverNotations[c.Dialect].formatter(c.from, &c.Settings)
+}
+
+// appendSnowflakeFloat keeps ten digits, or from 1 up nine places, and never more than 15 digits.
+func appendSnowflakeFloat(dst []byte, v value.Value) []byte {
+	digits := 10
+	for limit := 10.0; math.Abs(v.Float()) >= limit && digits < value.RealDigits; limit *= 10 {
+		digits++
+	}
+	f, _ := strconv.ParseFloat(strconv.FormatFloat(v.Float(), 'e', digits-1, 64), 64)
+	return appendFloat(dst, f, 'e', 64)
 }
 
 func (c *cast) toBinary() *Caster {

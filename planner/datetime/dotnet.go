@@ -19,6 +19,15 @@ var dotNetLetters = map[byte][]element{
 // DotNetModel compiles a custom format of T-SQL's FORMAT, such as yyyy-MM-dd.
 func DotNetModel(format string) *Model { return compileDotNet(format, nil) }
 
+// LocalDotNetModel is DotNetModel where / stands for a culture's separator, and K for the offset of a value that has one.
+func LocalDotNetModel(format, dateSeparator string, zoned bool) *Model {
+	zone := element{}
+	if zoned {
+		zone = element{offset, 0, ":"}
+	}
+	return compileDotNet(format, []token{{"/", element{text: dateSeparator}}, {"K", zone}})
+}
+
 func compileDotNet(format string, extra []token) *Model {
 	model := &Model{century: tsqlCentury}
 	for s := (scanner{text: format}); !s.done(); {

@@ -71,13 +71,34 @@ var snowflakeTokens = []token{
 func SnowflakeModel(format string) *Model {
 	model := &Model{century: 1970}
 	for s := (scanner{text: format}); !s.done(); {
+		model.elements = append(model.elements, s.snowflakeWord()...)
+	}
+	return model
+}
+
+// snowflakeWord reads the elements up to the end of a run of letters. In a run that has other
+// letters too, such as "hours", the elements without padding are literal.
+func (s *scanner) snowflakeWord() []element {
+	var elements, literals []element
+	isProse := false
+	for more := true; more; {
+		start := s.text
 		e := s.element(snowflakeTokens, (*scanner).takeFold, `"`)
 		if e.part == fraction && isDigit(s.peek()) {
 			e.width, _ = s.number(1)
 		}
-		model.elements = append(model.elements, e)
+		written, inProse := start[:len(start)-len(s.text)], e
+		if e.part != literal && (len(written) == 1 || len(written) == 2 && e.width == 0) {
+			inProse = element{text: written}
+		}
+		elements, literals = append(elements, e), append(literals, inProse)
+		isProse = isProse || e.part == literal && isLetter(start[0]) && !strings.Contains("TZ", written)
+		more = isLetter(start[0]) && isLetter(s.peek())
 	}
-	return model
+	if isProse {
+		return literals
+	}
+	return elements
 }
 
 func (s *scanner) takeExactly(word string) (found bool) {

@@ -70,7 +70,7 @@ func TestSnowflakeModels(t *testing.T) {
 		{"1234.5", "FM$9,999.00", "$1,234.50"}, {"7", "000", " 007"}, {"123.456", "9.99EEEE", " 1.23E+02"}, {"0.25", "FM99%", "25%"},
 	} {
 		m, _ := decimal.NewModel(c[1])
-		if got := string(m.Append(nil, decimal.Of(decimal.Parse(c[0]), 0))); got != c[2] {
+		if got := string(m.Append(nil, decimal.Of(decimal.Parse(c[0]), 0), 0)); got != c[2] {
 			t.Errorf("%s as %s: got %q, want %q", c[0], c[1], got, c[2])
 		}
 	}

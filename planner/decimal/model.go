@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"math/big"
-	"strconv"
 	"strings"
 )
 
@@ -20,8 +19,8 @@ type Model struct {
 	// minimal writes as few characters as it can, whatever the size.
 	minimal bool
 	// hex is 'X' or 'x' for hexadecimal, and exponentDigits is set for scientific notation.
-	hex            byte
-	exponentDigits int
+	hex, exponentLetter byte
+	exponentDigits      int
 }
 
 type affix struct {
@@ -31,7 +30,7 @@ type affix struct {
 
 // NewModel compiles a format; ok is false when it has an element that is not known, or a point among hexadecimal digits.
 func NewModel(format string) (m *Model, ok bool) {
-	m = &Model{}
+	m = &Model{exponentLetter: 'E'}
 	for ok = true; format != "" && ok; {
 		format, ok = m.element(format)
 	}
@@ -49,8 +48,11 @@ func (m *Model) element(format string) (rest string, ok bool) {
 	switch c := format[0]; {
 	case take("FM"):
 		m.compact = true
-	case take("TM9"), take("TME"), take("TM"):
+	case take("TME"):
+		m.minimal, m.compact, m.exponentDigits = true, true, 1
+	case take("TM9"), take("TM"):
 		m.minimal, m.compact = true, true
+	case take("_"):
 	case take("MI"):
 		m.addAffix(affix{sign: 'M'})
 	case take("S"):
@@ -58,6 +60,7 @@ func (m *Model) element(format string) (rest string, ok bool) {
 	case take("B"):
 		m.blankZero = true
 	case take("EE"):
+		m.exponentLetter = c
 		for m.exponentDigits = 1; take("E"); {
 			m.exponentDigits++
 		}
@@ -156,25 +159,33 @@ func (m *Model) parseDigits(text string) (plain string, ok bool) {
 	return text, digits != "" && strings.Trim(digits, "0123456789") == "" && (m.minimal || len(whole) <= positions && len(places) <= len(m.places))
 }
 
-// Append writes n, aligned right in the model's width. Digits that do not fit become #.
-func (m *Model) Append(dst []byte, n Number) []byte {
+// Append writes n, whose type has so many places, aligned right in the model's width. Digits that do not fit become #.
+func (m *Model) Append(dst []byte, n Number, scale int) []byte {
 	if m.percent {
 		n = n.Mul(New(100, 0))
 	}
-	digits, negative := m.digits(n)
+	digits, negative := m.digits(n, scale)
 	body := bytes.TrimLeft(digits, " ")
 	padding := len(digits) - len(body)
-	start := len(dst)
-	if !m.signed() && negative {
-		dst = append(dst, '-')
-	} else if !m.signed() {
+
+	// Literals keep their places, and the padding follows them. A sign and a dollar move up to the digits.
+	fixed := len(m.before)
+	for fixed > 0 && (m.before[fixed-1].sign == 'S' || m.before[fixed-1].text == "$") {
+		fixed--
+	}
+	dst = m.appendAffixes(dst, m.before[:fixed], negative)
+	impliedSign := !m.signed() && m.hex == 0
+	if impliedSign && !negative {
 		padding++
 	}
-	dst = m.appendAffixes(append(m.appendAffixes(dst, m.before, negative), body...), m.after, negative)
-	if m.compact {
-		return dst
+	if !m.compact {
+		dst = append(dst, strings.Repeat(" ", padding)...)
 	}
-	return append(dst[:start], strings.Repeat(" ", padding)+string(dst[start:])...)
+	if impliedSign && negative {
+		dst = append(dst, '-')
+	}
+	dst = append(m.appendAffixes(dst, m.before[fixed:], negative), body...)
+	return m.appendAffixes(dst, m.after, negative)
 }
 
 func (m *Model) appendAffixes(dst []byte, affixes []affix, negative bool) []byte {
@@ -191,19 +202,24 @@ func (m *Model) appendAffixes(dst []byte, affixes []affix, negative bool) []byte
 	return dst
 }
 
-func (m *Model) digits(n Number) (text []byte, negative bool) {
+func (m *Model) digits(n Number, scale int) (text []byte, negative bool) {
 	exponent := ""
 	switch {
+	case m.minimal && m.exponentDigits > 0:
+		mantissa, power := n.Abs().scientific(len(n.appendDigits(nil)))
+		return fmt.Appendf(AppendShortest(nil, mantissa.Value()), "E%d", power), n.Sign() < 0
+	case m.minimal && scale > 0 && !m.percent:
+		return n.Abs().Append(nil, scale), n.Sign() < 0
 	case m.minimal:
 		return AppendShortest(nil, n.Abs().Value()), n.Sign() < 0
 	case m.hex != 0:
-		n = n.Round(0, HalfAway)
-		return m.fill(fmt.Sprintf("%"+string(m.hex), n.Abs().big()), ""), n.Sign() < 0
+		return m.hexDigits(n.Round(0, HalfAway))
 	case m.exponentDigits > 0:
 		var power int
 		n, power = n.scientific(len(m.places))
-		if exponent = "E" + strconv.Itoa(power); m.exponentDigits > 1 {
-			exponent = fmt.Sprintf("E%+0*d", m.exponentDigits+1, power)
+		exponent = fmt.Sprintf("%c%d", m.exponentLetter, power)
+		if m.exponentDigits > 1 {
+			exponent = fmt.Sprintf("%c%+0*d", m.exponentLetter, m.exponentDigits+1, power)
 		}
 	}
 	n = n.Round(len(m.places), HalfAway)
@@ -212,6 +228,16 @@ func (m *Model) digits(n Number) (text []byte, negative bool) {
 		whole = ""
 	}
 	return append(m.fill(whole, places), exponent...), n.Sign() < 0
+}
+
+// hexDigits writes a negative number as its complement, unless the model has a sign.
+func (m *Model) hexDigits(n Number) (text []byte, negative bool) {
+	shown := n.Abs().big()
+	if n.Sign() < 0 && !m.signed() {
+		span := new(big.Int).Lsh(big.NewInt(1), uint(4*len(m.whole)))
+		shown = span.Sub(span, shown)
+	}
+	return m.fill(fmt.Sprintf("%"+string(m.hex), shown), ""), n.Sign() < 0 && m.signed()
 }
 
 // fill lays digits into the model's positions. Zeros at either end become spaces where the model has 9.

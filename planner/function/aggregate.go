@@ -7,6 +7,7 @@ import (
 	"copyinto/planner/convert"
 	"copyinto/planner/types"
 	"copyinto/planner/value"
+	"copyinto/planner/variant"
 )
 
 func aggregates() []entry {
@@ -58,6 +59,9 @@ func bindCount(c *call) (*Aggregate, error) {
 	if c.name == "COUNT_BIG" {
 		t = c.types.BigInt
 	}
+	if len(c.args) == 1 && c.args[0].Type.Kind == value.Variant {
+		return countVariants(c), nil
+	}
 	if len(c.args) == 1 {
 		sql = "count({1})"
 	} else if len(c.args) > 1 {
@@ -69,6 +73,16 @@ func bindCount(c *call) (*Aggregate, error) {
 		}
 		return nil
 	}, func(n *int) (value.Value, error) { return intOf(*n) }).native(sql), nil
+}
+
+// countVariants leaves out JSON's null too.
+func countVariants(c *call) *Aggregate {
+	return folding(c.params("x"), c.types.Count, func(n *int, args []value.Value) error {
+		if variant.KindOf(args[0].Text()) > variant.Null {
+			*n++
+		}
+		return nil
+	}, func(n *int) (value.Value, error) { return intOf(*n) }).native("count(nullif({1}, 'null'))")
 }
 
 // bindCountIf gives NULL over no rows at all, as a sum does.

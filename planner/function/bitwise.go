@@ -3,6 +3,7 @@ package function
 import (
 	"math"
 
+	"copyinto/grammar/diag"
 	"copyinto/planner/types"
 	"copyinto/planner/value"
 )
@@ -25,6 +26,9 @@ func bitwise() []entry {
 
 // bits is the type of a bitwise operation's operands, and of its result.
 func (c *call) bits() (param, result value.Type, err error) {
+	if !c.isTSQL() && c.args[0].Type.Kind == value.Binary {
+		return param, result, diag.NotSupported.New(c.name + " of binary")
+	}
 	if !c.isTSQL() {
 		return types.BigInt, c.types.BigInt, nil
 	}

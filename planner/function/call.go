@@ -1,6 +1,7 @@
 package function
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -109,10 +110,9 @@ func (c *call) number(i int) value.Type {
 	case c.isTSQL() || arg.Type.Kind != value.Text:
 		return c.types.Float
 	}
-	if text, ok := c.constantText(i); ok {
-		if shape, ok := convert.ShapeOf(text, &convert.Snowflake); ok && shape.Whole+shape.Places < types.MaxPrecision {
-			return types.Decimal(c.dialect, max(shape.Whole, 1)+shape.Places, shape.Places)
-		}
+	c.particular = true
+	if t := c.spelledNumber(arg); t.Kind == value.Decimal {
+		return t
 	}
 	return c.types.Float
 }
@@ -241,13 +241,35 @@ func (c *call) refuseType(kind *diag.Kind, i int, tsqlName string) error {
 // common is the type that the given arguments all convert to.
 func (c *call) common(args ...Arg) (value.Type, error) {
 	var t value.Type
+	amongNumbers := !c.isTSQL() && slices.ContainsFunc(args, func(a Arg) bool { return a.Type.Kind == value.Decimal })
 	for _, arg := range args {
+		if amongNumbers && arg.Type.Kind == value.Text {
+			c.particular = true
+			arg.Type = c.spelledNumber(arg)
+		}
 		var err error
 		if t, err = types.Common(c.dialect, t, arg.Type); err != nil {
 			return t, err
 		}
 	}
 	return t, nil
+}
+
+// Common is the type that the branches of a CASE all convert to.
+func Common(env *Env, args []Arg) (value.Type, error) {
+	return newCall(env, "CASE", args).common(args...)
+}
+
+// spelledNumber is the type of the decimal that constant text spells, or else the argument's own.
+func (c *call) spelledNumber(arg Arg) value.Type {
+	if arg.Const == nil {
+		return arg.Type
+	}
+	shape, ok := convert.ShapeOf(arg.Const.Text(), &convert.Snowflake)
+	if !ok || shape.Whole+shape.Places >= types.MaxPrecision {
+		return arg.Type
+	}
+	return types.Decimal(c.dialect, max(shape.Whole, 1)+shape.Places, shape.Places)
 }
 
 func (c *call) cast(from, to value.Type, mode convert.Mode) (*convert.Caster, error) {

@@ -3,6 +3,7 @@ package function
 import (
 	"slices"
 
+	"copyinto/grammar/diag"
 	"copyinto/planner/convert"
 	"copyinto/planner/types"
 	"copyinto/planner/value"
@@ -43,8 +44,14 @@ func lazy(params []value.Type, result value.Type, choose func(arg argFunc) (valu
 
 func repeated(t value.Type, n int) []value.Type { return slices.Repeat([]value.Type{t}, n) }
 
+var errOnlyNulls = diag.ServerKind(4127, 1, diag.ReachScope,
+	"At least one of the arguments to COALESCE must be an expression that is not the NULL constant.")
+
 func bindCoalesce(c *call) (*Bound, error) {
 	t, err := c.common(c.args...)
+	if err == nil && t.Kind == value.Unknown && c.isTSQL() && c.name == "COALESCE" {
+		return nil, errOnlyNulls.New()
+	}
 	return c.coalesce(t), err
 }
 

@@ -216,7 +216,8 @@ func bindToText(c *call) (*Bound, error) {
 			return convert.Unload(from, s)
 		}
 		model, err := numberModel(format, "")
-		return c.ofNumbers(from, model.Append), err
+		write := func(dst []byte, n decimal.Number) []byte { return model.Append(dst, n, from.Scale) }
+		return c.ofNumbers(from, write), err
 	})
 	if eval := b.Eval; from.Kind == value.Binary {
 		b.Eval = func(args []value.Value) (value.Value, error) {
@@ -267,7 +268,7 @@ func convertsTo(targets ...value.Type) binder {
 		}
 		return c.bound("t", c.types.Int, func(args []value.Value) (value.Value, error) {
 			for _, caster := range casters {
-				if _, err := caster.Apply(args[0]); err == nil && strings.TrimSpace(args[0].Text()) != "" {
+				if _, err := caster.Apply(args[0]); err == nil && strings.Trim(args[0].Text(), " ") != "" {
 					return intOf(1)
 				}
 			}

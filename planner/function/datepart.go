@@ -98,8 +98,8 @@ func dateParts() []entry {
 			names: "QUARTER WEEK WEEKOFYEAR WEEKISO DAYOFMONTH DAYOFWEEK DAYOFWEEKISO DAYOFYEAR YEAROFWEEK YEAROFWEEKISO HOUR MINUTE SECOND",
 			in:    snowflake, arity: exactly(1), bind: bindNamedPart,
 		},
-		{names: "DAYNAME", in: snowflake, arity: exactly(1), bind: naming(0, func() *datetime.Model { return datetime.SnowflakeModel("DY") })},
-		{names: "MONTHNAME", in: snowflake, arity: exactly(1), bind: naming(0, func() *datetime.Model { return datetime.SnowflakeModel("MON") })},
+		{names: "DAYNAME", in: snowflake, arity: exactly(1), bind: naming("DY")},
+		{names: "MONTHNAME", in: snowflake, arity: exactly(1), bind: naming("MON")},
 	}
 }
 
@@ -134,7 +134,16 @@ func (c *call) partAt(i int, last part) (part, error) {
 
 // checkPart refuses a part that values of type t lack. Snowflake gives a date a time of midnight.
 func (c *call) checkPart(p part, t value.Type) error {
-	if t.Kind == value.Time && (p < hour || p > nanosecond) || t.Kind == value.Date && p >= hour && c.isTSQL() {
+	var lacks bool
+	switch {
+	case t.Kind == value.Time:
+		lacks = p < hour || p > nanosecond
+	case t.Kind == value.Date:
+		lacks = p >= hour && c.isTSQL()
+	case types.IsLegacyTimestamp(t):
+		lacks = p > millisecond
+	}
+	if lacks {
 		name, _, _ := strings.Cut(partNames[p][0]+partNames[p][1], " ")
 		return errPartOfType.New(name, strings.ToLower(c.name), t.Name)
 	}
@@ -178,12 +187,24 @@ func bindNamedPart(c *call) (*Bound, error) {
 // storedPlaces say where stored dates and timestamps have a part, as arguments of substr.
 var storedPlaces = map[part]string{year: "1, 4", month: "6, 2", day: "9, 2", hour: "12, 2", minute: "15, 2", second: "18, 2"}
 
+// holding is the type in which argument i shows part p. T-SQL reads an offset from text, and the 1/300 of a second in datetime.
+func (c *call) holding(p part, i int) value.Type {
+	switch t := c.temporal(i); {
+	case p == offsetInMinutes && c.args[i].Type.Kind == value.Text:
+		return c.types.Zoned
+	case types.IsLegacyTimestamp(t) && (p == microsecond || p == nanosecond):
+		return value.Type{Kind: value.Timestamp, Name: c.types.Timestamp.Name, Scale: datetime.NanoDigits}
+	default:
+		return t
+	}
+}
+
 // extract binds a part of the last argument, whose index is i.
 func (c *call) extract(p part, i int) (*Bound, error) {
 	if err := c.needsMoment(i, "EXTRACT"); err != nil {
 		return nil, err
 	}
-	t := c.temporal(i)
+	t := c.holding(p, i)
 	b := c.bound("td"[1-i:], c.types.Count, func(args []value.Value) (value.Value, error) {
 		m := c.read(t, args[i])
 		if epochSecond <= p && p <= epochNanosecond {
@@ -191,6 +212,7 @@ func (c *call) extract(p part, i int) (*Bound, error) {
 		}
 		return intOf(c.field(p, &m))
 	})
+	b.Params[i] = t
 	if p == epochNanosecond {
 		b.Result = c.types.BigInt
 	}
@@ -248,13 +270,14 @@ func (c *call) calendarField(p part, t time.Time) int {
 	return (fourth.YearDay()-1)/7 + 1
 }
 
-// naming binds a name within the last argument, whose index is i.
-func naming(i int, compile func() *datetime.Model) binder {
-	const longestName = 30
+const longestDateName = 30
+
+// naming binds the name that a format model finds in a date.
+func naming(format string) binder {
 	return func(c *call) (*Bound, error) {
-		t, model := c.temporal(i), compile()
-		return c.bound("td"[1-i:], types.NVarchar(c.dialect, longestName), func(args []value.Value) (value.Value, error) {
-			m := c.read(t, args[i])
+		t, model := c.temporal(0), datetime.SnowflakeModel(format)
+		return c.bound("d", types.NVarchar(c.dialect, longestDateName), func(args []value.Value) (value.Value, error) {
+			m := c.read(t, args[0])
 			return textOf(string(model.Append(nil, &m)))
 		}), c.checkPart(day, t)
 	}
@@ -265,14 +288,15 @@ func bindDateName(c *call) (*Bound, error) {
 	if err != nil {
 		return nil, err
 	}
-	b, err := naming(1, func() *datetime.Model {
-		return datetime.DotNetModel(map[part]string{month: "MMMM", weekday: "dddd", offsetInMinutes: "zzz"}[p])
-	})(c)
-	if t := c.temporal(1); p != month && p != weekday && p != offsetInMinutes {
-		b.Eval, err = func(args []value.Value) (value.Value, error) {
-			m := c.read(t, args[1])
+	t, pattern := c.holding(p, 1), map[part]string{month: "MMMM", weekday: "dddd", offsetInMinutes: "zzz"}[p]
+	model := datetime.DotNetModel(pattern)
+	b := c.bound("td", types.NVarchar(c.dialect, longestDateName), func(args []value.Value) (value.Value, error) {
+		m := c.read(t, args[1])
+		if pattern == "" {
 			return textOf(strconv.Itoa(c.field(p, &m)))
-		}, c.checkPart(p, t)
-	}
-	return b, err
+		}
+		return textOf(string(model.Append(nil, &m)))
+	})
+	b.Params[1] = t
+	return b, c.checkPart(p, t)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+	"time"
 
 	"copyinto/grammar/diag"
 	"copyinto/planner/convert"
@@ -17,13 +18,16 @@ import (
 type culture struct {
 	decimal.Symbols
 	shortDate, longDate, shortTime, longTime string
+	monthDay, dateSeparator                  string
 	english                                  bool
 }
 
 var cultures = map[string]culture{
-	"en-us": {decimal.Invariant, "M/d/yyyy", "dddd, MMMM d, yyyy", "h:mm tt", "h:mm:ss tt", true},
-	"en-gb": {decimal.Symbols{Point: ".", Group: ",", BeforeAmount: "£"}, "dd/MM/yyyy", "dd MMMM yyyy", "HH:mm", "HH:mm:ss", true},
-	"de-de": {decimal.Symbols{Point: ",", Group: ".", AfterAmount: " €"}, "dd.MM.yyyy", "dddd, d. MMMM yyyy", "HH:mm", "HH:mm:ss", false},
+	"en-us": {decimal.Invariant, "M/d/yyyy", "dddd, MMMM d, yyyy", "h:mm tt", "h:mm:ss tt", "MMMM d", "/", true},
+	"en-gb": {decimal.Symbols{Point: ".", Group: ",", BeforeAmount: "£"},
+		"dd/MM/yyyy", "dd MMMM yyyy", "HH:mm", "HH:mm:ss", "d MMMM", "/", true},
+	"de-de": {decimal.Symbols{Point: ",", Group: ".", AfterAmount: " €"},
+		"dd.MM.yyyy", "dddd, d. MMMM yyyy", "HH:mm", "HH:mm:ss", "d. MMMM", ".", false},
 }
 
 func cultureNamed(name string) (culture, error) {
@@ -39,7 +43,8 @@ func bindFormat(c *call) (*Bound, error) {
 	if !from.Kind.IsNumber() && !from.Kind.IsTemporal() {
 		return nil, c.wrongType(0)
 	}
-	return c.formatting(from, func(format, name string) (convert.Formatter, error) {
+	b := c.formatting(from, func(format, name string) (convert.Formatter, error) {
+		format = cmp.Or(format, "G")
 		if err := checkFormat(format); err != nil {
 			return nil, err
 		}
@@ -56,30 +61,72 @@ func bindFormat(c *call) (*Bound, error) {
 			return nil, nil
 		}
 		return c.ofNumbers(from, write), nil
-	}), nil
+	})
+	eval := b.Eval
+	b.Eval = func(args []value.Value) (value.Value, error) { // a NULL format is the general one
+		if args[0].IsNull() {
+			return value.Null, nil
+		}
+		return eval(args)
+	}
+	return b.nulls(), nil
+}
+
+// pattern is what one of the standard formats, which are single letters, stands for; "" for another letter.
+func (k *culture) pattern(letter string) string {
+	const roundTrip, internet = "yyyy-MM-ddTHH:mm:ss.fffffffK", "ddd, dd MMM yyyy HH:mm:ss 'GMT'"
+	return map[string]string{
+		"d": k.shortDate, "D": k.longDate, "t": k.shortTime, "T": k.longTime,
+		"f": k.longDate + " " + k.shortTime, "F": k.longDate + " " + k.longTime, "U": k.longDate + " " + k.longTime,
+		"g": k.shortDate + " " + k.shortTime, "G": k.shortDate + " " + k.longTime,
+		"m": k.monthDay, "M": k.monthDay, "y": "MMMM yyyy", "Y": "MMMM yyyy",
+		"s": "yyyy-MM-ddTHH:mm:ss", "u": "yyyy-MM-dd HH:mm:ssZ", "o": roundTrip, "O": roundTrip, "r": internet, "R": internet,
+	}[letter]
 }
 
 func (k *culture) dates(c *call, from value.Type, format string) (convert.Formatter, error) {
+	if from.Kind == value.Time {
+		return timeSpans(c, from, format), nil
+	}
+	settings, inUTC := c.env.Settings, format == "u" || format == "r" || format == "R"
+	zoned := from.Kind == value.TimestampTZ
 	if len(format) == 1 {
-		format = map[string]string{
-			"d": k.shortDate, "D": k.longDate, "t": k.shortTime, "T": k.longTime, "f": k.longDate + " " + k.shortTime, "F": k.longDate + " " + k.longTime,
-			"g": k.shortDate + " " + k.shortTime, "G": k.shortDate + " " + k.longTime, "m": "MMMM d", "M": "MMMM d", "y": "MMMM yyyy", "Y": "MMMM yyyy",
-			"s": "yyyy-MM-ddTHH:mm:ss", "u": "yyyy-MM-dd HH:mm:ssZ", "o": "yyyy-MM-ddTHH:mm:ss.fffffff", "O": "yyyy-MM-ddTHH:mm:ss.fffffff",
-		}[format]
+		format = k.pattern(format)
 	}
 	switch {
 	case format == "":
 		return nil, nil
-	case !k.english && (strings.Contains(format, "MMM") || strings.Contains(format, "ddd")):
+	case !k.english && !inUTC && (strings.Contains(format, "MMM") || strings.Contains(format, "ddd")):
 		return nil, diag.NotSupported.New("the name of a month or day in a language other than English")
-	case from.Kind == value.Time:
-		// A time is a TimeSpan, whose hh runs to 23 and whose separators must be escaped.
-		if strings.ContainsAny(strings.NewReplacer(`\:`, "", `\.`, "").Replace(format), "H:.t") {
-			return nil, nil
-		}
-		format = strings.ReplaceAll(format, "h", "H")
+	case zoned && inUTC:
+		from.Kind, settings.Zone = value.TimestampLTZ, time.UTC
 	}
-	return convert.ByModel(from, datetime.DotNetModel(format), c.env.Settings), nil
+	return convert.ByModel(from, datetime.LocalDotNetModel(format, k.dateSeparator, zoned), settings), nil
+}
+
+// timeSpans formats a time as .NET's TimeSpan, whose hh runs to 23 and whose separators must be escaped.
+func timeSpans(c *call, from value.Type, format string) convert.Formatter {
+	by := func(pattern string) convert.Formatter {
+		return convert.ByModel(from, datetime.DotNetModel(pattern), c.env.Settings)
+	}
+	switch format {
+	case "c", "t", "T":
+		whole, fractional := by("HH:mm:ss"), by("HH:mm:ss.fffffff")
+		return func(dst []byte, v value.Value) []byte {
+			if strings.Contains(v.Text(), ".") {
+				return fractional(dst, v)
+			}
+			return whole(dst, v)
+		}
+	case "g":
+		return by("H:mm:ss.FFFFFFF")
+	case "G":
+		return by("0:HH:mm:ss.fffffff")
+	}
+	if len(format) == 1 || strings.ContainsAny(strings.NewReplacer(`\:`, "", `\.`, "").Replace(format), "H:.t") {
+		return nil
+	}
+	return by(strings.ReplaceAll(format, "h", "H"))
 }
 
 const longestStr = 8000

@@ -111,15 +111,29 @@ func decimalKey(v value.Value, scale int) value.Value {
 	return value.OfText(value.Alias(key))
 }
 
-// variantKey orders numbers by size, before everything else.
+// variantKey orders booleans, numbers, strings, objects, arrays and null, in that order.
 func variantKey(v value.Value) value.Value {
-	switch {
-	case variant.KindOf(v.Text()) != variant.Number:
-		return v
-	case strings.ContainsAny(v.Text(), "eE"):
-		return value.OfReal(v.Float())
+	json := v.Text()
+	switch variant.KindOf(json) {
+	case variant.Boolean:
+		if json == "true" {
+			return value.OfReal(-math.MaxFloat64)
+		}
+		return value.OfReal(math.Inf(-1))
+	case variant.Number:
+		if strings.ContainsAny(json, "eE") {
+			return value.OfReal(v.Float())
+		}
+		return decimal.Parse(json)
+	case variant.String:
+		if variant.TypeOf(json) == "VARCHAR" {
+			return value.OfText("a" + variant.Unquote(json))
+		}
+		return value.OfText("b" + json)
+	case variant.Object:
+		return value.OfText("c" + json)
 	}
-	return decimal.Parse(v.Text())
+	return value.OfText("d" + json)
 }
 
 // boxedKey orders a sql_variant's values by their families, and within one by value:

@@ -26,6 +26,8 @@ func mathematics() []entry {
 		{names: "ATAN2", in: snowflake, arity: exactly(2), bind: ofTwoFloats(math.Atan2)},
 		{names: "ATN2", in: tsql, arity: exactly(2), bind: ofTwoFloats(math.Atan2)},
 		{names: "PI", in: all, bind: simple("", floatResult, func([]value.Value) (value.Value, error) { return value.OfReal(math.Pi), nil })},
+		{names: "DEGREES", in: all, arity: exactly(1), bind: angle(func(x float64) float64 { return x * 180 / math.Pi })},
+		{names: "RADIANS", in: all, arity: exactly(1), bind: angle(func(x float64) float64 { return x * math.Pi / 180 })},
 		{names: "WIDTH_BUCKET", in: snowflake, arity: exactly(4), bind: bindWidthBucket},
 		{names: "RANDOM", in: snowflake, arity: between(0, 1), inCopy: true, bind: bindRandom},
 		{names: "RAND", in: tsql, arity: between(0, 1), bind: ofStatement(bindRand)},
@@ -41,7 +43,6 @@ func mathematics() []entry {
 		{"SIN", all, math.Sin}, {"COS", all, math.Cos}, {"TAN", all, math.Tan}, {"COT", all, func(x float64) float64 { return 1 / math.Tan(x) }},
 		{"ASIN", all, math.Asin}, {"ACOS", all, math.Acos}, {"ATAN", all, math.Atan},
 		{"SINH", snowflake, math.Sinh}, {"COSH", snowflake, math.Cosh}, {"TANH", snowflake, math.Tanh},
-		{"DEGREES", all, func(x float64) float64 { return x * 180 / math.Pi }}, {"RADIANS", all, func(x float64) float64 { return x * math.Pi / 180 }},
 	} {
 		entries = append(entries, entry{names: f.name, in: f.in, arity: exactly(1), bind: ofFloat(f.compute)})
 	}
@@ -174,6 +175,22 @@ func bindTSQLPower(c *call) (*Bound, error) {
 		return nil, err
 	}
 	return c.castResult(b, result)
+}
+
+// angle keeps an exact argument's kind in T-SQL, so DEGREES(1) is 57.
+func angle(compute func(float64) float64) binder {
+	const places = 18
+	return func(c *call) (*Bound, error) {
+		b, err := ofFloat(compute)(c)
+		result := promoted(c.number(0))
+		if err != nil || !c.isTSQL() || result.Kind == value.Float {
+			return b, err
+		}
+		if result.Kind == value.Decimal && !types.IsMoney(result) {
+			result = types.Decimal(c.dialect, types.MaxPrecision, places)
+		}
+		return c.castResult(b, result)
+	}
 }
 
 // bindWidthBucket numbers so many equal parts of a range from 1. Before it lies 0, and after it one more.

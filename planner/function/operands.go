@@ -23,6 +23,8 @@ var operandRules = map[byte]func(t value.Type) bool{
 	// A date or time, and perhaps its text.
 	'd': func(t value.Type) bool { return t.Kind.IsTemporal() },
 	'e': func(t value.Type) bool { return t.Kind.IsTemporal() || isText(t) },
+	// What Snowflake makes a VARIANT of without a cast.
+	'j': func(t value.Type) bool { return t.Kind != value.Text && t.Kind != value.Binary && !t.Kind.IsTemporal() },
 	// What the old ISDATE and ISNUMERIC know.
 	'o': func(t value.Type) bool { return isPlain(t) && (!t.Kind.IsTemporal() || types.IsLegacyTimestamp(t)) },
 }
@@ -39,9 +41,10 @@ func isPlain(t value.Type) bool {
 	return true
 }
 
-// checkOperands refuses the first argument whose type the function does not take in T-SQL. A bare NULL passes.
-func (c *call) checkOperands(takes string) error {
-	if takes == "" || !c.isTSQL() {
+// checkOperands refuses the first argument whose type the function does not take. A bare NULL passes.
+func (c *call) checkOperands(e *entry) error {
+	takes := e.takes
+	if takes == "" || e.in == all && !c.isTSQL() {
 		return nil
 	}
 	for i, arg := range c.args {
@@ -69,7 +72,7 @@ func CheckTryCast(d dialect.Dialect, from, to value.Type) error {
 	switch {
 	case d.IsTSQL(), from.Kind == value.Unknown:
 	case from.Kind == value.Text && !to.Kind.IsSemiStructured():
-	case from.Kind == to.Kind && (from.Scale == to.Scale || from.Kind.IsTemporal()):
+	case from == to, from.Kind == to.Kind && !from.Kind.IsExact():
 	case from.Kind == value.Text:
 		return errTryCast.New(types.Spell(from), types.Spell(to)).WithHint("use TRY_PARSE_JSON")
 	default:

@@ -17,8 +17,7 @@ func roundings() []entry {
 		{names: "CEILING", in: tsql, arity: exactly(1), bind: rounding(decimal.Ceiling)},
 		{names: "FLOOR", in: snowflake, arity: between(1, 2), inCopy: true, bind: rounding(decimal.Floor)},
 		{names: "FLOOR", in: tsql, arity: exactly(1), bind: rounding(decimal.Floor)},
-		{names: "TRUNCATE", in: snowflake, arity: between(1, 2), bind: rounding(decimal.TowardZero)},
-		{names: "TRUNC", in: snowflake, arity: between(1, 2), bind: bindTrunc},
+		{names: "TRUNCATE TRUNC", in: snowflake, arity: between(1, 2), bind: bindTrunc},
 	}
 }
 

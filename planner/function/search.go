@@ -15,8 +15,8 @@ import (
 
 func searches() []entry {
 	return []entry{
-		{names: "CHARINDEX", in: all, arity: between(2, 3), takes: "wx", bind: inCodeUnits(bindPosition)},
-		{names: "POSITION", in: snowflake, arity: between(2, 3), bind: bindPosition},
+		{names: "CHARINDEX", in: all, arity: between(2, 3), takes: "wx", bind: orOverBytes(inCodeUnits(bindPosition))},
+		{names: "POSITION", in: snowflake, arity: between(2, 3), bind: orOverBytes(bindPosition)},
 		{names: "PATINDEX", in: tsql, arity: exactly(2), takes: "xt", bind: inCodeUnits(bindPatternIndex)},
 		{names: "CONTAINS", in: snowflake, arity: exactly(2), bind: containing(strings.Contains)},
 		{names: "STARTSWITH", in: snowflake, arity: exactly(2), inCopy: true, bind: containing(strings.HasPrefix)},
@@ -58,12 +58,12 @@ func (c *call) findsNatively(i int, collation value.Collation) bool {
 }
 
 func containing(contains func(text, sought string) bool) binder {
-	return func(c *call) (*Bound, error) {
+	return orOverBytes(func(c *call) (*Bound, error) {
 		collation := c.collation()
 		return c.bound("t", c.types.Boolean, func(args []value.Value) (value.Value, error) {
 			return boolOf(contains(fold(collation, args[0].Text()), fold(collation, args[1].Text())))
 		}), nil
-	}
+	})
 }
 
 func bindReplace(c *call) (*Bound, error) {

@@ -17,22 +17,22 @@ func semiStructured() []entry {
 		{names: "PARSE_JSON", in: snowflake, arity: between(1, 2), inCopy: true, bind: simple("t", variantResult, parseJSON)},
 		{names: "TRY_PARSE_JSON", in: snowflake, arity: between(1, 2), bind: simple("t", variantResult, tryParseJSON)},
 		{names: "CHECK_JSON", in: snowflake, arity: exactly(1), inCopy: true, bind: simple("t", textResult, checkJSON)},
-		{names: "TO_JSON", in: snowflake, arity: exactly(1), bind: onJSON(textResult, plainJSON)},
+		{names: "TO_JSON", in: snowflake, arity: exactly(1), takes: "j", bind: onJSON(textResult, plainJSON)},
 		{names: "TO_VARIANT", in: snowflake, arity: exactly(1), inCopy: true, bind: onJSON(variantResult, textOf)},
 		{names: "TO_ARRAY", in: snowflake, arity: exactly(1), inCopy: true, bind: bindReshape(types.Array)},
 		{names: "TO_OBJECT", in: snowflake, arity: exactly(1), inCopy: true, bind: bindReshape(types.Object)},
-		{names: "STRIP_NULL_VALUE", in: snowflake, arity: exactly(1), bind: onJSON(variantResult, stripNull)},
+		{names: "STRIP_NULL_VALUE", in: snowflake, arity: exactly(1), takes: "j", bind: onJSON(variantResult, stripNull)},
 		{names: "GET", in: snowflake, arity: exactly(2), inCopy: true, bind: bindGet(variant.Get)},
 		{names: "GET_IGNORE_CASE", in: snowflake, arity: exactly(2), bind: bindGet(variant.GetIgnoringCase)},
 		{names: "GET_PATH", in: snowflake, arity: exactly(2), inCopy: true, bind: bindGetPath},
 		{names: "JSON_EXTRACT_PATH_TEXT", in: snowflake, arity: exactly(2), bind: bindExtractText},
-		{names: "TYPEOF", in: snowflake, arity: exactly(1), bind: bindTypeOf},
+		{names: "TYPEOF", in: snowflake, arity: exactly(1), takes: "j", bind: bindTypeOf},
 		{
 			names: "IS_ARRAY IS_BOOLEAN IS_DECIMAL IS_INTEGER IS_NULL_VALUE IS_OBJECT IS_TIME IS_TIMESTAMP_LTZ IS_TIMESTAMP_NTZ IS_TIMESTAMP_TZ",
-			in:    snowflake, arity: exactly(1), inCopy: true, bind: bindIsType,
+			in:    snowflake, arity: exactly(1), takes: "j", inCopy: true, bind: bindIsType,
 		},
-		{names: "IS_BINARY IS_CHAR IS_DATE IS_DATE_VALUE IS_DOUBLE IS_REAL IS_VARCHAR", in: snowflake, arity: exactly(1), bind: bindIsType},
-		{names: "AS_ARRAY AS_BOOLEAN AS_CHAR AS_DOUBLE AS_INTEGER AS_OBJECT AS_REAL AS_VARCHAR", in: snowflake, arity: exactly(1), bind: bindAsType},
+		{names: "IS_BINARY IS_CHAR IS_DATE IS_DATE_VALUE IS_DOUBLE IS_REAL IS_VARCHAR", in: snowflake, arity: exactly(1), takes: "j", bind: bindIsType},
+		{names: "AS_ARRAY AS_BOOLEAN AS_CHAR AS_DOUBLE AS_INTEGER AS_OBJECT AS_REAL AS_VARCHAR", in: snowflake, arity: exactly(1), takes: "j", bind: bindAsType},
 		{names: "PARSE_URL", in: snowflake, arity: between(1, 2), inCopy: true, bind: simple("ti", objectResult, permissive(1, parseURL))},
 		{names: "PARSE_IP", in: snowflake, arity: between(2, 3), inCopy: true, bind: simple("tti", objectResult, permissive(2, parseIP))},
 	}, arrayFunctions(), objectFunctions(), tsqlJSONFunctions())
@@ -141,14 +141,14 @@ func bindGet(member func(object, key string) string) binder {
 			case kind.IsNumber() && args[1].Int() < 0:
 				return value.Null, errNegativeIndex.New(strconv.FormatInt(args[1].Int(), 10))
 			case kind.IsNumber():
-				return jsonOrNull(variant.Element(json, intAt(args, 1, 0))), nil
+				return jsonOrNull(variant.Slot(json, intAt(args, 1, 0))), nil
 			case kind != value.Variant:
 				return jsonOrNull(member(json, key)), nil
 			case variant.KindOf(key) == variant.String:
 				return jsonOrNull(member(json, variant.Unquote(key))), nil
 			}
 			if index, err := strconv.Atoi(key); err == nil {
-				return jsonOrNull(variant.Element(json, index)), nil
+				return jsonOrNull(variant.Slot(json, index)), nil
 			}
 			return value.Null, nil
 		}), c.needsJSON(0)
@@ -163,7 +163,7 @@ func bindGetPath(c *call) (*Bound, error) {
 	paths := newPathMemo()
 	return c.bound("xt", types.Variant, func(args []value.Value) (value.Value, error) {
 		path, err := paths.get(args[1].Text(), "")
-		return jsonOrNull(path.Find(args[0].Text())), err
+		return jsonOrNull(path.FindStored(args[0].Text())), err
 	}), c.needsJSON(0)
 }
 

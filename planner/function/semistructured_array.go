@@ -1,6 +1,7 @@
 package function
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -14,7 +15,7 @@ func arrayFunctions() []entry {
 		{names: "ARRAY_CONSTRUCT", in: snowflake, arity: atLeast(0), inCopy: true, bind: bindArrayConstruct},
 		{names: "ARRAY_CONSTRUCT_COMPACT", in: snowflake, arity: atLeast(0), bind: bindArrayConstruct},
 		{names: "ARRAY_SIZE", in: snowflake, arity: exactly(1), inCopy: true, bind: bindArraySize},
-		{names: "ARRAY_CONTAINS ARRAY_POSITION", in: snowflake, arity: exactly(2), bind: bindArraySearch},
+		{names: "ARRAY_CONTAINS ARRAY_POSITION", in: snowflake, arity: exactly(2), takes: "jx", bind: bindArraySearch},
 		{names: "ARRAY_APPEND ARRAY_PREPEND", in: snowflake, arity: exactly(2), bind: bindArrayExtend},
 		{names: "ARRAY_CAT", in: snowflake, arity: exactly(2), bind: bindArrayCat},
 		{names: "ARRAY_COMPACT", in: snowflake, arity: exactly(1), bind: onArray("x", arrayResult, arrayCompact)},
@@ -29,14 +30,18 @@ func arrayFunctions() []entry {
 	}
 }
 
+// elementsOf gives "" for a hole.
 func elementsOf(array string) (elements []string) {
-	for _, element := range variant.Elements(array) {
+	for _, element := range variant.Slots(array) {
 		elements = append(elements, element)
 	}
 	return elements
 }
 
 func arrayOf(elements []string) (value.Value, error) {
+	for i, element := range elements {
+		elements[i] = cmp.Or(element, variant.Hole)
+	}
 	array := variant.AppendArray(nil, elements)
 	return value.OfText(value.Alias(array)), checkSize(1, len(array))
 }
@@ -91,14 +96,14 @@ func bindArraySearch(c *call) (*Bound, error) {
 	}
 	return c.bound("x", result, func(args []value.Value) (value.Value, error) {
 		switch at := slices.Index(elementsOf(args[1].Text()), json(args[0])); {
-		case variant.KindOf(args[1].Text()) != variant.Array, wantsPlace && at < 0:
+		case variant.KindOf(args[1].Text()) != variant.Array, at < 0 && (wantsPlace || args[0].IsNull()):
 			return value.Null, nil
 		case wantsPlace:
 			return intOf(at)
 		default:
 			return boolOf(at >= 0)
 		}
-	}), c.needsJSON(1)
+	}).nulls(), c.needsJSON(1)
 }
 
 func bindArrayExtend(c *call) (*Bound, error) {
@@ -138,7 +143,7 @@ func bindArrayIntersection(c *call) (*Bound, error) {
 			return value.Null, nil
 		}
 		unmatched := map[string]int{}
-		for _, json := range variant.Elements(args[1].Text()) {
+		for _, json := range variant.Slots(args[1].Text()) {
 			unmatched[json]++
 		}
 		common := slices.DeleteFunc(elements, func(json string) bool {
@@ -165,7 +170,7 @@ func tokensToArray(args []value.Value) (value.Value, error) {
 }
 
 func arrayCompact(elements []string, _ []value.Value) (value.Value, error) {
-	return arrayOf(slices.DeleteFunc(elements, func(json string) bool { return variant.KindOf(json) == variant.Null }))
+	return arrayOf(slices.DeleteFunc(elements, func(json string) bool { return variant.KindOf(json) <= variant.Null }))
 }
 
 func arrayDistinct(elements []string, _ []value.Value) (value.Value, error) {

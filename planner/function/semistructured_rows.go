@@ -57,7 +57,7 @@ func (f *flattener) run(input, pathText string, outer bool, mode string) error {
 	if err != nil {
 		return err
 	}
-	this := path.Find(input)
+	this := path.FindStored(input)
 	if err := f.expand(this, pathText); err != nil || f.emitted || !outer {
 		return err
 	}
@@ -77,7 +77,10 @@ func (f *flattener) expand(this, path string) error {
 		}
 	}
 	if f.arrays {
-		for i, element := range variant.Elements(this) {
+		for i, element := range variant.Slots(this) {
+			if element == "" {
+				continue
+			}
 			if err := f.item(this, variant.Step{Index: i, IsIndex: true}.Extend(path), value.Null, value.OfInt(int64(i)), element); err != nil {
 				return err
 			}

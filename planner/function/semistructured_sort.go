@@ -35,13 +35,17 @@ func sortableOf(json string) (element sortable, family string) {
 	return element, family
 }
 
-// arraySort puts nulls above every value.
+// arraySort puts JSON's null above every value. Holes go beyond it, unless the third argument moves them.
 func arraySort(elements []string, args []value.Value) (value.Value, error) {
 	var values []sortable
-	var nulls []string
+	var nulls, holes []string
 	families := map[string]bool{}
 	for _, json := range elements {
-		if variant.KindOf(json) == variant.Null {
+		switch variant.KindOf(json) {
+		case variant.Absent:
+			holes = append(holes, json)
+			continue
+		case variant.Null:
 			nulls = append(nulls, json)
 			continue
 		}
@@ -50,12 +54,8 @@ func arraySort(elements []string, args []value.Value) (value.Value, error) {
 		families[family] = true
 	}
 	ascending := len(args) < 2 || args[1].IsTrue()
-	switch {
-	case len(families) > 1, families[""] && len(values) > 1:
+	if len(families) > 1 || families[""] && len(values) > 1 {
 		return value.Null, diag.NotSupported.New("ARRAY_SORT of objects, arrays, instants or values of several types")
-	case len(args) > 2 && args[2].IsTrue() == ascending && nulls != nil:
-		// The argument moves SQL's NULL and not JSON's, which an array stores alike.
-		return value.Null, diag.NotSupported.New("moving the nulls with the third argument of ARRAY_SORT")
 	}
 	slices.SortStableFunc(values, func(a, b sortable) int {
 		if a.number != nil {
@@ -71,5 +71,12 @@ func arraySort(elements []string, args []value.Value) (value.Value, error) {
 	if !ascending {
 		slices.Reverse(sorted)
 	}
-	return arrayOf(sorted)
+	holesFirst := !ascending
+	if len(args) > 2 {
+		holesFirst = args[2].IsTrue()
+	}
+	if holesFirst {
+		return arrayOf(append(holes, sorted...))
+	}
+	return arrayOf(append(sorted, holes...))
 }

@@ -18,7 +18,7 @@ type entry struct {
 	names string
 	in    dialects
 	arity arity
-	// takes has a letter of operandRules for each argument in T-SQL. The last letter repeats.
+	// takes has a letter of operandRules for each argument, and the last repeats. In an entry for all dialects it is T-SQL's.
 	takes string
 	// inCopy marks what Snowflake allows in a transforming COPY.
 	inCopy bool
@@ -143,7 +143,7 @@ func resolve(env *Env, name string, args []Arg) (*entry, *call, error) {
 	case len(args) < e.arity.least || len(args) > e.arity.most:
 		return nil, nil, e.arity.refuse(c)
 	}
-	return e, c, c.checkOperands(e.takes)
+	return e, c, c.checkOperands(e)
 }
 
 func (a arity) refuse(c *call) error {

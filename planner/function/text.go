@@ -20,13 +20,13 @@ func texts() []entry {
 		{names: "LEN", in: tsql, arity: exactly(1), takes: "p", bind: bindLength},
 		{names: "OCTET_LENGTH", in: snowflake, arity: exactly(1), bind: withNative("octet_length({1})", simple("s", countResult, byteLength))},
 		{names: "DATALENGTH", in: tsql, arity: exactly(1), bind: bindDataLength},
-		{names: "UPPER", in: all, arity: exactly(1), takes: "p", bind: recasing("upper", strings.ToUpper)},
+		{names: "UPPER", in: all, arity: exactly(1), takes: "p", bind: bindUpper},
 		{names: "LOWER", in: all, arity: exactly(1), takes: "p", bind: recasing("lower", strings.ToLower)},
 		{names: "INITCAP", in: snowflake, arity: between(1, 2), bind: simple("t", shorterResult, capitalize)},
 		{names: "TRIM", in: all, arity: between(1, 2), takes: "v", inCopy: true, bind: trimming("trim", strings.Trim)},
 		{names: "LTRIM", in: all, arity: between(1, 2), takes: "p", inCopy: true, bind: trimming("ltrim", strings.TrimLeft)},
 		{names: "RTRIM", in: all, arity: between(1, 2), takes: "p", inCopy: true, bind: trimming("rtrim", strings.TrimRight)},
-		{names: "LPAD RPAD", in: snowflake, arity: between(2, 3), inCopy: true, bind: bindPad},
+		{names: "LPAD RPAD", in: snowflake, arity: between(2, 3), inCopy: true, bind: orOverBytes(bindPad)},
 		{names: "REVERSE", in: all, arity: exactly(1), takes: "p", inCopy: true, bind: simple("c", slicedResult, reverse)},
 		{names: "REPEAT", in: snowflake, arity: exactly(2), bind: bindRepeat},
 		{names: "REPLICATE", in: tsql, arity: exactly(2), takes: "px", bind: bindRepeat},
@@ -130,6 +130,20 @@ func bindDataLength(c *call) (*Bound, error) {
 	}), nil
 }
 
+// bindUpper spells out ß in Snowflake only.
+func bindUpper(c *call) (*Bound, error) {
+	if c.isTSQL() {
+		return recasing("upper", strings.ToUpper)(c)
+	}
+	b, err := recasing("upper", func(text string) string { return strings.ToUpper(strings.ReplaceAll(text, "ß", "ss")) })(c)
+	if err != nil {
+		return nil, err
+	}
+	const growth = 3
+	b.Result = types.Varying(b.Result, growth*b.Result.Length)
+	return b, nil
+}
+
 func recasing(sqlite string, recase func(string) string) binder {
 	return withNative(unless(notASCII("{1}"), sqlite+"({1})"), simple("t", shorterResult, func(args []value.Value) (value.Value, error) {
 		return textOf(recase(args[0].Text()))
@@ -144,6 +158,9 @@ func capitalize(args []value.Value) (value.Value, error) {
 			recased = unicode.ToUpper(r)
 		}
 		starts = strings.ContainsRune(delimiters, r)
+		if starts {
+			return r
+		}
 		return recased
 	}, args[0].Text()))
 }
@@ -264,13 +281,17 @@ func bindCollate(c *call) (*Bound, error) {
 	return c.bound("t", t, first).native("{1}"), err
 }
 
-// bindSoundex keeps the case of the first letter in Snowflake only.
+// bindSoundex keeps the case of the first letter in Snowflake, and stops at the end of the first word in T-SQL.
 func bindSoundex(c *call) (*Bound, error) {
 	return c.bound("t", types.Varchar(c.dialect, 5), func(args []value.Value) (value.Value, error) {
-		if c.isTSQL() {
-			return textOf(strings.ToUpper(soundex(args[0].Text())))
+		text := args[0].Text()
+		if !c.isTSQL() {
+			return textOf(soundex(text))
 		}
-		return textOf(soundex(args[0].Text()))
+		if end := strings.IndexFunc(text, func(r rune) bool { return !unicode.IsLetter(r) }); end >= 0 {
+			text = text[:end]
+		}
+		return textOf(strings.ToUpper(soundex(text)))
 	}), nil
 }
 

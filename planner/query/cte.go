@@ -158,6 +158,9 @@ func (b *Block) recursive(c *cte, written *grammar.CTE, anchors, steps []grammar
 func (b *Block) widened(t value.Type) value.Type {
 	switch t.Kind {
 	case value.Unknown:
+		if !b.vendor().strictTypes {
+			return b.types().Text
+		}
 		return b.types().Int
 	case value.Text:
 		return types.Varying(t, 0)

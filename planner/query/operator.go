@@ -1,6 +1,7 @@
 package query
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -98,10 +99,15 @@ func (b *Block) caseOf(e *grammar.Case) (expr.Expr, error) {
 			return nil, err
 		}
 	}
-	if results, err = b.unify(append(results, otherwise)); err != nil {
+	results = append(results, otherwise)
+	t, err := function.Common(&b.scope.Env, describe(results))
+	if err != nil {
 		return nil, err
 	}
-	bound := &expr.Case{T: results[0].Type(), Else: results[len(conditions)]}
+	if results, err = b.coerce(results, slices.Repeat([]value.Type{t}, len(results))); err != nil {
+		return nil, err
+	}
+	bound := &expr.Case{T: t, Else: results[len(conditions)]}
 	for i, condition := range conditions {
 		bound.Whens = append(bound.Whens, expr.When{Condition: condition, Result: results[i]})
 	}

@@ -74,7 +74,7 @@ type Aggregation struct {
 func (p *Program) Aggregate(a Aggregation) *Fragment {
 	result := &Fragment{T: a.Func.Result, Wide: a.isWide()}
 	switch {
-	case a.Distinct && strings.HasPrefix(a.Func.Native, "count(") && len(a.Args) == 1:
+	case a.Distinct && a.Func.Native == "count({1})":
 		result.SQL = "count(DISTINCT " + p.SQL(equalityKey(a.Args[0])) + ")"
 	case a.isNative():
 		result.SQL = fill(a.Func.Native, p.writeAll(a.Args, 0), nil)

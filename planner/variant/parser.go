@@ -185,17 +185,20 @@ func (p *Parser) appendArray(depth int) bool {
 	p.out = append(p.out, '[')
 	p.pos++
 	kept := len(p.out)
-	for first := true; p.peek() != ']' || p.Strict && !first; first = false {
-		start := len(p.out)
+	for first := true; p.peek() != ']' || !first; first = false {
+		start, c := len(p.out), p.peek()
 		switch {
 		case p.pos == len(p.text):
 			return p.unexpected("array", "")
-		case p.text[p.pos] == ',' && !p.Strict:
-			p.out = append(p.out, "null"...)
+		case (c == ',' || c == ']') && !p.Strict:
+			p.out = append(p.out, Hole...)
 		case !p.appendValue(depth):
 			return false
+		case c|0x20 == 'u': // undefined
+			p.out = append(p.out[:start], Hole...)
 		}
-		if p.out = append(p.out, ','); !p.StripNulls || p.out[start] != 'n' {
+		p.out = append(p.out, ',')
+		if !p.StripNulls || p.out[start] != 'n' && p.out[start] != Hole[0] {
 			kept = len(p.out)
 		}
 		if c := p.peek(); c == ']' {

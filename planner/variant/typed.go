@@ -53,23 +53,30 @@ func typeOfString(quoted string) string {
 	return "BINARY"
 }
 
-// Plain is stored JSON as it is shown, without the marks of types.
+// Plain is stored JSON as it is shown, without the marks of types and holes.
 func Plain(stored string) string {
-	if !strings.Contains(stored, `"`+escapeStart) {
+	if !strings.Contains(stored, `"`+escapeStart) && !strings.Contains(stored, Hole) {
 		return stored
 	}
 	plain := make([]byte, 0, len(stored))
-	for stored != "" {
-		before, rest, found := strings.Cut(stored, `"`)
-		plain = append(plain, before...)
-		if found {
-			plain = append(plain, '"')
+	for i := 0; i < len(stored); {
+		end := i + 1
+		switch stored[i] {
+		case ' ':
+		case '"':
+			end = stringEnd(stored, i)
+			plain = appendUnmarked(plain, stored[i:end])
+		default:
+			plain = append(plain, stored[i])
 		}
-		for startsWithMark(rest) {
-			r, _ := unescape(rest)
-			plain, rest = append(plain, byte(r)), rest[markLength:]
-		}
-		stored = rest
+		i = end
 	}
 	return value.Alias(plain)
+}
+
+func appendUnmarked(dst []byte, quoted string) []byte {
+	if !startsWithMark(quoted[1:]) {
+		return append(dst, quoted...)
+	}
+	return AppendString(dst, Unquote(quoted))
 }
