@@ -1,6 +1,10 @@
 package grammar
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/alecthomas/participle/v2/lexer"
+)
 
 // The statements in this file are T-SQL's own.
 
@@ -217,16 +221,34 @@ func (c cursor) goTo() Statement {
 
 type tsqlProcedure struct {
 	Creation
-	Parameters []*Parameter `parser:"('(' (@@ (',' @@)*)? ')' | (?= Variable) @@ (',' @@)*)?"`
-	Body       Body         `parser:"('WITH' (','? (('EXEC' | 'EXECUTE') 'AS' (Word | String) | Word))+)? 'AS' @@"`
+	Parameters []*Parameter  `parser:"('(' (@@ (',' @@)*)? ')' | (?= Variable) @@ (',' @@)*)?"`
+	With       moduleOptions `parser:"@@? ('FOR' 'REPLICATION')?"`
+	Body       Body          `parser:"'AS' @@"`
+}
+
+// moduleOptions are the WITH of a procedure or a trigger.
+type moduleOptions struct {
+	User *String `parser:"'WITH' ( ( ('EXEC' | 'EXECUTE') 'AS' ('CALLER' | 'OWNER' | 'SELF' | @@) | 'ENCRYPTION' | 'NATIVE_COMPILATION' | 'RECOMPILE' | 'SCHEMABINDING' ) ','? )+"`
+}
+
+// Parse implements participle.Parseable.
+func (m *moduleOptions) Parse(lex *lexer.PeekingLexer) error {
+	type rule moduleOptions
+	c, start := cursor{lex}, lex.Cursor()
+	err := parseInto(lex, (*rule)(m))
+	if m.User != nil && !strings.EqualFold(m.User.Value, "dbo") {
+		c.lackAt(start, "EXECUTE AS another user")
+	}
+	return err
 }
 
 // CreateTrigger defines a trigger. Events are "INSERT", "UPDATE" and "DELETE".
 type CreateTrigger struct {
 	statement
 	Creation
-	Table     *Name    `parser:"'ON' @@"`
-	InsteadOf bool     `parser:"('AFTER' | 'FOR' | @('INSTEAD' 'OF'))"`
-	Events    []string `parser:"(@('INSERT' | 'UPDATE' | 'DELETE') ','?)+ ('NOT' 'FOR' 'REPLICATION')?"`
-	Body      Body     `parser:"'AS' @@"`
+	Table     *Name         `parser:"'ON' @@"`
+	With      moduleOptions `parser:"@@?"`
+	InsteadOf bool          `parser:"('AFTER' | 'FOR' | @('INSTEAD' 'OF'))"`
+	Events    []string      `parser:"(@('INSERT' | 'UPDATE' | 'DELETE') ','?)+ ('NOT' 'FOR' 'REPLICATION')?"`
+	Body      Body          `parser:"'AS' @@"`
 }

@@ -49,7 +49,9 @@ type Declaration struct {
 	// Table is set for a table variable.
 	Table *TableElements `parser:"( 'TABLE' (?= '(') @@"`
 	// A cursor has a query in Cursor, or reads the result set CursorOver.
-	Local      bool   `parser:"| ('INSENSITIVE' | 'SCROLL')* 'CURSOR' (@'LOCAL' | Word)*"`
+	Local bool `parser:"| ('INSENSITIVE' | 'SCROLL')* 'CURSOR' ( @'LOCAL' | 'GLOBAL' | 'FORWARD_ONLY' | 'SCROLL' | 'STATIC' | 'FAST_FORWARD' | 'READ_ONLY' | 'SCROLL_LOCKS' | 'OPTIMISTIC' | 'TYPE_WARNING'"`
+	// Live is "DYNAMIC" or "KEYSET" for a cursor that is to see changes made after it opens.
+	Live       string `parser:"| @('DYNAMIC' | 'KEYSET') )*"`
 	Cursor     *Query `parser:"'FOR' ( @@ ('FOR' ('READ' 'ONLY' | 'UPDATE' ('OF' (Word | Clause | Quoted) (',' (Word | Clause | Quoted))*)?))?"`
 	CursorOver *Ident `parser:"| @@ )"`
 	// Exception holds an exception's code and message, if it has them.
@@ -185,8 +187,11 @@ type CreateProcedure struct {
 	Language string
 	// AsCaller is Snowflake's EXECUTE AS CALLER.
 	AsCaller bool
-	Body     Body
-	Text     *String
+	// A Strict procedure returns NULL at once if an argument is NULL. A NotNull one may not return NULL.
+	Strict, NotNull bool
+	Options         []*Option
+	Body            Body
+	Text            *String
 }
 
 // Parameter is a procedure's parameter.
@@ -241,7 +246,7 @@ func (c cursor) routine(kind Kind) Statement {
 	rule := required[snowflakeProcedure](c)
 	procedure := &CreateProcedure{
 		Creation: rule.Creation, Parameters: rule.Parameters, Returns: rule.Returns, Language: rule.Language, Text: rule.Text,
-		AsCaller: rule.AsCaller, Columns: rule.Columns,
+		AsCaller: rule.AsCaller, Columns: rule.Columns, Strict: rule.Strict, NotNull: rule.NotNull, Options: rule.Options,
 	}
 	if rule.Block != nil {
 		procedure.Body.Statements = []Statement{rule.Block}

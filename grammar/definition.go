@@ -76,7 +76,9 @@ func (c cursor) creation(kind Kind) Statement {
 		table.Options.Items = slices.Concat(table.Leading.Items, table.Options.Items)
 		return table
 	case "VIEW", "MATERIALIZED VIEW":
-		return required[CreateView](c)
+		view := required[CreateView](c)
+		view.Options.Items = slices.Concat(view.Leading.Items, view.Options.Items)
+		return view
 	case "DATABASE", "SCHEMA":
 		return required[CreateNamespace](c)
 	case "SEQUENCE":
@@ -111,8 +113,12 @@ func (c cursor) alteration(kind Kind, action wordRun) Statement {
 		return c.creation(kind)
 	case kind == "INDEX" && !c.tsql():
 		c.failAhead(1)
-	case kind == "INDEX":
+	case kind == "INDEX" && !action.hasPaths():
 		return required[AlterIndex](c)
+	case kind == "INDEX":
+		return c.passOver("a selective XML index")
+	case action.start("TRANSFER TYPE ::", "TRANSFER XML SCHEMA"):
+		return c.passOver("ALTER SCHEMA ... TRANSFER " + action[1])
 	case kind == "TASK" && action.start("ADD AFTER", "REMOVE AFTER"):
 		return required[LinkTask](c)
 	case kind == "TASK" && action.start("MODIFY", "REMOVE WHEN", "SET EXECUTE", "UNSET EXECUTE"):
@@ -147,6 +153,12 @@ func (w wordRun) start(phrases ...string) bool {
 	})
 }
 
+// hasPaths finds the FOR ( that follows the table's name in the ALTER of a selective XML index.
+func (w wordRun) hasPaths() bool {
+	i := slices.Index(w, "FOR")
+	return i >= 0 && w[i:].start("FOR (")
+}
+
 // governs reports whether the action of one of Snowflake's ALTERs concerns tags, policies or monitoring.
 func (w wordRun) governs() bool {
 	if w.start("ALTER", "MODIFY") && !w.start("MODIFY DATA METRIC") {
@@ -157,7 +169,7 @@ func (w wordRun) governs() bool {
 	switch {
 	case w.start("SET", "UNSET"):
 		return w[1:].start("TAG", "CONTACT", "MASKING POLICY", "PROJECTION POLICY", "AGGREGATION POLICY", "JOIN POLICY",
-			"FEATURE POLICY")
+			"FEATURE POLICY", "DCM PROJECT")
 	case w.start("ADD", "DROP", "MODIFY"):
 		return w[1:].start("ROW ACCESS", "ALL ROW ACCESS", "SEARCH OPTIMIZATION", "DATA METRIC FUNCTION",
 			"STORAGE LIFECYCLE POLICY", "PRIVACY POLICY")

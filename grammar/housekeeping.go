@@ -173,11 +173,13 @@ func (c cursor) endsRemainder() bool {
 		return previous != "WITH"
 	case "END", "ELSE":
 		return true
+	case "SET":
+		return c.ahead(1).Value != "(" && previous != ","
 	case "ALTER", "DROP":
 		_, words := c.kindAt(1)
 		return words > 0
 	}
-	continues := wordSet(" , . AFTER BEFORE ").has(previous)
+	continues := wordSet(" , . AS AFTER BEFORE START ").has(previous)
 	return c.atLabel() || t.Type != tokenWord && c.rule() != nil && !continues
 }
 
@@ -213,6 +215,12 @@ func (c cursor) throughAction() int {
 		return 2
 	case c.at("FOR", "SECONDARY"), c.at("(", ")"):
 		return 3
+	case c.at("ON"):
+		n := 2
+		for c.ahead(n).Value == "." {
+			n += 2
+		}
+		return n + 1
 	}
 	return 1
 }
@@ -282,8 +290,14 @@ func (c cursor) console() Statement {
 	if !isWord(c.Peek()) {
 		c.fail()
 	}
+	if c.ahead(1).Value == "(" && c.ahead(2).Value == "FREE" {
+		return c.passOver("DBCC ... (FREE)")
+	}
 	s := &Console{Command: c.remainderItem()}
-	if c.at("(") && !c.take("(", ")") {
+	switch {
+	case c.at("(", "SIZE"), c.at("(", ")"):
+		c.skipParentheses()
+	case c.at("("):
 		s.Args = c.list()
 	}
 	if c.take("WITH") {

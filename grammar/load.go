@@ -86,7 +86,7 @@ func (c cursor) atRedirect() bool {
 // Explain shows a statement's plan and does not run it.
 type Explain struct {
 	statement
-	Statement Statement `parser:"'EXPLAIN' ('USING' Word)? @@"`
+	Statement Statement `parser:"'EXPLAIN' ('USING' ('TABULAR' | 'JSON' | 'TEXT'))? @@"`
 }
 
 // Put uploads local files to a stage.

@@ -1,5 +1,7 @@
 package grammar
 
+import "github.com/alecthomas/participle/v2/lexer"
+
 // Creation is how every CREATE starts. T-SQL's ALTER VIEW, ALTER PROCEDURE and ALTER TRIGGER start so too, with Alter set.
 type Creation struct {
 	Alter       bool  `parser:"('CREATE' | @'ALTER')"`
@@ -33,21 +35,32 @@ type CreateNamespace struct {
 type CreateView struct {
 	statement
 	Creation
-	Columns     []*ViewColumn `parser:"('COPY' 'GRANTS')? ('(' @@ (',' @@)* ')')?"`
+	// Leading are the options before the columns, or all of them if there are no columns. They are in Options too.
+	Leading     Properties    `parser:"@@?"`
+	Columns     []*ViewColumn `parser:"('(' @@ (',' @@)* ')')?"`
 	Options     Properties    `parser:"@@? ('WITH' (('SCHEMABINDING' | 'ENCRYPTION' | 'VIEW_METADATA') ','?)+)?"`
 	Query       *Query        `parser:"'AS' @@"`
 	CheckOption bool          `parser:"((?= 'WITH' 'CHECK') @('WITH' 'CHECK' 'OPTION'))?"`
 }
 
-// ViewColumn names a column of a view. Policy is "MASKING" or "PROJECTION" if it is given one.
+// ViewColumn names a column of a view.
 type ViewColumn struct {
-	place
-	Name       Ident       `parser:"@@"`
-	Comment    *String     `parser:"( 'COMMENT' @@"`
-	Tags       *OptionList `parser:"| (?= 'WITH' | 'TAG' | 'MASKING' | 'PROJECTION') 'WITH'? ( 'TAG' @@"`
-	Policy     string      `parser:"| @('MASKING' | 'PROJECTION') 'POLICY'"`
-	PolicyName *Name       `parser:"@@"`
-	Using      []Ident     `parser:"('USING' '(' @@ (',' @@)* ')')? ))*"`
+	extent
+	Name    Ident
+	Comment *String
+}
+
+// Parse implements participle.Parseable.
+func (v *ViewColumn) Parse(lex *lexer.PeekingLexer) error {
+	c := cursor{lex}
+	v.Name = *own[Ident](c)
+	for more := true; more; more = c.label() || c.takeGap(&columnPolicyGaps) {
+		if c.take("COMMENT") {
+			v.Comment = own[String](c)
+		}
+	}
+	v.span = c.since(v.Name.span.Start)
+	return nil
 }
 
 // CreateIndex is CREATE INDEX. A clustered columnstore index has no Columns.
@@ -116,8 +129,8 @@ type AlterObject struct {
 	Transfer *Name `parser:"| 'TRANSFER' ('OBJECT' '::')? @@"`
 	// Action is "SET", "UNSET", "REFRESH", "RESUME", "SUSPEND", "RESTART" or "WITH", or "" where a sequence's
 	// options follow its name. UNSET's Options have no values.
-	Action  string    `parser:"| (?= 'SET' | 'UNSET' | 'REFRESH' | 'RESUME' | 'SUSPEND' | 'RESTART' | 'WITH' | 'INCREMENT' | 'MINVALUE' | 'MAXVALUE' | 'CYCLE' | 'CACHE' | 'NO') @('SET' | 'UNSET' | 'REFRESH' | 'RESUME' | 'SUSPEND' | 'RESTART' | 'WITH')?"`
-	Options []*Option `parser:"('WITH'? @@ ((?! Keyword | 'COPY') ','? @@)*)? )"`
+	Action  string    `parser:"| (?= 'SET' | 'UNSET' | 'REFRESH' | 'RESUME' | 'SUSPEND' | 'RESTART' | 'WITH' | 'INCREMENT' | 'MINVALUE' | 'MAXVALUE' | 'CYCLE' | 'CACHE' | 'NO' | 'ORDER' | 'NOORDER') @('SET' | 'UNSET' | 'REFRESH' | 'RESUME' | 'SUSPEND' | 'RESTART' | 'WITH')?"`
+	Options []*Option `parser:"('WITH'? @@ ((?! (?! 'ORDER') Keyword | 'COPY') ','? @@)*)? )"`
 }
 
 // Drop drops objects of one Kind. On is the table of DROP INDEX.

@@ -148,7 +148,9 @@ type snowflakeProcedure struct {
 	Columns    []*SchemaColumn `parser:"'RETURNS' ( 'TABLE' '(' (@@ (',' @@)*)? ')'"`
 	Returns    *Type           `parser:"| @@ )"`
 	Language   string          `parser:"( 'LANGUAGE' @Word"`
-	AsCaller   bool            `parser:"| 'EXECUTE' 'AS' 'RESTRICTED'? (@'CALLER' | 'OWNER') | 'NOT' | 'NULL' | 'ON'"`
+	AsCaller   bool            `parser:"| 'EXECUTE' 'AS' 'RESTRICTED'? (@'CALLER' | 'OWNER')"`
+	NotNull    bool            `parser:"| @('NOT' 'NULL') | 'NULL'"`
+	Strict     bool            `parser:"| @('STRICT' | 'RETURNS' 'NULL' 'ON' 'NULL' 'INPUT') | 'CALLED' 'ON' 'NULL' 'INPUT'"`
 	Options    []*Option       `parser:"| @@ ','? )*"`
 	Text       *String         `parser:"('AS' ( @@"`
 	Block      Statement       `parser:"| (?= 'BEGIN' | 'DECLARE') @@ ))?"`
@@ -159,7 +161,7 @@ type CreateTask struct {
 	statement
 	Creation
 	After   []*Name   `parser:"( 'AFTER' @@ (',' @@)*"`
-	When    Expr      `parser:"| 'WHEN' @@"`
+	When    Expr      `parser:"| 'WHEN' @@ | 'COPY' 'GRANTS' | 'EXECUTE' 'AS' 'USER' (Word | Quoted)"`
 	Options []*Option `parser:"| @@ ','? )*"`
 	Body    Statement `parser:"'AS' @@"`
 }

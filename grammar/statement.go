@@ -109,8 +109,8 @@ func (c cursor) snowflakeRule() statementRule {
 		return as[Use]
 	case "COMMENT":
 		return as[Comment]
-	case "UNDROP":
-		return cursor.undrop
+	case "UNDROP", "DEFINE":
+		return cursor.ofAnyKind
 	case "EXECUTE":
 		if rule := c.ruleAmong(snowflakeLacks); rule != nil {
 			return rule
@@ -198,7 +198,8 @@ func (c cursor) ruleAmong(lacked func() map[string]bool) statementRule {
 	return unsupported(words)
 }
 
-func (c cursor) undrop() Statement {
+// ofAnyKind passes over a statement whose first word is followed by a kind of object.
+func (c cursor) ofAnyKind() Statement {
 	if _, words := c.kindAt(1); words == 0 {
 		c.failAhead(1)
 	}

@@ -34,7 +34,8 @@ type TableElements struct {
 type TableIndex struct {
 	place
 	Name        Ident          `parser:"'INDEX':Keyword @@"`
-	Unique      bool           `parser:"@'UNIQUE'? ('CLUSTERED' | 'NONCLUSTERED')? 'HASH'?"`
+	Unique      bool           `parser:"@'UNIQUE'?"`
+	Clustering  string         `parser:"@('CLUSTERED' | 'NONCLUSTERED')? 'HASH'?"`
 	Columnstore bool           `parser:"@'COLUMNSTORE'?"`
 	Columns     []*IndexColumn `parser:"('(' @@ (',' @@)* ')')?"`
 	Include     []Ident        `parser:"('INCLUDE' '(' @@ (',' @@)* ')')?"`
@@ -66,8 +67,8 @@ type ColumnDef struct {
 	// Indexes list Columns in the same case only.
 	Indexes    []*TableIndex `parser:"| @@"`
 	WithValues bool          `parser:"| (?= 'WITH' 'VALUES') @('WITH' 'VALUES')"`
-	// Governance is a mask or tags, which change no stored value.
-	Governance []*OptionList `parser:"| 'MASKED' 'WITH' @@ | (?= 'WITH'? ('TAG' | 'MASKING')) 'WITH'? ('TAG' @@ | 'MASKING' 'POLICY' (Word | Quoted) ('.' (Word | Quoted))*) ))*"`
+	// Labels are a mask or tags.
+	Labels []*OptionList `parser:"| 'MASKED' 'WITH' @@ | (?= 'WITH'? ('TAG' | 'CONTACT')) 'WITH'? ('TAG' | 'CONTACT') @@ ))*"`
 
 	// Null and NotNull say which of them was written, if any.
 	Null, NotNull bool
@@ -91,7 +92,7 @@ func (d *ColumnDef) Parse(lex *lexer.PeekingLexer) error {
 		dataType = nil
 	}
 	if !c.at(",") && !c.at(")") {
-		for more := true; more; more = c.takeGap(&columnGaps) {
+		for more := true; more; more = c.takeGap(&columnGaps) || c.takeGap(&columnPolicyGaps) {
 			_ = parseInto(lex, (*rule)(d)) // there may be nothing more
 		}
 	}
@@ -141,7 +142,11 @@ type Constraint struct {
 	X           Expr
 	References  *References
 	NotEnforced bool
-	Hints       *OptionList
+	// NoValidate leaves the rows that are already there unchecked.
+	NoValidate bool
+	// Clustering is "CLUSTERED", "NONCLUSTERED" or "".
+	Clustering string
+	Hints      *OptionList
 }
 
 // References is a foreign key's parent. An action is "CASCADE", "SET NULL", "SET DEFAULT", "NO ACTION", "RESTRICT" or "".
@@ -161,17 +166,19 @@ type IndexColumn struct {
 }
 
 type constraintRule struct {
-	Name    *Ident         `parser:"('CONSTRAINT' @@)?"`
-	Kind    Words          `parser:"( @('NULL' | 'NOT' 'NULL') | @('PRIMARY' 'KEY' | 'UNIQUE' | 'FOREIGN' 'KEY') ('CLUSTERED' | 'NONCLUSTERED' 'HASH'?)?"`
-	Columns []*IndexColumn `parser:"('(' @@ (',' @@)* ')')?"`
-	Check   Expr           `parser:"| 'CHECK' ('NOT' 'FOR' 'REPLICATION')? '(' @@ ')'"`
-	Default Expr           `parser:"| 'DEFAULT' @@"`
-	For     *IndexColumn   `parser:"('FOR' @@)? )?"`
+	Name       *Ident         `parser:"('CONSTRAINT' @@)?"`
+	Kind       Words          `parser:"( @('NULL' | 'NOT' 'NULL') | @('PRIMARY' 'KEY' | 'UNIQUE' | 'FOREIGN' 'KEY')"`
+	Clustering string         `parser:"(@'CLUSTERED' | @'NONCLUSTERED' 'HASH'?)?"`
+	Columns    []*IndexColumn `parser:"('(' @@ (',' @@)* ')')?"`
+	Check      Expr           `parser:"| 'CHECK' ('NOT' 'FOR' 'REPLICATION')? '(' @@ ')'"`
+	Default    Expr           `parser:"| 'DEFAULT' @@"`
+	For        *IndexColumn   `parser:"('FOR' @@)? )?"`
 }
 
 // constraintProperties may follow a key or a check.
 type constraintProperties struct {
-	NotEnforced bool        `parser:"( (?= 'NOT' (Word | 'FOR')) 'NOT' (@'ENFORCED' | 'DEFERRABLE' | 'FOR' 'REPLICATION') | 'ENFORCED' | 'RELY' | 'NORELY' | 'NOVALIDATE' | 'VALIDATE' | 'DEFERRABLE' | 'INITIALLY' Word | 'ENABLE':Word | 'DISABLE':Word"`
+	NotEnforced bool        `parser:"( (?= 'NOT' (Word | 'FOR')) 'NOT' (@'ENFORCED' | 'DEFERRABLE' | 'FOR' 'REPLICATION') | 'ENFORCED' | 'RELY' | 'NORELY' | 'DEFERRABLE' | 'INITIALLY' ('DEFERRED' | 'IMMEDIATE') | 'ENABLE':Word | 'DISABLE':Word"`
+	NoValidate  bool        `parser:"| @'NOVALIDATE' | 'VALIDATE'"`
 	Hints       *OptionList `parser:"| (?= 'WITH' ('(':TSQL | 'FILLFACTOR')) 'WITH' (@@ | 'FILLFACTOR' '=' Number)"`
 	Partitioned *Ident      `parser:"| 'ON' (Word | Quoted | String) ((?= '(' (Word | Clause | Quoted) ')') '(' @@ ')')? )+"`
 }
@@ -199,7 +206,7 @@ func (c cursor) constraint(k *Constraint) {
 	if !c.at("REFERENCES") {
 		rule = required[constraintRule](c)
 	}
-	k.Name, k.Kind, k.Columns = rule.Name, string(rule.Kind), rule.Columns
+	k.Name, k.Kind, k.Clustering, k.Columns = rule.Name, string(rule.Kind), rule.Clustering, rule.Columns
 	switch {
 	case rule.Default != nil:
 		k.Kind, k.X = "DEFAULT", rule.Default
@@ -216,7 +223,7 @@ func (c cursor) constraint(k *Constraint) {
 		k.Kind, k.References = "FOREIGN KEY", required[References](c)
 	}
 	if properties := optional[constraintProperties](c); properties != nil {
-		k.NotEnforced, k.Hints = properties.NotEnforced, properties.Hints
+		k.NotEnforced, k.NoValidate, k.Hints = properties.NotEnforced, properties.NoValidate, properties.Hints
 	}
 }
 
@@ -246,7 +253,7 @@ const bareIndexOptions wordSet = " PAD_INDEX FILLFACTOR SORT_IN_TEMPDB IGNORE_DU
 
 func (c cursor) property(p *Properties) bool {
 	switch {
-	case c.takeGap(&tableGaps):
+	case c.takeGap(&tableGaps), c.takeGap(&tablePolicyGaps):
 	case c.at("WITH", "("):
 		c.Next()
 		p.Items = append(p.Items, c.optionList()...)
@@ -261,9 +268,7 @@ func (c cursor) property(p *Properties) bool {
 	case c.take("CLUSTER", "BY"):
 		c.take("LINEAR")
 		c.list()
-	case c.take("COPY", "GRANTS"):
-	case c.take("WITH", "TAG"), c.take("TAG"):
-		c.optionList()
+	case c.take("COPY", "GRANTS"), c.take("COPY", "TAGS"), c.label():
 	case isWord(c.Peek()) && c.ahead(1).Value == "=":
 		option := new(Option)
 		p.Items = append(p.Items, option)

@@ -103,7 +103,7 @@ func (c *changer) add(written *grammar.AddElements, noCheck bool) error {
 	if err := c.adding(func() error { return c.addConstraints(columns, written.Constraints) }); err != nil {
 		return err
 	}
-	if noCheck {
+	if noCheck || slices.ContainsFunc(written.Constraints, func(k *grammar.Constraint) bool { return k.NoValidate }) {
 		c.Verify = slices.DeleteFunc(c.Verify, func(name string) bool { return !c.t.Constraints[c.constraint(name)].Kind.IsKey() })
 	}
 	for i, def := range columns {

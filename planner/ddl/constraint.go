@@ -50,6 +50,7 @@ func (b *builder) addConstraint(written *grammar.Constraint, mayTighten func(col
 		return b.addDefault(written)
 	}
 	c := catalog.Constraint{Kind: catalog.ConstraintKind(written.Kind), IgnoreDuplicates: isOn(written.Hints.All(), "IGNORE_DUP_KEY")}
+	c.Clustering = written.Clustering
 	if c.Kind == catalog.Check {
 		err = b.defineCheck(&c, written)
 	} else {

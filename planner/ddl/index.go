@@ -41,8 +41,8 @@ func isOn(options []*grammar.Option, name string) bool {
 func (b *builder) addIndexes(written []*grammar.TableIndex, columns []*grammar.IndexColumn) error {
 	for _, index := range written {
 		stmt := &grammar.CreateIndex{
-			Unique: index.Unique, Columnstore: index.Columnstore, Name: index.Name, Columns: index.Columns,
-			Include: index.Include, Where: index.Where, Options: index.Options,
+			Unique: index.Unique, Clustering: index.Clustering, Columnstore: index.Columnstore, Name: index.Name,
+			Columns: index.Columns, Include: index.Include, Where: index.Where, Options: index.Options,
 		}
 		if stmt.Columns == nil {
 			stmt.Columns = columns
@@ -58,7 +58,7 @@ func (b *builder) addIndex(stmt *grammar.CreateIndex) (err error) {
 	if !b.rules().hasIndexes {
 		return errVendorLacks.New(b.dialect().String(), "indexes on standard tables").At(stmt.Name.Span())
 	}
-	c := catalog.Constraint{Kind: catalog.Index, Name: b.sc.Ident(stmt.Name)}
+	c := catalog.Constraint{Kind: catalog.Index, Name: b.sc.Ident(stmt.Name), Clustering: stmt.Clustering}
 	if b.constraint(c.Name) >= 0 {
 		return errIndexExists.New(c.Name, b.t.Name.InDatabase()).At(stmt.Name.Span())
 	}

@@ -111,8 +111,23 @@ func (b *builder) appendColumn(column catalog.Column) error {
 			return err
 		}
 	}
+	if b.sc.Parameters["ANSI_PADDING"] == "OFF" && losesPadding(column) {
+		return diag.NotSupported.New("a " + column.Type.Name + " column under SET ANSI_PADDING OFF").
+			WithHint("SET ANSI_PADDING ON first: the server would cut the blanks from the end of each value")
+	}
 	b.t.Columns = append(b.t.Columns, column)
 	return nil
+}
+
+// losesPadding reports whether SET ANSI_PADDING OFF would change what a column stores.
+func losesPadding(column catalog.Column) bool {
+	switch column.Type.Name {
+	case "varchar", "varbinary":
+		return column.Type.Length != 0
+	case "char", "binary":
+		return !column.NotNull
+	}
+	return false
 }
 
 func isSynapseOption(option *grammar.Option) bool {
@@ -141,35 +156,10 @@ func (b *builder) column(written grammar.Ident, missing *diag.Kind) (int, error)
 	return -1, missing.New(name, b.t.Name.Object).At(written.Span()).WithHint(diag.DidYouMean(name, b.t.ColumnNames()))
 }
 
-// comment returns the value of the option COMMENT, if there is one.
-func comment(options []*grammar.Option) (text string, found bool) {
-	for _, option := range options {
-		if option.Name == "COMMENT" && option.Value != nil {
-			text, found = option.Value.Text, true
-		}
-	}
-	return text, found
-}
-
-// setProperties keeps what has a meaning here. The rest are hints about storage.
+// setProperties keeps those that have an effect. noeffect has judged the rest.
 func (b *builder) setProperties(options []*grammar.Option) (err error) {
-	if text, found := comment(options); found {
+	if text, found := Comment(options); found {
 		b.t.Comment = text
-	}
-	for _, option := range options {
-		if option.Value == nil {
-			continue
-		}
-		switch setting := option.Value.Text; option.Name {
-		case "SYSTEM_VERSIONING", "ENABLE_SCHEMA_EVOLUTION", "LEDGER":
-			if !isOff(setting) {
-				return diag.NotSupported.New(option.Name).At(option.Span())
-			}
-		case "DEFAULT_DDL_COLLATION":
-			if setting != "" {
-				return diag.NotSupported.New(option.Name).At(option.Span()).WithHint("write COLLATE on each column")
-			}
-		}
 	}
 	b.t.Stage, err = stage.TableDefaults(b.sc, b.t.Stage, options)
 	return err

@@ -60,7 +60,7 @@ func Check(d dialect.Dialect, stmt grammar.Statement) *diag.Error {
 	case *grammar.Housekeeping:
 		return checkHousekeeping(d, stmt)
 	case *grammar.Console:
-		return cmp.Or(Commands.Check([]*grammar.Option{stmt.Command}), commandOptions.Check(stmt.Options.All()))
+		return cmp.Or(commands.Check([]*grammar.Option{stmt.Command}), commandOptions.Check(stmt.Options.All()))
 	case *grammar.CreateNamespace:
 		return checkClauses(d, "CREATE "+string(stmt.Kind), v.namespaces, stmt.Options.All())
 	case *grammar.CreateTable:
@@ -79,6 +79,10 @@ func Check(d dialect.Dialect, stmt grammar.Statement) *diag.Error {
 		return checkSequence(d, stmt)
 	case *grammar.CreateTask:
 		return tasks.Check(stmt.Options)
+	case *grammar.CreateProcedure:
+		return checkProcedure(stmt)
+	case *grammar.Declare:
+		return checkCursors(stmt)
 	case *grammar.AlterObject:
 		return checkAlteration(stmt)
 	case *grammar.Show:
@@ -154,14 +158,18 @@ func checkCollation(d dialect.Dialect, options []*grammar.Option) *diag.Error {
 	return diag.NotSupported.New("a database with the collation " + name.Key.Text).At(name.Span()).WithHint(collateEach)
 }
 
-// checkElements checks the options of a table's keys.
+// checkElements checks the options of a table's keys and indexes.
 func checkElements(stmt grammar.Statement) (err *diag.Error) {
 	grammar.Walk(stmt, func(n grammar.Node) bool {
-		if key, ok := n.(*grammar.Constraint); ok {
-			err = cmp.Or(err, indexes.Check(key.Hints.All()))
+		switch n := n.(type) {
+		case *grammar.Constraint:
+			err = cmp.Or(err, indexes.Check(n.Hints.All()))
+		case *grammar.TableIndex:
+			err = cmp.Or(err, indexes.Check(n.Options.Items))
+		case *grammar.Query:
+			return false
 		}
-		_, isQuery := n.(*grammar.Query)
-		return !isQuery
+		return true
 	})
 	return err
 }
@@ -185,11 +193,6 @@ func checkView(stmt *grammar.CreateView) *diag.Error {
 	if stmt.Recursive {
 		return diag.NotSupported.New("CREATE RECURSIVE VIEW").WithHint("put WITH RECURSIVE in the view's query")
 	}
-	for _, column := range stmt.Columns {
-		if column.Policy != "" {
-			return diag.NotSupported.New(column.Policy + " POLICY").At(column.Span())
-		}
-	}
 	return nil
 }
 
@@ -212,6 +215,23 @@ func checkSequence(d dialect.Dialect, stmt *grammar.CreateSequence) *diag.Error 
 		return grammar.Syntax.New("MAXVALUE")
 	case stmt.Cycle:
 		return grammar.Syntax.New("CYCLE")
+	}
+	return nil
+}
+
+func checkProcedure(stmt *grammar.CreateProcedure) *diag.Error {
+	if cmp.Or(stmt.Language, "SQL") != "SQL" {
+		return nil // no call of it runs
+	}
+	return snowflakeProcedures.Check(stmt.Options)
+}
+
+func checkCursors(stmt *grammar.Declare) *diag.Error {
+	for _, d := range stmt.Declarations {
+		if d.Live != "" {
+			return diag.NotSupported.New("a " + d.Live + " cursor").At(d.Span()).
+				WithHint("write STATIC, if the loop does not need to see its own changes")
+		}
 	}
 	return nil
 }

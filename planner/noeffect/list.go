@@ -16,9 +16,9 @@ const (
 	noInstances  = "What cannot be created here is never there to drop"
 )
 
-// List is everything that is accepted and has no effect, apart from the options of loads and stages, which
+// list is everything that is accepted and has no effect, apart from the options of loads and stages, which
 // have tables of their own. Nothing in it changes which rows a statement stores or returns.
-var List = []Row{
+var list = []row{
 	{snowflakeStatements, "GRANT ..., REVOKE ..., USE SECONDARY ROLES ...", noPrivileges},
 	{snowflakeStatements, "DROP kind ...", noInstances},
 
@@ -65,7 +65,7 @@ var List = []Row{
 	{snowflakeNamespaces, `DEFAULT_DDL_COLLATION=, PIPE_EXECUTION_PAUSED=FALSE, QUOTED_IDENTIFIERS_IGNORE_CASE=FALSE`,
 		onlyValue},
 
-	{governance, "SET|UNSET TAG|CONTACT ..., TAG, CONTACT", "They label objects"},
+	{governance, "SET|UNSET TAG|CONTACT ..., TAG, CONTACT, UNSET DCM PROJECT", "They label objects"},
 	{governance, `UNSET MASKING|PROJECTION|AGGREGATION|JOIN POLICY,
 		DROP ROW ACCESS POLICY name, DROP ALL ROW ACCESS POLICIES, DROP STORAGE LIFECYCLE POLICY,
 		DROP PRIVACY POLICY name`, noPolicies},
@@ -83,10 +83,10 @@ var List = []Row{
 		SUSPEND_TASK_AFTER_NUM_FAILURES`, noSchedule},
 	{tasks, "WAREHOUSE, SERVERLESS_TASK_*, USER_TASK_*", noCompute},
 	{tasks, "ERROR_INTEGRATION, SUCCESS_INTEGRATION, TASK_AUTO_RETRY_ATTEMPTS", "A task's error fails `EXECUTE TASK`"},
-	{tasks, "CONFIG", "The function that reads it is not supported"},
 	{tasks, "EXECUTE AS ...", noPrivileges},
+	{tasks, "CONFIG", "The function that reads it is not supported"},
 
-	{snowflakeProcedures, "CALLED INPUT, VOLATILE, IMMUTABLE", "A procedure runs at every call"},
+	{snowflakeProcedures, "VOLATILE, IMMUTABLE", "A procedure runs at every call"},
 	{snowflakeProcedures, "SECURE, EXTERNAL_ACCESS_INTEGRATIONS, SECRETS", noPrivileges},
 	{snowflakeProcedures, "LOG_LEVEL, LOG_EVENT_LEVEL, METRIC_LEVEL, TRACE_LEVEL, AUTO_EVENT_LOGGING", noTelemetry},
 
@@ -137,7 +137,7 @@ var List = []Row{
 	{tsqlNamespaces, `ALLOW_SNAPSHOT_ISOLATION, READ_COMMITTED_SNAPSHOT, MEMORY_OPTIMIZED*, OPTIMIZED_LOCKING,
 		SINGLE_USER, RESTRICTED_USER, MULTI_USER, ROLLBACK IMMEDIATE|AFTER, NO_WAIT`, noLocks},
 	{tsqlNamespaces, "AUTHORIZATION name, CONTAINMENT, DB_CHAINING, TRUSTWORTHY", noPrivileges},
-	{tsqlNamespaces, "MODIFY, EDITION, MAXSIZE, SERVICE_OBJECTIVE", noCompute},
+	{tsqlNamespaces, "MODIFY, EDITION, MAXSIZE, SERVICE_OBJECTIVE, MANUAL_CUTOVER, PERFORM_CUTOVER", noCompute},
 	{tsqlNamespaces, "HADR|PARTNER|WITNESS ..., ADD|REMOVE SECONDARY ...", noReplicas},
 	{tsqlNamespaces, `ANSI_NULL_DEFAULT, ANSI_NULLS, ANSI_PADDING, ANSI_WARNINGS, ARITHABORT, CONCAT_NULL_YIELDS_NULL,
 		CURSOR_CLOSE_ON_COMMIT, QUOTED_IDENTIFIER`, "Drivers set these for each session, whatever the database says"},
@@ -182,12 +182,12 @@ var List = []Row{
 		PARSEONLY=OFF, PROFILE=OFF, ROWCOUNT=0, SHOWPLAN_ALL=OFF, SHOWPLAN_TEXT=OFF, SHOWPLAN_XML=OFF,
 		TEXTSIZE=2147483647|-1, XML=OFF`, onlyValue},
 
-	{Commands, "CHECKALLOC, CHECKCATALOG, CHECKDB, CHECKFILEGROUP, CHECKTABLE",
+	{commands, "CHECKALLOC, CHECKCATALOG, CHECKDB, CHECKFILEGROUP, CHECKTABLE",
 		"They check the server's pages, and there are none"},
-	{Commands, "CLEANTABLE, INDEXDEFRAG, SHRINKDATABASE, SHRINKFILE, SHRINKLOG, UPDATEUSAGE", noStorage},
-	{Commands, `DROPCLEANBUFFERS, DROPRESULTSETCACHE, FLUSHAUTHCACHE, FLUSHPROCINDB, FREEPROCCACHE, FREESESSIONCACHE,
+	{commands, "CLEANTABLE, INDEXDEFRAG, SHRINKDATABASE, SHRINKFILE, SHRINKLOG, UPDATEUSAGE", noStorage},
+	{commands, `DROPCLEANBUFFERS, DROPRESULTSETCACHE, FLUSHAUTHCACHE, FLUSHPROCINDB, FREEPROCCACHE, FREESESSIONCACHE,
 		FREESYSTEMCACHE`, noCaches},
-	{Commands, "TRACEON, TRACEOFF", "Trace flags tune the server"},
+	{commands, "TRACEON, TRACEOFF", "Trace flags tune the server"},
 	{commandOptions, `COUNT_ROWS, DATA_PURITY, EXTENDED_LOGICAL_CHECKS, MARK_IN_USE_FOR_REMOVAL, MAXDOP, PHYSICAL_ONLY,
 		TABLOCK, WAIT_AT_LOW_PRIORITY`, "Their commands have none"},
 
@@ -204,4 +204,21 @@ var List = []Row{
 		"They allow features, each of which is supported or refused where it is used"},
 	{ServerOptions, `MAX|MIN|BACKUP|RECOVERY ..., COST THRESHOLD FOR PARALLELISM, OPTIMIZE FOR AD HOC WORKLOADS,
 		SELECT INTO/BULKCOPY, TRUNC. LOG ON CHKPT., SINGLE USER, DBO USE ONLY`, "They tune the server"},
+
+	{keywords, `TRANSIENT, SPARSE, FILESTREAM, ROWGUIDCOL, PERSISTED, VIRTUAL, HASH, LINEAR, PARTITION, ORDER, ASC, DESC,
+		FILLFACTOR, ON filegroup, TEXTIMAGE_ON filegroup`, "In a table or an index, they choose how rows are stored"},
+	{keywords, "LOOP, MERGE, RECOMPILE, WITH RECOMPILE, NATIVE_COMPILATION, RELY, NORELY", noPlans},
+	{keywords, `COPY GRANTS, SECURE, ENCRYPTION, MASKED, RESTRICTED, CALLER, OWNER, SELF, EXECUTE AS USER`,
+		"A session is the owner of everything: it is refused nothing, and sees through masks"},
+	{keywords, "TAG, CONTACT, COPY TAGS, VIEW_METADATA", "They label objects"},
+	{keywords, "SCHEMABINDING, FORCE", "A view's names are resolved when it is created, and again when it is read"},
+	{keywords, "CACHE, NOORDER", "Values in order, with no gaps, suit any setting"},
+	{keywords, `DEFERRABLE, INITIALLY, DEFERRED, IMMEDIATE, ENABLE, DISABLE, MATCH, FULL, SIMPLE, PARTIAL, CASCADE,
+		RESTRICT`, "On a key of Snowflake's, they concern what it does not enforce"},
+	{keywords, "NOT FOR REPLICATION, FOR REPLICATION, DISTRIBUTED", noReplicas},
+	{keywords, "INSENSITIVE, STATIC, SCROLL, FORWARD_ONLY, FAST_FORWARD, TYPE_WARNING",
+		"A cursor reads its rows at `OPEN`, and can move either way"},
+	{keywords, "READ_ONLY, READ ONLY, FOR UPDATE, SCROLL_LOCKS, OPTIMISTIC, READONLY",
+		"No write through a cursor or a table parameter is supported"},
+	{keywords, "TABULAR, JSON, TEXT", "`EXPLAIN` shows copyinto's own plan, in one form"},
 }

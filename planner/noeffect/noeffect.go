@@ -1,5 +1,5 @@
 // Package noeffect decides about the statements, clauses and options that the grammar reads by name alone.
-// Each is acted on elsewhere, or is in List with the reason why it changes nothing, or is refused.
+// Each is acted on elsewhere, or is in the list with the reason why it changes nothing, or is refused.
 package noeffect
 
 import (
@@ -11,19 +11,19 @@ import (
 	"copyinto/grammar/diag"
 )
 
-// Row gives one reason for some things that have no effect.
-type Row struct {
-	Place *Place
-	// Patterns are separated by commas. In one, A|B is either word, and NAME=A|B is a setting at one of those values
-	// or being unset. A word in lower case is any name, and ... is all that follows. Constants are passed over.
-	Patterns string
-	Reason   string
+// row gives one reason for some things that have no effect.
+type row struct {
+	place *Place
+	// patterns are separated by commas. In one, A|B is either word, and NAME=A|B is a setting at one of those values
+	// or being unset. A final * is any ending, a word in lower case any name, and ... all that follows.
+	patterns string
+	reason   string
 }
 
 // Place is somewhere in one vendor's SQL where a name is chosen from many.
 type Place struct {
-	// Title heads its rows in the manual, and noun names it in an error.
-	Title, noun string
+	// title heads its rows in the manual, and noun names it in an error.
+	title, noun string
 	// The patterns of what other code acts on, of the words that only join others, and of what copyinto lacks.
 	acted, joining, lacked string
 	// also are the places whose names may stand here too.
@@ -68,14 +68,14 @@ func itemsOf(options []*grammar.Option) []item {
 	return items
 }
 
-// Split cuts a list of patterns into each one's words.
-func Split(patterns string) (list [][]string) {
+// split cuts a list of patterns into each one's words.
+func split(patterns string) (all [][]string) {
 	for text := range strings.SplitSeq(patterns, ",") {
 		if words := strings.Fields(text); len(words) > 0 {
-			list = append(list, words)
+			all = append(all, words)
 		}
 	}
-	return list
+	return all
 }
 
 // compiled holds the patterns of each place that has been asked about.
@@ -89,15 +89,15 @@ func (p *Place) patterns() []pattern {
 	}
 	var all []pattern
 	add := func(patterns string, how treatment) {
-		for _, words := range Split(patterns) {
+		for _, words := range split(patterns) {
 			all = append(all, pattern{words, how})
 		}
 	}
 	add(p.acted, acted)
 	add(p.joining, ignored)
-	for _, row := range List {
-		if row.Place == p {
-			add(row.Patterns, ignored)
+	for _, r := range list {
+		if r.place == p {
+			add(r.patterns, ignored)
 		}
 	}
 	add(p.lacked, lacked)
@@ -184,7 +184,7 @@ func (p *Place) check(items []item) *diag.Error {
 		covered, how := p.next(items)
 		switch {
 		case covered == 0:
-			return p.refuseUnknown(items[0])
+			return p.refuseUnknown(items)
 		case how == lacked:
 			return p.refuseLacked(items[:covered])
 		}
@@ -193,59 +193,68 @@ func (p *Place) check(items []item) *diag.Error {
 	return nil
 }
 
-func (p *Place) refuseUnknown(unknown item) *diag.Error {
+// refuseUnknown blames the first item that no pattern can go on with.
+func (p *Place) refuseUnknown(items []item) *diag.Error {
 	if p.unknown == nil {
-		return diag.NotSupported.New(p.lead() + unknown.name).At(unknown.span)
+		return diag.NotSupported.New(items[0].name).At(items[0].span)
 	}
-	var known []string
-	for _, candidate := range p.patterns() {
-		names, _, _ := strings.Cut(candidate.words[0], "=")
-		known = slices.AppendSeq(known, strings.SplitSeq(names, "|"))
+	at := 0
+	expected := p.expectedAfter(nil)
+	for ; at+1 < len(items); at++ {
+		following := p.expectedAfter(items[:at+1])
+		if following == nil {
+			break
+		}
+		expected = following
 	}
-	known = slices.DeleteFunc(known, func(name string) bool { return name == unknown.name })
-	kind := p.unknown
+	unknown, kind := items[at], p.unknown
 	if kind == errProperty && !unknown.hasValue {
 		kind = grammar.Syntax
 	}
-	return kind.New(unknown.name, p.noun).At(unknown.span).WithHint(diag.DidYouMean(unknown.name, known))
+	expected = slices.DeleteFunc(expected, func(name string) bool { return name == unknown.name })
+	return kind.New(unknown.name, p.noun).At(unknown.span).WithHint(diag.DidYouMean(unknown.name, expected))
+}
+
+// expectedAfter lists the words that may follow the first items of a pattern.
+func (p *Place) expectedAfter(start []item) (words []string) {
+	for _, candidate := range p.patterns() {
+		if len(candidate.words) <= len(start) {
+			continue
+		}
+		if n, _ := (pattern{words: candidate.words[:len(start)]}).match(start); n == len(start) {
+			names, _, _ := strings.Cut(candidate.words[len(start)], "=")
+			words = slices.AppendSeq(words, strings.SplitSeq(names, "|"))
+		}
+	}
+	return words
 }
 
 // refuseLacked names a clause by its keywords, which come before the first name that the script chose.
 func (p *Place) refuseLacked(items []item) *diag.Error {
-	keywords := len(items)
+	named := len(items)
 	for _, candidate := range p.patterns() {
 		if n, how := candidate.match(items); n == len(items) && how == lacked {
 			chosen := slices.IndexFunc(candidate.words, func(word string) bool { return word == strings.ToLower(word) })
 			if chosen > 0 {
-				keywords = chosen
+				named = chosen
 			}
 			break
 		}
 	}
-	names := make([]string, keywords)
+	names := make([]string, named)
 	for i := range names {
 		names[i] = items[i].name
 	}
-	what, last := strings.Join(names, " "), items[keywords-1]
+	what, last := strings.Join(names, " "), items[named-1]
 	hint := hints[what]
-	if last.value != "" {
-		what += p.equals() + last.value
+	switch {
+	case p == SetOptions:
+		what = "SET " + what + " " + last.value
+	case p == commands:
+		what = "DBCC " + what
+	case last.value != "":
+		what += " = " + last.value
 	}
 	span := diag.Span{Start: items[0].span.Start, End: last.span.End}
-	return diag.NotSupported.New(p.lead() + what).At(span).WithHint(hint)
-}
-
-// lead comes before the name of what is not supported.
-func (p *Place) lead() string {
-	if p == SetOptions || p == Commands {
-		return p.noun + " "
-	}
-	return ""
-}
-
-func (p *Place) equals() string {
-	if p == SetOptions {
-		return " "
-	}
-	return " = "
+	return diag.NotSupported.New(what).At(span).WithHint(hint)
 }

@@ -23,12 +23,12 @@ var (
 
 // Snowflake's places.
 var (
-	snowflakeStatements = &Place{Title: "Statements"}
-	snowflakeKinds      = &Place{Title: "`CREATE`, `ALTER` and `DROP`"}
+	snowflakeStatements = &Place{title: "Statements"}
+	snowflakeKinds      = &Place{title: "`CREATE`, `ALTER` and `DROP`"}
 
 	// SessionParameters are what ALTER SESSION sets.
 	SessionParameters = &Place{
-		Title: "Session parameters", unknown: errParameter,
+		title: "Session parameters", unknown: errParameter,
 		acted: `AUTOCOMMIT, BINARY_INPUT_FORMAT, BINARY_OUTPUT_FORMAT, DATE_INPUT_FORMAT, DATE_OUTPUT_FORMAT,
 			ERROR_ON_NONDETERMINISTIC_MERGE, ERROR_ON_NONDETERMINISTIC_UPDATE, QUERY_TAG,
 			QUOTED_IDENTIFIERS_IGNORE_CASE, TIME_INPUT_FORMAT, TIME_OUTPUT_FORMAT, TIMESTAMP_INPUT_FORMAT,
@@ -38,24 +38,24 @@ var (
 	}
 	// Session parameters that are acted on are refused here by checkDefaults.
 	accounts = &Place{
-		Title: "Accounts and users", acted: "RENAME TO name", joining: "SET, UNSET, WITH, FORCE",
+		title: "Accounts and users", acted: "RENAME TO name", joining: "SET, UNSET, WITH, FORCE",
 		also: []*Place{SessionParameters, snowflakeNamespaces},
 	}
 	governance = &Place{
-		Title: "Tables, views and other objects", noun: "TAG", unknown: errProperty,
+		title: "Tables, views and other objects", noun: "TAG", unknown: errProperty,
 		acted: "COMMENT", joining: "SET, UNSET, WITH, ALTER|MODIFY COLUMN name, ALTER|MODIFY name, COLUMN name",
 		lacked: `MASKING|PROJECTION|AGGREGATION|JOIN POLICY ..., ADD ROW ACCESS POLICY ..., ROW ACCESS POLICY ...,
 			ADD STORAGE LIFECYCLE POLICY ..., STORAGE LIFECYCLE POLICY ..., ADD PRIVACY POLICY ...`,
 	}
-	tags = &Place{Title: "Tags", acted: "RENAME TO name", also: []*Place{governance}}
+	tags = &Place{title: "Tags", acted: "RENAME TO name", also: []*Place{governance}}
 
 	snowflakeNamespaces = &Place{
-		Title: "Databases and schemas", noun: "DATABASE", unknown: errProperty, also: []*Place{governance},
+		title: "Databases and schemas", noun: "DATABASE", unknown: errProperty, also: []*Place{governance},
 		lacked: `FROM SHARE|LISTING|BACKUP|SNAPSHOT ..., AS ..., AT|BEFORE ..., REFRESH, PRIMARY, LINKED_CATALOG,
 			IGNORE TABLES ...`,
 	}
 	snowflakeTables = &Place{
-		Title: "Tables and views", noun: "TABLE", unknown: errProperty, also: []*Place{governance},
+		title: "Tables and views", noun: "TABLE", unknown: errProperty, also: []*Place{governance},
 		acted:  "STAGE_FILE_FORMAT, STAGE_COPY_OPTIONS",
 		lacked: "DROP UNIQUE ..., DROP FOREIGN KEY ...",
 	}
@@ -64,89 +64,77 @@ var (
 		lacked: "SUSPEND",
 	}
 	tasks = &Place{
-		Title: "Tasks", noun: "TASK", unknown: errProperty, also: []*Place{SessionParameters, governance},
+		title: "Tasks", noun: "TASK", unknown: errProperty, also: []*Place{SessionParameters, governance},
 		acted:  "FINALIZE",
 		lacked: "MODIFY AS|WHEN ..., REMOVE WHEN",
 	}
 	snowflakeProcedures = &Place{
-		Title: "Procedures", noun: "PROCEDURE", unknown: errProperty, also: []*Place{governance},
-		lacked: "STRICT, RETURNS ..., EXECUTE AS ..., RENAME TO ...",
+		title: "Procedures", noun: "PROCEDURE", unknown: errProperty, also: []*Place{governance},
+		lacked: "EXECUTE AS ..., RENAME TO ...",
 	}
 	shows = &Place{
-		Title: "`SHOW`", unknown: grammar.Syntax,
+		title: "`SHOW`", unknown: grammar.Syntax,
 		lacked: "FROM ..., WITH ..., ROOT ONLY, FOR|IN|OF|ON|TO ..., LIKE|STARTS|LIMIT ...",
 	}
 )
 
 // T-SQL's places.
 var (
-	tsqlStatements = &Place{Title: "Statements", lacked: "EXEC|EXECUTE AS USER|LOGIN ..."}
-	tsqlKinds      = &Place{Title: "`CREATE`, `ALTER` and `DROP`"}
+	tsqlStatements = &Place{title: "Statements", lacked: "EXEC|EXECUTE AS USER|LOGIN ..."}
+	tsqlKinds      = &Place{title: "`CREATE`, `ALTER` and `DROP`"}
 
 	// SetOptions are what SET sets.
 	SetOptions = &Place{
-		Title: "`SET`", noun: "SET", unknown: errSetOption,
+		title: "`SET`", unknown: errSetOption,
 		acted: `ANSI_PADDING, DATEFIRST, DATEFORMAT, IDENTITY_INSERT, IMPLICIT_TRANSACTIONS, LANGUAGE, NOCOUNT, NOEXEC,
 			QUOTED_IDENTIFIER, XACT_ABORT`,
-		lacked: "ANSI_DEFAULTS, OFFSETS",
+		lacked: "ANSI_DEFAULTS, AUTOCOMMIT, DISABLE_DEF_CNST_CHK, OFFSETS",
 	}
-	// Commands are DBCC's.
-	Commands = &Place{
-		Title: "`DBCC`", noun: "DBCC", unknown: errCommand,
+	// commands are DBCC's.
+	commands = &Place{
+		title: "`DBCC`", unknown: errCommand,
 		acted: "CHECKCONSTRAINTS, DBREINDEX",
 		lacked: `CLONEDATABASE, DBINFO, HELP, IND, INPUTBUFFER, LOG, LOGINFO, MEMORYSTATUS, OPENTRAN, OUTPUTBUFFER,
 			PAGE, PDW_SHOW*, PROCCACHE, SHOW_STATISTICS, SHOWCONTIG, SHOWFILESTATS, SHOWRESULTCACHESPACEUSED, SQLPERF,
 			TRACESTATUS, USEROPTIONS, WRITEPAGE`,
 	}
 	commandOptions = &Place{
-		Title: "`DBCC ... WITH`", unknown: errCommandOption,
+		title: "`DBCC ... WITH`", unknown: errCommandOption,
 		acted: "ALL_CONSTRAINTS, ALL_ERRORMSGS, NO_INFOMSGS", lacked: "TABLERESULTS, ESTIMATEONLY",
 	}
 	// SystemProcedures are run by EXEC.
-	SystemProcedures = &Place{Title: "`EXEC`"}
+	SystemProcedures = &Place{title: "`EXEC`"}
 	// ServerOptions are what sp_configure and sp_dboption set.
-	ServerOptions = &Place{Title: "`sp_configure`, `sp_dboption`"}
+	ServerOptions = &Place{title: "`sp_configure`, `sp_dboption`"}
 
 	tsqlNamespaces = &Place{
-		Title: "Databases and schemas", unknown: grammar.Syntax,
+		title: "Databases and schemas", unknown: grammar.Syntax,
 		acted: "COLLATE name", joining: "CURRENT, SET, WITH, ON, OFF",
 		lacked: `READ_ONLY, OFFLINE, EMERGENCY, NUMERIC_ROUNDABORT ON, RECURSIVE_TRIGGERS ON, CURSOR_DEFAULT LOCAL,
 			MODIFY NAME, MODIFY FILEGROUP ..., FOR ATTACH|ATTACH_REBUILD_LOG ..., AS ..., DEFAULT_LANGUAGE,
 			REMOTE_DATA_ARCHIVE, FAILOVER, FORCE_FAILOVER_ALLOW_DATA_LOSS, TIMESTAMP, SUSPEND_FOR_SNAPSHOT_BACKUP`,
 	}
 	tsqlTables = &Place{
-		Title: "Tables", noun: "CREATE TABLE", unknown: errOption, also: []*Place{indexes},
+		title: "Tables", noun: "CREATE TABLE", unknown: errOption, also: []*Place{indexes},
 		lacked: `SWITCH ..., FILETABLE_*, ENABLE|DISABLE FILETABLE_NAMESPACE, REMOTE_DATA_ARCHIVE`,
 	}
 	indexes = &Place{
-		Title: "Indexes and keys", noun: "CREATE INDEX", unknown: errOption,
+		title: "Indexes and keys", noun: "CREATE INDEX", unknown: errOption,
 		acted: "IGNORE_DUP_KEY, DROP_EXISTING", joining: "WITH, MINUTES",
 	}
 	// TableHints follow a table's name.
-	TableHints  = &Place{Title: "Table hints", unknown: errTableHint}
+	TableHints  = &Place{title: "Table hints", unknown: errTableHint}
 	insertHints = &Place{
 		unknown: errTableHint, also: []*Place{TableHints},
 		acted: "KEEPIDENTITY, KEEPDEFAULTS, IGNORE_CONSTRAINTS, IGNORE_TRIGGERS",
 	}
 	// QueryHints follow OPTION.
-	QueryHints  = &Place{Title: "`OPTION`", unknown: grammar.Syntax, acted: "MAXRECURSION", lacked: "FOR TIMESTAMP ..."}
+	QueryHints  = &Place{title: "`OPTION`", unknown: grammar.Syntax, acted: "MAXRECURSION", lacked: "FOR TIMESTAMP ..."}
 	valuesHints = &Place{unknown: grammar.Syntax, also: []*Place{QueryHints}, lacked: "MAXRECURSION"}
 )
 
-// Keywords are the words that the grammar passes over in either vendor's statements.
-var Keywords = &Place{Title: "Keywords"}
-
-// The places of each vendor, as the manual lists them.
-var (
-	Snowflake = []*Place{
-		snowflakeStatements, snowflakeKinds, accounts, tags, snowflakeNamespaces, governance, snowflakeTables, tasks,
-		snowflakeProcedures, SessionParameters, shows,
-	}
-	TSQL = []*Place{
-		tsqlStatements, tsqlKinds, tsqlNamespaces, tsqlTables, indexes, TableHints, QueryHints, SetOptions, Commands,
-		commandOptions, SystemProcedures, ServerOptions,
-	}
-)
+// keywords are the words that the grammar passes over in either vendor's statements.
+var keywords = &Place{title: "Keywords"}
 
 const collateEach = "write COLLATE on each column"
 

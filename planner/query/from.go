@@ -9,6 +9,7 @@ import (
 	"copyinto/grammar/diag"
 	"copyinto/planner/catalog"
 	"copyinto/planner/expr"
+	"copyinto/planner/noeffect"
 	"copyinto/planner/sqlgen"
 	"copyinto/planner/types"
 )
@@ -71,6 +72,9 @@ func (b *Block) adopt(sibling *Block) { b.borrowed = append(b.borrowed, sibling.
 
 // operand binds one side of a join, and returns it as a block of its own.
 func (b *Block) operand(ref *grammar.TableRef, lateral bool) (*Block, error) {
+	if err := noeffect.TableHints.Check(ref.Hints.All()); err != nil {
+		return nil, err
+	}
 	side := b.sibling()
 	defer b.adopt(side)
 	if nested, ok := ref.Source.(*grammar.From); ok {
