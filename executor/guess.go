@@ -19,6 +19,8 @@ import (
 
 const guessesSetting = "guessed definitions"
 
+var vendors = dialect.Table[string]{dialect.Snowflake: "Snowflake", dialect.SQLServer: "Microsoft", dialect.Fabric: "Microsoft"}
+
 // guess is a statement that defined a table or a view before the dialect was evident.
 type guess struct {
 	ID      int64
@@ -68,7 +70,7 @@ func (e *Executor) Guess(database, schema string) error {
 // confirmGuesses ends the guessing, and forgets the guesses that were right.
 func (e *Executor) confirmGuesses(d dialect.Dialect) {
 	e.guesses.open = false
-	e.guesses.list = slices.DeleteFunc(e.guesses.list, func(g guess) bool { return g.Dialect.IsTSQL() == d.IsTSQL() })
+	e.guesses.list = slices.DeleteFunc(e.guesses.list, func(g guess) bool { return vendors[g.Dialect] == vendors[d] })
 }
 
 // nameOf is the last part of a table's or a view's name; "" once it is gone.
@@ -128,7 +130,7 @@ func (e *Executor) correctGuesses(ctx context.Context, stmt grammar.Statement) e
 		return nil
 	}
 	for _, g := range e.guesses.list {
-		if g.Dialect.IsTSQL() == e.Dialect().IsTSQL() || !e.dependsOnRules(stmt, g.ID) {
+		if vendors[g.Dialect] == vendors[e.Dialect()] || !e.dependsOnRules(stmt, g.ID) {
 			continue
 		}
 		if err := e.DB.Locked(func() error { return e.remake(ctx, g) }); err != nil {

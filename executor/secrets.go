@@ -16,8 +16,8 @@ func (e *Executor) keepSecretsOut(stmt grammar.Statement) (err error) {
 	grammar.Walk(stmt, func(n grammar.Node) bool {
 		switch n := n.(type) {
 		case *grammar.Query:
-			_, isView := stmt.(*grammar.CreateView)
-			return isView
+			_, fills := stmt.(*grammar.CreateTable)
+			return holder != "" && !fills
 		case *grammar.OpenRowset:
 			return false // a location is still found without its signature
 		case *grammar.Option:
@@ -26,7 +26,7 @@ func (e *Executor) keepSecretsOut(stmt grammar.Statement) (err error) {
 			}
 			return false
 		case *grammar.String:
-			if holder != "" {
+			if _, comments := stmt.(*grammar.Comment); comments || holder != "" {
 				n.Value = grammar.Mask(e.Dialect(), n.Value)
 			}
 		case *grammar.Literal:
@@ -45,6 +45,8 @@ func holderOfValues(stmt grammar.Statement) string {
 	switch stmt.(type) {
 	case *grammar.CreateView:
 		return "a view"
+	case *grammar.CreatePipe:
+		return "a pipe's query"
 	case *grammar.CreateTable, *grammar.AlterTable, *grammar.CreateSequence:
 		return "a default, a computed column or a constraint"
 	}

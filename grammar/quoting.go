@@ -31,7 +31,8 @@ func Quote(d dialect.Dialect, text string) string {
 	if d.IsTSQL() {
 		return "'" + tsqlEscapes.Replace(text) + "'"
 	}
-	return "'" + strings.NewReplacer(`\`, `\\`, "'", "''", "\n", `\n`, "\r", `\r`, "\t", `\t`, "\x00", `\x00`).Replace(text) + "'"
+	return "'" + strings.NewReplacer(`\`, `\\`, "'", "''", "\n", `\n`, "\r", `\r`, "\t", `\t`,
+		"\x00", `\x00`, "\a", `\x07`, "\v", `\x0b`).Replace(text) + "'"
 }
 
 // QuoteName writes a name so that the dialect reads it back unchanged, with quotes only where they are needed.

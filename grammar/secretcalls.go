@@ -39,6 +39,8 @@ type callScan struct {
 	inName, inArguments, inParameters bool
 	// defines is set when the name is that of a new procedure.
 	defines bool
+	// isBare is set for the name that opens a batch, which may be a call without EXEC.
+	isBare bool
 	// name is as written, and last is its last part's variableKey.
 	name, last string
 	// level is how many parentheses are open around the list's commas.
@@ -67,8 +69,8 @@ func (s *secretScan) followCall(t *lexer.Token) {
 		*c = callScan{inName: true}
 	case (t.Value == "PROCEDURE" || t.Value == "PROC") && wordSet(" CREATE ALTER REPLACE SECURE TEMP TEMPORARY ").has(s.before(0)):
 		*c = callScan{inName: true, defines: true}
-	case s.tsql && s.before(0) == "" && isName(t): // a batch may open with a call that has no EXEC
-		*c = callScan{inName: true}
+	case s.tsql && s.depth == 0 && s.before(0) == "" && isName(t):
+		*c = callScan{inName: true, isBare: true}
 		s.followName(t)
 	case !s.tsql && t.Value == "(" && s.before(0) == "SET" && s.startsStatement(0):
 		*c = callScan{inParameters: true, level: s.parentheses, signatures: []*signature{{finder: s.secretFinder}}}
@@ -123,7 +125,15 @@ func (f *secretFinder) signaturesOf(name, last string) []*signature {
 	if len(inText) > 0 || f.known == nil {
 		return inText
 	}
-	return f.known.signaturesOf(f.language, name, last)
+	found, asked := f.called[name]
+	if !asked {
+		found = f.known.signaturesOf(f.language, name, last)
+		if f.called == nil {
+			f.called = map[string][]*signature{}
+		}
+		f.called[name] = found
+	}
+	return found
 }
 
 func (s *secretScan) followParameters(t *lexer.Token) {
@@ -176,7 +186,7 @@ func (s *secretScan) declaredIn(t *lexer.Token) *signature {
 func (s *secretScan) secrecyOfPosition() (level secrecy) {
 	c := &s.call
 	isSystem := strings.HasPrefix(c.last, "SP_") || strings.HasPrefix(c.last, "XP_") || strings.HasPrefix(c.last, "SYSTEM$")
-	if s.wary && (c.name == "" || len(c.signatures) == 0 && !isSystem) {
+	if s.wary && (c.name == "" || len(c.signatures) == 0 && !isSystem && !c.isBare) {
 		return secret
 	}
 	for _, g := range c.signatures {

@@ -47,6 +47,8 @@ type secretFinder struct {
 	carriers map[string]bool
 	// defined are the procedures that the text creates.
 	defined []*signature
+	// called are the stored procedures that it has named so far.
+	called map[string][]*signature
 }
 
 // maxPasses bounds how many variables a secret is followed back through.
@@ -174,8 +176,8 @@ func (s *secretScan) takeOperand(t *lexer.Token, body string) bool {
 		return level.covers(body)
 	case t.Type == tokenWord && s.tsql && s.call.inArguments: // EXEC takes a bare word for a string
 		return level.covers(body)
-	case t.Type == tokenVariable, t.Type == tokenWord && !s.tsql && !s.precedesParenthesis(t):
-		if level == secret {
+	case t.Type == tokenVariable, t.Type == tokenWord && !s.tsql && !s.precedes(t, "("):
+		if level == secret && !s.precedes(t, "=") { // that would be an argument's name
 			s.addCarrier(t.Value)
 		}
 		return false
@@ -184,8 +186,8 @@ func (s *secretScan) takeOperand(t *lexer.Token, body string) bool {
 	return false
 }
 
-func (s *secretScan) precedesParenthesis(t *lexer.Token) bool {
-	return strings.HasPrefix(strings.TrimLeft(s.text[tokenEnd(t):], " "), "(")
+func (s *secretScan) precedes(t *lexer.Token, text string) bool {
+	return strings.HasPrefix(strings.TrimLeft(s.text[tokenEnd(t):], " \t\r\n"), text)
 }
 
 // isOptionValue reports whether t is the secret value of an option.
@@ -255,8 +257,7 @@ func (s *secretScan) isColumn(t *lexer.Token) bool {
 	if t.Type == tokenKeyword {
 		return false
 	}
-	after := strings.TrimLeft(s.text[tokenEnd(t):], " \t\r\n")
-	return s.before(0) == "." || wordSet(" SELECT WHERE AND OR SET ON ").has(s.before(0)) && !strings.HasPrefix(after, "= (")
+	return s.before(0) == "." || wordSet(" SELECT WHERE AND OR SET ON ").has(s.before(0)) && !s.precedes(t, "= (")
 }
 
 func (s *secretScan) beginValue(level secrecy) { s.value, s.valueLevel = level, s.parentheses }
@@ -268,7 +269,7 @@ func (s *secretScan) secrecyOfTarget(operator string) secrecy {
 	case operator == "=>", s.call.inArguments && s.recent[0].Type == tokenVariable:
 		return s.secrecyOfArgument(name)
 	case s.tsql && operator == "=":
-		return s.secrecyOfVariable(s.declaredVariable())
+		return s.secrecyOfDeclared()
 	case s.tsql, operator == "DEFAULT" && s.inTable:
 		return public
 	case operator != "=":
@@ -282,7 +283,7 @@ func (s *secretScan) secrecyOfTarget(operator string) secrecy {
 
 // secrecyOfVariable is for one that outlasts its statement, and so may serve as a credential in a later one.
 func (s *secretScan) secrecyOfVariable(name string) secrecy {
-	if s.wary && name != "" {
+	if s.wary {
 		return secret
 	}
 	return s.secrecyOf(name)
@@ -301,8 +302,8 @@ func (s *secretScan) beforeParentheses() int {
 	return 1 + slices.IndexFunc(s.recent[:longest], func(t lexer.Token) bool { return t.Value == "(" })
 }
 
-// declaredVariable finds the T-SQL variable before an equals sign, past its type. It returns "" when there is none.
-func (s *secretScan) declaredVariable() string {
+// secrecyOfDeclared judges the T-SQL variable before an equals sign, past its type.
+func (s *secretScan) secrecyOfDeclared() secrecy {
 	i := s.beforeParentheses()
 	if isName(&s.recent[i]) {
 		i++
@@ -310,10 +311,13 @@ func (s *secretScan) declaredVariable() string {
 	if s.before(i) == "AS" {
 		i++
 	}
-	if s.recent[i].Type != tokenVariable {
-		return ""
+	switch {
+	case s.recent[i].Type != tokenVariable:
+		return public
+	case wordSet(" DECLARE SET SELECT , ").has(s.before(i + 1)):
+		return s.secrecyOfVariable(s.before(i))
 	}
-	return s.before(i)
+	return s.secrecyOf(s.before(i))
 }
 
 // contents spans a token without its quotes.

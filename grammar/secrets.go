@@ -154,6 +154,11 @@ func (s *Secrets) MaskHistory(d dialect.Dialect, text string) string {
 	return entry.Masked()
 }
 
+// MaskTyped is MaskHistory for text that may be in the other language.
+func (s *Secrets) MaskTyped(d dialect.Dialect, text string) string {
+	return s.Shown(&diag.Source{Text: s.MaskHistory(d, text)}).Masked()
+}
+
 // MaskCommand is MaskHistory for a client's command. It keeps nothing after the name of a variable or of a server.
 func (s *Secrets) MaskCommand(line string) string {
 	words := strings.FieldsFunc(line, func(r rune) bool { return r == '=' || isBlank(r) })

@@ -105,12 +105,33 @@ func TestArgumentsAreMaskedByTheirParameter(t *testing.T) {
 		`dbo.p 'seen', 1, hush`,
 		`EXECUTE @status = q N'seen', N'hush'; EXEC q @k = 'hush', @path = 'seen'`,
 		`EXEC('EXEC q ''seen'', ''hush''') -- EXEC q 'seen', 'hush'`,
+		`EXEC dbo.p @SasToken = 'hush', @n = 1, @path = 'seen'`,
 		`EXEC other 'seen', 'seen', 'seen'`,
 	} {
 		source := diag.Source{Text: text}
 		secrets.Find(dialect.SQLServer, &source)
 		if got, want := source.Masked(), strings.ReplaceAll(text, "hush", "****"); got != want {
 			t.Errorf("\n got %s\nwant %s", got, want)
+		}
+	}
+}
+
+func TestHistoryHidesWhatMayBeASecret(t *testing.T) {
+	for d, samples := range map[dialect.Dialect][]string{
+		dialect.Snowflake: {
+			`SET k = 'hush'`, `SET (k, n) = ('hush', 7)`, `CALL unknown('hush', 1)`, `EXEC p @AccountKey='hush'`,
+			`UPDATE users SET password = 'hush', name = 'seen'`, `COPY INTO t FROM @s PATTERN = 'seen'`,
+			`EXECUTE IMMEDIATE 'SELECT 1'`, `CALL SYSTEM$WAIT(1, 'seen')`,
+		},
+		dialect.SQLServer: {
+			`DECLARE @k varchar(9) = 'hush' IF @k = 'seen' PRINT 'seen'`, `EXEC sp_rename 'seen', 'seen'`,
+			`EXEC p @path = 'seen', @token = 'hush'`, `BULK INSERT t FROM 'seen' WITH (FORMAT = 'seen')`,
+		},
+	} {
+		for _, text := range samples {
+			if got, want := new(Secrets).MaskTyped(d, text), strings.ReplaceAll(text, "hush", "****"); got != want {
+				t.Errorf("\n got %s\nwant %s", got, want)
+			}
 		}
 	}
 }

@@ -112,6 +112,7 @@ func TestDetect(t *testing.T) {
 		"SELEC 1":            "none",
 		"SELECT 1\nSELECT 2": "sqlserver",
 		"CREATE TABLE dbo.t (a INT); ALTER TABLE t ADD key INT;":          "sqlserver",
+		"CREATE OR ALTER TABLE t (a INT);":                                "snowflake",
 		"CREATE TABLE dbo.t (a NUMBER(5));":                               "snowflake",
 		"CREATE TABLE dbo.t (a INT) AS NODE;":                             "sqlserver",
 		"SELECT [a], v[i] FROM t; SELECT $$ x.[a] CONVERT(b) @@c $$;":     "snowflake",

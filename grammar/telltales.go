@@ -15,9 +15,9 @@ const (
 		SET+NOCOUNT SET+ANSI_NULLS SET+QUOTED_IDENTIFIER SET+IDENTITY_INSERT SET+XACT_ABORT NONCLUSTERED RAISERROR
 		BEGIN+TRY BEGIN+TRAN SP_EXECUTESQL DATETIME2 SMALLDATETIME DATETIMEOFFSET UNIQUEIDENTIFIER FIELDTERMINATOR
 		ROWTERMINATOR FIRSTROW MAXERRORS FILE_TYPE+= CLUSTERED+COLUMNSTORE ROUND_ROBIN CROSS+APPLY OUTER+APPLY NOLOCK+)`
-	tsqlLikely = `national-string SYS+. NVARCHAR CLUSTERED BIT MONEY STRING_AGG+( PRINT EXEC OR+ALTER CREATE+INDEX
+	tsqlLikely = `national-string SYS+. NVARCHAR CLUSTERED BIT MONEY STRING_AGG+( PRINT EXEC CREATE+INDEX
 		CREATE+EXTERNAL`
-	snowflakeSure = `snowsql-command dollar-string stage file-url cast OR+REPLACE CREATE+FILE CREATE+STAGE ON_ERROR+=
+	snowflakeSure = `snowsql-command dollar-string stage file-url cast or-alter-table OR+REPLACE CREATE+FILE CREATE+STAGE ON_ERROR+=
 		VALIDATION_MODE+= SKIP_HEADER+= NUMBER+( TIMESTAMP_NTZ TIMESTAMP_LTZ TIMESTAMP_TZ AUTOINCREMENT ILIKE IFF+( NVL+(
 		TO_DATE+( TO_CHAR+( TO_NUMBER+( TO_TIMESTAMP+( PARSE_JSON+( LISTAGG+( DATE_TRUNC+( FLATTEN+( IDENTIFIER+(
 		USE+DATABASE USE+SCHEMA USE+ROLE USE+WAREHOUSE CREATE+WAREHOUSE EXECUTE+IMMEDIATE ALTER+SESSION`
@@ -95,6 +95,10 @@ func skipSnowflakeText(s *scanner, t *lexer.Token) {
 	}
 }
 
+// beforeScope are the words after which T-SQL writes two colons.
+const beforeScope wordSet = " SCHEMA OBJECT DATABASE ROLE USER LOGIN TYPE CREDENTIAL CERTIFICATE KEY SERVICE ENDPOINT " +
+	"GEOGRAPHY GEOMETRY HIERARCHYID FROM "
+
 // shapeOf names the telltale that a token's form or place makes of it, if any. The scanner has just read it.
 func shapeOf(s *scanner, previous, t *lexer.Token) string {
 	startsLine := previous.Value == "" || strings.Contains(s.text[t.Pos.Column:t.Pos.Offset], "\n")
@@ -110,9 +114,10 @@ func shapeOf(s *scanner, previous, t *lexer.Token) string {
 		return "stage"
 	case t.Type == tokenURL && previous.Value == "PUT":
 		return "file-url"
-	case t.Value == "::" && !wordSet(" SCHEMA OBJECT DATABASE ROLE USER LOGIN TYPE CREDENTIAL CERTIFICATE KEY GEOGRAPHY "+
-		"GEOMETRY HIERARCHYID FROM ").has(previous.Value):
+	case t.Value == "::" && !beforeScope.has(previous.Value) && s.at(0) != '[':
 		return "cast"
+	case t.Value == "ALTER" && previous.Value == "OR" && firstWord(strings.TrimSpace(s.text[s.pos:])) == "TABLE":
+		return "or-alter-table"
 	case t.Type == tokenField:
 		return "field"
 	}

@@ -17,7 +17,6 @@ import (
 	"copyinto/executor/session"
 	"copyinto/grammar"
 	"copyinto/grammar/diag"
-	"copyinto/grammar/dialect"
 	"copyinto/repl/client"
 )
 
@@ -160,8 +159,7 @@ func (s *shell) remember() {
 	}
 	lines = slices.DeleteFunc(lines, mayShowSecret)
 	entry := grammar.Flatten(s.Executor.Dialect(), strings.Join(lines, "\n"))
-	// It may have been typed in the wrong dialect.
-	s.editor.remember(entry, secrets.MaskHistory(dialect.SQLServer, secrets.MaskHistory(dialect.Snowflake, entry)))
+	s.editor.remember(entry, secrets.MaskTyped(s.Executor.Dialect(), entry))
 }
 
 func isCommand(line string) bool { return strings.Contains(".:!", line[:1]) }

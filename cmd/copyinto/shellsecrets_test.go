@@ -10,20 +10,22 @@ import (
 
 func TestSecretsTypedInTheShellLeaveNoTrace(t *testing.T) {
 	t.Parallel()
-	for dialect, script := range secretScripts {
-		w := newWorkplace(t)
-		w.write("in/a.csv", "1\nbad\n")
-		term := w.openShell("--db", "test.db", "--dialect", dialect, "--mount", "s3://bucket=.",
-			"--mount", "https://a.blob.core.windows.net/c=in", "--mount", "azure://a.blob.core.windows.net/c=in")
-		term.press("", dialect+"> ")
-		for line := range strings.Lines(strings.TrimSpace(script)) {
-			term.press(strings.TrimSpace(line)+"\r", "\n", "> ")
+	for _, scripts := range []map[string]string{secretScripts, plantedScripts} {
+		for dialect, script := range scripts {
+			w := newWorkplace(t)
+			w.write("in/a.csv", "1\nbad\n")
+			term := w.openShell(append([]string{"--dialect", dialect, "--mount", "https://a.blob.core.windows.net/c=in",
+				"--mount", "azure://a.blob.core.windows.net/c=in"}, plantedFlags...)...)
+			term.press("", dialect+"> ")
+			for line := range strings.Lines(strings.TrimSpace(script)) {
+				term.press(strings.TrimSpace(line)+"\r", "\n", "> ")
+			}
+			term.press(".quit\r")
+			_ = term.shell.Wait() // some of the statements fail on purpose
+			if history, err := os.ReadFile(w.path(".copyinto_history")); !strings.Contains(string(history), "copyinto.rejects") {
+				t.Errorf("the history is %q, %v", history, err)
+			}
+			wantNoSecretIn(t, w.dir)
 		}
-		term.press(".quit\r")
-		_ = term.shell.Wait() // some of the statements fail on purpose
-		if history, err := os.ReadFile(w.path(".copyinto_history")); !strings.Contains(string(history), "copyinto.rejects") {
-			t.Errorf("the history is %q, %v", history, err)
-		}
-		wantNoSecretIn(t, w.dir)
 	}
 }

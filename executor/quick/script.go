@@ -36,6 +36,10 @@ func Script(ctx context.Context, s *session.Session, request *Request) (string, 
 	if j.otherHeader != nil {
 		return "", diag.NotSupported.New("--show-sql for files whose headers differ").WithHint(loadApart)
 	}
+	// The script is shown with control characters spelled out, and such a name would then match nothing in the file.
+	if j.layout == nil && slices.ContainsFunc(j.fields, func(f *field) bool { return diag.EscapeLines(f.column) != f.column }) {
+		return "", diag.NotSupported.New("--show-sql for a key that holds a control character")
+	}
 	w := &scriptWriter{job: j, load: j.plan(), dialect: s.Scope.Settings.Dialect, file: plan.Public(j.File)}
 	if j.footerRows() > 0 || j.layout != nil && j.layout.Blanks {
 		w.line("-- No statement leaves out footers or rows of empty fields, as copyinto load does: remove them from the file.")
@@ -197,11 +201,19 @@ func (w *scriptWriter) snowflakeValue(f *field) string {
 	return w.withPlainNumber(f, operand)
 }
 
+// terminator spells control characters in the ways that T-SQL reads.
+func (w *scriptWriter) terminator(text string) string {
+	if diag.EscapeLines(text) != text {
+		return fmt.Sprintf("'0x%x'", text)
+	}
+	return w.quote(strings.ReplaceAll(text, "\t", `\t`))
+}
+
 // tsqlOptions are those that BULK INSERT and COPY INTO share.
 func (w *scriptWriter) tsqlOptions(options optionList) string {
 	d := w.format.Delimited
 	options.add(w.firstRow() > 1, "FIRSTROW", fmt.Sprint(w.firstRow()))
-	options.add(true, "FIELDTERMINATOR", w.quote(strings.ReplaceAll(d.FieldTerminator, "\t", `\t`)))
+	options.add(true, "FIELDTERMINATOR", w.terminator(d.FieldTerminator))
 	options.add(w.lineEnding != "", "ROWTERMINATOR", fmt.Sprintf("'0x%x'", w.lineEnding))
 	options.add(d.Quote != `"` && d.Quote != "", "FIELDQUOTE", w.quote(d.Quote))
 	options.add(true, "MAXERRORS", fmt.Sprint(w.MaxErrors))

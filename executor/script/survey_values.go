@@ -47,7 +47,9 @@ func (v *Survey) certainty(n grammar.Node) Certainty {
 // knowledgeOf judges a node by the least known of the variables that it reads.
 func (v *Survey) knowledgeOf(root grammar.Node) (certainty Certainty) {
 	span := root.Span()
-	if !v.in.frame.scripting && !span.IsZero() && !strings.ContainsAny(v.in.frame.source.Text[span.Start:span.End], "@$:?") {
+	text := v.in.frame.source.Text
+	inText := !span.IsZero() && span.End <= len(text) // a parameter's default is in the callee's
+	if !v.in.frame.scripting && inText && !strings.ContainsAny(text[span.Start:span.End], "@$:?") {
 		return Certain // scripts hold plain INSERTs by the hundred thousand
 	}
 	grammar.Walk(root, func(n grammar.Node) bool {

@@ -54,10 +54,7 @@ func (d *declaration) set(in *inventory, options []*grammar.Option) {
 		if o.Name == "" || o.Value == nil {
 			continue
 		}
-		p := property{o.Name, "(hidden)"}
-		if !slices.ContainsFunc([]string{"SECRET", "PASSWORD", "TOKEN", "KEY"}, func(word string) bool { return strings.Contains(o.Name, word) }) {
-			p.Value = in.valueText(o.Value)
-		}
+		p := property{o.Name, in.valueText(o.Value)}
 		if i := slices.IndexFunc(d.Properties, func(old property) bool { return old.Name == p.Name }); i >= 0 {
 			d.Properties[i] = p
 		} else {
@@ -78,7 +75,7 @@ func (in *inventory) valueText(v *grammar.Value) string {
 		return ""
 	}
 	if masked := grammar.Text(in.Scope.Source, v); masked != v.Raw {
-		return masked
+		return strings.Trim(masked, "'")
 	}
 	if v.Kind != grammar.ListValue {
 		return v.Text

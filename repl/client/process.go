@@ -9,6 +9,7 @@ import (
 	"golang.org/x/term"
 
 	"copyinto/executor/session"
+	"copyinto/planner/plan"
 	"copyinto/repl/console"
 )
 
@@ -46,6 +47,9 @@ func (p Process) Path(path string) string {
 
 // realPath is Path for .read and .mount, which in a test may name the files around the archive.
 func (p Process) realPath(path string) string {
+	if plan.IsRemote(path) {
+		return path
+	}
 	if _, err := os.Stat(p.Path(path)); err != nil && p.Test != nil && !filepath.IsAbs(path) {
 		return filepath.Join(p.Test.Home, path)
 	}

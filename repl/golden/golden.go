@@ -16,6 +16,7 @@ import (
 
 	"copyinto/executor/session"
 	"copyinto/executor/temporary"
+	"copyinto/grammar"
 )
 
 // testCase is a parsed test file.
@@ -74,7 +75,7 @@ func (r Runner) Run(ctx context.Context, path string) Outcome {
 	started := time.Now()
 	outcome := Outcome{Path: path}
 	if err := r.run(ctx, &outcome); err != nil {
-		outcome.Failure = err.Error()
+		outcome.Failure = new(grammar.Secrets).MaskMessage(err.Error())
 	}
 	outcome.Elapsed = time.Since(started)
 	return outcome
