@@ -82,6 +82,7 @@ type run struct {
 
 // expose stores the inputs that SQLite might read twice, so a file is read, and its rejects are counted, once.
 func (r *run) expose(ctx context.Context, s *session.Session, p *planner.Plan) error {
+	r.program.Interrupted = ctx.Err
 	expose := s.DB.Stream
 	if p.Rescans {
 		expose = s.DB.Spool

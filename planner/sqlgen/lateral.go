@@ -30,7 +30,10 @@ func (p *Program) Generate(generate Generator, args []expr.Expr, used []bool) st
 				text = append(text, ',')
 			}
 			text = appendRow(text, row, used)
-			return nil
+			if p.Interrupted == nil {
+				return nil
+			}
+			return p.Interrupted()
 		})
 		return value.OfText(value.Alias(append(text, ']'))), err
 	}, leaves...) + ")"

@@ -27,6 +27,8 @@ type Program struct {
 	Aggregates []func() function.Accumulator
 	// Volatile is set when running the SQL uses something up, such as a sequence's values.
 	Volatile bool
+	// Interrupted, unless nil, gives the error that stops a table function in the middle of its rows.
+	Interrupted func() error
 }
 
 // Fragment is a leaf that is already SQL, such as a column or a subquery.

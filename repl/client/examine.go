@@ -79,8 +79,11 @@ func (c *Client) Doctor(ctx context.Context, scripts []Script) int {
 	c.rollBack(ended)
 	tally := &c.Executor.Tally
 	c.listLeftOut(tally)
-	found = found || c.isIncomplete() || len(tally.CaughtErrors) > 0
-	if loads == 0 && !c.noteUncalledProcedures() {
+	if !found {
+		c.listEmpty(tally.Empty) // a pipe's load has no diagnosis
+	}
+	found = found || len(tally.Empty) > 0 || c.isIncomplete() || len(tally.CaughtErrors) > 0
+	if len(tally.Loads) == 0 && loads == 0 && !c.noteUncalledProcedures() {
 		c.Console.Note("no load ran, so there is nothing to diagnose")
 	}
 	return c.status(ctx, found)
