@@ -1,6 +1,7 @@
 package codec
 
 import (
+	"encoding/binary"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -52,13 +53,19 @@ func (p *Page) byteOf(r rune) byte {
 // MayHoldUTF8 is a quick test of much text. Where it is false, so is AsUTF8 for every part of the text.
 func (p *Page) MayHoldUTF8(text []byte) bool {
 	const lowestLead = 0xC2
-	var previous byte
-	for _, r := range value.Alias(text) {
-		b := p.byteOf(r)
-		if previous >= lowestLead && !utf8.RuneStart(b) {
+	for len(text) > 0 {
+		for len(text) > 8 && binary.LittleEndian.Uint64(text)&0x8080808080808080 == 0 {
+			text = text[8:]
+		}
+		for len(text) > 1 && text[0] < utf8.RuneSelf {
+			text = text[1:]
+		}
+		lead, size := utf8.DecodeRune(text)
+		text = text[size:]
+		next, _ := utf8.DecodeRune(text)
+		if p.byteOf(lead) >= lowestLead && !utf8.RuneStart(p.byteOf(next)) {
 			return true
 		}
-		previous = b
 	}
 	return false
 }

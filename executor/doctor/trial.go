@@ -8,6 +8,7 @@ import (
 	"copyinto/executor/session"
 	"copyinto/grammar"
 	"copyinto/grammar/diag"
+	"copyinto/planner/fault"
 )
 
 // observe makes a dry run of the statement under some fixes, over at most limit records unless that is 0.
@@ -52,6 +53,8 @@ func (x *examination) dryRun(ctx context.Context, d draft, e *evidence, limit in
 		format.Ragged = false // a list of columns turns Snowflake's count off, which must not pass for a cure
 	}
 	e.plan.Limit = limit
+	// The doctor has rules of its own for these, which say more.
+	e.plan.Hazards &^= fault.HazardsOf(fault.HeaderOrder, fault.DayNumber)
 	result, err := loader.Rehearse(ctx, x.Session, e.plan, e.add)
 	if result != nil {
 		e.result, e.partial = *result, limit > 0 && result.Parsed >= limit

@@ -45,6 +45,9 @@ func (w *worker) judge(row int, f *field, text string, o convert.Outcome) {
 	if o.Flags&convert.ShortYear != 0 {
 		w.note(row, fault.ShortYear, f.column)
 	}
+	if o.Flags&convert.DayNumber != 0 {
+		w.note(row, fault.DayNumber, f.column)
+	}
 	if o.Flags&convert.OutsideCodePage != 0 {
 		w.note(row, fault.ReplacedCharacters, f.column)
 	}

@@ -57,6 +57,13 @@ func (f *openFile) readTop(e *engine) error {
 	}
 	count := newLineCount(format.RowTerminators)
 	for ; f.Skipped < format.SkipLines; f.Skipped++ {
+		if f.Skipped == format.SkipLines-1 && e.watches(fault.HeaderOrder) {
+			header, err := f.cutter.peekLine(endings)
+			if err != nil {
+				return err
+			}
+			f.checkHeaderOrder(e, header)
+		}
 		more, err := f.cutter.skipLine(endings, count)
 		f.Overran = count.lines > format.SkipLines
 		if !more {
@@ -77,6 +84,9 @@ func (f *openFile) readTop(e *engine) error {
 			if err := f.readHeader(e, data, &r); err != nil {
 				return err
 			}
+		}
+		if skip == 1 && !format.Header && e.watches(fault.HeaderOrder) {
+			f.checkHeaderOrder(e, data[:r.End])
 		}
 		if r.Flaw == fault.TooFewFields && e.watches(fault.ShortHeader) {
 			short++

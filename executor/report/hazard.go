@@ -50,6 +50,8 @@ func familyOf(p *plan.Load) family {
 	return usualFamilies[p.Dialect]
 }
 
+const listInOrder = "list the columns in the file's order"
+
 var hazardTexts = [fault.HazardCount]hazardText{
 	fault.LineEnding: {cause: "ending in CR LF", server: "the server expects LF alone, and leaves the CR in the last field", fix: "write ROWTERMINATOR = '0x0d0a'"},
 	fault.CodePage:   {cause: "with text beyond ASCII", server: "the server reads it in its OEM code page", fix: "name the file's code page, as in CODEPAGE = '65001'"},
@@ -91,6 +93,11 @@ var hazardTexts = [fault.HazardCount]hazardText{
 	fault.DigitsLost: {cause: "with more digits than the column's scale", server: "the surplus digits are rounded", fix: "give the column a larger scale"},
 	fault.ShortYear: {cause: "with a year of two digits", server: "it is taken as written, in the first century", fix: "give a format with YY",
 		fixes: fixes{snowflakeOptions: "add a DATE_FORMAT or TIMESTAMP_FORMAT with YY"}},
+	fault.DayNumber: {cause: "with a date of five digits", server: "it is read as seconds since 1970",
+		fix: "if it is a spreadsheet's day number, load it as a number and add it to 1899-12-30"},
+	fault.HeaderOrder: {cause: "naming the columns in another order", server: "the values below it go by position",
+		fix:   "load through a view or a format file in the file's order",
+		fixes: fixes{snowflakeOptions: listInOrder, copyOptions: listInOrder}},
 	fault.UnmatchedColumn:      {cause: "with no field of a column's name", server: "the column is left NULL", fix: "check the names in the file against the table's"},
 	fault.UncheckedConstraints: {cause: "loaded unchecked", server: "CHECK constraints and foreign keys are skipped", fix: "add CHECK_CONSTRAINTS"},
 	fault.UnreadValue:          {cause: "with a value in a field that has no name", server: "it is not loaded", fix: "give the field a column, and its name in any header"},

@@ -63,7 +63,7 @@ func setLiteralRowTerminator(p *plan.Load, text string) {
 }
 
 var (
-	everyServersHazards = fault.HazardsOf(fault.HeaderLoaded, fault.DigitsLost, fault.WideText)
+	everyServersHazards = fault.HazardsOf(fault.HeaderLoaded, fault.HeaderOrder, fault.DigitsLost, fault.WideText)
 	// raggedHazards are those of a reader that takes NULL for a field that a record lacks.
 	raggedHazards = fault.HazardsOf(fault.FieldsMissing, fault.BlankLine)
 	streamHazards = fault.HazardsOf(fault.ShortHeader, fault.ShortRow, fault.LinesJoined, fault.QuotedTerminator,

@@ -191,6 +191,9 @@ func (p *momentParser) epoch(text string, m *datetime.Moment) (flags Flags, ok b
 	if *m = datetime.Of(datetime.Epoch(n)); p.Kind == value.TimestampTZ {
 		*m = datetime.Of(m.Wall().In(p.zone))
 	}
+	if len(text) == len("45322") && n > 0 && p.Kind != value.Time {
+		return DayNumber, true
+	}
 	day := n
 	if len(text) == len("20060102150405") {
 		day /= 1e6

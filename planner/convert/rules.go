@@ -77,7 +77,7 @@ var (
 )
 
 // Flags tell what a conversion did besides converting.
-type Flags uint8
+type Flags uint16
 
 const (
 	// Rounded means that digits other than zero were rounded or cut to the type's scale.
@@ -90,6 +90,8 @@ const (
 	OutsideCodePage
 	// ShortYear means that a year of fewer than three digits was taken as written, so 1/2/24 is in the first century.
 	ShortYear
+	// DayNumber means that an integer of five digits, as a spreadsheet's dates are, was read as epoch seconds.
+	DayNumber
 	// Negative accompanies an Overflow below an unsigned type's zero.
 	Negative
 	// OddHex accompanies a Conversion fault on hexadecimal text with half a byte.

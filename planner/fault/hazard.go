@@ -45,6 +45,10 @@ const (
 	WideText
 	DigitsLost
 	ShortYear
+	// DayNumber is a spreadsheet's number for a day, which is read as seconds since 1970.
+	DayNumber
+	// HeaderOrder is a skipped header that names the columns in another order than they are read.
+	HeaderOrder
 	UnmatchedColumn
 	UncheckedConstraints
 	// UnreadValue is a value under a JSON key, or in a field without a name, that the plan neither reads nor omits.
@@ -67,6 +71,9 @@ func (h Hazard) Rejects() bool { return ShortRow <= h && h < QuotesKept }
 
 // Hazards is a set of hazards.
 type Hazards uint32
+
+// This fails to compile once a set has no bit for the last hazard.
+const _ = Hazards(1) << (HazardCount - 1)
 
 // HazardsOf makes a set.
 func HazardsOf(list ...Hazard) Hazards {

@@ -100,7 +100,7 @@ func (c *copying) newLoad(table *catalog.Table, from Place) *plan.Load {
 	load.Stage.Remember, load.Stage.Names = true, from.Names
 	load.Stage.Transform = c.stmt.Query != nil
 	load.Hazards |= fault.HazardsOf(fault.QuotesKept, fault.HeaderLoaded, fault.DigitsLost, fault.UnmatchedColumn, fault.SurplusDropped)
-	load.Hazards |= fault.HazardsOf(fault.BlankLine)
+	load.Hazards |= fault.HazardsOf(fault.BlankLine, fault.HeaderOrder, fault.DayNumber)
 	if !c.format.anyWidth {
 		load.Hazards |= fault.HazardsOf(fault.FieldsMissing)
 	}
