@@ -282,6 +282,9 @@ func (w *workplace) checkSeries(what string, values []int, next int, gapless boo
 			w.Errorf("%s: %d comes in the place of %d", what, v, next)
 			return
 		}
+		if v != next {
+			w.Logf("%s skips from %d to %d", what, next, v)
+		}
 		next = v + 1
 	}
 }

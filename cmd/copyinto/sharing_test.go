@@ -7,11 +7,15 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/google/uuid"
+
 	"copyinto/executor/must"
+	"copyinto/repl/client"
 )
 
 // openRun is a process on a.db that stays open, and runs what it is sent.
@@ -200,22 +204,64 @@ func TestAConditionSeesAnotherRunsTables(t *testing.T) {
 	r.close(0)
 }
 
-func TestBatchesFollowTablesThatAreRenamedBetweenThem(t *testing.T) {
+func TestChangesBetweenTwoBatches(t *testing.T) {
+	const createTables = createNumbered + "CREATE TABLE bad (id varchar(9));"
+	const counts = "SELECT (SELECT COUNT(*) FROM t), (SELECT COUNT(*) FROM bad)"
+	for name, c := range map[string]struct {
+		change, query, want string
+		status              int
+	}{
+		"renames are followed": {
+			"EXEC sp_rename 't', 'old'; EXEC sp_rename 'bad', 'old_bad';" + createTables,
+			counts + ", (SELECT COUNT(*) FROM old), (SELECT COUNT(*) FROM old_bad)", "0,0,30,30", client.StatusDone,
+		},
+		"a new rule fails the load": {"ALTER TABLE t ADD CHECK (id < 20)", counts, "10,10", client.StatusFailed},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w := newWorkplace(t)
+			w.write("a.csv", numbered(0, 60, 2))
+			w.expect(w.inDialect("sqlserver", createTables), 0)
+			var output strings.Builder
+			process := client.Process{Dir: w.dir, Stdout: &output, Stderr: &output, Clock: time.Now, NewID: uuid.NewString}
+			loader := must.Get(client.Open(t.Context(), client.Options{DB: "a.db", Format: "csv"}, process))
+			loader.Executor.DB.OnCommit(func() error { return w.inDialect("sqlserver", c.change).Run() })
+			load := strings.NewReader(`BULK INSERT t FROM 'a.csv'
+				WITH (FORMAT = 'CSV', ROWTERMINATOR = '0x0a', BATCHSIZE = 20, CHECK_CONSTRAINTS) ON ERROR REDIRECT ERRORS INTO bad`)
+			status := loader.Finish(t.Context(), loader.Run(t.Context(), []client.Script{{Name: "load", Text: load}}))
+			must.Do(loader.Close())
+			if status != c.status {
+				t.Errorf("exit status %d:\n%s", status, &output)
+			}
+			w.expectQuery(c.query, c.want)
+		})
+	}
+}
+
+func TestAnUnloadLeavesAFileThatAppearedMeanwhile(t *testing.T) {
 	t.Parallel()
 	w := newWorkplace(t)
-	w.write("a.csv", numbered(0, 4000, 2))
-	renamer := w.open("sqlserver", "--keep-going")
-	const createBad = "CREATE TABLE bad (id varchar(9));"
-	renamer.run(createNumbered + createBad)
-	load := w.inDialect("sqlserver", `BULK INSERT t FROM 'a.csv' WITH (FORMAT = 'CSV', ROWTERMINATOR = '0x0a', BATCHSIZE = 20)
-		ON ERROR REDIRECT ERRORS INTO bad`)
-	must.Do(load.Start())
-	w.await("a batch", func() bool { return renamer.run("SELECT COUNT(*) FROM t") != "0" })
-	renamer.run("BEGIN TRAN; EXEC sp_rename 't', 'old'; EXEC sp_rename 'bad', 'old_bad';" + createNumbered + createBad + "COMMIT")
-	renamer.close(0)
-	w.expect(load, 0)
-	w.expectQuery(`SELECT (SELECT COUNT(*) FROM old), (SELECT COUNT(*) FROM old_bad),
-		(SELECT COUNT(*) FROM t), (SELECT COUNT(*) FROM bad)`, "2000,2000,0,0")
+	must.Do(os.Mkdir(w.path("out"), 0o755))
+	unload := w.command("--mount", "@out=out", "--allow", "delete", "-c",
+		"COPY INTO @out/a.gz FROM (SELECT UUID_STRING() FROM TABLE(GENERATOR(ROWCOUNT => 300000))) SINGLE = TRUE")
+	must.Do(unload.Start())
+	w.await("the unload to write", func() bool {
+		entries := must.Get(os.ReadDir(w.path("out")))
+		return slices.ContainsFunc(entries, func(entry os.DirEntry) bool {
+			info, err := entry.Info()
+			return err == nil && info.Size() > 0
+		})
+	})
+	other, err := os.OpenFile(w.path("out/a.gz"), os.O_CREATE|os.O_EXCL, 0o644)
+	if err != nil {
+		w.expect(unload, 0)
+		t.Skip("the unload finished first")
+	}
+	must.Do(other.Close())
+	w.expect(unload, 1, "made by another process")
+	if w.read("out/a.gz") != "" {
+		t.Error("the file was replaced")
+	}
 }
 
 func TestAQueryNeedsNoWriteLock(t *testing.T) {

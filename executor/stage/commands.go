@@ -34,8 +34,10 @@ func checkFlattened(files []*storage.File) error {
 	return nil
 }
 
-func writeFile(ctx context.Context, s *session.Session, target plan.Location, content io.Reader, compression string) (*storage.File, error) {
-	out, err := createFile(ctx, s, target, compression)
+func writeFile(
+	ctx context.Context, s *session.Session, target plan.Location, content io.Reader, compression string, overwrite bool,
+) (*storage.File, error) {
+	out, err := createFile(ctx, s, target, compression, overwrite)
 	if err != nil {
 		return nil, err
 	}
@@ -71,7 +73,7 @@ func get(ctx context.Context, s *session.Session, stmt *grammar.Get) (*session.R
 		if err != nil {
 			return nil, err
 		}
-		_, err = writeFile(ctx, s, target(file), content, codec.None)
+		_, err = writeFile(ctx, s, target(file), content, codec.None, true)
 		row := []value.Value{value.OfText(file.Base()), value.OfInt(file.Size), value.OfText("DOWNLOADED"), value.OfText("")}
 		return row, errors.Join(err, content.Close())
 	})

@@ -21,8 +21,12 @@ type outFile struct {
 	stored atomic.Int64
 }
 
-func createFile(ctx context.Context, s *session.Session, target plan.Location, compression string) (*outFile, error) {
-	file, err := s.Files.Create(ctx, target)
+func createFile(ctx context.Context, s *session.Session, target plan.Location, compression string, overwrite bool) (*outFile, error) {
+	create := s.Files.CreateNew
+	if overwrite {
+		create = s.Files.Create
+	}
+	file, err := create(ctx, target)
 	if err != nil {
 		return nil, err
 	}

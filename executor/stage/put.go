@@ -75,7 +75,7 @@ func (u *uploader) upload(ctx context.Context, file *storage.File) ([]value.Valu
 	case err != nil && !storage.NotFound.Is(err):
 		return nil, err
 	default:
-		written, err := writeFile(ctx, u.session, target, content, added)
+		written, err := writeFile(ctx, u.session, target, content, added, u.Overwrite)
 		if err != nil {
 			return nil, err
 		}

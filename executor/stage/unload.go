@@ -231,7 +231,7 @@ func (u *unloader) startFile(folder value.Value) (err error) {
 	if u.Format.Type == plan.Parquet {
 		compression = codec.None
 	}
-	if u.out, err = createFile(u.ctx, u.session, target, compression); err != nil {
+	if u.out, err = createFile(u.ctx, u.session, target, compression, u.Overwrite); err != nil {
 		return err
 	}
 	u.buffer.Reset(u.out)
