@@ -54,9 +54,7 @@ type Executor struct {
 
 	last    *lastLoad
 	guesses guesses
-	// definedStages are those that Check has seen created.
-	definedStages []string
-	journal       *history.Journal
+	journal *history.Journal
 	// routes are asked in turn for a statement's action.
 	routes []func(grammar.Statement) session.Action
 	// closers run in reverse order.

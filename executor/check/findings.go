@@ -99,7 +99,7 @@ func (c *Checker) holds(err *diag.Error, certainty script.Certainty) bool {
 	case err.Kind.Presence == diag.AbsentObject:
 		return false
 	case err.Kind.Presence == diag.TakenName:
-		return certainty == script.Certain && !c.unsure
+		return certainty == script.Certain && !c.unsure && !c.unordered
 	case certainty == script.Typed:
 		return isCompilationError(err.Kind)
 	}

@@ -14,7 +14,7 @@ import (
 
 var (
 	errSwapTemporary = &diag.Kind{Text: "a temporary table cannot be swapped with a permanent one"}
-	errNoTransfer    = &diag.Kind{TSQL: diag.TSQL{Number: 15151, Level: 16, State: 1, Text: "Cannot find the object '{1}', because it does not exist or you do not have permission."}}
+	errNoTransfer    = &diag.Kind{Presence: diag.AbsentObject, TSQL: diag.TSQL{Number: 15151, Level: 16, State: 1, Text: "Cannot find the object '{1}', because it does not exist or you do not have permission."}}
 )
 
 func renameTable(s *session.Session, t *catalog.Table, written *grammar.Name) error {

@@ -16,8 +16,9 @@ import (
 
 var (
 	errNoTableToCheck = &diag.Kind{
-		Text: "table {1} does not exist",
-		TSQL: diag.TSQL{Number: 2501, Level: 16, State: 45, Text: `Cannot find a table or object with the name "{1}". Check the system catalog.`},
+		Presence: diag.AbsentObject,
+		Text:     "table {1} does not exist",
+		TSQL:     diag.TSQL{Number: 2501, Level: 16, State: 45, Text: `Cannot find a table or object with the name "{1}". Check the system catalog.`},
 	}
 	errNoIdentity = &diag.Kind{
 		Text: "table {1} has no identity column",

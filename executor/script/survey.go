@@ -42,7 +42,7 @@ type Survey struct {
 	guards, conditions int
 	// diverted holds the frames that a jump may have left, or re-entered.
 	diverted map[*frame]bool
-	// shields counts the running texts that are behind a condition.
+	// shields counts the running texts that are behind a condition, and the triggers whose tables are not known.
 	shields int
 
 	// bodies are those of the routines defined so far.

@@ -204,7 +204,11 @@ func (v *Survey) surveyBody(ctx context.Context, b body) error {
 	case *grammar.CreateTask:
 		v.examine(ctx, stmt.Body, stmt.When, true)
 	case *grammar.CreateTrigger:
-		if err := v.declareTriggerTables(ctx, b.home.Name); err != nil {
+		table := in.s.Scope.FindTable(b.home.Name)
+		if table == nil {
+			v.shields++
+			defer func() { v.shields-- }()
+		} else if err := v.declareTriggerTables(ctx, table); err != nil {
 			return err
 		}
 	}
@@ -212,17 +216,12 @@ func (v *Survey) surveyBody(ctx context.Context, b body) error {
 	return in.body(ctx, b.body)
 }
 
-func (v *Survey) declareTriggerTables(ctx context.Context, on catalog.Name) error {
-	table := v.in.s.Scope.FindTable(on)
+func (v *Survey) declareTriggerTables(ctx context.Context, table *catalog.Table) error {
+	columns := make([]rows.Column, len(table.Columns))
+	for i, c := range table.Columns {
+		columns[i] = rows.Column{Name: c.Name, Type: c.Type}
+	}
 	for _, name := range []string{insertedTable, deletedTable} {
-		if table == nil {
-			v.in.frame.add(name, &variable{})
-			continue
-		}
-		columns := make([]rows.Column, len(table.Columns))
-		for i, c := range table.Columns {
-			columns[i] = rows.Column{Name: c.Name, Type: c.Type}
-		}
 		if _, err := v.in.spool(ctx, name, rows.Of(columns, nil)); err != nil {
 			return err
 		}

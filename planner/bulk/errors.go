@@ -16,7 +16,7 @@ var (
 	errRowRange = diag.ServerKind(4880, 1, diag.ReachScope, "Cannot bulk load. When you use the FIRSTROW/FIRST_ROW and LASTROW parameters, "+
 		"the value for FIRSTROW/FIRST_ROW cannot be greater than the value for LASTROW.")
 	errNativeCSV    = diag.ServerKind(5339, 1, diag.ReachScope, "CSV format option is supported for char and widechar datafiletype options.")
-	errNoDataSource = diag.ServerKind(12703, 2, diag.ReachScope, `Referenced external data source "{1}" not found.`)
+	errNoDataSource = &diag.Kind{Presence: diag.AbsentObject, TSQL: diag.Server(12703, 2, diag.ReachScope, `Referenced external data source "{1}" not found.`)}
 	errNotOnLinux   = &diag.Kind{TSQL: diag.TSQL{Number: 16202, Level: 15, State: 3, Reach: diag.ReachCompile,
 		Text: "Keyword or statement option '{1}' is not supported on the 'Linux' platform."}}
 	errNoAlias = diag.ServerKind(491, 1, diag.ReachCompile, "A correlation name must be specified for the bulk rowset in the from clause.")

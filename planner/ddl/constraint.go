@@ -171,7 +171,10 @@ func (b *builder) defineReference(c *catalog.Constraint, written *grammar.Refere
 	if primary := parent.PrimaryKey(); written.Columns == nil && primary != nil {
 		c.ReferencedColumns = slices.Clone(primary.Columns)
 	}
-	return b.checkReference(c, parent)
+	if err := b.checkReference(c, parent); err != nil {
+		return err
+	}
+	return b.checkCascades(c)
 }
 
 func (b *builder) parent(c *catalog.Constraint, written *grammar.Name) (*catalog.Table, error) {

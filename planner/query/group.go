@@ -120,6 +120,10 @@ func (b *Block) groupKey(e grammar.Expr) (expr.Expr, error) {
 
 // checkGrouping refuses a column that has no one value in its group. SQLite would pick any.
 func (b *Block) checkGrouping(s *grammar.Select, sel *selection) error {
+	isUngrouped := sel.sets == nil && b.aggregates == nil
+	if isUngrouped && sel.having != nil && b.vendor().havingFiltersRows && len(references(sel.having)) > 0 {
+		b.where, sel.having = append(b.where, sel.having), nil
+	}
 	if sel.sets == nil && (b.aggregates != nil || sel.having != nil) {
 		sel.sets = [][]bool{nil}
 	}

@@ -14,6 +14,8 @@ type vendor struct {
 	namesExpressions bool
 	// wholeValueFrames gives FIRST_VALUE, LAST_VALUE and NTH_VALUE the whole partition by default.
 	wholeValueFrames bool
+	// havingFiltersRows takes HAVING for a test of each row where nothing is grouped or aggregated.
+	havingFiltersRows bool
 	// nullIsNoLimit takes LIMIT NULL for no limit.
 	nullIsNoLimit bool
 	// generatesRows gives GENERATOR, the SEQ functions and DUAL.
@@ -35,7 +37,7 @@ var tsqlVendor = vendor{strictTypes: true, strictTables: true, subjectInFrom: tr
 
 var vendors = dialect.Table[vendor]{
 	dialect.Snowflake: {
-		nullsHigh: true, lateralAliases: true, valuesAreConditions: true, namesExpressions: true,
+		nullsHigh: true, lateralAliases: true, valuesAreConditions: true, namesExpressions: true, havingFiltersRows: true,
 		wholeValueFrames: true, nullIsNoLimit: true, generatesRows: true, selectsFromProcedures: true, recursions: 1_000_000,
 	},
 	dialect.SQLServer: tsqlVendor,
