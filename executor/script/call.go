@@ -149,6 +149,12 @@ func (in *Interpreter) invoke(ctx context.Context, object *catalog.Object, args 
 	if err != nil {
 		return nil, nil, err
 	}
+	// In a survey, NULL also stands for a value that is not known.
+	mindsNulls := in.survey == nil
+	if procedure.Strict && mindsNulls && slices.ContainsFunc(args, isNullArgument) {
+		result, err = in.resultOf(object.Name.Object, nil, procedure.Returns)
+		return result, nil, err
+	}
 	f := &frame{source: r.bodySource, procedure: procedure.Name.String(), object: object.ID, scripting: !languages[object.Dialect].hasBatches}
 	err = in.visiting(object, f.scripting && !procedure.AsCaller, func() error {
 		return in.withParameters(ctx, f, procedure.Parameters, matched, func() error {
@@ -160,6 +166,8 @@ func (in *Interpreter) invoke(ctx context.Context, object *catalog.Object, args 
 			switch {
 			case returned != nil && returned.table != nil && procedure.Columns != nil:
 				result, err = in.declaredTable(returned.table, procedure.Columns)
+			case err == nil && procedure.NotNull && mindsNulls && returnsNull(returned):
+				err = errNullReturned.New()
 			case err == nil && f.scripting:
 				result, err = in.resultOf(object.Name.Object, returned, procedure.Returns)
 			case returned != nil:
@@ -169,6 +177,16 @@ func (in *Interpreter) invoke(ctx context.Context, object *catalog.Object, args 
 		})
 	})
 	return result, status, err
+}
+
+var errNullReturned = &diag.Kind{
+	Snowflake: diag.Snowflake{Code: 100072, State: "22000", Text: "NULL result in a non-nullable column"},
+}
+
+func isNullArgument(arg argument) bool { return arg.value.Value.IsNull() && !arg.useDefault }
+
+func returnsNull(returned *jump) bool {
+	return returned == nil || returned.table == nil && (returned.value == nil || returned.value.Value.IsNull())
 }
 
 func (in *Interpreter) runRoutine(ctx context.Context, r *routine) (*jump, error) {

@@ -137,6 +137,18 @@ func (in *Interpreter) sql(ctx context.Context, stmt grammar.Statement) (*sessio
 		if stmt.Kind == "VARIABLES" && stmt.Like == nil {
 			return in.logged(ctx, stmt, in.showVariables)
 		}
+	case *grammar.Housekeeping:
+		if changes := accountChanges(stmt); len(changes) > 0 {
+			return in.logged(ctx, stmt, func() (*session.Result, error) { return in.alterAccount(changes) })
+		}
+	case *grammar.Describe:
+		if result, handled, err := in.describeOverload(ctx, stmt); handled {
+			return result, err
+		}
+	case *grammar.Comment:
+		if _, err := in.overloadNamed(stmt.Kind, stmt.Name, stmt.Signature); err != nil && !stmt.IfExists {
+			return nil, err
+		}
 	case *grammar.Transaction:
 		if stmt.Verb == "ROLLBACK" && in.language().hasTableVariables {
 			return nil, in.rollBack(ctx, stmt)

@@ -1,6 +1,7 @@
 package script
 
 import (
+	"context"
 	"slices"
 	"strings"
 
@@ -9,6 +10,9 @@ import (
 	"copyinto/grammar/diag"
 	"copyinto/planner/catalog"
 	"copyinto/planner/ddl"
+	"copyinto/planner/rows"
+	"copyinto/planner/types"
+	"copyinto/planner/value"
 )
 
 // overloads are the parsed definitions of one version of a procedure.
@@ -115,12 +119,55 @@ func (in *Interpreter) dropOverload(stmt *grammar.Drop) (result *session.Result,
 	case creation.OrReplace && stmt.IfExists:
 		return in.s.Status(session.Executed), true, nil
 	case creation.OrReplace:
-		return nil, true, in.s.Scope.NotFound(catalog.Procedure, in.s.Scope.Parts(creation.Name)...).
-			WithHint("give its argument types: (" + others[0].Signature + ")")
+		return nil, true, in.noOverload(creation.Name, others)
 	}
 	object, err := in.object(catalog.Procedure, creation.Name)
 	if err == nil {
 		err = in.change(object, func(d *details) { d.Definitions = others })
 	}
 	return in.s.Status(ddl.Dropped(creation.Name.Last().Folded())), true, err
+}
+
+// overloadNamed finds the definition that has these argument types. It returns nil if there is no such procedure at all.
+func (in *Interpreter) overloadNamed(kind grammar.Kind, name *grammar.Name, written []*grammar.Type) (*definition, error) {
+	if catalog.Kind(kind) != catalog.Procedure {
+		return nil, nil
+	}
+	object, err := in.object(catalog.Procedure, name)
+	if object == nil {
+		return nil, err
+	}
+	d, err := detailsOf(object)
+	if err != nil {
+		return nil, err
+	}
+	signature, err := in.signature(written)
+	if err != nil {
+		return nil, err
+	}
+	i := slices.IndexFunc(d.Definitions, func(defined definition) bool { return defined.Signature == signature })
+	if i < 0 {
+		return nil, in.noOverload(name, d.Definitions)
+	}
+	return &d.Definitions[i], nil
+}
+
+func (in *Interpreter) noOverload(name *grammar.Name, others []definition) error {
+	return in.s.Scope.NotFound(catalog.Procedure, in.s.Scope.Parts(name)...).
+		WithHint("give its argument types: (" + others[0].Signature + ")")
+}
+
+// describeOverload handles DESCRIBE of a procedure that exists.
+func (in *Interpreter) describeOverload(ctx context.Context, stmt *grammar.Describe) (result *session.Result, handled bool, err error) {
+	defined, err := in.overloadNamed(stmt.Kind, stmt.Name, stmt.Signature)
+	if defined == nil {
+		return nil, err != nil, err
+	}
+	text := types.Of(in.dialect()).Text
+	result, err = in.logged(ctx, stmt, func() (*session.Result, error) {
+		return session.Table([]rows.Column{{Name: "property", Type: text}, {Name: "property_value", Type: text}},
+			[]value.Value{value.OfText("name"), value.OfText(in.s.Scope.Ident(stmt.Name.Last()))},
+			[]value.Value{value.OfText("definition"), value.OfText(defined.Source.Text)}), nil
+	})
+	return result, true, err
 }

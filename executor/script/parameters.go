@@ -116,7 +116,18 @@ func (in *Interpreter) setParameter(ctx context.Context, option *grammar.Option,
 	if refusal != nil && (!unset || refusal.Kind != diag.NotSupported) { // every default is supported
 		return refusal
 	}
-	return in.applyParameter(name, text)
+	if unset {
+		_, defaults, err := in.account()
+		if err != nil {
+			return err
+		}
+		text = defaults[name]
+	}
+	if err := in.applyParameter(name, text); err != nil {
+		return err
+	}
+	in.ownParameters[name] = !unset
+	return nil
 }
 
 // applyParameter remembers a parameter for whatever asks, and changes the setting that it stands for.

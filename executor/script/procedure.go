@@ -10,6 +10,7 @@ import (
 	"copyinto/executor/session"
 	"copyinto/grammar"
 	"copyinto/planner/catalog"
+	definitions "copyinto/planner/ddl"
 )
 
 func (in *Interpreter) createProcedure(ctx context.Context, stmt *grammar.CreateProcedure) (*session.Result, error) {
@@ -29,7 +30,9 @@ func (in *Interpreter) createProcedure(ctx context.Context, stmt *grammar.Create
 	if err != nil {
 		return nil, err
 	}
-	result, err := in.store(ctx, stmt, &creation, details{Definitions: append(others, defined)}, &catalog.Object{Kind: catalog.Procedure})
+	procedure := &catalog.Object{Kind: catalog.Procedure}
+	procedure.Comment, _ = definitions.Comment(stmt.Options)
+	result, err := in.store(ctx, stmt, &creation, details{Definitions: append(others, defined)}, procedure)
 	if call := in.exampleCall(stmt); err == nil && loadsFiles(r.body) && !slices.Contains(in.s.Tally.Procedures, call) {
 		in.s.Tally.Procedures = append(in.s.Tally.Procedures, call)
 	}

@@ -39,6 +39,9 @@ type Interpreter struct {
 	routines         map[routineKey]*routine
 	// overloads are those of each procedure that has been called, by its ID.
 	overloads map[int64]overloads
+	// ownParameters are those that ALTER SESSION has set. inherited says where the account's have been applied.
+	ownParameters map[string]bool
+	inherited     dialect.Table[bool]
 
 	// tries counts the TRY blocks that are running, in every frame.
 	tries int
@@ -83,6 +86,7 @@ func New(s *session.Session, dispatch Dispatch) *Interpreter {
 		s: s, dispatch: dispatch, root: root, frame: root,
 		sessionVariables: variables{}, cursors: map[string]*cursor{}, routines: map[routineKey]*routine{}, overloads: map[int64]overloads{},
 	}
+	in.ownParameters = map[string]bool{}
 	if s.Scope.Parameters == nil {
 		s.Scope.Parameters = map[string]string{}
 	}
@@ -96,6 +100,9 @@ func New(s *session.Session, dispatch Dispatch) *Interpreter {
 // showing or counting it, the error that ended the source. Errors that it went on after are shown and counted.
 // A caller that has parsed the source in the current dialect may pass its statements.
 func (in *Interpreter) Run(ctx context.Context, source *diag.Source, parsed ...grammar.Statement) error {
+	if err := in.inheritParameters(); err != nil {
+		return err
+	}
 	out := in.s.Out
 	in.watched = watchedOutput{out, in}
 	in.s.Out = &in.watched

@@ -108,7 +108,11 @@ func checkHousekeeping(d dialect.Dialect, stmt *grammar.Housekeeping) *diag.Erro
 	case stmt.Verb == "ALTER" && stmt.Rest == nil:
 		return grammar.Syntax.New(";").WithHint("say what to change")
 	}
-	return checkClauses(d, stmt.Verb+" "+string(stmt.Kind), clauses, stmt.Rest.All())
+	err := checkClauses(d, stmt.Verb+" "+string(stmt.Kind), clauses, stmt.Rest.All())
+	if err == nil && clauses == accounts && stmt.Name != nil {
+		return checkDefaults(itemsOf(stmt.Rest.All()))
+	}
+	return err
 }
 
 // checkClauses checks what follows a name. head is the statement's words before it.
@@ -120,20 +124,18 @@ func checkClauses(d dialect.Dialect, head string, place *Place, options []*gramm
 		return err
 	case err != nil:
 		return err
-	case place == accounts:
-		return checkDefaults(itemsOf(options))
 	case place == tsqlNamespaces:
 		return checkCollation(d, options)
 	}
 	return nil
 }
 
-// checkDefaults refuses what an account or a user would set for the sessions that start later.
+// checkDefaults refuses the session parameters of a user or of another account, since it is not known whose a session is.
 func checkDefaults(items []item) *diag.Error {
 	for _, setting := range items {
 		if setting.hasValue && SessionParameters.ActsOn(setting.name) && !accounts.Ignores(setting.name) {
-			return diag.NotSupported.New(setting.name + " for an account or a user").At(setting.span).
-				WithHint("use ALTER SESSION SET " + setting.name)
+			return diag.NotSupported.New(setting.name + " for a user or a named account").At(setting.span).
+				WithHint("set it with ALTER SESSION or ALTER ACCOUNT")
 		}
 	}
 	return nil

@@ -19,6 +19,7 @@ import (
 var unreadFields = map[string]string{
 	"ColumnDef.Labels": "MASKED", "CreateIndex.Order": "ORDER", "IndexColumn.Descending": "DESC",
 	"constraintProperties.Partitioned": "PARTITION", "CreateTrigger.With": "ENCRYPTION", "tsqlProcedure.With": "ENCRYPTION",
+	"alterColumnStorage.Online": "ONLINE", "durability.Delayed": "DELAYED_DURABILITY",
 	"Nothing.Word": "NULL", "With.Recursive": "RECURSIVE",
 	"CreateTable.Leading": "", "CreateView.Leading": "", "Remainder.Items": "", "Unsupported.What": "",
 }

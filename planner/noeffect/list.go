@@ -43,7 +43,7 @@ var list = []row{
 		ENABLE_INTERNAL_STAGES_PRIVATELINK, ENABLE_UNREDACTED_*, PERIODIC_DATA_REKEYING`, noPrivileges},
 	{accounts, `RESOURCE_MONITOR, DEFAULT_WAREHOUSE, MAX_CONCURRENCY_LEVEL, ABORT ALL QUERIES, CORTEX_*,
 		ENABLE_EGRESS_COST_OPTIMIZER, USE_WORKSPACES_FOR_SQL`, noCompute},
-	{accounts, "DEFAULT_NAMESPACE, QUERY_TAG", "They are for new sessions. Write `USE` and `ALTER SESSION` in a script"},
+	{accounts, "DEFAULT_NAMESPACE, QUERY_TAG", "On a user, they are for those who log in. Write `USE` in a script"},
 	{accounts, "MIN_DATA_RETENTION_TIME_IN_DAYS, MIN_STAGE_UNDROP_RETENTION_TIME_IN_DAYS", noTimeTravel},
 	{accounts, "PREVENT_LOAD_FROM_INLINE_URL=FALSE, PREVENT_UNLOAD_*=FALSE, REQUIRE_STORAGE_INTEGRATION_*=FALSE", onlyValue},
 
@@ -207,7 +207,10 @@ var list = []row{
 
 	{keywords, `TRANSIENT, SPARSE, FILESTREAM, ROWGUIDCOL, PERSISTED, VIRTUAL, HASH, LINEAR, PARTITION, ORDER, ASC, DESC,
 		FILLFACTOR, ON filegroup, TEXTIMAGE_ON filegroup`, "In a table or an index, they choose how rows are stored"},
-	{keywords, "LOOP, MERGE, RECOMPILE, WITH RECOMPILE, NATIVE_COMPILATION, RELY, NORELY", noPlans},
+	{keywords, `LOOP, MERGE, DIRECTED, REMOTE, REDUCE, REPLICATE, REDISTRIBUTE, RECOMPILE, WITH RECOMPILE,
+		NATIVE_COMPILATION, RELY, NORELY`, noPlans},
+	{keywords, "ONLINE", noLocks},
+	{keywords, "DELAYED_DURABILITY", "A commit is always durable"},
 	{keywords, `COPY GRANTS, SECURE, ENCRYPTION, MASKED, RESTRICTED, CALLER, OWNER, SELF, EXECUTE AS USER`,
 		"A session is the owner of everything: it is refused nothing, and sees through masks"},
 	{keywords, "TAG, CONTACT, COPY TAGS, VIEW_METADATA", "They label objects"},

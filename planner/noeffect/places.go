@@ -36,7 +36,6 @@ var (
 			TIMESTAMP_TZ_OUTPUT_FORMAT, TIMEZONE, WEEK_START`,
 		lacked: "SEARCH_PATH, CSV_TIMESTAMP_FORMAT, JSON_TIMESTAMP_FORMAT",
 	}
-	// Session parameters that are acted on are refused here by checkDefaults.
 	accounts = &Place{
 		title: "Accounts and users", acted: "RENAME TO name", joining: "SET, UNSET, WITH, FORCE",
 		also: []*Place{SessionParameters, snowflakeNamespaces},

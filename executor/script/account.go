@@ -1,0 +1,82 @@
+package script
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+
+	"copyinto/executor/ddl"
+	"copyinto/executor/session"
+	"copyinto/grammar"
+	"copyinto/planner/catalog"
+)
+
+// The catalog has one object of this kind, whose details are the session parameters that ALTER ACCOUNT has set.
+const accountKind catalog.Kind = "ACCOUNT"
+
+var accountName = catalog.Name{Object: "CURRENT"}
+
+// account returns a copy of that object, which has no ID if nothing has been set, and its parameters.
+func (in *Interpreter) account() (account catalog.Object, parameters map[string]string, err error) {
+	parameters = map[string]string{}
+	stored := in.s.Scope.FindObject(accountKind, accountName)
+	if stored == nil || stored.Dialect != in.dialect() {
+		return catalog.Object{Kind: accountKind, Name: accountName, Dialect: in.dialect()}, parameters, nil
+	}
+	err = json.Unmarshal(stored.Details, &parameters)
+	return *stored, parameters, err
+}
+
+// alterAccount changes the defaults of this session and of later ones.
+func (in *Interpreter) alterAccount(changes map[string]string) (*session.Result, error) {
+	if err := in.followAccount(changes); err != nil {
+		return nil, err
+	}
+	err := ddl.Define(in.s, func() error {
+		account, parameters, err := in.account()
+		if err != nil {
+			return err
+		}
+		maps.Copy(parameters, changes)
+		maps.DeleteFunc(parameters, func(_, text string) bool { return text == "" })
+		if account.Details, err = json.Marshal(parameters); err != nil {
+			return err
+		}
+		return in.s.DB.PutObject(&account)
+	})
+	return in.s.Status(session.Executed), err
+}
+
+// accountChanges picks the session parameters that a statement sets for the current account, with "" for one unset.
+func accountChanges(stmt *grammar.Housekeeping) map[string]string {
+	if stmt.Verb != "ALTER" || catalog.Kind(stmt.Kind) != accountKind || stmt.Name != nil {
+		return nil
+	}
+	return parametersAmong(stmt.Rest.All())
+}
+
+// inheritParameters gives the session the account's parameters, the first time that it runs in a dialect.
+func (in *Interpreter) inheritParameters() error {
+	if in.inherited[in.dialect()] {
+		return nil
+	}
+	in.inherited[in.dialect()] = true
+	_, parameters, err := in.account()
+	if err != nil {
+		return err
+	}
+	return in.followAccount(parameters)
+}
+
+// followAccount applies those of the account's parameters that the session has not set for itself.
+func (in *Interpreter) followAccount(parameters map[string]string) error {
+	for _, name := range slices.Sorted(maps.Keys(parameters)) {
+		if in.ownParameters[name] {
+			continue
+		}
+		if err := in.applyParameter(name, parameters[name]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
