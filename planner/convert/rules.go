@@ -90,14 +90,14 @@ const (
 	OutsideCodePage
 	// ShortYear means that a year of fewer than three digits was taken as written, so 1/2/24 is in the first century.
 	ShortYear
-	// DayNumber means that an integer of five digits, as a spreadsheet's dates are, was read as epoch seconds.
-	DayNumber
 	// Negative accompanies an Overflow below an unsigned type's zero.
 	Negative
 	// OddHex accompanies a Conversion fault on hexadecimal text with half a byte.
 	OddHex
 	// NoSuchDay accompanies a Conversion fault on a well-formed date that does not exist or is outside the type's range.
 	NoSuchDay
+	// DayNumber means that an integer of five digits, as a spreadsheet's dates are, was read as epoch seconds.
+	DayNumber
 )
 
 // Outcome is how a conversion went. The zero Outcome is a clean one.
