@@ -2,6 +2,7 @@ package function
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"time"
 
@@ -198,7 +199,7 @@ func (c *call) ordinal(p part, m datetime.Moment) decimal.Number {
 
 // truncateDate binds the start of a period, given the indexes of the part and the date.
 func (c *call) truncateDate(partAt, dateAt int) (*Bound, error) {
-	p, err := c.partAt(partAt, nanosecond)
+	p, err := c.spanAt(partAt, nanosecond)
 	if err != nil {
 		return nil, err
 	}
@@ -231,8 +232,21 @@ func (c *call) truncate(m *datetime.Moment, p part) {
 		shift(m, day, -int64(daysSince(c.firstWeekday(), m.Wall())))
 	case p == isoWeek:
 		shift(m, day, -int64(daysSince(time.Monday, m.Wall())))
+	case p == isoWeekYear:
+		_, number := m.Wall().ISOWeek()
+		shift(m, day, -int64(7*(number-1)+daysSince(time.Monday, m.Wall())))
 	}
 	m.Midnight()
+}
+
+// spanAt reads argument i as a part that has a start and an end, up to the last that the function takes.
+func (c *call) spanAt(i int, last part) (part, error) {
+	p, err := c.partAt(i, last)
+	if err == nil && !c.isTSQL() && slices.Contains([]part{dayOfYear, weekday, isoWeekday, weekYear}, p) {
+		name, _ := c.constantText(i)
+		return 0, c.wrongPart(name)
+	}
+	return p, err
 }
 
 func isMonthEnd(m *datetime.Moment) bool { return m.Day == datetime.DaysIn(m.Year, m.Month) }
@@ -271,7 +285,13 @@ func bindMonthsBetween(c *call) (*Bound, error) {
 func (c *call) lastDay(v value.Value, p part, later int64) (value.Value, error) {
 	m := c.read(c.temporal(0), v)
 	c.truncate(&m, p)
-	shift(&m, p, later+1)
+	if p == isoWeekYear {
+		const longestYear = 53
+		shift(&m, isoWeek, longestYear)
+		c.truncate(&m, p)
+	} else {
+		shift(&m, p, later+1)
+	}
 	shift(&m, day, -1)
 	return c.store(c.types.Date, m)
 }
@@ -282,7 +302,7 @@ func bindLastDay(c *call) (b *Bound, err error) {
 	}
 	p := month
 	if len(c.args) == 2 {
-		p, err = c.partAt(1, week)
+		p, err = c.spanAt(1, isoWeekYear)
 	}
 	return c.bound("dt", c.types.Date, func(args []value.Value) (value.Value, error) { return c.lastDay(args[0], p, 0) }), err
 }

@@ -177,8 +177,11 @@ var errAnchorType = &diag.Kind{
 // continueRecursion gives a recursive term its CTE's types, and counts its step.
 func (b *Block) continueRecursion(c *cte, uses int) (err error) {
 	self := slices.IndexFunc(b.items, func(it *item) bool { return it.step != "" })
-	if self < 0 || uses != 1 || b.items[self].nullable || b.aggregates != nil || b.windows != nil {
-		return errUsage.New("the recursive part of "+c.name, "to name it once, in its own FROM clause, with no aggregate or window function")
+	if b.windows != nil {
+		return diag.NotSupported.New("a window function in the recursive part of " + c.name)
+	}
+	if self < 0 || uses != 1 || b.items[self].nullable || b.aggregates != nil {
+		return errUsage.New("the recursive part of "+c.name, "to name it once, in its own FROM clause, with no aggregate")
 	}
 	if want := len(c.relation.outputs); len(b.outputs) != want {
 		return errSetWidth.New(strconv.Itoa(want), strconv.Itoa(len(b.outputs)))
