@@ -37,6 +37,8 @@ type language struct {
 	errReopen, errReclose, errFetchCount *diag.Kind
 
 	hasOverloads bool
+	// sharesFromMaster is set where every database finds those of master's procedures whose names start with sp_.
+	sharesFromMaster bool
 	// wordsAreText is set where a bare word as an argument is a string, and not a variable.
 	wordsAreText bool
 	// outputIsAsked is set where a parameter's value goes back only to an argument that says OUTPUT.
@@ -62,7 +64,8 @@ func transactSQL(errNarrowBatch *diag.Kind) language {
 		hasBatches: true, hoistsVariables: true, errorsHaveReach: true, expressionsCount: true, framesEnd: true,
 		hasTableVariables: true, hasQuotedIdentifier: true, cutsText: true, assignsEachRow: true,
 		errReopen: errCursorOpen, errReclose: errCursorClosed, errFetchCount: errFetchCount,
-		wordsAreText: true, outputIsAsked: true, errTextArgument: errArgumentType, errNarrowBatch: errNarrowBatch,
+		sharesFromMaster: true,
+		wordsAreText:     true, outputIsAsked: true, errTextArgument: errArgumentType, errNarrowBatch: errNarrowBatch,
 		callForm: "EXEC %s %s", namedArgument: " = ...",
 	}
 }

@@ -153,7 +153,13 @@ func (in *Interpreter) object(kind catalog.Kind, name *grammar.Name) (*catalog.O
 	if err != nil {
 		return nil, err
 	}
-	return in.s.Scope.FindObject(kind, full), nil
+	found := in.s.Scope.FindObject(kind, full)
+	isShared := kind == catalog.Procedure && strings.HasPrefix(strings.ToLower(full.Object), "sp_")
+	if found == nil && isShared && in.language().sharesFromMaster {
+		full.Database = "master"
+		found = in.s.Scope.FindObject(kind, full)
+	}
+	return found, nil
 }
 
 // change stores an object's new details.

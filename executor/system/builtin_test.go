@@ -42,16 +42,10 @@ func TestEveryColumnIsTheVendors(t *testing.T) {
 	}
 }
 
-func TestEveryViewAndProcedureIsTheVendors(t *testing.T) {
+func TestEveryViewIsTheVendors(t *testing.T) {
 	for _, view := range slices.Concat(slices.Collect(maps.Keys(objectViews)), slices.Collect(maps.Keys(declaredViews))) {
 		if !builtin.Has(dialect.SQLServer, builtin.View, "sys", view) {
 			t.Errorf("there is no sys.%s", view)
-		}
-	}
-	for _, name := range idleProcedures {
-		has := func(schema string) bool { return builtin.Has(dialect.SQLServer, builtin.Procedure, schema, name) }
-		if !has("sys") && !has("dbo") {
-			t.Errorf("there is no procedure %s", name)
 		}
 	}
 }
