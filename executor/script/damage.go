@@ -28,6 +28,7 @@ var damages = []struct {
 var (
 	warnDamageAvoided = &diag.Kind{Text: "{1} (at {2}): kept whole here, but the server {3}"}
 	warnDamageCopied  = &diag.Kind{Text: "{1} (at {2}): the server {3}"}
+	warnTruncated     = &diag.Kind{Text: "text is cut to fit a variable, a parameter or ISNULL (at {1}), as on the server"}
 )
 
 // reportDamage warns of the hazards that the running statement's expressions have met, once however often it runs.
@@ -47,6 +48,9 @@ func (in *Interpreter) reportDamage() {
 	warning, place := warnDamageAvoided, in.locate(warnDamageAvoided.New()).Place()
 	if settings.Exact {
 		warning = warnDamageCopied
+	}
+	if met&value.Truncated != 0 { // the script may mean it
+		in.s.Out.Warn(warnTruncated.New(place).WithHint("declare it longer, or cut the text with LEFT"), false)
 	}
 	for _, d := range damages {
 		if met&d.damage != 0 {

@@ -71,8 +71,12 @@ func (c *cast) textFitter() applyFunc {
 		if fromUnicode && o.Flags&OutsideCodePage != 0 {
 			c.Damage.Note(value.CastReplaced)
 		}
-		if o.Fault != fault.None && !c.cutsSilently() {
+		switch {
+		case o.Fault == fault.None:
+		case !c.cutsSilently():
 			return kept, p.err(c.from.Name, v.Text(), o)
+		case c.mode == Implicit && c.from.Kind == value.Text:
+			c.Damage.Note(value.Truncated)
 		}
 		return kept, nil
 	}

@@ -38,7 +38,9 @@ func (c *call) comparable(i, j int) (params []value.Type, order value.Type, err 
 	}
 	params = []value.Type{order, order}
 	for side, index := range []int{i, j} {
-		switch t := c.args[index].Type; {
+		switch t, other := c.args[index].Type, c.args[i+j-index].Type; {
+		case t.Kind == value.Binary && other.Kind == value.Binary && other.Padded && 0 < t.Length && t.Length <= other.Length:
+			params[side] = other // trailing zero bytes do not count
 		case t.Kind == order.Kind && !t.Kind.IsTemporal(), t.Kind.IsExact() && order.Kind.IsExact():
 			params[side] = t // the stored forms agree, and the common type might not hold both
 		case types.IsLegacyTimestamp(t) && withDate:

@@ -12,6 +12,8 @@ const (
 	LiteralReplaced
 	// CastReplaced is text that holds what the code page lacks, converted to varchar.
 	CastReplaced
+	// Truncated is text that is too long for a variable, a parameter or an operand, and is cut without a cast that says so.
+	Truncated
 )
 
 // DamageLog collects the damage that a statement's expressions meet. It is safe for concurrent use.

@@ -68,7 +68,7 @@ type Type struct {
 	Unit   Unit `json:",omitempty"`
 	Padded bool `json:",omitempty"`
 	// Capped marks a computed Text or Binary that is unbounded here, and on the server ends at 8,000 bytes.
-	Capped    bool      `json:"-"`
+	Capped    bool      `json:",omitempty"`
 	Collation Collation `json:",omitzero"`
 }
 
