@@ -255,7 +255,7 @@ func (c *call) common(args ...Arg) (value.Type, error) {
 	return t, nil
 }
 
-// Common is the type that the branches of a CASE all convert to.
+// Common is the type that values convert to where they meet, as in a CASE.
 func Common(env *Env, args []Arg) (value.Type, error) {
 	return newCall(env, "CASE", args).common(args...)
 }

@@ -131,6 +131,9 @@ func (b *Block) bindNode(e grammar.Expr) (expr.Expr, error) {
 	case *grammar.Interval:
 		return nil, errUsage.New("INTERVAL", "a date or a time to be added to")
 	case *grammar.NamedArg:
+		if !b.dialect().IsTSQL() {
+			return nil, diag.NotSupported.New("a named argument of a scalar function")
+		}
 		return nil, errMisplaced.New("a named argument")
 	}
 	return nil, errMisplaced.New("a list of values")
@@ -262,18 +265,9 @@ func (b *Block) coerce(args []expr.Expr, to []value.Type) (_ []expr.Expr, err er
 
 // unify converts expressions to the type that they have in common.
 func (b *Block) unify(list []expr.Expr) ([]expr.Expr, error) {
-	t, err := b.commonType(list)
+	t, err := function.Common(&b.scope.Env, describe(list))
 	if err != nil {
 		return nil, err
 	}
 	return b.coerce(list, slices.Repeat([]value.Type{t}, len(list)))
-}
-
-func (b *Block) commonType(list []expr.Expr) (t value.Type, err error) {
-	for _, e := range list {
-		if t, err = types.Common(b.dialect(), t, e.Type()); err != nil {
-			break
-		}
-	}
-	return t, err
 }

@@ -1,7 +1,6 @@
 package query
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 
@@ -99,15 +98,10 @@ func (b *Block) caseOf(e *grammar.Case) (expr.Expr, error) {
 			return nil, err
 		}
 	}
-	results = append(results, otherwise)
-	t, err := function.Common(&b.scope.Env, describe(results))
-	if err != nil {
+	if results, err = b.unify(append(results, otherwise)); err != nil {
 		return nil, err
 	}
-	if results, err = b.coerce(results, slices.Repeat([]value.Type{t}, len(results))); err != nil {
-		return nil, err
-	}
-	bound := &expr.Case{T: t, Else: results[len(conditions)]}
+	bound := &expr.Case{T: results[0].Type(), Else: results[len(conditions)]}
 	for i, condition := range conditions {
 		bound.Whens = append(bound.Whens, expr.When{Condition: condition, Result: results[i]})
 	}
