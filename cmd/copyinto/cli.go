@@ -33,7 +33,7 @@ type subcommand struct {
 func subcommands() []subcommand {
 	return []subcommand{
 		{"run", &runCommand{}, `default:"withargs"`, "Run scripts, standard input or the shell. This is the default."},
-		{"check", &checkCommand{}, "", "Check scripts' syntax and options, with no tables or data."},
+		{"check", &checkCommand{}, "", "Find what a run would refuse, with no database or data."},
 		{"doctor", &doctorCommand{}, "", "Rehearse scripts, name the causes of bad rows, and prove a fix."},
 		{"load", &loadCommand{}, "", "Load a file into a table, with no SQL."},
 		{"test", &testCommand{}, "", "Run golden-file tests of load scripts."},
