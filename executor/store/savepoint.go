@@ -170,7 +170,9 @@ func (s *Savepoint) Rollback() error {
 	switch {
 	case state == ended || state == lost:
 		return nil
-	case state == outermost || db.conn.AutoCommit():
+	case state == outermost: // whatever a trigger has begun inside it is the statement's own
+		return db.Rollback()
+	case db.conn.AutoCommit():
 		return db.giveUp()
 	}
 	var err error
