@@ -19,7 +19,9 @@ import (
 
 const guessesSetting = "guessed definitions"
 
-var vendors = dialect.Table[string]{dialect.Snowflake: "Snowflake", dialect.SQLServer: "Microsoft", dialect.Fabric: "Microsoft"}
+var vendors = dialect.Table[string]{
+	dialect.Snowflake: "Snowflake", dialect.SQLServer: "Microsoft", dialect.Fabric: "Microsoft",
+}
 
 // guess is a statement that defined a table or a view before the dialect was evident.
 type guess struct {
@@ -118,11 +120,14 @@ func (e *Executor) noteGuess(stmt grammar.Statement, before int64) {
 		id = e.definedBy(stmt)
 	}
 	if id != before || e.isGuessed(id) {
-		e.guesses.list = append(e.guesses.list, guess{id, grammar.Text(e.Scope.Source, stmt), e.Dialect(), e.Scope.Here()})
+		made := guess{id, grammar.Text(e.Scope.Source, stmt), e.Dialect(), e.Scope.Here()}
+		e.guesses.list = append(e.guesses.list, made)
 	}
 }
 
-var errGuessedWrong = &diag.Kind{Text: "{1} was created by the rules of {2}, before it was evident that the dialect is {3}, and {4}"}
+var errGuessedWrong = &diag.Kind{
+	Text: "{1} was created by the rules of {2}, before it was evident that the dialect is {3}, and {4}",
+}
 
 // correctGuesses makes again whatever a statement uses that was made by the other vendor's rules.
 func (e *Executor) correctGuesses(ctx context.Context, stmt grammar.Statement) error {
@@ -169,9 +174,10 @@ func (e *Executor) remake(ctx context.Context, wrong guess) error {
 	if name == "" {
 		return nil // another run has dropped it
 	}
+	right := e.Dialect().String()
 	refuse := func(reason string) error {
-		return errGuessedWrong.New(name, wrong.Dialect.String(), e.Dialect().String(), reason).
-			WithHint("drop it and create it again; --dialect " + e.Dialect().String() + " settles the dialect from the start")
+		return errGuessedWrong.New(name, wrong.Dialect.String(), right, reason).
+			WithHint("drop it and create it again; --dialect " + right + " settles the dialect from the start")
 	}
 	ids := e.tiedTo(wrong.ID)
 	var tables []*catalog.Table
@@ -212,7 +218,7 @@ func (e *Executor) remake(ctx context.Context, wrong guess) error {
 	for _, step := range steps {
 		failures = errors.Join(failures, step())
 	}
-	e.Out.Note(name + " was created before the dialect was evident, so it is created again as " + e.Dialect().String() + " has it")
+	e.Out.Note(name + " was created before the dialect was evident, so it is created again as " + right + " has it")
 	return failures
 }
 

@@ -34,6 +34,8 @@ var systemSignatures = map[string][]string{
 	"SP_XP_CMDSHELL_PROXY_ACCOUNT":    {"account_name", "password"},
 }
 
+const beforeNewProcedure wordSet = " CREATE ALTER REPLACE SECURE TEMP TEMPORARY "
+
 // callScan follows a procedure's name, and then the list of its arguments or of its parameters.
 type callScan struct {
 	inName, inArguments, inParameters bool
@@ -67,7 +69,7 @@ func (s *secretScan) followCall(t *lexer.Token) {
 	case c.inArguments, c.inParameters:
 	case t.Value == "CALL" && !s.tsql, s.tsql && (t.Value == "EXEC" || t.Value == "EXECUTE"):
 		*c = callScan{inName: true}
-	case (t.Value == "PROCEDURE" || t.Value == "PROC") && wordSet(" CREATE ALTER REPLACE SECURE TEMP TEMPORARY ").has(s.before(0)):
+	case (t.Value == "PROCEDURE" || t.Value == "PROC") && beforeNewProcedure.has(s.before(0)):
 		*c = callScan{inName: true, defines: true}
 	case s.tsql && s.depth == 0 && s.before(0) == "" && isName(t):
 		*c = callScan{inName: true, isBare: true}
@@ -185,7 +187,8 @@ func (s *secretScan) declaredIn(t *lexer.Token) *signature {
 // secrecyOfPosition judges the argument that comes next, should it have no name.
 func (s *secretScan) secrecyOfPosition() (level secrecy) {
 	c := &s.call
-	isSystem := strings.HasPrefix(c.last, "SP_") || strings.HasPrefix(c.last, "XP_") || strings.HasPrefix(c.last, "SYSTEM$")
+	isSystem := strings.HasPrefix(c.last, "SP_") || strings.HasPrefix(c.last, "XP_") ||
+		strings.HasPrefix(c.last, "SYSTEM$")
 	if s.wary && (c.name == "" || len(c.signatures) == 0 && !isSystem && !c.isBare) {
 		return secret
 	}

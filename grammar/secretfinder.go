@@ -31,8 +31,8 @@ const (
 	deepestString = 4
 )
 
-// secretFinder goes by context, since masking the data in `WHERE password = 'x'` would change a stored view or procedure.
-// Its state carries over between the strings that dynamic SQL is joined from.
+// secretFinder goes by context, since masking the data in `WHERE password = 'x'` would change a stored
+// view or procedure. Its state carries over between the strings that dynamic SQL is joined from.
 type secretFinder struct {
 	*language
 	// known is nil where there is only the text to go by.
@@ -148,7 +148,8 @@ func (s *secretScan) take(t *lexer.Token) {
 	}
 }
 
-// takeOperand follows a value through the operators and functions that keep it whole, and reports whether t is a secret part.
+// takeOperand follows a value through the operators and functions that keep it whole.
+// It reports whether t is a secret part of one.
 func (s *secretScan) takeOperand(t *lexer.Token, body string) bool {
 	if s.value == public && !s.dangling {
 		return false
@@ -211,7 +212,16 @@ func (s *secretScan) isOptionValue(t *lexer.Token, body string) bool {
 		body = "x" // the secret is in the next operand
 	}
 	isData := s.wary && (isText(t) || t.Type == tokenQuoted) && s.secrecyOf(s.before(1)).covers(body)
+	if !isText(t) && !s.takesBareSecret(t) {
+		return isData
+	}
 	return isData || s.isSecretOption(s.recent[1], body)
+}
+
+// takesBareSecret is false for an option such as SECRET or COLUMN_ENCRYPTION_KEY, whose bare word names an object.
+func (s *secretScan) takesBareSecret(t *lexer.Token) bool {
+	name := s.before(1)
+	return s.inList || secretOptions.has(name) || strings.HasSuffix(name, "PASSWORD") && !s.precedes(t, "(")
 }
 
 func (s *secretScan) isSecretOption(name lexer.Token, value string) bool {

@@ -21,8 +21,8 @@ const (
 // The parts of names, in upper case and without separators.
 var (
 	secretParts = []string{
-		"SECRET", "PASSWORD", "PASSWD", "PASSPHRASE", "PWD", "SHAREDACCESSSIGNATURE", "SASTOKEN", "ACCESSTOKEN", "AUTHTOKEN",
-		"APITOKEN", "AWSTOKEN", "BEARERTOKEN", "REFRESHTOKEN", "SECURITYTOKEN", "SESSIONTOKEN",
+		"SECRET", "PASSWORD", "PASSWD", "PASSPHRASE", "PWD", "SHAREDACCESSSIGNATURE", "SASTOKEN", "ACCESSTOKEN",
+		"AUTHTOKEN", "APITOKEN", "AWSTOKEN", "BEARERTOKEN", "REFRESHTOKEN", "SECURITYTOKEN", "SESSIONTOKEN",
 	}
 	keyParts = []string{
 		"ACCESSKEY", "ACCOUNTKEY", "APIKEY", "APPKEY", "AUTHKEY", "AWSKEY", "AZUREKEY", "BLOBKEY", "ENCRYPTIONKEY",
@@ -32,9 +32,10 @@ var (
 	vagueEndings = []string{"TOKEN", "SIGNATURE", "CREDENTIAL", "CREDENTIALS", "CREDS"}
 	// aboutEndings and aboutOpenings name something about a secret, as @SecretName and @UsePassword do.
 	aboutEndings = []string{
-		"NAME", "NAMES", "COLUMN", "COLUMNS", "COL", "FIELD", "TABLE", "SCHEMA", "DATABASE", "TYPE", "FORMAT", "MODE", "FLAG",
-		"LENGTH", "COUNT", "DATE", "TIME", "DAYS", "MINS", "RETRIES", "HISTORY", "CHARS", "VALIDITY", "EXPIRY", "POLICY",
-		"PATH", "FILE", "URL", "URI", "ENDPOINT", "SCOPE", "SQL", "CLAUSE", "MESSAGE", "ENABLED", "REQUIRED",
+		"NAME", "NAMES", "COLUMN", "COLUMNS", "COL", "FIELD", "TABLE", "SCHEMA", "DATABASE", "TYPE", "FORMAT", "MODE",
+		"FLAG", "LENGTH", "SIZE", "COUNT", "DATE", "TIME", "DAYS", "MINS", "RETRIES", "HISTORY", "CHARS", "VALIDITY",
+		"EXPIRY", "POLICY", "PATH", "FILE", "URL", "URI", "ENDPOINT", "SCOPE", "CLAIM", "SQL", "CLAUSE", "MESSAGE",
+		"ENABLED", "REQUIRED",
 	}
 	aboutOpenings = []string{"IS", "HAS", "USE"}
 )
@@ -52,8 +53,12 @@ func secrecyOf(name string) secrecy {
 	words := wordsOfName(name)
 	joined := strings.ReplaceAll(strings.Join(words, ""), "SECRETAR", "")
 	endsIn := func(ending string) bool { return strings.HasSuffix(joined, ending) }
+	isAbout := slices.Contains(aboutEndings, words[len(words)-1])
+	if len(words) == 1 { // it may be several that run together
+		isAbout = slices.ContainsFunc(aboutEndings, endsIn)
+	}
 	switch {
-	case slices.ContainsFunc(aboutEndings, endsIn), slices.Contains(aboutOpenings, words[0]):
+	case isAbout, slices.Contains(aboutOpenings, words[0]):
 		return public
 	case containsAny(joined, secretParts...), slices.Contains(words, "SAS"):
 		return secret

@@ -34,7 +34,8 @@ func mayHoldSecret(text string) bool {
 	if strings.Contains(text, "://") {
 		return true
 	}
-	return (strings.Contains(text, "=") || Mentions(text, "FAULT", "CRED", "PASS", "SP_")) && Mentions(text, secretStatementHints...)
+	givesValue := strings.Contains(text, "=") || Mentions(text, "FAULT", "CRED", "PASS", "SP_")
+	return givesValue && Mentions(text, secretStatementHints...)
 }
 
 // Secrets is the rule together with what one session knows: its procedures, and the secrets that it has met.
@@ -56,7 +57,8 @@ const (
 	mostValues    = 256
 )
 
-// Find marks a source's secrets, and remembers them. Call it before the source is parsed, so that a syntax error shows none.
+// Find marks a source's secrets, and remembers them.
+// Call it before the source is parsed, so that a syntax error shows none.
 func (s *Secrets) Find(d dialect.Dialect, source *diag.Source) {
 	opensWithName := d.IsTSQL() && strings.Contains(source.Text[:indexOrEnd(source.Text, " \t")], ".")
 	if opensWithName || Mentions(source.Text, "EXEC", "CALL", "PROC") || mayHoldSecret(source.Text) {

@@ -51,7 +51,7 @@ func isPort(host, port string) bool {
 	return port != "" && len(port) <= longestPort && strings.Trim(port, "0123456789") == "" && !isKey
 }
 
-// startsWithHost reports whether text is a host and a path whose first @ is at the given place, and not more of a password.
+// startsWithHost reports whether text is a host and a path, and not more of a password. at is its first @.
 func startsWithHost(text string, at int) bool {
 	end := indexOrEnd(text, "/?")
 	if end > at {
@@ -142,8 +142,8 @@ func secretsInConnectionString(text string) []diag.Span {
 	for pair := range strings.SplitSeq(text, ";") {
 		name, value, _ := strings.Cut(pair, "=")
 		name = strings.TrimSpace(name)
-		isPair := !strings.ContainsAny(name, wordStops+":@(") && !strings.ContainsAny(value, "'\n") && !strings.HasPrefix(value, ">")
-		if isPair && IsSecret(name, value) {
+		isPair := !strings.ContainsAny(name, wordStops+":@(") && !strings.ContainsAny(value, "'\n")
+		if isPair && !strings.HasPrefix(value, ">") && IsSecret(name, value) {
 			found = append(found, diag.Span{Start: start + len(pair) - len(value), End: start + len(pair)})
 		}
 		start += len(pair) + len(";")

@@ -1,6 +1,7 @@
 package grammar
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -41,6 +42,8 @@ type Splitter struct {
 	Dialect dialect.Dialect
 	// Interactive lets a semicolon at the end of a line, outside any block, end a T-SQL batch, unless it AwaitsGo.
 	Interactive bool
+	// DotCommands are the only lines with a dot at their start that end a T-SQL batch. Any other goes on with a name.
+	DotCommands []string
 
 	source   *diag.Source // its Text is still in text
 	text     strings.Builder
@@ -205,7 +208,7 @@ func (s *Splitter) clientLine(name string, number int, line string) bool {
 	switch lead, idle := text[0], !s.hasToken; {
 	case lead == ':' && (tsql || idle) && (sqlcmdCommands.has(firstWord(text[1:])) || strings.HasPrefix(text, ":!!")):
 	case lead == '!' && (text[1] == '!' && tsql || idle):
-	case lead == '.' && isLetter(text[1]) && (idle || tsql && line[0] == '.'):
+	case lead == '.' && isLetter(text[1]) && (idle || tsql && line[0] == '.' && s.isDotCommand(text)):
 		s.emit(1, "")
 	default:
 		return false
@@ -218,6 +221,10 @@ func (s *Splitter) clientLine(name string, number int, line string) bool {
 	}
 	s.pieces = append(s.pieces, Piece{Source: &diag.Source{Name: name, Text: text, Line: number - 1}, Command: true})
 	return true
+}
+
+func (s *Splitter) isDotCommand(line string) bool {
+	return slices.Contains(s.DotCommands, strings.ToLower(line[:indexOrEnd(line, " \t;")]))
 }
 
 func firstWord(text string) string {

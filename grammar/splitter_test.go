@@ -26,6 +26,7 @@ func split(t testing.TB, s *Splitter, text string) []Piece {
 
 func TestSplitter(t *testing.T) {
 	snowflake, tsql := Splitter{Dialect: dialect.Snowflake}, Splitter{Dialect: dialect.SQLServer}
+	tsql.DotCommands = []string{".rejects"}
 	shell := Splitter{Dialect: dialect.SQLServer, Interactive: true}
 	for _, c := range []struct {
 		splitter Splitter
@@ -46,6 +47,7 @@ func TestSplitter(t *testing.T) {
 		{tsql, "a; b\r\n go 3 -- c\r\n\nGO\n\nc", []string{"1:1 a; b", "3 times", "5:1 \nc"}},
 		{tsql, "'\nGO\n' /* /* */\nGO\n*/ [\nGO\n]\nGOTO a\nGO;", []string{"1:1 '\nGO\n' /* /* */\nGO\n*/ [\nGO\n]\nGOTO a\nGO;"}},
 		{tsql, "a\n:setvar x 1\nb\n.rejects\nc", []string{"command :setvar x 1", "1:1 a\n\nb", "command .rejects", "5:1 c"}},
+		{tsql, "DELETE s\n.t WHERE a", []string{"1:1 DELETE s\n.t WHERE a"}},
 		{shell, "a; b;\nBEGIN TRAN;\nBEGIN TRY a;\nEND TRY BEGIN CATCH b;\nEND CATCH;\nc",
 			[]string{"1:1 a; b;", "2:1 BEGIN TRAN;", "3:1 BEGIN TRY a;\nEND TRY BEGIN CATCH b;\nEND CATCH;", "6:1 c"}},
 		{shell, "CREATE PROCEDURE p AS\nSET NOCOUNT ON;\nTRUNCATE TABLE u;\nGO\na;",
@@ -113,6 +115,8 @@ func TestDetect(t *testing.T) {
 		"SELECT 1\nSELECT 2": "sqlserver",
 		"CREATE TABLE dbo.t (a INT); ALTER TABLE t ADD key INT;":          "sqlserver",
 		"CREATE OR ALTER TABLE t (a INT);":                                "snowflake",
+		"CREATE PROCEDURE p AS SELEC 1;":                                  "sqlserver",
+		"CREATE FUNCTION f(@a int) oops;":                                 "sqlserver",
 		"CREATE TABLE dbo.t (a NUMBER(5));":                               "snowflake",
 		"CREATE TABLE dbo.t (a INT) AS NODE;":                             "sqlserver",
 		"SELECT [a], v[i] FROM t; SELECT $$ x.[a] CONVERT(b) @@c $$;":     "snowflake",

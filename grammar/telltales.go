@@ -14,13 +14,15 @@ const (
 		BULK+INSERT OPENROWSET+( OBJECT_ID+( NEWID+( ISNULL+( SYSDATETIME+( GETUTCDATE+( CONVERT+( TRY_CONVERT+( MAX+)
 		SET+NOCOUNT SET+ANSI_NULLS SET+QUOTED_IDENTIFIER SET+IDENTITY_INSERT SET+XACT_ABORT NONCLUSTERED RAISERROR
 		BEGIN+TRY BEGIN+TRAN SP_EXECUTESQL DATETIME2 SMALLDATETIME DATETIMEOFFSET UNIQUEIDENTIFIER FIELDTERMINATOR
-		ROWTERMINATOR FIRSTROW MAXERRORS FILE_TYPE+= CLUSTERED+COLUMNSTORE ROUND_ROBIN CROSS+APPLY OUTER+APPLY NOLOCK+)`
+		ROWTERMINATOR FIRSTROW MAXERRORS FILE_TYPE+= CLUSTERED+COLUMNSTORE ROUND_ROBIN CROSS+APPLY OUTER+APPLY NOLOCK+)
+		routine-header CREATE+PROC ALTER+PROC CREATE+TRIGGER ALTER+TRIGGER`
 	tsqlLikely = `national-string SYS+. NVARCHAR CLUSTERED BIT MONEY STRING_AGG+( PRINT EXEC CREATE+INDEX
 		CREATE+EXTERNAL`
-	snowflakeSure = `snowsql-command dollar-string stage file-url cast or-alter-table OR+REPLACE CREATE+FILE CREATE+STAGE ON_ERROR+=
-		VALIDATION_MODE+= SKIP_HEADER+= NUMBER+( TIMESTAMP_NTZ TIMESTAMP_LTZ TIMESTAMP_TZ AUTOINCREMENT ILIKE IFF+( NVL+(
-		TO_DATE+( TO_CHAR+( TO_NUMBER+( TO_TIMESTAMP+( PARSE_JSON+( LISTAGG+( DATE_TRUNC+( FLATTEN+( IDENTIFIER+(
-		USE+DATABASE USE+SCHEMA USE+ROLE USE+WAREHOUSE CREATE+WAREHOUSE EXECUTE+IMMEDIATE ALTER+SESSION`
+	snowflakeSure = `snowsql-command dollar-string stage file-url cast or-alter-table OR+REPLACE CREATE+FILE
+		CREATE+STAGE ON_ERROR+= VALIDATION_MODE+= SKIP_HEADER+= NUMBER+( TIMESTAMP_NTZ TIMESTAMP_LTZ TIMESTAMP_TZ
+		AUTOINCREMENT ILIKE IFF+( NVL+( TO_DATE+( TO_CHAR+( TO_NUMBER+( TO_TIMESTAMP+( PARSE_JSON+( LISTAGG+(
+		DATE_TRUNC+( FLATTEN+( IDENTIFIER+( USE+DATABASE USE+SCHEMA USE+ROLE USE+WAREHOUSE CREATE+WAREHOUSE
+		EXECUTE+IMMEDIATE ALTER+SESSION`
 	snowflakeLikely = `field FILE_FORMAT VARIANT BOOLEAN STRING WAREHOUSE QUALIFY LIMIT BEGIN+;`
 )
 
@@ -96,8 +98,8 @@ func skipSnowflakeText(s *scanner, t *lexer.Token) {
 }
 
 // beforeScope are the words after which T-SQL writes two colons.
-const beforeScope wordSet = " SCHEMA OBJECT DATABASE ROLE USER LOGIN TYPE CREDENTIAL CERTIFICATE KEY SERVICE ENDPOINT " +
-	"GEOGRAPHY GEOMETRY HIERARCHYID FROM "
+const beforeScope wordSet = " SCHEMA OBJECT DATABASE ROLE USER LOGIN TYPE CREDENTIAL CERTIFICATE KEY " +
+	"SERVICE ENDPOINT GEOGRAPHY GEOMETRY HIERARCHYID FROM "
 
 // shapeOf names the telltale that a token's form or place makes of it, if any. The scanner has just read it.
 func shapeOf(s *scanner, previous, t *lexer.Token) string {
@@ -147,6 +149,10 @@ func tsqlShapeOf(s *scanner, previous, t *lexer.Token, startsLine bool) string {
 		}
 	case t.Value == ":" && startsLine && wordSet(" R SETVAR ON CONNECT ").has(firstWord(s.text[s.pos:])):
 		return "sqlcmd-command"
+	case (t.Value == "PROCEDURE" || t.Value == "FUNCTION") && (previous.Value == "CREATE" || previous.Value == "ALTER"):
+		if hasTSQLHeader(*s) {
+			return "routine-header"
+		}
 	case t.Value == "$" && s.at(0) == '(':
 		return "sqlcmd-variable"
 	case t.Type == tokenQuoted && t.Value[0] == '[' && isBracketedName(previous, t):
@@ -163,8 +169,22 @@ func tsqlShapeOf(s *scanner, previous, t *lexer.Token, startsLine bool) string {
 	return ""
 }
 
+// hasTSQLHeader looks past a routine's name for a variable, or for a body with no parentheses before it.
+func hasTSQLHeader(s scanner) bool {
+	words := s.words()
+	t := s.token(words)
+	for isName(&t) || t.Value == "." || t.Value == "(" {
+		if t.Value == "(" {
+			return s.token(words).Type == tokenVariable
+		}
+		t = s.token(words)
+	}
+	return t.Type == tokenVariable || t.Value == "AS" || t.Value == "WITH"
+}
+
 // isBracketedName tells [name] from Snowflake's subscripts and arrays, by places where those cannot stand.
 func isBracketedName(previous, t *lexer.Token) bool {
+	const beforeName wordSet = " . TABLE FROM JOIN INTO UPDATE USE VIEW PROCEDURE PROC CONSTRAINT AS "
 	isName := isLetter(t.Value[1]) && !strings.ContainsAny(t.Value, `,'"`)
-	return isName && wordSet(" . TABLE FROM JOIN INTO UPDATE USE VIEW PROCEDURE PROC CONSTRAINT AS ").has(previous.Value)
+	return isName && beforeName.has(previous.Value)
 }

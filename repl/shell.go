@@ -126,21 +126,22 @@ func (s *shell) enter(ctx context.Context, line string) error {
 	return err
 }
 
-// feed hands on the latest line, or all of them again when they turn out to be in another dialect.
+// feed hands on the latest line. If that shows another dialect, what has not yet run is read again in it.
 func (s *shell) feed(ctx context.Context) error {
-	first, before := len(s.lines)-1, s.Executor.Dialect()
-	if last := strings.ToUpper(strings.TrimSpace(s.lines[first])); strings.HasSuffix(last, ";") || last == "GO" {
-		if err := s.Detect(strings.Join(s.lines, "\n")); err != nil {
+	line, before := s.lines[len(s.lines)-1], s.Executor.Dialect()
+	unrun := s.Splitter.Pending() + line
+	if strings.Contains(line, ";") || strings.EqualFold(strings.TrimSpace(line), "GO") {
+		if err := s.Detect(unrun); err != nil {
 			return err
 		}
 	}
-	if s.Executor.Dialect() != before {
-		s.Console.Note("switching to the " + s.Executor.Dialect().String() + " dialect; .dialect changes it")
-		s.Discard()
-		first = 0
+	if s.Executor.Dialect() == before {
+		return s.Feed(ctx, inputName, len(s.lines), line)
 	}
-	for i := first; i < len(s.lines); i++ {
-		if err := s.Feed(ctx, inputName, i+1, s.lines[i]); err != nil {
+	s.Console.Note("switching to the " + s.Executor.Dialect().String() + " dialect; .dialect changes it")
+	s.Discard()
+	for i, line := range strings.Split(unrun, "\n") {
+		if err := s.Feed(ctx, inputName, i+1, line); err != nil {
 			return err
 		}
 	}

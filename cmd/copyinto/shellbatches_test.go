@@ -44,3 +44,15 @@ func TestShellLoadsByTheRulesThatTheLoadShows(t *testing.T) {
 	term.press(keyCtrlD)
 	w.expect(term.shell, 0)
 }
+
+func TestShellRunsNothingTwiceWhenItFindsTheDialect(t *testing.T) {
+	t.Parallel()
+	w := newWorkplace(t)
+	term := w.openShell()
+	term.press("", "snowflake> ")
+	term.press("CREATE TABLE u (id int);\r", "successfully created", "snowflake> ")
+	term.press("INSERT INTO u VALUES (21); SELECT\r", "inserted", "-> ")
+	term.press("SUM(id) * 2 FROM dbo.u;\r", " 42 |", "sqlserver> ")
+	term.press(keyCtrlD)
+	w.expect(term.shell, 0)
+}

@@ -107,6 +107,9 @@ func Open(ctx context.Context, options Options, process Process) (*Client, error
 	c.Console.Secrets = &c.Executor.Secrets
 	c.keepGoing(options.KeepGoing)
 	c.Executor.Interpreter.Interactive, c.Splitter.Interactive = options.Interactive, options.Interactive
+	for _, command := range Commands() {
+		c.Splitter.DotCommands = append(c.Splitter.DotCommands, command.Name)
+	}
 
 	c.settled, c.chosen = options.Dialect != nil, options.Dialect != nil
 	if c.chosen {

@@ -40,7 +40,9 @@ type firstValueOutput struct {
 	first string
 }
 
-func (o *firstValueOutput) ResultSet(columns []rows.Column, cursor rows.Cursor, settings value.Settings) (int64, error) {
+func (o *firstValueOutput) ResultSet(
+	columns []rows.Column, cursor rows.Cursor, settings value.Settings,
+) (int64, error) {
 	data, err := rows.Collect(cursor)
 	if err != nil {
 		return 0, err

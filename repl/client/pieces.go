@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strconv"
 	"time"
 
 	"copyinto/executor"
@@ -29,6 +30,13 @@ func (c *Client) take(ctx context.Context, name string, number int, line string)
 			return err
 		}
 		c.spoiled = c.spoiled || err != nil // the shell reads on, lest the rest of a procedure run as statements
+	}
+	if filled.unknown != "" {
+		if err := c.runWaiting(ctx); err != nil {
+			return err
+		}
+		warning := warnUnknownReference.New(name, strconv.Itoa(number), filled.unknown)
+		c.Console.Warn(warning.WithHint("define it, or write && for an ampersand"), false)
 	}
 	pieces, tooLong := c.Splitter.Feed(name, number, filled.text, filled.secrets...)
 	if c.spoiled {

@@ -23,6 +23,8 @@ var (
 
 var errUndefinedVariable = &diag.Kind{Text: "'{1}' scripting variable not defined."}
 
+var warnUnknownReference = &diag.Kind{Text: "{1}:{2}: {3} names no variable, so it stays as text"}
+
 func newVariables(given map[string]string) variables {
 	v := variables{values: map[string]string{}}
 	for name, text := range given {
@@ -58,6 +60,8 @@ type filledLine struct {
 	text string
 	// secrets span the values of the variables that are named like one.
 	secrets []diag.Span
+	// unknown is a reference that names no variable, where the script has asked for substitution.
+	unknown string
 }
 
 // fill replaces each reference in a line.
@@ -76,7 +80,7 @@ func (c *Client) fill(line string, references *regexp.Regexp, valueOf func(refer
 		text.WriteString(value)
 		copied = match[1]
 	}
-	return filledLine{text.String() + line[copied:], secrets}
+	return filledLine{text: text.String() + line[copied:], secrets: secrets}
 }
 
 // substitute fills in a line's variables. The error names one that sqlcmd would stop at.
@@ -125,10 +129,18 @@ func (c *Client) fillSnowSQL(line string) filledLine {
 	if !substitutes || !strings.Contains(line, "&") {
 		return filledLine{text: line}
 	}
-	return c.fill(line, snowSQLVariable(), func(reference string) string {
-		if reference == "&&" && v.snowSQL != nil {
+	unknown := ""
+	filled := c.fill(line, snowSQLVariable(), func(reference string) string {
+		text := v.valueOr(reference)
+		switch {
+		case v.snowSQL == nil:
+		case reference == "&&":
 			return "&"
+		case text == reference && c.isCode(line, reference):
+			unknown = reference
 		}
-		return v.valueOr(reference)
+		return text
 	})
+	filled.unknown = unknown
+	return filled
 }
