@@ -2,6 +2,7 @@ package scan
 
 import (
 	"bytes"
+	"cmp"
 	"strings"
 
 	"copyinto/planner/fault"
@@ -17,6 +18,8 @@ const (
 	// firstFieldReach is the same for the first field. It is short, because a file with
 	// another separator has only such lines, and each of them searches that far.
 	firstFieldReach = 512
+	// mostBrokenFields bounds the texts with line breaks in one record, and so the cost of many short rows.
+	mostBrokenFields = 8
 )
 
 // Fit is what a text says about being the value of a field.
@@ -106,6 +109,9 @@ func (j *joiner) weigh(data []byte, start int) verdict {
 	}
 	reach := int(first.End) + joinReach
 	data = data[:min(reach, len(data))]
+	if j.breaksTooOften(data, first) {
+		return apart
+	}
 	var room [32]Field
 	fields := room[:min(int(width), len(room))]
 	if int(width) > len(room) {
@@ -125,8 +131,26 @@ func (j *joiner) weigh(data []byte, start int) verdict {
 	return j.compare(data, first, joined, fields)
 }
 
+func (j *joiner) breaksTooOften(data []byte, first Record) bool {
+	broken := 0
+	for line, fields := first, first.Fields; int(fields) < j.runOn.format.Width && int(line.End) < len(data); {
+		if line.Fields > 1 {
+			broken++
+		}
+		if broken > mostBrokenFields {
+			return true
+		}
+		line = j.lineAt(data, int(line.End), nil)
+		fields += line.Fields - 1
+	}
+	return false
+}
+
 // weighFirstField judges a line with no field terminator. A number takes the blank lines before it, and a text does not.
 func (j *joiner) weighFirstField(data []byte, first Record) verdict {
+	if !bytes.Contains(data[first.End:], []byte(cmp.Or(j.runOn.layout(0).Terminator, j.runOn.format.FieldTerminator))) {
+		return apart
+	}
 	r := Record{Start: first.Start, Fields: 1}
 	end := j.runOn.streamField(data, int(first.Start), &r)
 	if end.endsRow {
