@@ -27,7 +27,8 @@ func TestADatabaseThatWasAwayFindsItsFiles(t *testing.T) {
 		w.query(createNumbered + "CREATE STAGE s; PUT file://" + file + " @s; PUT file://" + file + " @~;" +
 			"COPY INTO t FROM @s ON_ERROR = CONTINUE")
 	}
-	const kept = "SELECT (SELECT COUNT(*) FROM @s), (SELECT COUNT(*) FROM @~), (SELECT LISTAGG(value) FROM copyinto.rejects)"
+	const kept = `SELECT (SELECT COUNT(*) FROM @s), (SELECT COUNT(*) FROM @~),
+		(SELECT LISTAGG(value) FROM copyinto.rejects)`
 	fill("a.csv")
 	must.Do(os.Rename(w.path("a.db"), w.path("away.db")))
 
@@ -69,7 +70,8 @@ func TestTheOpenDatabaseIsNeverADestination(t *testing.T) {
 	t.Parallel()
 	w := newWorkplace(t)
 	w.write("in/a.db", "1,a\nx,b\n")
-	w.query(createNumbered + "COPY INTO t FROM 'in/a.db' ON_ERROR = CONTINUE; PUT file://in/a.db @~ AUTO_COMPRESS = FALSE")
+	w.query(createNumbered + "COPY INTO t FROM 'in/a.db' ON_ERROR = CONTINUE")
+	w.query("PUT file://in/a.db @~ AUTO_COMPRESS = FALSE")
 	must.Do(os.Symlink("a.db", w.path("link")))
 	must.Do(os.Symlink("a.db.copyinto", w.path("folder")))
 	run := func(sql string) *process {
@@ -150,7 +152,8 @@ func TestHistoryCanBeReadInAReadOnlyFolder(t *testing.T) {
 	for _, fileMode := range []fs.FileMode{0o644, 0o444} {
 		setModes(0o555, fileMode)
 		w.expect(run("a.db", `SELECT status, rows_loaded FROM copyinto.loads; SELECT value, raw FROM copyinto.rejects;
-			COPY INTO t FROM 'a.csv' FORCE = TRUE VALIDATION_MODE = RETURN_ERRORS`), 0, "Partially loaded,1", `x,"x,b`, "Numeric value")
+			COPY INTO t FROM 'a.csv' FORCE = TRUE VALIDATION_MODE = RETURN_ERRORS`),
+			0, "Partially loaded,1", `x,"x,b`, "Numeric value")
 		w.expect(run("a.db", "SHOW TABLES"), 0)
 		w.expect(run("bare.db", "SHOW TABLES"), 0)
 	}

@@ -18,7 +18,7 @@ import (
 )
 
 var (
-	mixRuns = flag.Int("mix-runs", 12, "how many processes each worker of TestProcessesAccountForEveryRowAndValue starts")
+	mixRuns = flag.Int("mix-runs", 12, "how many processes each worker of the model test starts")
 	mixSeed = flag.Uint64("mix-seed", 1, "the seed of that test's statements")
 )
 
@@ -75,7 +75,8 @@ func (w *workplace) serverStep(random *rand.Rand, number int) mixStep {
 		write, step.loaded = "BULK INSERT live FROM '"+name+"' WITH (FIELDTERMINATOR = ',');", step.rows
 	}
 	show := fmt.Sprintf("SELECT 'gone', %s FROM live WHERE step = %d;", rowColumns, number)
-	rename := fmt.Sprintf("SELECT 'renamed', NEXT VALUE FOR places, %d; EXEC sp_rename 'live', 'old_%[1]d';", number) + createLive
+	rename := fmt.Sprintf("SELECT 'renamed', NEXT VALUE FOR places, %d; EXEC sp_rename 'live', 'old_%[1]d';", number)
+	rename += createLive
 	switch random.IntN(10) {
 	case 0:
 		step.sql, step.loaded = "BEGIN TRAN;"+write+show+"ROLLBACK;", 0
@@ -87,8 +88,8 @@ func (w *workplace) serverStep(random *rand.Rand, number int) mixStep {
 		undone := strings.Replace(rename, "renamed", "taken", 1)
 		step = mixStep{number: number, sql: "BEGIN TRAN;" + undone + "ROLLBACK;"}
 	case 4:
-		step = mixStep{number: number, sql: fmt.Sprintf(`DELETE live OUTPUT 'gone', deleted.step, deleted.n, deleted.place,
-			deleted.id, CAST(deleted.version AS bigint) WHERE id %% 7 = %d;`, random.IntN(7))}
+		step = mixStep{number: number, sql: fmt.Sprintf(`DELETE live OUTPUT 'gone', deleted.step, deleted.n,
+			deleted.place, deleted.id, CAST(deleted.version AS bigint) WHERE id %% 7 = %d;`, random.IntN(7))}
 	case 5:
 		step = mixStep{number: number, sql: "DECLARE @n bigint = NEXT VALUE FOR places; SELECT 'taken', @n;"}
 	default:
@@ -116,7 +117,8 @@ func snowflakeStep(random *rand.Rand, number int) mixStep {
 	return step
 }
 
-// runMixed runs a process, and reports whether it succeeded. The only failure allowed is a wait for the lock that ran out.
+// runMixed runs a process, and reports whether it succeeded.
+// The only failure allowed is a wait for the lock that ran out.
 func (w *workplace) runMixed(account *mixAccount, args ...string) (results string, succeeded bool) {
 	p := w.command(append(args, "--db", "a.db", "--format", "csv", "--mount", "@s=stage")...)
 	var shown bytes.Buffer
@@ -140,7 +142,8 @@ func (w *workplace) work(account *mixAccount, worker int) {
 		kind := random.IntN(6)
 		if kind == 0 {
 			table := "quick_" + strconv.Itoa(run/3)
-			_, succeeded := w.runMixed(account, "load", "stage/0.csv", "--no-header", "--table", table, "--dialect", "sqlserver")
+			_, succeeded := w.runMixed(account, "load", "stage/0.csv", "--no-header",
+				"--table", table, "--dialect", "sqlserver")
 			account.addQuickLoad(table, succeeded)
 			continue
 		}
@@ -227,7 +230,8 @@ func TestProcessesAccountForEveryRowAndValue(t *testing.T) {
 	w.checkLoads(account)
 	w.expectSound()
 	t.Logf("%d processes, %d transactions, %d rows, %d renames, %d other sequence values, %d gave up on the lock",
-		mixWorkers**mixRuns, len(account.done), len(account.rows), len(account.renamed), len(account.taken), account.refused)
+		mixWorkers**mixRuns, len(account.done), len(account.rows), len(account.renamed), len(account.taken),
+		account.refused)
 }
 
 // checkRows finds each row that a step wrote exactly once, and no other.
@@ -264,7 +268,8 @@ func (w *workplace) checkCounters(a *mixAccount) {
 		if cmp.Or(row.table, table) != table {
 			w.Errorf("%+v belongs in %s", row, table)
 		}
-		places, versions, ids[table] = append(places, row.place), append(versions, row.version), append(ids[table], row.id)
+		places, versions = append(places, row.place), append(versions, row.version)
+		ids[table] = append(ids[table], row.id)
 	}
 	// A commit that gives up on the lock may have used values that nobody saw.
 	gapless := a.refused == 0
@@ -304,5 +309,6 @@ func (w *workplace) checkLoads(a *mixAccount) {
 		w.expectQuery("SELECT COUNT(*) FROM "+table, strconv.Itoa(rows))
 		loaded += rows
 	}
-	w.expectQuery("SELECT SUM(rows_loaded), COUNT(*) - COUNT(DISTINCT load_id) FROM copyinto.loads", fmt.Sprintf("%d,0", loaded+copied))
+	const history = "SELECT SUM(rows_loaded), COUNT(*) - COUNT(DISTINCT load_id) FROM copyinto.loads"
+	w.expectQuery(history, fmt.Sprintf("%d,0", loaded+copied))
 }

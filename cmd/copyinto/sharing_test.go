@@ -58,7 +58,7 @@ func (r *openRun) run(sql string) (last string) {
 	return ""
 }
 
-// close sends the last SQL, if any, and checks how the run ends.
+// close ends the input, and checks how the run ends.
 func (r *openRun) close(status int, fragments ...string) {
 	r.w.Helper()
 	must.Do(r.input.Close())
@@ -89,14 +89,16 @@ func TestLoadsThatCreateOneTableAllKeepTheirRows(t *testing.T) {
 	w := newWorkplace(t)
 	w.write("q.csv", "id,note\n"+numbered(0, 1000, 0))
 	load := func(flags ...string) *process {
-		return w.command(append([]string{"load", "q.csv", "--table", "t", "--db", "a.db", "--dialect", "sqlserver"}, flags...)...)
+		args := []string{"load", "q.csv", "--table", "t", "--db", "a.db", "--dialect", "sqlserver"}
+		return w.command(append(args, flags...)...)
 	}
 	loads := []*process{load(), load(), load("--partial")}
 	w.whileWaiting("", loads...)
 	for _, p := range loads {
 		w.expect(p, 0)
 	}
-	w.expectQuery("SELECT COUNT(*), (SELECT COUNT(*) FROM information_schema.tables WHERE table_name = 't') FROM t", "3000,1")
+	w.expectQuery("SELECT COUNT(*) FROM t", "3000")
+	w.expectQuery("SELECT COUNT(*) FROM information_schema.tables WHERE table_name = 't'", "1")
 }
 
 func TestAWriteThatWaitedSeesTheNewCatalog(t *testing.T) {
@@ -109,7 +111,8 @@ func TestAWriteThatWaitedSeesTheNewCatalog(t *testing.T) {
 		"CREATE AS":   {"snowflake", "CREATE TABLE c AS SELECT * FROM old", "SELECT COUNT(*) FROM c", "0"},
 		"SELECT INTO": {"sqlserver", "SELECT * INTO c FROM old", "SELECT COUNT(*) FROM c", "0"},
 		"a new trigger": {
-			"sqlserver", "CREATE TRIGGER g ON t AFTER INSERT AS INSERT old VALUES (1)\nGO\nINSERT t VALUES (8)", counts, "2,1",
+			"sqlserver", "CREATE TRIGGER g ON t AFTER INSERT AS INSERT old VALUES (1)\nGO\nINSERT t VALUES (8)",
+			counts, "2,1",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -144,7 +147,8 @@ func TestChangesToOneObjectAreAllKept(t *testing.T) {
 	}
 	w.write("in/a.csv", "a|b\n1|2\n")
 	const use = "CALL p(1); CALL p(1, 2); SELECT LISTAGG($2) || '!' FROM @s (FILE_FORMAT => 'f')"
-	w.expect(w.command("--db", "a.db", "--dialect", "snowflake", "--format", "csv", "--mount", "@s=in", "-c", use), 0, "\n2!\n")
+	reader := w.command("--db", "a.db", "--dialect", "snowflake", "--format", "csv", "--mount", "@s=in", "-c", use)
+	w.expect(reader, 0, "\n2!\n")
 }
 
 func TestOpenRunsNeverShareACounterValue(t *testing.T) {
@@ -223,11 +227,14 @@ func TestChangesBetweenTwoBatches(t *testing.T) {
 			w.write("a.csv", numbered(0, 60, 2))
 			w.expect(w.inDialect("sqlserver", createTables), 0)
 			var output strings.Builder
-			process := client.Process{Dir: w.dir, Stdout: &output, Stderr: &output, Clock: time.Now, NewID: uuid.NewString}
+			process := client.Process{
+				Dir: w.dir, Stdout: &output, Stderr: &output, Clock: time.Now, NewID: uuid.NewString,
+			}
 			loader := must.Get(client.Open(t.Context(), client.Options{DB: "a.db", Format: "csv"}, process))
 			loader.Executor.DB.OnCommit(func() error { return w.inDialect("sqlserver", c.change).Run() })
 			load := strings.NewReader(`BULK INSERT t FROM 'a.csv'
-				WITH (FORMAT = 'CSV', ROWTERMINATOR = '0x0a', BATCHSIZE = 20, CHECK_CONSTRAINTS) ON ERROR REDIRECT ERRORS INTO bad`)
+				WITH (FORMAT = 'CSV', ROWTERMINATOR = '0x0a', BATCHSIZE = 20, CHECK_CONSTRAINTS)
+				ON ERROR REDIRECT ERRORS INTO bad`)
 			status := loader.Finish(t.Context(), loader.Run(t.Context(), []client.Script{{Name: "load", Text: load}}))
 			must.Do(loader.Close())
 			if status != c.status {

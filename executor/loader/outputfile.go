@@ -23,7 +23,9 @@ type outputFile struct {
 }
 
 // openOutputFile fails, before any row is read, if the file could not be appended to.
-func openOutputFile(ctx context.Context, files *storage.Files, location plan.Location, header []byte) (*outputFile, error) {
+func openOutputFile(
+	ctx context.Context, files *storage.Files, location plan.Location, header []byte,
+) (*outputFile, error) {
 	f := &outputFile{files: files, location: location, header: header}
 	if _, err := f.lead(ctx); err != nil {
 		return nil, err

@@ -162,7 +162,9 @@ func (in *Interpreter) sql(ctx context.Context, stmt grammar.Statement) (*sessio
 }
 
 // defineUnderLock takes the write lock first, since define reads the objects that it then changes.
-func (in *Interpreter) defineUnderLock(ctx context.Context, stmt grammar.Statement) (result *session.Result, handled bool, err error) {
+func (in *Interpreter) defineUnderLock(
+	ctx context.Context, stmt grammar.Statement,
+) (result *session.Result, handled bool, err error) {
 	switch stmt.(type) {
 	case *grammar.CreateProcedure, *grammar.CreateTrigger, *grammar.CreateTask, *grammar.LinkTask,
 		*grammar.TriggerMode, *grammar.AlterTable, *grammar.AlterObject, *grammar.Drop:

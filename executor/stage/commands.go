@@ -19,8 +19,11 @@ import (
 
 var (
 	errNothingToGet  = &diag.Kind{Text: "there are no files to get under {1}"}
-	warnRemovedEarly = &diag.Kind{Text: "REMOVE of {1} that the open transaction loaded: Snowflake deletes at once, so a ROLLBACK there loses the rows"}
-	errSameName      = &diag.Kind{Text: "'{1}' and '{2}' would both become {3}, since folders are not kept"}
+	warnRemovedEarly = &diag.Kind{
+		Text: "REMOVE of {1} that the open transaction loaded: Snowflake deletes at once, " +
+			"so a ROLLBACK there loses the rows",
+	}
+	errSameName = &diag.Kind{Text: "'{1}' and '{2}' would both become {3}, since folders are not kept"}
 )
 
 func checkFlattened(files []*storage.File) error {
@@ -35,7 +38,8 @@ func checkFlattened(files []*storage.File) error {
 }
 
 func writeFile(
-	ctx context.Context, s *session.Session, target plan.Location, content io.Reader, compression string, overwrite bool,
+	ctx context.Context, s *session.Session, target plan.Location, content io.Reader,
+	compression string, overwrite bool,
 ) (*storage.File, error) {
 	out, err := createFile(ctx, s, target, compression, overwrite)
 	if err != nil {
@@ -129,9 +133,11 @@ func remove(ctx context.Context, s *session.Session, stmt *grammar.Remove) (*ses
 	})
 }
 
-// removeAtCommit takes on the files that the open transaction has loaded, unless the run is exact, and reports whether it did.
+// removeAtCommit takes on the files that the open transaction has loaded, unless the run is exact.
+// It reports whether it did.
 func removeAtCommit(ctx context.Context, s *session.Session, found []*storage.File) bool {
-	loaded := slices.DeleteFunc(slices.Clone(found), func(file *storage.File) bool { return !s.Files.IsUncommitted(file) })
+	isSafe := func(file *storage.File) bool { return !s.Files.IsUncommitted(file) }
+	loaded := slices.DeleteFunc(slices.Clone(found), isSafe)
 	if len(loaded) == 0 {
 		return false
 	}

@@ -21,7 +21,9 @@ type outFile struct {
 	stored atomic.Int64
 }
 
-func createFile(ctx context.Context, s *session.Session, target plan.Location, compression string, overwrite bool) (*outFile, error) {
+func createFile(
+	ctx context.Context, s *session.Session, target plan.Location, compression string, overwrite bool,
+) (*outFile, error) {
 	create := s.Files.CreateNew
 	if overwrite {
 		create = s.Files.Create

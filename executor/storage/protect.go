@@ -13,7 +13,7 @@ import (
 
 var (
 	errProtected = &diag.Kind{Text: "cannot {2} '{1}': it is part of the open database"}
-	errOnlyCopy  = &diag.Kind{Text: "'{1}' was loaded into a temporary database, so it is the only lasting copy of its rows"}
+	errOnlyCopy  = &diag.Kind{Text: "'{1}' was loaded into a temporary database, and is the only lasting copy"}
 	errReplaced  = &diag.Kind{Text: "'{1}' has changed since it was read"}
 
 	errIsDatabase = errors.New("it is part of the open database")
@@ -22,7 +22,7 @@ var (
 // journalSuffixes follow a database's name in those of the files that SQLite keeps beside it.
 var journalSuffixes = []string{"-journal", "-wal", "-shm"}
 
-// isDatabase reports whether a key is the open database, by any name, or its journal. info is nil if there is no such file.
+// isDatabase reports whether a key is the open database, by any name, or its journal. info may be nil.
 // Not even a read is safe: closing the file would drop the locks that SQLite holds on it.
 func (d disk) isDatabase(key string, info fs.FileInfo) bool {
 	for _, suffix := range journalSuffixes {

@@ -86,7 +86,8 @@ func (db *DB) ReadLocked(open func() (rows.Cursor, error)) (rows.Cursor, error) 
 	return held, nil
 }
 
-// checkInPlace fails if the file has lost its name. SQLite would commit to it all the same, and nobody could find the rows.
+// checkInPlace fails if the file has lost its name.
+// SQLite would commit to it all the same, and nobody could find the rows.
 func (db *DB) checkInPlace() error {
 	named, err := os.Stat(db.path)
 	if err != nil || !os.SameFile(named, db.file) {
