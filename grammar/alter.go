@@ -139,15 +139,18 @@ func (c cursor) repeatedHeading(d *DropElements) {
 // AlterColumn changes a column. T-SQL always gives a Type; Snowflake gives one change at a time.
 type AlterColumn struct {
 	place
-	Name        Ident      `parser:"'COLUMN'? @@"`
-	DropNotNull bool       `parser:"( (?= 'DROP' 'NOT') @('DROP' 'NOT' 'NULL')"`
-	DropDefault bool       `parser:"| @('DROP' 'DEFAULT')"`
-	SetDefault  Expr       `parser:"| (?= 'SET' 'DEFAULT') 'SET' 'DEFAULT' @@"`
-	Comment     *String    `parser:"| 'COMMENT' @@ | 'UNSET' 'COMMENT'"`
-	Type        *Type      `parser:"| (?= 'SET' | 'NOT' | Word | Quoted | 'DOUBLE' | 'NATIONAL') ('SET' ('DATA' 'TYPE')? | 'TYPE')? @@?"`
-	Collation   *Collation `parser:"('COLLATE' @@)?"`
-	NotNull     bool       `parser:"( @('NOT' 'NULL')"`
-	Null        bool       `parser:"| @'NULL' )? )"`
+	Name Ident `parser:"'COLUMN'? @@"`
+	// Property is one that T-SQL adds or drops, and that changes no value.
+	Property    Words       `parser:"( (?= ('ADD':Keyword | 'DROP') ('ROWGUIDCOL' | 'PERSISTED' | 'SPARSE' | 'MASKED' | 'NOT' 'FOR')) @(('ADD' | 'DROP') (Word | 'NOT' 'FOR' 'REPLICATION'))"`
+	Mask        *OptionList `parser:"((?= 'WITH' '(' 'FUNCTION') 'WITH' @@)?"`
+	DropNotNull bool        `parser:"| (?= 'DROP' 'NOT') @('DROP' 'NOT' 'NULL')"`
+	DropDefault bool        `parser:"| @('DROP' 'DEFAULT')"`
+	SetDefault  Expr        `parser:"| (?= 'SET' 'DEFAULT') 'SET' 'DEFAULT' @@"`
+	Comment     *String     `parser:"| 'COMMENT' @@ | 'UNSET' 'COMMENT'"`
+	Type        *Type       `parser:"| (?= 'SET' | 'NOT' | Word | Quoted | 'DOUBLE' | 'NATIONAL') ('SET' ('DATA' 'TYPE')? | 'TYPE')? @@?"`
+	Collation   *Collation  `parser:"('COLLATE' @@)?"`
+	NotNull     bool        `parser:"( @('NOT' 'NULL')"`
+	Null        bool        `parser:"| @'NULL' )? )"`
 }
 
 // RenameElement renames a column or a constraint.

@@ -3,6 +3,7 @@ package grammar
 import (
 	"strings"
 
+	"github.com/alecthomas/participle/v2"
 	"github.com/alecthomas/participle/v2/lexer"
 )
 
@@ -43,6 +44,9 @@ func (c cursor) batchRule() statementRule {
 	case "RAISERROR":
 		return as[RaiseError]
 	case "WAITFOR":
+		if c.at("WAITFOR", "(", "RECEIVE") || c.at("WAITFOR", "(", "GET") {
+			return cursor.gapStatement
+		}
 		return as[WaitFor]
 	case "OPEN", "CLOSE", "DEALLOCATE":
 		if next := c.ahead(2).Value; next == "KEY" {
@@ -188,7 +192,7 @@ func (c cursor) set() Statement {
 
 // single reads the one statement that IF, ELSE or WHILE governs.
 func (c cursor) single() Body {
-	s := c.runnable()
+	s := c.statement()
 	if s == nil {
 		c.fail()
 	}
@@ -221,9 +225,21 @@ func (c cursor) goTo() Statement {
 
 type tsqlProcedure struct {
 	Creation
-	Parameters []*Parameter  `parser:"('(' (@@ (',' @@)*)? ')' | (?= Variable) @@ (',' @@)*)?"`
-	With       moduleOptions `parser:"@@? ('FOR' 'REPLICATION')?"`
-	Body       Body          `parser:"'AS' @@"`
+	Number     *procedureNumber `parser:"@@?"`
+	Parameters []*Parameter     `parser:"('(' (@@ (',' @@)*)? ')' | (?= Variable) @@ (',' @@)*)?"`
+	With       moduleOptions    `parser:"@@? ('FOR' 'REPLICATION')?"`
+	Body       Body             `parser:"'AS' @@?"`
+}
+
+// procedureNumber is the ;2 after a procedure's name.
+type procedureNumber struct{}
+
+// Parse implements participle.Parseable.
+func (*procedureNumber) Parse(lex *lexer.PeekingLexer) error {
+	if !(cursor{lex}).takeGap(&procedureNumberGaps) {
+		return participle.NextMatch
+	}
+	return nil
 }
 
 // moduleOptions are the WITH of a procedure or a trigger.

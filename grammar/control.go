@@ -16,7 +16,7 @@ type Body struct{ Statements []Statement }
 func (b *Body) Parse(lex *lexer.PeekingLexer) error {
 	c := cursor{lex}
 	c.skipSemicolons()
-	for s := c.runnable(); s != nil; s = c.runnable() {
+	for s := c.statement(); s != nil; s = c.statement() {
 		b.Statements = append(b.Statements, s)
 		c.endStatement()
 	}
@@ -115,7 +115,7 @@ type Declare struct {
 type Assign struct {
 	statement
 	Name      VariableName `parser:"@@ ':='"`
-	Statement Statement    `parser:"( (?= '(' ('EXECUTE' | 'CALL' | 'COPY' | 'SHOW' | 'LIST' | 'LS' | 'DESCRIBE' | 'INSERT' | 'UPDATE' | 'DELETE' | 'MERGE')) '(' @@ ')'"`
+	Statement Statement    `parser:"( (?= '(' ('EXECUTE' | 'CALL' | 'COPY' | 'SHOW' | 'LIST' | 'LS' | 'DESCRIBE' | 'INSERT' | 'UPDATE' | 'DELETE' | 'MERGE' | 'CREATE' | 'ALTER' | 'DROP' | 'GRANT' | 'REVOKE' | 'DESC' (Word | 'TABLE') | 'TRUNCATE' (Word | 'TABLE') | 'REMOVE' Stage)) '(' @@ ')'"`
 	Value     Expr         `parser:"| @@ )"`
 }
 
@@ -241,6 +241,9 @@ func (c cursor) routine(kind Kind) Statement {
 		return required[CreateTrigger](c)
 	case c.tsql():
 		rule := required[tsqlProcedure](c)
+		if rule.Body.Statements == nil { // scripts create an empty procedure, to ALTER it next
+			rule.Body.Statements = []Statement{&Nothing{}}
+		}
 		return &CreateProcedure{Creation: rule.Creation, Parameters: rule.Parameters, Body: rule.Body}
 	}
 	rule := required[snowflakeProcedure](c)

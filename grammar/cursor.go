@@ -121,7 +121,7 @@ func parserFor[T any]() *participle.Parser[T] {
 		parser, _ = parsers.LoadOrStore(key, participle.MustBuild[T](
 			participle.Lexer(vocabulary{}), participle.UseLookahead(0),
 			production(cursor.optionalExpr), production(cursor.queryBody),
-			production(cursor.tableSource), production(cursor.runnable),
+			production(cursor.tableSource), production(cursor.statement),
 		))
 	}
 	return parser.(*participle.Parser[T])

@@ -67,13 +67,22 @@ func (c cursor) atClass(n int) bool {
 }
 
 func (c cursor) creation(kind Kind) Statement {
+	s := c.creationOf(kind)
+	if created, ok := s.(interface{ mergeConditions() }); ok {
+		created.mergeConditions()
+	}
+	return s
+}
+
+func (c cursor) creationOf(kind Kind) Statement {
 	switch kind {
 	case "TABLE":
 		table := required[CreateTable](c)
-		if table.Columns == nil && table.Like == nil && table.Clone == nil && table.Template == nil && table.Query == nil {
+		copies := table.Like != nil || table.Clone != nil || table.Template != nil || table.Query != nil
+		if table.Columns == nil && !copies && c.lacking().what == "" {
 			c.fail()
 		}
-		table.Options.Items = slices.Concat(table.Leading.Items, table.Options.Items)
+		table.Options.Items = slices.Concat(table.Leading.Items, table.Options.Items, table.Trailing.Items)
 		return table
 	case "VIEW", "MATERIALIZED VIEW":
 		view := required[CreateView](c)

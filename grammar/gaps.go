@@ -38,6 +38,9 @@ var (
 	afterColumnGaps = gaps{
 		snowflake: []gap{gapOf("an outer join with (+)", "( + )")},
 	}
+	likeListGaps = gaps{
+		snowflake: []gap{gapOf("LIKE ANY or ALL over a query", "( SELECT|WITH ... )")},
+	}
 	afterStarGaps = gaps{
 		snowflake: []gap{gapOf("SELECT * ILIKE", "ILIKE <string>")},
 	}
@@ -262,6 +265,19 @@ var (
 var (
 	pipeGaps = gaps{
 		snowflake: []gap{gapOf(pipeOperator, "-> > <statement>")},
+	}
+	statementGaps = gaps{
+		tsql: []gap{gapOf("WAITFOR a message", "WAITFOR ( RECEIVE|GET ... ) [ , TIMEOUT <operand> ]")},
+		snowflake: []gap{
+			gapOf("ASYNC", "ASYNC ( ... )"),
+			gapOf("AWAIT", "AWAIT <word>"),
+			gapOf("CANCEL", "CANCEL <name>"),
+		},
+	}
+	// inlineDefinitions are how Snowflake's WITH starts when it defines something other than a query.
+	inlineDefinitions = []gap{
+		gapOf("an anonymous procedure", "WITH <word> [ ( ... ) ] AS PROCEDURE"),
+		gapOf("a semantic view", "WITH <word> AS SEMANTIC VIEW"),
 	}
 	setGaps = gaps{
 		tsql: []gap{

@@ -22,12 +22,6 @@ type Housekeeping struct {
 	Rest *Remainder
 }
 
-// Unsupported is a valid statement that cannot run here. What names it, such as "COPY FILES".
-type Unsupported struct {
-	statement
-	What string
-}
-
 // Remainder is the rest of a statement, as a run of words and values.
 type Remainder struct {
 	extent
@@ -164,7 +158,7 @@ func (c cursor) endsRemainder() bool {
 		// A forgotten semicolon must not hide the next statement.
 		const starters wordSet = " CREATE INSERT SELECT DELETE UPDATE TRUNCATE MERGE USE PUT CALL BEGIN COMMIT ALTER DROP GRANT "
 		starts := starters.has(t.Value) || c.at("COPY", "INTO")
-		return starts && c.onNewLine() && !wordSet(" , GRANT REVOKE WITH ").has(previous)
+		return c.at("->", ">") || starts && c.onNewLine() && !wordSet(" , GRANT REVOKE WITH ").has(previous)
 	}
 	switch t.Value {
 	case "WITH", "(":

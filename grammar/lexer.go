@@ -160,6 +160,8 @@ func (s *scanner) number() lexer.TokenType {
 	if s.at(0)|0x20 == 'e' && (isDigit(s.at(1)) || signed && isDigit(s.at(2))) {
 		s.pos += 2
 		s.skipWhile(isDigit)
+	} else if s.tsql && s.at(0)|0x20 == 'e' && !isLetter(s.at(1)) { // 1e is 1e0
+		s.pos++
 	}
 	return tokenNumber
 }

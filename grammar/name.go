@@ -142,6 +142,11 @@ func (c cursor) parts() []Ident {
 
 // indirectName reads the argument of IDENTIFIER or TABLE.
 func (c cursor) indirectName() Name {
+	if c.ahead(1).Value == "||" || isWord(c.Peek()) && c.ahead(1).Value == "(" {
+		c.lack("IDENTIFIER of an expression")
+		c.nested(orLevel)
+		return Name{Parts: []Ident{{Text: "IDENTIFIER"}}}
+	}
 	if v := c.variable(); v != nil {
 		return Name{extent: v.extent, Variable: v, Parts: []Ident{{extent: v.extent, Text: v.Name}}}
 	}

@@ -12,7 +12,11 @@ type Creation struct {
 	Kind        Kind  `parser:"@@"`
 	IfNotExists bool  `parser:"((?= 'IF' 'NOT') @('IF' 'NOT' 'EXISTS'))?"`
 	Name        *Name `parser:"@@"`
+	// AfterName is Snowflake's IF NOT EXISTS in its other place. It is in IfNotExists too.
+	AfterName bool `parser:"((?= 'IF':Word 'NOT') @('IF' 'NOT' 'EXISTS'))?"`
 }
+
+func (c *Creation) mergeConditions() { c.IfNotExists = c.IfNotExists || c.AfterName }
 
 // CreateObject creates what options alone describe: a STAGE, FILE FORMAT, EXTERNAL DATA SOURCE,
 // EXTERNAL FILE FORMAT or DATABASE SCOPED CREDENTIAL.

@@ -17,6 +17,9 @@ func (c cursor) primary() Expr {
 			amount := t.Value[strings.IndexAny(t.Value, "-.0123456789"):]
 			return c.typed("MONEY", t, c.signed(t, amount))
 		}
+		if t.Value[len(t.Value)-1]|0x20 == 'e' {
+			return &Literal{Kind: NumberLiteral, Text: t.Value + "0"}
+		}
 		return &Literal{Kind: NumberLiteral, Text: t.Value}
 	case tokenString:
 		c.Next()

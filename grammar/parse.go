@@ -42,7 +42,7 @@ func statementsOf(d dialect.Dialect, source *diag.Source) iter.Seq2[Statement, e
 		for w.more() {
 			var s Statement
 			err := w.read(func(c cursor) {
-				if s = c.runnable(); s == nil {
+				if s = c.statement(); s == nil {
 					c.fail()
 				}
 				c.endStatement()

@@ -250,7 +250,9 @@ func (c cursor) is(x Expr) Expr {
 func (c cursor) like(like *Like) Expr {
 	if c.at("ANY") || c.at("ALL") {
 		like.Quantifier = c.Next().Value
-		like.Patterns = c.list()
+		if !c.takeGap(&likeListGaps) {
+			like.Patterns = c.list()
+		}
 	} else {
 		like.Patterns = []Expr{c.operand(concatLevel)}
 	}

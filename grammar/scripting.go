@@ -37,6 +37,8 @@ func (c cursor) scriptingRule() statementRule {
 		return as[CursorAction]
 	case "FETCH":
 		return as[Fetch]
+	case "ASYNC", "AWAIT", "CANCEL":
+		return cursor.gapStatement
 	case "CALL":
 		return as[CallProcedure]
 	case "EXECUTE":
@@ -48,7 +50,7 @@ func (c cursor) scriptingRule() statementRule {
 		}
 		return as[ExecText]
 	}
-	if strings.HasPrefix(c.Peek().Value, "SYSTEM$LOG") {
+	if strings.HasPrefix(c.Peek().Value, "SYSTEM$LOG") || c.at("SYSTEM$ADD_EVENT") || c.at("SYSTEM$SET_SPAN_ATTRIBUTES") {
 		return func(c cursor) Statement {
 			c.expr() // a line for an event table
 			return &Nothing{}

@@ -23,13 +23,22 @@ func (c cursor) statement() Statement {
 	if rule == nil {
 		return nil
 	}
-	start := c.Peek().Pos
+	start, outer := c.Peek().Pos, c.lacking()
+	c.setLacking(lacking{})
 	c.descend()
 	s := rule(c)
+	if c.at("->") {
+		c.takeGap(&pipeGaps)
+	}
 	c.ascend()
 	*s.bounds() = place{start, c.Peek().Pos}
 	if _, merge := s.(*Merge); merge && c.tsql() && !c.at(";") && (c.Peek().EOF() || c.at("END") || c.rule() != nil) {
 		c.refuse(unterminatedMerge.New().At(s.Span()).WithHint("end the MERGE with a semicolon"))
+	}
+	own := c.lacking()
+	c.setLacking(outer)
+	if own.what != "" {
+		return refusing(s, own.what, c.spanOf(own))
 	}
 	return s
 }
@@ -61,7 +70,7 @@ func (c cursor) rule() statementRule {
 		}
 		return as[Truncate]
 	case "ALTER":
-		if c.at("ALTER", "SESSION") && !c.tsql() {
+		if c.at("ALTER", "SESSION") && !c.at("ALTER", "SESSION", "POLICY") && !c.tsql() {
 			return as[AlterSession]
 		}
 		return cursor.definition
@@ -184,7 +193,8 @@ func (c cursor) tsqlRule() statementRule {
 // The first words of the vendors' statements that no rule reads.
 var (
 	snowflakeLacks = phrases(`EXECUTE ALERT, EXECUTE CODE BUNDLE, EXECUTE DBT PROJECT, EXECUTE DCM PROJECT,
-		EXECUTE EXPERIMENT, EXECUTE INFERENCE JOB SERVICE, EXECUTE JOB SERVICE, EXECUTE NOTEBOOK, EXECUTE STREAMLIT`)
+		EXECUTE EXPERIMENT, EXECUTE INFERENCE JOB SERVICE, EXECUTE JOB SERVICE, EXECUTE NOTEBOOK, EXECUTE SERVICE,
+		EXECUTE STREAMLIT`)
 	tsqlLacks = phrases(`END CONVERSATION, GET CONVERSATION GROUP, MOVE CONVERSATION, READTEXT, RECEIVE,
 		RENAME DATABASE, RESTORE, SEND ON CONVERSATION, SETUSER, SHUTDOWN, UPDATETEXT, WRITETEXT`)
 )
@@ -220,6 +230,12 @@ func unsupported(words int) statementRule {
 
 // withStatement reads common table expressions and the statement that uses them.
 func (c cursor) withStatement() Statement {
+	for _, definition := range inlineDefinitions {
+		if !c.tsql() && c.atForm(definition.form) {
+			c.skipBody()
+			return &Unsupported{What: definition.what}
+		}
+	}
 	with := own[With](c)
 	if !wordSet(" SELECT ( INSERT UPDATE DELETE MERGE ").has(c.Peek().Value) {
 		c.fail()

@@ -19,6 +19,8 @@ type CreateTable struct {
 	// Options are storage hints and properties, such as STAGE_FILE_FORMAT.
 	Options  Properties `parser:"@@?"`
 	Template *Query     `parser:"( 'USING' 'TEMPLATE' @@"`
+	// Trailing are the options after a Template. They are in Options too.
+	Trailing Properties `parser:"@@?"`
 	Query    *Query     `parser:"| 'AS' @@ )?"`
 	Redirect *Redirect  `parser:"@@?"`
 }
@@ -39,6 +41,7 @@ type TableIndex struct {
 	Columnstore bool           `parser:"@'COLUMNSTORE'?"`
 	Columns     []*IndexColumn `parser:"('(' @@ (',' @@)* ')')?"`
 	Include     []Ident        `parser:"('INCLUDE' '(' @@ (',' @@)* ')')?"`
+	Order       []Ident        `parser:"('ORDER' '(' @@ (',' @@)* ')')?"`
 	Where       Expr           `parser:"('WHERE' @@)?"`
 	Options     Properties     `parser:"@@?"`
 }
@@ -224,6 +227,9 @@ func (c cursor) constraint(k *Constraint) {
 	}
 	if properties := optional[constraintProperties](c); properties != nil {
 		k.NotEnforced, k.NoValidate, k.Hints = properties.NotEnforced, properties.NoValidate, properties.Hints
+	}
+	if k.Columns != nil && !c.tsql() && c.at("COMMENT") && c.ahead(1).Type == tokenString {
+		c.take("COMMENT", c.ahead(1).Value)
 	}
 }
 

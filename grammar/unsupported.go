@@ -10,6 +10,22 @@ import (
 // found, and noted with lack. The innermost statement around it then becomes an Unsupported, which
 // fails when it is reached. What encloses that statement, or comes before it, runs.
 
+// Unsupported is a valid statement that cannot run here. What names it, such as "COPY FILES".
+type Unsupported struct {
+	statement
+	What string
+	// at and original are set when only a part of the statement is at fault.
+	at       diag.Span
+	original Statement
+}
+
+// Err is the error that the statement fails with.
+func (u *Unsupported) Err() *diag.Error { return diag.NotSupported.New(u.What).At(u.at).At(u.Span()) }
+
+// Original is the statement without its unsupported syntax, or nil. It must not run: it serves to
+// find the variables and labels that the rest of a batch may use. Walk does not enter it.
+func (u *Unsupported) Original() Statement { return u.original }
+
 // lacking is the first unsupported syntax in a statement. Its what is "" when there is none.
 type lacking struct {
 	what string
@@ -71,22 +87,6 @@ func (c cursor) takeGaps(place *gaps) {
 	}
 }
 
-// runnable is statement, but gives an Unsupported in place of one that has unsupported syntax of its own.
-func (c cursor) runnable() Statement {
-	outer := c.lacking()
-	c.setLacking(lacking{})
-	s := c.statement()
-	if s != nil && c.at("->") && c.takeGap(&pipeGaps) {
-		s.bounds().EndPos = c.Peek().Pos
-	}
-	found := c.lacking()
-	c.setLacking(outer)
-	if s == nil || found.what == "" {
-		return s
-	}
-	return refusing(s, found.what, c.spanOf(found))
-}
-
 // refusing makes the statement that fails in place of s. The branches of an IF before the fault still run.
 func refusing(s Statement, what string, at diag.Span) Statement {
 	if chain, ok := s.(*If); ok {
@@ -98,8 +98,13 @@ func refusing(s Statement, what string, at diag.Span) Statement {
 			return chain
 		}
 	}
-	return &Unsupported{statement: statement{*s.bounds()}, What: what}
+	return &Unsupported{statement: statement{*s.bounds()}, What: what, at: at, original: s}
 }
 
-// Err is the error that the statement fails with.
-func (u *Unsupported) Err() *diag.Error { return diag.NotSupported.New(u.What).At(u.Span()) }
+// gapStatement reads a statement that is one of the statementGaps.
+func (c cursor) gapStatement() Statement {
+	if !c.takeGap(&statementGaps) {
+		c.failAhead(1)
+	}
+	return &Nothing{}
+}

@@ -129,6 +129,7 @@ func (c *changer) alterColumn(written *grammar.AlterColumn) error {
 	}
 	column := &c.t.Columns[i]
 	switch {
+	case written.Property != "": // it changes no value
 	case written.Comment != nil:
 		column.Comment = written.Comment.Value
 	case column.Computed != "":

@@ -21,6 +21,8 @@ var unreadFields = map[string]string{
 	"constraintProperties.Partitioned": "PARTITION", "CreateTrigger.With": "ENCRYPTION", "tsqlProcedure.With": "ENCRYPTION",
 	"alterColumnStorage.Online": "ONLINE", "durability.Delayed": "DELAYED_DURABILITY",
 	"Nothing.Word": "NULL", "With.Recursive": "RECURSIVE",
+	"AlterColumn.Mask": "MASKED", "TableIndex.Order": "ORDER",
+	"Creation.AfterName": "", "CreateTable.Trailing": "", "tsqlProcedure.Number": "",
 	"CreateTable.Leading": "", "CreateView.Leading": "", "Remainder.Items": "", "Unsupported.What": "",
 }
 

@@ -214,6 +214,7 @@ var list = []row{
 	{keywords, `COPY GRANTS, SECURE, ENCRYPTION, MASKED, RESTRICTED, CALLER, OWNER, SELF, EXECUTE AS USER`,
 		"A session is the owner of everything: it is refused nothing, and sees through masks"},
 	{keywords, "TAG, CONTACT, COPY TAGS, VIEW_METADATA", "They label objects"},
+	{keywords, "COMMENT", "On a constraint, it is not kept"},
 	{keywords, "SCHEMABINDING, FORCE", "A view's names are resolved when it is created, and again when it is read"},
 	{keywords, "CACHE, NOORDER", "Values in order, with no gaps, suit any setting"},
 	{keywords, `DEFERRABLE, INITIALLY, DEFERRED, IMMEDIATE, ENABLE, DISABLE, MATCH, FULL, SIMPLE, PARTIAL, CASCADE,

@@ -61,6 +61,11 @@ func (o *Outline) node(n grammar.Node, in nesting) bool {
 	case *grammar.CreateTrigger:
 		o.routine(n, n == in.top, nil, n.Body)
 		return false
+	case *grammar.Unsupported:
+		if n == in.top {
+			in.top = n.Original()
+		}
+		o.visit(n.Original(), in)
 	case *grammar.Declaration:
 		o.declare(n)
 		return false
