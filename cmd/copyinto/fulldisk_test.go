@@ -63,7 +63,7 @@ func TestFullDiskIsNamedAndChangesNothing(t *testing.T) {
 	const source = "(SELECT $1 AS id, $2 AS note FROM @in/good.csv)"
 	for name, c := range map[string]struct{ folder, size, sql, says string }{
 		"database":      {".", "2m", load, "the disk is full"},
-		"transaction":   {".", "2m", "BEGIN; INSERT INTO t VALUES (1, 'a');" + load, "the disk is full"},
+		"transaction":   {".", "2m", "BEGIN; INSERT INTO t VALUES (1, 'a');" + load + "; COMMIT", "the disk is full"},
 		"rejected rows": {"a.db.copyinto", "1m", "COPY INTO t FROM @in/bad.csv ON_ERROR = CONTINUE", "cannot keep the rejected rows"},
 		"log":           {"a.db.copyinto", "8k", load, "load history"},
 		"stage":         {"a.db.copyinto", "1m", "PUT file://" + in + "/good.csv @~ AUTO_COMPRESS = FALSE", "no space left"},

@@ -72,7 +72,7 @@ func get(ctx context.Context, s *session.Session, stmt *grammar.Get) (*session.R
 	if err != nil {
 		return nil, err
 	}
-	return eachFile(found, "file size:number status message", func(file *storage.File) ([]value.Value, error) {
+	return eachFile(ctx, found, "file size:number status message", func(file *storage.File) ([]value.Value, error) {
 		content, err := file.Open(ctx)
 		if err != nil {
 			return nil, err
@@ -104,7 +104,7 @@ func list(ctx context.Context, s *session.Session, stmt *grammar.List) (*session
 	if err != nil {
 		return nil, err
 	}
-	return eachFile(found, "name size:number md5 last_modified", func(file *storage.File) ([]value.Value, error) {
+	return eachFile(ctx, found, "name size:number md5 last_modified", func(file *storage.File) ([]value.Value, error) {
 		sum, err := file.MD5(ctx)
 		modified := file.Modified.UTC().Format("Mon, 2 Jan 2006 15:04:05 GMT")
 		return []value.Value{listedName(selection.Names, file), value.OfInt(file.Size), value.OfText(sum), value.OfText(modified)}, err
@@ -124,7 +124,7 @@ func remove(ctx context.Context, s *session.Session, stmt *grammar.Remove) (*ses
 		return nil, err
 	}
 	waiting := removeAtCommit(ctx, s, found)
-	return eachFile(found, "name result", func(file *storage.File) ([]value.Value, error) {
+	return eachFile(ctx, found, "name result", func(file *storage.File) ([]value.Value, error) {
 		name := listedName(selection.Names, file)
 		if waiting && s.Files.IsUncommitted(file) {
 			return []value.Value{name, value.OfText("to be removed at COMMIT")}, nil
@@ -161,13 +161,26 @@ func selected(ctx context.Context, s *session.Session, selection *stage.Selectio
 	return listing.Files, nil
 }
 
+// noteDone tells of the files that a command had dealt with before it failed, since nothing undoes that.
+func noteDone(err error, files int) error {
+	if files == 0 {
+		return err
+	}
+	failure := diag.From(err)
+	failure.Notes = append(failure.Notes, "it had already dealt with "+session.Count(int64(files), "file"))
+	return failure
+}
+
 // eachFile builds a result with a row for each file.
-func eachFile(found []*storage.File, columns string, visit func(*storage.File) ([]value.Value, error)) (*session.Result, error) {
+func eachFile(ctx context.Context, found []*storage.File, columns string, visit func(*storage.File) ([]value.Value, error)) (*session.Result, error) {
 	data := make([][]value.Value, len(found))
 	for i, file := range found {
-		var err error
-		if data[i], err = visit(file); err != nil {
-			return nil, err
+		err := ctx.Err()
+		if err == nil {
+			data[i], err = visit(file)
+		}
+		if err != nil {
+			return nil, noteDone(err, i)
 		}
 	}
 	return session.Table(stage.Columns(columns), data...), nil

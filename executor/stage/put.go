@@ -46,7 +46,7 @@ func put(ctx context.Context, s *session.Session, stmt *grammar.Put) (*session.R
 	}
 	u := &uploader{Put: p, session: s}
 	const columns = "source target source_size:number target_size:number source_compression target_compression status message"
-	result, err := eachFile(listing.Files, columns, func(file *storage.File) ([]value.Value, error) { return u.upload(ctx, file) })
+	result, err := eachFile(ctx, listing.Files, columns, func(file *storage.File) ([]value.Value, error) { return u.upload(ctx, file) })
 	return result, cmp.Or(err, restage(ctx, s, p.To, u.written))
 }
 
