@@ -152,7 +152,9 @@ func (s *scanner) continuesClock() bool {
 }
 
 func (p *datePieces) separator(s *scanner) bool {
-	s.skipSpaces()
+	if !p.named { // after a month's name, a minus that stands apart is an offset's
+		s.skipSpaces()
+	}
 	if s.take('/') || s.take('-') || s.take('.') {
 		p.separators++
 		return !s.done()
