@@ -28,7 +28,8 @@ var damages = []struct {
 var (
 	warnDamageAvoided = &diag.Kind{Text: "{1} (at {2}): kept whole here, but the server {3}"}
 	warnDamageCopied  = &diag.Kind{Text: "{1} (at {2}): the server {3}"}
-	warnTruncated     = &diag.Kind{Text: "text is cut to fit a variable, a parameter or ISNULL (at {1}), as on the server"}
+
+	warnTruncated = &diag.Kind{Text: "text is cut to fit a variable, a parameter or ISNULL (at {1}), as on the server"}
 )
 
 // reportDamage warns of the hazards that the running statement's expressions have met, once however often it runs.

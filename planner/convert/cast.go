@@ -124,7 +124,8 @@ func (c *cast) isUnpackedMoment() bool {
 	if !c.Dialect.IsTSQL() || c.mode != Explicit || c.convertsExplicitly() {
 		return false
 	}
-	return c.from.Kind.IsTemporal() && c.to.Kind == value.Binary || c.from.Kind == value.Binary && c.to.Kind.IsTemporal()
+	from, to := c.from.Kind, c.to.Kind
+	return from.IsTemporal() && to == value.Binary || from == value.Binary && to.IsTemporal()
 }
 
 // convertsExplicitly lists the conversions that need CAST.

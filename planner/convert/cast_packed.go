@@ -108,17 +108,21 @@ func unpackDecimal(t value.Type, data []byte) (n decimal.Number, ok bool) {
 	if types.IsMoney(t) {
 		return decimal.New(bigEndian(data, 8*types.StorageBytes(t)), t.Scale), true
 	}
-	if len(data) <= decimalHead || len(data) > decimalHead+4*decimalWord || data[0] > types.MaxPrecision || data[1] > data[0] {
+	if len(data) <= decimalHead || len(data) > decimalHead+4*decimalWord {
+		return n, false
+	}
+	precision, scale := int(data[0]), int(data[1])
+	if precision > types.MaxPrecision || scale > precision {
 		return n, false
 	}
 	digits := slices.Clone(data[decimalHead:])
 	slices.Reverse(digits)
 	units := new(big.Int).SetBytes(digits).String()
-	n = decimal.Of(decimal.Parse(units), 0).Shift(-int(data[1]))
+	n = decimal.Of(decimal.Parse(units), 0).Shift(-scale)
 	if data[3] == 0 {
 		n = n.Neg()
 	}
-	return n, len(units) <= int(data[0])
+	return n, len(units) <= precision
 }
 
 // bigEndian reads the last so many bits of data as a signed number.

@@ -19,7 +19,7 @@ var dotNetLetters = map[byte][]element{
 // DotNetModel compiles a custom format of T-SQL's FORMAT, such as yyyy-MM-dd.
 func DotNetModel(format string) *Model { return compileDotNet(format, nil) }
 
-// LocalDotNetModel is DotNetModel where / stands for a culture's separator, and K for the offset of a value that has one.
+// LocalDotNetModel is DotNetModel where / stands for a culture's separator, and K for a value's offset.
 func LocalDotNetModel(format, dateSeparator string, zoned bool) *Model {
 	zone := element{}
 	if zoned {

@@ -39,7 +39,7 @@ func (c *call) comparable(i, j int) (params []value.Type, order value.Type, err 
 	params = []value.Type{order, order}
 	for side, index := range []int{i, j} {
 		switch t, other := c.args[index].Type, c.args[i+j-index].Type; {
-		case t.Kind == value.Binary && other.Kind == value.Binary && other.Padded && 0 < t.Length && t.Length <= other.Length:
+		case padsTo(t, other):
 			params[side] = other // trailing zero bytes do not count
 		case t.Kind == order.Kind && !t.Kind.IsTemporal(), t.Kind.IsExact() && order.Kind.IsExact():
 			params[side] = t // the stored forms agree, and the common type might not hold both
@@ -54,6 +54,12 @@ func (c *call) comparable(i, j int) (params []value.Type, order value.Type, err 
 		}
 	}
 	return params, order, err
+}
+
+// padsTo reports whether binary of type t fits a type of fixed length.
+func padsTo(t, fixed value.Type) bool {
+	bothBinary := t.Kind == value.Binary && fixed.Kind == value.Binary
+	return bothBinary && fixed.Padded && 0 < t.Length && t.Length <= fixed.Length
 }
 
 // comparedNumber is the type of text or a variant that is compared with a decimal.

@@ -187,7 +187,8 @@ func bindNamedPart(c *call) (*Bound, error) {
 // storedPlaces say where stored dates and timestamps have a part, as arguments of substr.
 var storedPlaces = map[part]string{year: "1, 4", month: "6, 2", day: "9, 2", hour: "12, 2", minute: "15, 2", second: "18, 2"}
 
-// holding is the type in which argument i shows part p. T-SQL reads an offset from text, and the 1/300 of a second in datetime.
+// holding is the type in which argument i shows part p.
+// T-SQL reads an offset from text, and the 1/300 of a second in datetime.
 func (c *call) holding(p part, i int) value.Type {
 	switch t := c.temporal(i); {
 	case p == offsetInMinutes && c.args[i].Type.Kind == value.Text:

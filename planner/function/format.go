@@ -80,7 +80,8 @@ func (k *culture) pattern(letter string) string {
 		"f": k.longDate + " " + k.shortTime, "F": k.longDate + " " + k.longTime, "U": k.longDate + " " + k.longTime,
 		"g": k.shortDate + " " + k.shortTime, "G": k.shortDate + " " + k.longTime,
 		"m": k.monthDay, "M": k.monthDay, "y": "MMMM yyyy", "Y": "MMMM yyyy",
-		"s": "yyyy-MM-ddTHH:mm:ss", "u": "yyyy-MM-dd HH:mm:ssZ", "o": roundTrip, "O": roundTrip, "r": internet, "R": internet,
+		"s": "yyyy-MM-ddTHH:mm:ss", "u": "yyyy-MM-dd HH:mm:ssZ",
+		"o": roundTrip, "O": roundTrip, "r": internet, "R": internet,
 	}[letter]
 }
 

@@ -67,7 +67,8 @@ var (
 	}
 )
 
-// CheckTryCast refuses what Snowflake's TRY_CAST and TRY_TO_ functions do: all but text, and a value of the type wanted.
+// CheckTryCast refuses what Snowflake's TRY_CAST and TRY_TO_ functions do.
+// They take only text, and a value of the type wanted.
 func CheckTryCast(d dialect.Dialect, from, to value.Type) error {
 	switch {
 	case d.IsTSQL(), from.Kind == value.Unknown:
@@ -81,7 +82,8 @@ func CheckTryCast(d dialect.Dialect, from, to value.Type) error {
 	return nil
 }
 
-// needsMoment refuses text and numbers where Snowflake reads no date from them. It names the function as the server does.
+// needsMoment refuses text and numbers where Snowflake reads no date from them.
+// It names the function as the server does.
 func (c *call) needsMoment(i int, name string) error {
 	t := c.args[i].Type
 	if c.isTSQL() || t.Kind != value.Text && !t.Kind.IsNumber() {

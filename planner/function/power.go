@@ -58,7 +58,8 @@ func isModerate(x float64) bool { return 1e-280 < x && x < 1e280 }
 
 func power(base, exponent float64) float64 {
 	rough := math.Pow(base, exponent)
-	exact := exponent == 2 || base == math.Trunc(base) && exponent == math.Trunc(exponent) && 1 <= rough && rough < 1<<53
+	whole := base == math.Trunc(base) && exponent == math.Trunc(exponent)
+	exact := exponent == 2 || whole && 1 <= rough && rough < 1<<53
 	if exact || !isModerate(base) || !isModerate(rough) || base == 1 {
 		return rough
 	}

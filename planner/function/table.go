@@ -18,7 +18,8 @@ type entry struct {
 	names string
 	in    dialects
 	arity arity
-	// takes has a letter of operandRules for each argument, and the last repeats. In an entry for all dialects it is T-SQL's.
+	// takes has a letter of operandRules for each argument, and the last repeats.
+	// In an entry for all dialects it is T-SQL's.
 	takes string
 	// inCopy marks what Snowflake allows in a transforming COPY.
 	inCopy bool

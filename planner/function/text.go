@@ -135,7 +135,8 @@ func bindUpper(c *call) (*Bound, error) {
 	if c.isTSQL() {
 		return recasing("upper", strings.ToUpper)(c)
 	}
-	b, err := recasing("upper", func(text string) string { return strings.ToUpper(strings.ReplaceAll(text, "ß", "ss")) })(c)
+	inFull := func(text string) string { return strings.ToUpper(strings.ReplaceAll(text, "ß", "ss")) }
+	b, err := recasing("upper", inFull)(c)
 	if err != nil {
 		return nil, err
 	}

@@ -12,7 +12,7 @@ const (
 	LiteralReplaced
 	// CastReplaced is text that holds what the code page lacks, converted to varchar.
 	CastReplaced
-	// Truncated is text that is too long for a variable, a parameter or an operand, and is cut without a cast that says so.
+	// Truncated is text that is too long for a variable, a parameter or an operand, and is cut with no cast.
 	Truncated
 )
 
