@@ -43,7 +43,8 @@ func TestEveryColumnIsTheVendors(t *testing.T) {
 }
 
 func TestEveryViewIsTheVendors(t *testing.T) {
-	for _, view := range slices.Concat(slices.Collect(maps.Keys(objectViews)), slices.Collect(maps.Keys(declaredViews))) {
+	views := slices.Collect(maps.Keys(objectViews))
+	for _, view := range slices.AppendSeq(views, maps.Keys(declaredViews)) {
 		if !builtin.Has(dialect.SQLServer, builtin.View, "sys", view) {
 			t.Errorf("there is no sys.%s", view)
 		}
