@@ -98,7 +98,8 @@ func (p *Page) mayMean(text string) bool {
 	return !isWestern || strings.ContainsAny(text, "‘’“”…–—«»®™°\u00a0")
 }
 
-// isLikelyUTF8 is false for a text with just one rare character, which a few letters of a code page may spell by chance.
+// isLikelyUTF8 is false for a text with just one rare character,
+// which a few letters of a code page may spell by chance.
 func isLikelyUTF8(text string) bool {
 	beyondASCII := 0
 	for _, r := range text {

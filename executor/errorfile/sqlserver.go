@@ -16,7 +16,8 @@ const companionSuffix = ".Error.Txt"
 var errCannotOpen = &diag.Kind{TSQL: diag.TSQL{Number: 4861, Level: 16, State: 1, Reach: diag.ReachScope,
 	Text: `Cannot bulk load because the file "{1}" could not be opened. Operating system error code {2}.`}}
 
-var warnNoFolder = &diag.Kind{Text: "the folder of ERRORFILE '{1}' is made here if need be, but the server fails with Msg 4861"}
+var warnNoFolder = diag.HazardKind("the folder of ERRORFILE '{1}' is made here if need be, " +
+	"but the server fails with Msg 4861")
 
 const folderHint = "create the folder first"
 
@@ -28,7 +29,7 @@ func prepareServerFiles(ctx context.Context, s *session.Session, errorFile plan.
 		if s.Scope.Server.Exact {
 			return errCannotOpen.New(name, "3(The system cannot find the path specified.)").WithHint(folderHint)
 		}
-		s.Out.Warn(warnNoFolder.New(name).WithHint(folderHint), true)
+		s.Scope.Warn(warnNoFolder.New(name).WithHint(folderHint))
 	}
 	var refusal *diag.Error
 	for _, location := range []plan.Location{errorFile, withSuffix(errorFile, companionSuffix)} {

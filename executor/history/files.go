@@ -146,7 +146,8 @@ func fileView(s *session.Session, spec string, filter fileFilter, f family) *row
 	}}
 }
 
-var warnAborted = diag.HazardKind("the history has a COPY that was aborted: listed here, but Snowflake keeps no row for it")
+var warnAborted = diag.HazardKind("the history has a COPY that was aborted: " +
+	"listed here, but Snowflake keeps no row for it")
 
 // shownStatuses leave out the files whose rows were rolled back, of which Snowflake keeps no record.
 var shownStatuses = []ledger.Status{ledger.Loaded, ledger.PartiallyLoaded, ledger.Failed, ledger.Skipped}

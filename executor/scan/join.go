@@ -146,7 +146,8 @@ func (j *joiner) breaksTooOften(data []byte, first Record) bool {
 	return false
 }
 
-// weighFirstField judges a line with no field terminator. A number takes the blank lines before it, and a text does not.
+// weighFirstField judges a line with no field terminator.
+// A number takes the blank lines before it, and a text does not.
 func (j *joiner) weighFirstField(data []byte, first Record) verdict {
 	if !bytes.Contains(data[first.End:], []byte(cmp.Or(j.runOn.layout(0).Terminator, j.runOn.format.FieldTerminator))) {
 		return apart

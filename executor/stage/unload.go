@@ -37,7 +37,8 @@ var (
 		Text:      "the rows take more than MAX_FILE_SIZE, {1} bytes, and SINGLE = TRUE allows only one file",
 		Snowflake: diag.Snowflake{Code: 100083, State: "22000", Text: "Max file size ({1}) exceeded for unload single file mode."},
 	}
-	warnTooLarge = diag.HazardKind("{1} holds {2} bytes, more than MAX_FILE_SIZE, which Snowflake refuses under SINGLE = TRUE")
+	warnTooLarge = diag.HazardKind("{1} holds {2} bytes, more than MAX_FILE_SIZE, " +
+		"which Snowflake refuses under SINGLE = TRUE")
 )
 
 const largerHint = "raise MAX_FILE_SIZE, up to 5368709120"

@@ -5,6 +5,7 @@ import (
 	"copyinto/planner/expr"
 	"copyinto/planner/plan"
 	"copyinto/planner/types"
+	"copyinto/planner/value"
 	"copyinto/planner/variant"
 )
 
@@ -86,7 +87,7 @@ func (f *files) offer(name string, field plan.Field) {
 }
 
 // pathInFile has the reader of a JSON or Parquet file walk $1:a.b, so that it builds nothing else. It returns nil for any other path.
-func (b *Block) pathInFile(e *grammar.Path) expr.Expr {
+func (b *Block) pathInFile(e *grammar.Path, castToNumber bool) expr.Expr {
 	record, ok := e.X.(*grammar.FieldRef)
 	if !ok || record.Number != 1 {
 		return nil
@@ -98,10 +99,33 @@ func (b *Block) pathInFile(e *grammar.Path) expr.Expr {
 		return nil
 	}
 	f, name := c.item.files, "$1"+path
+	if !castToNumber {
+		// All uses of a path share one field, so that GROUP BY knows them for the same.
+		forgetCast(f.offered, path)
+		forgetCast(f.load.Fields, path)
+	}
 	if f.extras[name] == nil {
-		f.offer(name, plan.Field{Path: path, Type: types.Variant})
+		f.offer(name, plan.Field{Path: path, Type: types.Variant, CastToNumber: castToNumber})
 	}
 	return f.extras[name].read()
+}
+
+func forgetCast(fields []plan.Field, path string) {
+	for i := range fields {
+		if fields[i].Path == path {
+			fields[i].CastToNumber = false
+		}
+	}
+}
+
+// castOperand binds what is cast to a type. A Parquet reader needs to know that a path is to be a number.
+func (b *Block) castOperand(e grammar.Expr, to value.Type) (expr.Expr, error) {
+	if path, ok := e.(*grammar.Path); ok && to.Kind.IsNumber() && b.resolve == nil {
+		if bound := b.pathInFile(path, true); bound != nil {
+			return bound, nil
+		}
+	}
+	return b.bind(e)
 }
 
 // constantPath writes steps that are all keys as a field's path.

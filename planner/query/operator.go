@@ -113,7 +113,7 @@ func (b *Block) cast(e *grammar.Cast) (expr.Expr, error) {
 	if err != nil {
 		return nil, At(err, e.Type)
 	}
-	x, err := b.bind(e.X)
+	x, err := b.castOperand(e.X, to)
 	if err != nil {
 		return nil, err
 	}
@@ -179,7 +179,7 @@ func (b *Block) path(e *grammar.Path) (expr.Expr, error) {
 			return bound, err
 		}
 	}
-	if bound := b.pathInFile(e); bound != nil {
+	if bound := b.pathInFile(e, false); bound != nil {
 		return bound, nil
 	}
 	if len(e.Steps) > longestChain {

@@ -223,7 +223,8 @@ func (c *copying) withSlots(e expr.Expr) expr.Expr {
 	})
 }
 
-// numberOfPath tells the reader of a constant path that it is converted to a number. It returns nil for any other expression.
+// numberOfPath tells the reader of a constant path that it is converted to a number.
+// It returns nil for any other expression.
 func (c *copying) numberOfPath(e expr.Expr) expr.Expr {
 	operand := converted(e)
 	if cast, ok := e.(*expr.Cast); ok {
