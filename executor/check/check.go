@@ -68,9 +68,7 @@ func New(s *session.Session, runner Runner, unordered bool) *Checker {
 // Read checks a Snowflake statement or a T-SQL batch.
 func (c *Checker) Read(ctx context.Context, source *diag.Source) error {
 	c.unit = source.Name
-	if _, known := c.scripts[source.Name]; !known {
-		c.scripts[source.Name] = len(c.scripts)
-	}
+	c.placeOf(source)
 	statements, whole := c.readText(source, 0)
 	if whole {
 		return c.survey.Read(ctx, source, statements)
@@ -81,6 +79,14 @@ func (c *Checker) Read(ctx context.Context, source *diag.Source) error {
 		c.findGaps(ctx, stmt)
 	}
 	return ctx.Err()
+}
+
+// placeOf numbers the scripts as they are met.
+func (c *Checker) placeOf(source *diag.Source) int {
+	if _, known := c.scripts[source.Name]; !known {
+		c.scripts[source.Name] = len(c.scripts)
+	}
+	return c.scripts[source.Name]
 }
 
 // Entering implements script.Observer.

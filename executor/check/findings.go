@@ -40,17 +40,14 @@ type likeness struct{ script, text string }
 
 // add keeps an error that has its place, unless it has been found before. What a server runs is no fault of the script.
 func (c *Checker) add(err *diag.Error, isError bool, restsOn []string) {
-	source, span := err.Source, err.Span
-	if _, inScript := c.scripts[source.Name]; !inScript {
-		source, span = c.survey.Caller()
-	}
+	source, span := c.survey.InScript(err)
 	key := likeness{source.Name, err.Error()}
 	alike := c.findings[key]
 	if len(alike) == mostAlike && alike[mostAlike-1].hasMore {
 		return
 	}
 	f := &finding{Finding: Finding{err, isError && err.Kind != diag.NotSupported}, restsOn: restsOn, order: c.found}
-	f.script, f.at = c.scripts[source.Name], source.ScriptPosition(span.Start)
+	f.script, f.at = c.placeOf(source), source.ScriptPosition(span.Start)
 	switch {
 	case slices.ContainsFunc(alike, func(old *finding) bool { return old.at == f.at }):
 	case len(alike) == mostAlike:

@@ -54,3 +54,25 @@ func bindPart(sc *scope.Scope, relations planner.Relations, n grammar.Node) (bou
 	}
 	return true, err
 }
+
+// choosers are the functions that are refused, when they run, for what one of their arguments names.
+var choosers = map[string]int{"SERVERPROPERTY": 0, "OBJECTPROPERTY": 1, "COLUMNPROPERTY": 2, "HASHBYTES": 0}
+
+// refusedChoice runs such a call, with made-up values for its other arguments. It returns nil unless that is not supported.
+func refusedChoice(sc *scope.Scope, call *grammar.Call) *diag.Error {
+	chooser, chooses := choosers[call.Name]
+	if !chooses || chooser >= len(call.Args) {
+		return nil
+	}
+	if _, isConstant := call.Args[chooser].(*grammar.Literal); !isConstant {
+		return nil
+	}
+	var madeUp grammar.Expr = &grammar.Literal{Kind: grammar.StringLiteral, Text: "1"}
+	probe := *call
+	probe.Args = slices.Repeat([]grammar.Expr{madeUp}, len(call.Args))
+	probe.Args[chooser] = call.Args[chooser]
+	if _, err := planner.Constant(sc, &probe); diag.NotSupported.Is(err) {
+		return diag.From(err)
+	}
+	return nil
+}

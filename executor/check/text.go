@@ -54,6 +54,9 @@ func (c *Checker) readStatement(source *diag.Source, stmt grammar.Statement, dep
 			c.addIn(source, node, true, findings...)
 			c.noteMounts(locations)
 		}
+		if call, ok := node.(*grammar.Call); ok {
+			c.addIn(source, node, false, refusedChoice(&sc, call))
+		}
 		if clause, ok := node.(*grammar.Redirect); ok {
 			c.addIn(source, node, true, redirect.Check(clause))
 			c.addIn(source, node, false, warnNotPortable.New())

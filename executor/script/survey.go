@@ -135,18 +135,22 @@ func (v *Survey) place(err error) *diag.Error {
 }
 
 // Origin says which statement runs the text in hand, when that text is in no file.
-func (v *Survey) Origin() []string { return v.in.frame.origin() }
+func (v *Survey) Origin() []string {
+	if v.in.frame.caller == nil {
+		return nil
+	}
+	return v.in.frame.origin()
+}
 
-// Caller is the innermost statement that stands in a file, and so the place of an error in a text that it built.
-func (v *Survey) Caller() (*diag.Source, diag.Span) {
-	f := v.in.frame
-	for f.source.Name == dynamicSource && f.caller != nil {
-		f = f.caller
+// InScript gives an error's own place or, where that is in a built text, the place of the statement that runs the text.
+func (v *Survey) InScript(err *diag.Error) (*diag.Source, diag.Span) {
+	source, span := err.Source, err.Span
+	for f := v.in.frame; source.Name == dynamicSource && f != nil; f = f.caller {
+		if f.statement != nil {
+			source, span = f.source, f.statement.Span()
+		}
 	}
-	if f.statement == nil {
-		return f.source, diag.Span{}
-	}
-	return f.source, f.statement.Span()
+	return source, span
 }
 
 // execute stands in for the interpreter's.
