@@ -60,7 +60,8 @@ type ColumnDef struct {
 	place
 	Name      Ident
 	Type      *Type
-	Computed  Expr       `parser:"( (?! ',' | ')') ( ((?= 'GENERATED' 'ALWAYS' 'AS' '(':Snowflake) 'GENERATED' 'ALWAYS')? 'AS' @@ ('PERSISTED' | 'VIRTUAL')?"`
+	Computed  Expr       `parser:"( (?! ',' | ')') ( ((?= 'GENERATED' 'ALWAYS' 'AS' '(':Snowflake) 'GENERATED' 'ALWAYS')? 'AS' @@"`
+	Persisted bool       `parser:"(@'PERSISTED' | 'VIRTUAL')?"`
 	Identity  *Identity  `parser:"| @@"`
 	Collation *Collation `parser:"| 'COLLATE' @@"`
 	Comment   *String    `parser:"| 'COMMENT' @@"`

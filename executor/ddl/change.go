@@ -37,6 +37,9 @@ func apply(ctx context.Context, s *session.Session, change *ddl.Change) error {
 	}
 	t = s.DB.Catalog.Tables[t.ID].Clone()
 	t.Constraints = change.Table.Constraints
+	if err := verifyPersisted(ctx, s, old, t); err != nil {
+		return err
+	}
 	if err := verifyNotNull(ctx, s, old, t, change.NotNull); err != nil || len(change.Verify) == 0 {
 		return err
 	}

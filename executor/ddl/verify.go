@@ -35,6 +35,9 @@ var (
 func verifyNotNull(ctx context.Context, s *session.Session, old, t *catalog.Table, columns []string) error {
 	for _, i := range t.Positions(columns) {
 		name := t.Columns[i].Name
+		if t.Columns[i].Persisted {
+			continue
+		}
 		null, err := s.DB.Row(ctx, "SELECT 1 FROM "+t.SQL()+" WHERE "+catalog.Quote(t.Columns[i].Storage)+" IS NULL")
 		switch {
 		case err != nil:
@@ -44,6 +47,32 @@ func verifyNotNull(ctx context.Context, s *session.Session, old, t *catalog.Tabl
 			return errNeedsDefault.New(name, t.Name.Object)
 		default:
 			return errHoldsNulls.New(name, t.NameIn(s.Scope.Settings.Dialect).String())
+		}
+	}
+	return nil
+}
+
+// verifyPersisted computes, for every row, the columns that are persisted in t and were not in old.
+func verifyPersisted(ctx context.Context, s *session.Session, old, t *catalog.Table) error {
+	for _, column := range t.Columns {
+		was := old.Column(old.Dialect, column.Name)
+		if !column.Persisted || was >= 0 && old.Columns[was].Persisted {
+			continue
+		}
+		bound, err := query.Stored(s.Scope, t, column.Computed)
+		if err != nil {
+			return err
+		}
+		compute := expr.Compile(bound)
+		err = s.DB.EachRow(ctx, t, func(row []value.Value) error {
+			v, err := compute(row)
+			if err == nil && column.NotNull && v.IsNull() {
+				return errHoldsNulls.New(column.Name, t.NameIn(s.Scope.Settings.Dialect).String())
+			}
+			return err
+		})
+		if err != nil {
+			return err
 		}
 	}
 	return nil

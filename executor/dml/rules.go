@@ -17,6 +17,13 @@ type rules struct {
 	table    *catalog.Table
 	ordinals []int
 	checks   []check
+	// persisted are the computed columns that the server would store again.
+	persisted []computation
+}
+
+type computation struct {
+	column *catalog.Column
+	value  expr.Func
 }
 
 type check struct {
@@ -39,20 +46,45 @@ func (c *change) rulesOf(t *catalog.Table, ordinals []int) (*rules, error) {
 			r.checks = append(r.checks, check{constraint.Name, expr.Compile(condition)})
 		}
 	}
+	for i := range t.Columns {
+		column := &t.Columns[i]
+		if !column.Persisted {
+			continue
+		}
+		computed, err := queryplanner.Stored(c.Scope, t, column.Computed)
+		if err != nil {
+			return nil, err
+		}
+		if expr.Any(computed, r.isChanged) {
+			r.persisted = append(r.persisted, computation{column, expr.Compile(computed)})
+		}
+	}
 	return r, nil
 }
+
+// readsWholeRow reports whether judge needs the columns that do not change.
+func (r *rules) readsWholeRow() bool { return r.checks != nil || r.persisted != nil }
 
 func (r *rules) isChanged(e expr.Expr) bool {
 	slot, ok := e.(*expr.Slot)
 	return ok && slices.Contains(r.ordinals, slot.Index)
 }
 
-// judge takes a row as it will be. Only checks read its unchanged columns.
+// judge takes a row as it will be.
 func (r *rules) judge(row []value.Value) error {
 	for _, ordinal := range r.ordinals {
 		column := &r.table.Columns[ordinal]
 		if column.NotNull && row[ordinal].IsNull() {
 			return report.NullViolation(r.change.Scope.Settings.Dialect, r.table, column.Name, string(planner.Updating))
+		}
+	}
+	for _, p := range r.persisted {
+		v, err := p.value(row)
+		if err != nil {
+			return err
+		}
+		if p.column.NotNull && v.IsNull() {
+			return report.NullViolation(r.change.Scope.Settings.Dialect, r.table, p.column.Name, string(planner.Updating))
 		}
 	}
 	for _, c := range r.checks {

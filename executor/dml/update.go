@@ -72,7 +72,7 @@ func (c *change) newUpdater(action *planner.Action) (*updater, error) {
 	return u, err
 }
 
-func (u *updater) readsBefore() bool { return u.rules.checks != nil || u.report != nil }
+func (u *updater) readsBefore() bool { return u.rules.readsWholeRow() || u.report != nil }
 
 func (u *updater) Next() ([]value.Value, error) {
 	picked, err := u.Cursor.Next()

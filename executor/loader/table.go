@@ -70,7 +70,7 @@ func tableOf(s *session.Session, p *plan.Load, use rowUse) (pipeline.Table, erro
 		table.Replace = foreseen.replaceNextValue
 	}
 	for i := range t.Columns {
-		if t.Columns[i].Computed == "" || !read(i) && !t.Columns[i].NotNull {
+		if c := &t.Columns[i]; c.Computed == "" || !read(i) && !c.NotNull && !c.Persisted {
 			continue
 		}
 		if rules.Computed == nil {

@@ -49,6 +49,8 @@ type entry struct {
 	table      *catalog.Table
 	object     *catalog.Object
 	constraint *catalog.Constraint
+	// clustered is set for the index that holds its table's rows.
+	clustered bool
 }
 
 // defaultKind is the kind of a column's named default, which in T-SQL is an object.
@@ -121,7 +123,9 @@ func parts(tables []entry) []entry {
 		}
 		for i := range t.table.Constraints {
 			c := &t.table.Constraints[i]
-			add(i, entry{kind: catalog.Kind(c.Kind), name: catalog.Name{Object: c.Name}, definition: c.Condition, constraint: c})
+			part := entry{kind: catalog.Kind(c.Kind), name: catalog.Name{Object: c.Name}, definition: c.Condition, constraint: c}
+			part.clustered = c == t.table.ClusteredIndex()
+			add(i, part)
 		}
 		for i, c := range t.columns {
 			if c.DefaultName != "" {

@@ -181,12 +181,29 @@ func showGrants(in *inventory) *session.Result {
 	}).result()
 }
 
-// showParameters lists the time zone, and what ALTER SESSION has set.
+// parameterDefaults are Snowflake's, for the session parameters that have an effect. The time zone is the session's.
+var parameterDefaults = map[string]string{
+	"AUTOCOMMIT": "true", "QUERY_TAG": "", "QUOTED_IDENTIFIERS_IGNORE_CASE": "false", "WEEK_START": "0",
+	"ERROR_ON_NONDETERMINISTIC_MERGE": "true", "ERROR_ON_NONDETERMINISTIC_UPDATE": "false",
+	"BINARY_INPUT_FORMAT": "HEX", "DATE_INPUT_FORMAT": "AUTO", "TIME_INPUT_FORMAT": "AUTO", "TIMESTAMP_INPUT_FORMAT": "AUTO",
+	"BINARY_OUTPUT_FORMAT": "HEX", "DATE_OUTPUT_FORMAT": "YYYY-MM-DD", "TIME_OUTPUT_FORMAT": "HH24:MI:SS",
+	"TIMESTAMP_OUTPUT_FORMAT": "YYYY-MM-DD HH24:MI:SS.FF3 TZHTZM", "TIMESTAMP_NTZ_OUTPUT_FORMAT": "YYYY-MM-DD HH24:MI:SS.FF3",
+	"TIMESTAMP_LTZ_OUTPUT_FORMAT": "", "TIMESTAMP_TZ_OUTPUT_FORMAT": "",
+}
+
+// showParameters lists those that have an effect, and whatever else ALTER SESSION has set.
 func showParameters(in *inventory, stmt *grammar.Show) (*session.Result, error) {
-	values := map[string]string{"TIMEZONE": in.Scope.Settings.Location().String()}
-	maps.Copy(values, in.Scope.Parameters)
-	maps.DeleteFunc(values, func(name, _ string) bool { return strings.HasPrefix(name, inUsePrefix) })
+	values := maps.Clone(parameterDefaults)
+	values["TIMEZONE"] = in.Scope.Settings.Location().String()
+	for name, text := range in.Scope.Parameters {
+		if text != "" && !strings.HasPrefix(name, inUsePrefix) {
+			values[name] = text
+		}
+	}
 	names, err := filter(in, stmt, slices.Sorted(maps.Keys(values)), func(name string) string { return name })
+	if len(names) == 0 {
+		in.Out.Note("a parameter that has no effect here is listed only once it is set")
+	}
 	return list(in, names, "", func(r *row, name string) {
 		r.text("key", name)
 		r.text("value", values[name])

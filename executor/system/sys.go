@@ -199,9 +199,8 @@ func (in *inventory) indexes() []entry {
 
 const heapID, clusteredID, nonclusteredID = 0, 1, 2
 
-// indexID takes a primary key for the clustered index.
 func indexID(index entry) int64 {
-	if index.kind == catalog.Kind(catalog.PrimaryKey) {
+	if index.clustered {
 		return clusteredID
 	}
 	return nonclusteredID + index.id%partsPerTable
@@ -209,13 +208,13 @@ func indexID(index entry) int64 {
 
 // rowsIndexID is that of the index which holds a table's rows.
 func rowsIndexID(table entry) int64 {
-	if table.table != nil && table.table.PrimaryKey() != nil {
+	if table.table != nil && table.table.ClusteredIndex() != nil {
 		return clusteredID
 	}
 	return heapID
 }
 
-// listIndexes gives a table with no primary key a row for its heap.
+// listIndexes gives a table with no clustered index a row for its heap.
 func listIndexes(in *inventory) *listing {
 	indexes := in.indexes()
 	for _, t := range in.tables() {
@@ -236,6 +235,8 @@ func listIndexes(in *inventory) *listing {
 		r.flag("is_unique", kind.IsKey())
 		r.flag("is_primary_key", kind == catalog.PrimaryKey)
 		r.flag("is_unique_constraint", kind == catalog.Unique)
+		r.flag("is_disabled", e.constraint != nil && e.constraint.Disabled)
+		r.flag("ignore_dup_key", e.constraint != nil && e.constraint.IgnoreDuplicates)
 	})
 }
 

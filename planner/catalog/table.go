@@ -52,9 +52,11 @@ type Column struct {
 	// DefaultName names the default, which in T-SQL is a constraint.
 	DefaultName string `json:",omitempty"`
 	// Computed columns are not stored: whoever reads one evaluates this over the row.
-	Computed string    `json:",omitempty"`
-	Identity *Identity `json:",omitempty"`
-	Comment  string    `json:",omitempty"`
+	Computed string `json:",omitempty"`
+	// Persisted is set where the server stores a computed column, so that a write fails if it cannot be computed.
+	Persisted bool      `json:",omitempty"`
+	Identity  *Identity `json:",omitempty"`
+	Comment   string    `json:",omitempty"`
 	// Generated and SQLiteDefault describe an adopted column that SQLite fills in: always, or in place of NULL.
 	Generated     bool   `json:"-"`
 	SQLiteDefault string `json:"-"`
@@ -210,6 +212,18 @@ func (t *Table) IdentityColumn() int {
 func (t *Table) PrimaryKey() *Constraint {
 	if i := slices.IndexFunc(t.Constraints, func(c Constraint) bool { return c.Kind == PrimaryKey }); i >= 0 {
 		return &t.Constraints[i]
+	}
+	return nil
+}
+
+// ClusteredIndex returns the index that holds the rows on the server, or nil for a heap.
+// That is the primary key, unless a definition says otherwise.
+func (t *Table) ClusteredIndex() *Constraint {
+	if i := slices.IndexFunc(t.Constraints, func(c Constraint) bool { return c.Clustering == "CLUSTERED" }); i >= 0 {
+		return &t.Constraints[i]
+	}
+	if key := t.PrimaryKey(); key != nil && key.Clustering == "" {
+		return key
 	}
 	return nil
 }

@@ -129,6 +129,9 @@ func (c *changer) alterColumn(written *grammar.AlterColumn) error {
 	}
 	column := &c.t.Columns[i]
 	switch {
+	case written.Property == "ADD PERSISTED", written.Property == "DROP PERSISTED":
+		column.Persisted = written.Property == "ADD PERSISTED" && column.Computed != ""
+		column.NotNull = column.NotNull && (column.Persisted || column.Computed == "")
 	case written.Property != "": // it changes no value
 	case written.Comment != nil:
 		column.Comment = written.Comment.Value

@@ -72,17 +72,16 @@ func (c *changer) alterIndex(index *catalog.Constraint, stmt *grammar.AlterIndex
 
 // disable stops an index from enforcing its key, and switches off the foreign keys that need it.
 func (c *changer) disable(index *catalog.Constraint) error {
-	if c.isClustered(index) {
+	if index == c.t.ClusteredIndex() {
 		return diag.NotSupported.New("disabling a clustered index").
 			WithHint("on the server nothing could read or write the table without " + index.Name + ": disable the others by name")
 	}
 	index.Disabled, index.Enforced = true, false
 	for _, r := range c.sc.Catalog.References(c.t.ID) {
-		child := r.Child
 		if !r.Constraint.Enforced || c.t.KeyOn(r.Constraint.ReferencedColumns) != nil {
 			continue
 		}
-		child = c.child(child)
+		child := c.child(r.Child)
 		reference := &child.Constraints[(&builder{sc: c.sc, t: child}).constraint(r.Constraint.Name)]
 		if reference.Enforced {
 			c.sc.Warn(warnReferenceDisabled.New(reference.Name, child.Name.Object, index.Name).
@@ -91,11 +90,4 @@ func (c *changer) disable(index *catalog.Constraint) error {
 		reference.Enforced = false
 	}
 	return nil
-}
-
-// isClustered reports whether an index holds its table's rows. A primary key does, unless a definition says otherwise.
-func (c *changer) isClustered(index *catalog.Constraint) bool {
-	saysSo := func(k catalog.Constraint) bool { return k.Clustering == "CLUSTERED" }
-	byDefault := index.Kind == catalog.PrimaryKey && index.Clustering == "" && !slices.ContainsFunc(c.t.Constraints, saysSo)
-	return saysSo(*index) || byDefault
 }

@@ -59,7 +59,8 @@ func (b *builder) defineColumn(column *catalog.Column, def *grammar.ColumnDef) (
 	}
 	switch {
 	case def.Computed != nil:
-		column.Computed, column.NotNull = grammar.Text(b.sc.Source, def.Computed), false
+		column.Computed, column.Persisted = grammar.Text(b.sc.Source, def.Computed), def.Persisted
+		column.NotNull = def.NotNull && def.Persisted
 	case column.Type.Kind == value.Unknown:
 		return errNoType.New(column.Name)
 	case column.Type == types.RowVersion:

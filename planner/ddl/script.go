@@ -41,7 +41,14 @@ type scriptWriter struct {
 func (w scriptWriter) column(c catalog.Column) string {
 	name := w.sc.Identifier(c.Name)
 	if c.Computed != "" && w.t.Dialect.IsTSQL() {
-		return name + " AS (" + c.Computed + ")"
+		line := name + " AS (" + c.Computed + ")"
+		if c.Persisted {
+			line += " PERSISTED"
+		}
+		if c.NotNull {
+			line += " NOT NULL"
+		}
+		return line
 	}
 	line := name + " " + types.Spell(c.Type)
 	if c.Type.Kind == value.Text && c.Type.Collation != types.Of(w.t.Dialect).Text.Collation {
