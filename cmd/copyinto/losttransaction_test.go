@@ -17,7 +17,8 @@ const createKeep = "CREATE TABLE keep (id INT); INSERT INTO keep VALUES (1);"
 func survivors(tsqlStatement, snowflakeStatement string) map[string][]string {
 	const rest = "; DELETE FROM keep; ROLLBACK;"
 	return map[string][]string{
-		"TRY":        {"--dialect", "sqlserver", "-c", "BEGIN TRAN; BEGIN TRY " + tsqlStatement + " END TRY BEGIN CATCH END CATCH" + rest},
+		"TRY": {"--dialect", "sqlserver", "-c",
+			"BEGIN TRAN; BEGIN TRY " + tsqlStatement + " END TRY BEGIN CATCH END CATCH" + rest},
 		"next batch": {"--dialect", "sqlserver", "--keep-going", "-c", "BEGIN TRAN; " + tsqlStatement, "-c", rest},
 		"keep going": {"--dialect", "snowflake", "--keep-going", "-c", "BEGIN; " + snowflakeStatement + rest},
 		"handler": {"--dialect", "snowflake", "-c",
@@ -33,7 +34,8 @@ func TestNothingRunsAfterAFullDiskEndsTheTransaction(t *testing.T) {
 	}
 	file := filepath.Join(t.TempDir(), "a.csv")
 	must.Do(os.WriteFile(file, []byte(numbered(0, 150_000, 0)), 0o644))
-	for name, args := range survivors("BULK INSERT t FROM '"+file+"' WITH (FORMAT = 'CSV')", "COPY INTO t FROM 'file://"+file+"'") {
+	bulkInsert, copyInto := "BULK INSERT t FROM '"+file+"' WITH (FORMAT = 'CSV')", "COPY INTO t FROM 'file://"+file+"'"
+	for name, args := range survivors(bulkInsert, copyInto) {
 		t.Run(name, func(t *testing.T) {
 			w := newWorkplace(t)
 			w.limit(w.dir, "2m")

@@ -61,7 +61,8 @@ var signalCases = []signalCase{
 		probe: "SELECT COUNT(*) FROM src WHERE note NOT LIKE 'some%'"},
 	{name: "index", dialect: tsql, sql: "CREATE UNIQUE INDEX made ON src (note, id)", done: 1,
 		probe: "SELECT COUNT(*) FROM sys.indexes WHERE name = 'made'"},
-	{name: "create as", dialect: snowflake, sql: "CREATE OR REPLACE TABLE t AS SELECT * FROM src", done: signalRows, alone: true},
+	{name: "create as", dialect: snowflake, sql: "CREATE OR REPLACE TABLE t AS SELECT * FROM src",
+		done: signalRows, alone: true},
 	{name: "endless insert", dialect: tsql, sql: "INSERT INTO t SELECT value, 'x' FROM " + endless},
 	{name: "assignment", dialect: tsql, sql: "SELECT @s += CONCAT(value, ',') FROM GENERATE_SERIES(1, 500000)"},
 	{name: "cursor", dialect: tsql, sql: "DECLARE c CURSOR FOR SELECT value FROM " + endless + " OPEN c"},
@@ -72,8 +73,10 @@ var signalCases = []signalCase{
 	{name: "loop", dialect: tsql, sql: "WHILE 1 = 1 SET @s = 'x'"},
 	{name: "generator", dialect: snowflake, sql: "SELECT SUM(SEQ8()) FROM " + generator},
 	{name: "regular expression", dialect: snowflake, sql: "SELECT REGEXP_COUNT(REPEAT('a', 4000000), '(a|b){900}c')"},
-	{name: "string function", dialect: snowflake, sql: "SELECT EDITDISTANCE(REPEAT('a', 19000) || id, REPEAT('b', 19000)) FROM src"},
-	{name: "unload", dialect: snowflake, sql: "COPY INTO @out FROM (SELECT SEQ8() FROM " + generator + ") MAX_FILE_SIZE = 20000"},
+	{name: "string function", dialect: snowflake,
+		sql: "SELECT EDITDISTANCE(REPEAT('a', 19000) || id, REPEAT('b', 19000)) FROM src"},
+	{name: "unload", dialect: snowflake,
+		sql: "COPY INTO @out FROM (SELECT SEQ8() FROM " + generator + ") MAX_FILE_SIZE = 20000"},
 	{name: "long batch", dialect: tsql, sql: strings.Repeat("SET @s = 'x' + 'y' ", 300_000), alone: true},
 	{name: "lock", dialect: tsql, sql: "WAITFOR DELAY '01:00'", locked: true},
 	{name: "doctor", dialect: tsql, sql: "WHILE 1 = 1 " + bulkCSV + ")", rehearsed: true},
@@ -91,7 +94,8 @@ const (
 
 // script says that it is ready, and never ends.
 func (c signalCase) script(inTransaction, inProcedure bool) string {
-	lines := []string{"SELECT 'ready';", "", "", "", "INSERT INTO steps VALUES (1);", c.sql + ";", "INSERT INTO steps VALUES (2);", ""}
+	const step = "INSERT INTO steps VALUES (1);"
+	lines := []string{"SELECT 'ready';", "", "", "", step, c.sql + ";", step, ""}
 	if inTransaction {
 		lines[beginLine-1], lines[commitLine-1] = "BEGIN TRANSACTION;", "COMMIT;"
 	}
@@ -164,7 +168,7 @@ func (w *workplace) interrupt(c signalCase, delay time.Duration) string {
 	must.Do(p.Process.Signal(syscall.SIGTERM))
 	said := w.expect(p, 130, "interrupted")
 	took, used := time.Since(signalled), p.ProcessState.UserTime()+p.ProcessState.SystemTime()-usedBefore
-	w.Logf("%v, %v of processor time: %s", took.Round(time.Millisecond), used.Round(time.Millisecond), said[strings.Index(said, "interrupted"):])
+	w.Logf("%v, %v of processor time: %s", took, used, said[strings.Index(said, "interrupted"):])
 	// The clock means little on a machine that is shared, where a second of both processors stands in for it.
 	if used > 2*time.Second || *signals > 0 && took > time.Second {
 		w.Errorf("it went on for %v, and used %v of processor time", took, used)

@@ -129,11 +129,16 @@ type round struct {
 	isLast bool
 }
 
+// isFor reports whether the jump is a BREAK or a CONTINUE of the loop with this label, which may be nil.
+func (j *jump) isFor(label *grammar.Ident) bool {
+	return j.verb <= continuing && (j.label == "" || label != nil && strings.EqualFold(label.Text, j.label))
+}
+
 // turn runs a loop's body once, and reports whether the loop goes on.
 func (in *Interpreter) turn(ctx context.Context, r round) (bool, error) {
 	err := in.scoped(ctx, r.own, r.body)
 	j, jumped := errors.AsType[*jump](err)
-	isOurs := jumped && j.verb <= continuing && (j.label == "" || r.label != nil && strings.EqualFold(r.label.Text, j.label))
+	isOurs := jumped && j.isFor(r.label)
 	if err == nil || isOurs && j.verb == continuing {
 		return true, nil
 	}

@@ -52,7 +52,8 @@ func (in *Interpreter) beforeWrite(table *catalog.Table, event string) error {
 			return diag.NotSupported.New("firing the INSTEAD OF trigger " + name).WithHint(hint)
 		}
 		if event != "INSERT" {
-			in.unfired = append(in.unfired, "the trigger "+name+" did not fire, since "+event+" triggers are not supported")
+			text := "the trigger " + name + " did not fire, since " + event + " triggers are not supported"
+			in.unfired = append(in.unfired, text)
 		}
 	}
 	return nil
