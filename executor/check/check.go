@@ -43,6 +43,8 @@ type Checker struct {
 	// scripts holds the place of each script among those that have been read.
 	scripts map[string]int
 
+	// shown is the id of the last statement, if that was a SHOW or a DESCRIBE, whose result has a run's columns.
+	shown string
 	// unit names the script, or the body that no script runs, in which the statement in hand stands.
 	unit string
 	// unordered is set where the units may run in another order than they are read in.

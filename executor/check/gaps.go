@@ -43,8 +43,7 @@ func bindPart(sc *scope.Scope, relations planner.Relations, n grammar.Node) (bou
 	case *grammar.Query:
 		_, err = planner.Compile(sc, relations, n)
 	case *grammar.TableRef:
-		all := &grammar.Select{Items: []*grammar.SelectItem{{X: &grammar.Star{}}}, From: []*grammar.From{{Table: n}}}
-		_, err = planner.Compile(sc, relations, &grammar.Query{Body: all})
+		_, err = planner.Compile(sc, relations, allOf(n))
 	case *grammar.Type:
 		_, err = planner.Type(sc, n)
 	case grammar.Expr:
@@ -53,6 +52,12 @@ func bindPart(sc *scope.Scope, relations planner.Relations, n grammar.Node) (bou
 		return false, nil
 	}
 	return true, err
+}
+
+// allOf is SELECT * FROM a table.
+func allOf(table *grammar.TableRef) *grammar.Query {
+	everything := []*grammar.SelectItem{{X: &grammar.Star{}}}
+	return &grammar.Query{Body: &grammar.Select{Items: everything, From: []*grammar.From{{Table: table}}}}
 }
 
 // choosers are the functions that are refused, when they run, for what one of their arguments names.

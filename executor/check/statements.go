@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -16,8 +17,21 @@ import (
 
 func ignore(*diag.Error) {}
 
-// dispatch stands in for the executor's. It runs what defines or describes objects, and plans what reads or writes rows.
+// dispatch stands in for the executor's.
 func (c *Checker) dispatch(ctx context.Context, stmt grammar.Statement) (*session.Result, error) {
+	result, err := c.runOrPlan(ctx, stmt)
+	c.shown = ""
+	switch stmt.(type) {
+	case *grammar.Show, *grammar.Describe:
+		if err == nil {
+			c.shown = c.s.QueryID
+		}
+	}
+	return result, err
+}
+
+// runOrPlan runs what defines or describes objects, and plans what reads or writes rows.
+func (c *Checker) runOrPlan(ctx context.Context, stmt grammar.Statement) (*session.Result, error) {
 	if defined := definedBy(stmt); defined != nil {
 		return nil, c.define(ctx, stmt, defined)
 	}
@@ -38,10 +52,8 @@ func (c *Checker) dispatch(ctx context.Context, stmt grammar.Statement) (*sessio
 	case *grammar.FabricCopy:
 		return nil, c.planLoad(ctx, stmt, stmt.Table)
 	case *grammar.Unload:
-		if stmt.Query == nil {
-			return nil, session.ErrUnknowable.New()
-		}
-		if _, err := c.planQuery(ctx, stmt.Query); err != nil {
+		source := cmp.Or(stmt.Query, allOf(&grammar.TableRef{Source: stmt.Table}))
+		if _, err := c.planQuery(ctx, source); err != nil {
 			return nil, err
 		}
 		return nil, session.ErrUnknowable.New()
@@ -53,7 +65,7 @@ func (c *Checker) dispatch(ctx context.Context, stmt grammar.Statement) (*sessio
 		}
 	case *grammar.Explain:
 		if precheck.IsLoad(stmt.Statement) {
-			return c.dispatch(ctx, stmt.Statement)
+			return c.runOrPlan(ctx, stmt.Statement)
 		}
 	}
 	return c.runner.Run(ctx, stmt)
@@ -132,7 +144,8 @@ var laterResults = []string{"RESULT_SCAN", "VALIDATE", "REJECTED_ROWS", "INFER_S
 
 // relation stands in for the executor's.
 func (c *Checker) relation(ctx context.Context, request session.Request) (*rows.Source, error) {
-	if request.Call && slices.Contains(laterResults, request.Name[len(request.Name)-1]) {
+	readsShown := c.shown != "" && len(request.Args) == 1 && request.Args[0].Value.Text() == c.shown
+	if request.Call && !readsShown && slices.Contains(laterResults, request.Name[len(request.Name)-1]) {
 		return nil, session.ErrUnknowable.New()
 	}
 	return c.runner.Relation(ctx, request)
