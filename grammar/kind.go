@@ -6,6 +6,8 @@ import (
 
 	"github.com/alecthomas/participle/v2"
 	"github.com/alecthomas/participle/v2/lexer"
+
+	"copyinto/grammar/dialect"
 )
 
 // Kind is a kind of object as CREATE spells it, in upper case: "TABLE", "FILE FORMAT". PROC is "PROCEDURE".
@@ -77,12 +79,15 @@ var tsqlKinds = kinds{
 		XML SCHEMA COLLECTION`),
 }
 
-func (c cursor) kinds() *kinds {
-	if c.tsql() {
+func kindsOf(d dialect.Dialect) *kinds {
+	if d.IsTSQL() {
 		return &tsqlKinds
 	}
 	return &snowflakeKinds
 }
+
+// IsStored reports whether a kind of object has statements of its own.
+func IsStored(d dialect.Dialect, kind Kind) bool { return kindsOf(d).stored()[string(kind)] }
 
 // phraseAt finds the longest known phrase that starts n tokens ahead, and says how many words it has.
 func (c cursor) phraseAt(n int, known func(phrase string) bool) (found string, words int) {
@@ -99,7 +104,7 @@ func (c cursor) phraseAt(n int, known func(phrase string) bool) (found string, w
 
 // kindAt finds the kind that starts n tokens ahead, and says how many words it has.
 func (c cursor) kindAt(n int) (kind Kind, words int) {
-	stored, others := c.kinds().stored(), c.kinds().others
+	stored, others := kindsOf(c.dialect()).stored(), kindsOf(c.dialect()).others
 	phrase, words := c.phraseAt(n, func(phrase string) bool { return stored[phrase] || others()[phrase] })
 	// A task may be called GRAPH, and a database ROLE.
 	first, _, _ := strings.Cut(phrase, " ")
@@ -112,7 +117,7 @@ func (c cursor) kindAt(n int) (kind Kind, words int) {
 	return Kind(phrase), words
 }
 
-func (c cursor) isStored(kind Kind) bool { return c.kinds().stored()[string(kind)] }
+func (c cursor) isStored(kind Kind) bool { return IsStored(c.dialect(), kind) }
 
 // Parse implements participle.Parseable. A word such as MODEL that ends its statement is a name.
 func (k *Kind) Parse(lex *lexer.PeekingLexer) error {

@@ -12,6 +12,9 @@ import (
 	"copyinto/planner/noeffect"
 )
 
+// switches are the options that have an effect, and are on or off.
+var switches = []string{"ANSI_PADDING", "IMPLICIT_TRANSACTIONS", "NOCOUNT", "NOEXEC", "QUOTED_IDENTIFIER", "XACT_ABORT"}
+
 var isolationLevels = []string{"READ UNCOMMITTED", "READ COMMITTED", "REPEATABLE READ", "SNAPSHOT", "SERIALIZABLE"}
 
 // localConventions are the date order and first weekday of the languages whose month names are English.
@@ -76,6 +79,8 @@ func (in *Interpreter) optionText(ctx context.Context, v *grammar.Value) (string
 func (in *Interpreter) applyOption(name, text string) error {
 	settings := &in.s.Scope.Settings
 	switch {
+	case slices.Contains(switches, name) && text != "ON" && text != "OFF":
+		return grammar.Syntax.New(text).WithHint("write ON or OFF")
 	case name == "TRANSACTION ISOLATION LEVEL":
 		if !slices.Contains(isolationLevels, text) {
 			return grammar.Syntax.New(text)

@@ -85,6 +85,8 @@ func Check(d dialect.Dialect, stmt grammar.Statement) *diag.Error {
 		return checkCursors(stmt)
 	case *grammar.AlterObject:
 		return checkAlteration(stmt)
+	case *grammar.Comment:
+		return checkComment(d, stmt)
 	case *grammar.Show:
 		return checkShow(stmt)
 	case *grammar.Describe:
@@ -253,8 +255,18 @@ func checkAlteration(stmt *grammar.AlterObject) *diag.Error {
 		return grammar.Syntax.New(stmt.Options[0].Name).At(stmt.Options[0].Span())
 	case stmt.Kind == "TASK":
 		return tasks.Check(stmt.Options)
+	case stmt.Kind == "STAGE" && stmt.Action == "REFRESH":
+		return stageRefreshes.Check(stmt.Options)
 	}
 	return nil
+}
+
+// checkComment refuses a comment on a kind of object that cannot be created.
+func checkComment(d dialect.Dialect, stmt *grammar.Comment) *diag.Error {
+	if stmt.OfColumn || grammar.IsStored(d, stmt.Kind) || IsDeclared(d, stmt.Kind) {
+		return nil
+	}
+	return diag.NotSupported.New("COMMENT ON " + string(stmt.Kind))
 }
 
 func checkShow(stmt *grammar.Show) *diag.Error {
@@ -272,7 +284,7 @@ func checkShow(stmt *grammar.Show) *diag.Error {
 	case stmt.Kind == "PARAMETERS", stmt.Preposition != "IN", !isPlace:
 		return diag.NotSupported.New("SHOW " + string(stmt.Kind) + " " + scope)
 	}
-	return shows.Check(stmt.Rest.All())
+	return checkClauses(dialect.Snowflake, "SHOW "+string(stmt.Kind), shows, stmt.Rest.All())
 }
 
 // checkDescribe allows TYPE = COLUMNS and TYPE = STAGE after a table's name, and nothing else.

@@ -107,6 +107,8 @@ var list = []row{
 		TWO_DIGIT_CENTURY_START=1970, UNSUPPORTED_DDL_ACTION=IGNORE, WEEK_OF_YEAR_POLICY=0`, onlyValue},
 	{SessionParameters, "TRANSACTION_DEFAULT_ISOLATION_LEVEL", noLocks},
 
+	{stageRefreshes, "REFRESH, SUBPATH", "Every statement lists a stage's files afresh"},
+
 	{shows, "GRANTS, FUTURE GRANTS", "Grants are not kept, so the list is empty, and a note says so"},
 
 	{tsqlStatements, `GRANT|REVOKE|DENY ..., EXEC|EXECUTE AS CALLER, REVERT ..., OPEN|CLOSE MASTER|SYMMETRIC KEY ...,

@@ -21,7 +21,7 @@ var sections = []struct {
 }{
 	{"Snowflake", []*Place{
 		snowflakeStatements, snowflakeKinds, accounts, tags, snowflakeNamespaces, governance, snowflakeTables, tasks,
-		snowflakeProcedures, SessionParameters, shows,
+		snowflakeProcedures, SessionParameters, stageRefreshes, shows,
 	}},
 	{"SQL Server and Fabric", []*Place{
 		tsqlStatements, tsqlKinds, tsqlNamespaces, tsqlTables, indexes, TableHints, QueryHints, SetOptions, commands,

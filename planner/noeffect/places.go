@@ -71,9 +71,10 @@ var (
 		title: "Procedures", noun: "PROCEDURE", unknown: errProperty, also: []*Place{governance},
 		lacked: "EXECUTE AS ..., RENAME TO ...",
 	}
-	shows = &Place{
+	stageRefreshes = &Place{title: "`ALTER STAGE`", noun: "STAGE", unknown: errProperty}
+	shows          = &Place{
 		title: "`SHOW`", unknown: grammar.Syntax,
-		lacked: "FROM ..., WITH ..., ROOT ONLY, FOR|IN|OF|ON|TO ..., LIKE|STARTS|LIMIT ...",
+		lacked: "FROM ..., WITH ..., ROOT ONLY, FOR|IN|OF|ON|TO ...",
 	}
 )
 
