@@ -89,7 +89,8 @@ func (j *Join) Parse(lex *lexer.PeekingLexer) error {
 }
 
 func (c cursor) atJoin() bool {
-	return wordSet(" JOIN INNER LEFT RIGHT FULL CROSS OUTER NATURAL ").has(c.Peek().Value) || c.at("ASOF", "JOIN") && !c.tsql()
+	const starters wordSet = " JOIN INNER LEFT RIGHT FULL CROSS OUTER NATURAL "
+	return starters.has(c.Peek().Value) || c.at("ASOF", "JOIN") && !c.tsql()
 }
 
 // nestedJoins reads the inner joins of a JOIN b JOIN c ON ... ON ..., as if they were in parentheses.

@@ -1,6 +1,6 @@
 package grammar
 
-// The unsupported syntax of expressions, queries and scripts, by the place where it may stand.
+// The unsupported syntax of every statement, by the place where it may stand.
 
 const (
 	xmlOrCLRMethod = "a method of an XML or CLR value"
@@ -156,7 +156,8 @@ var (
 		},
 		snowflake: []gap{
 			gapOf("CONNECT BY", "[ START WITH <expr> ] CONNECT BY <expr> [ , <expr> ]* [ START WITH <expr> ] "+
-				"[ WHERE <expr> ] [ GROUP BY ALL ] [ GROUP BY <expr> [ , <expr> ]* ] [ HAVING <expr> ] [ QUALIFY <expr> ]"),
+				"[ WHERE <expr> ] [ GROUP BY ALL ] [ GROUP BY <expr> [ , <expr> ]* ] "+
+				"[ HAVING <expr> ] [ QUALIFY <expr> ]"),
 		},
 	}
 	afterTopGaps = gaps{
@@ -230,12 +231,15 @@ var (
 			gapOf("a hidden column", "ALTER TABLE <name> ALTER COLUMN <name> ADD|DROP HIDDEN"),
 			gapOf(memoryOptimizedIndex, "ALTER TABLE <name> ADD INDEX <name> [ UNIQUE ] [ CLUSTERED|NONCLUSTERED ] "+
 				"[ HASH|COLUMNSTORE ] [ ( <word> ... ) ] [ WITH ( ... ) ]"),
-			gapOf(memoryOptimizedIndex, "ALTER TABLE <name> ALTER INDEX <name> REBUILD [ NONCLUSTERED ] [ WITH ( ... ) ]"),
+			gapOf(memoryOptimizedIndex,
+				"ALTER TABLE <name> ALTER INDEX <name> REBUILD [ NONCLUSTERED ] [ WITH ( ... ) ]"),
 			gapOf(memoryOptimizedIndex, "ALTER TABLE <name> DROP INDEX [ IF EXISTS ] <name> [ , <name> ]*"),
 		},
 		snowflake: []gap{
-			gapOf(changedConstraint, "ALTER TABLE [ IF EXISTS ] <name> ALTER|MODIFY CONSTRAINT <name> <word> [ <word> ]*"),
-			gapOf(changedConstraint, "ALTER TABLE [ IF EXISTS ] <name> ALTER|MODIFY PRIMARY|FOREIGN KEY [ ( ... ) ] [ <word> ]*"),
+			gapOf(changedConstraint,
+				"ALTER TABLE [ IF EXISTS ] <name> ALTER|MODIFY CONSTRAINT <name> <word> [ <word> ]*"),
+			gapOf(changedConstraint,
+				"ALTER TABLE [ IF EXISTS ] <name> ALTER|MODIFY PRIMARY|FOREIGN KEY [ ( ... ) ] [ <word> ]*"),
 			gapOf(changedConstraint, "ALTER TABLE [ IF EXISTS ] <name> ALTER|MODIFY UNIQUE ( ... ) [ <word> ]*"),
 		},
 	}
@@ -254,7 +258,9 @@ var (
 		},
 	}
 	constraintGaps = gaps{
-		tsql: []gap{gapOf("an edge constraint", "CONSTRAINT <name> CONNECTION ( ... ) [ ON DELETE [ NO ] ACTION|CASCADE ]")},
+		tsql: []gap{
+			gapOf("an edge constraint", "CONSTRAINT <name> CONNECTION ( ... ) [ ON DELETE [ NO ] ACTION|CASCADE ]"),
+		},
 	}
 	afterDefaultGaps = gaps{
 		tsql: []gap{gapOf("DEFAULT ... FOR with WITH VALUES", "WITH VALUES")},

@@ -50,7 +50,8 @@ func (c cursor) scriptingRule() statementRule {
 		}
 		return as[ExecText]
 	}
-	if strings.HasPrefix(c.Peek().Value, "SYSTEM$LOG") || c.at("SYSTEM$ADD_EVENT") || c.at("SYSTEM$SET_SPAN_ATTRIBUTES") {
+	const tracing wordSet = " SYSTEM$ADD_EVENT SYSTEM$SET_SPAN_ATTRIBUTES "
+	if first := c.Peek().Value; strings.HasPrefix(first, "SYSTEM$LOG") || tracing.has(first) {
 		return func(c cursor) Statement {
 			c.expr() // a line for an event table
 			return &Nothing{}

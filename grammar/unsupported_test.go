@@ -47,7 +47,8 @@ func TestMistakesBesideUnsupportedSyntaxAreSyntaxErrors(t *testing.T) {
 	for d, samples := range map[dialect.Dialect][]string{
 		dialect.SQLServer: {
 			"SELECT a FROM t FOR XML", "SELECT a FROM t FOR JSON RAW", "SELECT a FROM t TABLESAMPLE (1) WHERE",
-			"SELECT a FROM t TABLESAMPLE (1", "SELECT 1 FROM @schema.t", "SELECT user.name", "SELECT a FROM t SAMPLE (1)",
+			"SELECT a FROM t TABLESAMPLE (1", "SELECT 1 FROM @schema.t", "SELECT user.name",
+			"SELECT a FROM t SAMPLE (1)", "CREATE TABLE t AS", "CREATE TABLE t IF NOT EXISTS (a int)", "WAITFOR (1)",
 			"SELECT CURRENT OF c", "SELECT a FROM t WHERE a = b(+)", "SELECT 1 FROM OPENROWSET(BULKK 'a') r",
 			"CREATE TABLE t (a int NULL REFERENCES)", "CREATE TABLE t (a int, FOREIGN KEY (a))", "EXEC ('a', 1)",
 			"CREATE TABLE t (a varchar())", "SELECT 1 > > 2", "SELECT {d 1}", "EXTERNAL NAME a.b.c",
@@ -55,7 +56,7 @@ func TestMistakesBesideUnsupportedSyntaxAreSyntaxErrors(t *testing.T) {
 		dialect.Snowflake: {
 			"SELECT a FROM t FOR XML AUTO", "SELECT a, ALL FROM t", "SELECT a FROM t START WITH a = 1", "SELECT a -> b",
 			"SELECT a FROM t SAMPLE", "SELECT a FROM t SAMPLE (1) WHERE", "SELECT 1 left FROM t left", "SELECT 1 > = 2",
-			"SELECT x::ARRAY()", "BEGIN SELECT 1 END;",
+			"SELECT x::ARRAY()", "BEGIN SELECT 1 END;", "AWAIT", "ASYNC SELECT 1", "CREATE TABLE t",
 		},
 	} {
 		for _, text := range samples {
