@@ -68,7 +68,7 @@ type ColumnDef struct {
 	// Constraints holds keys, references and checks. They list Columns only where T-SQL
 	// lets a table constraint follow the last column without a comma.
 	Constraints []*Constraint `parser:"| @@ | 'ROWGUIDCOL' | 'SPARSE' | 'FILESTREAM' | (?= 'NOT' 'FOR') 'NOT' 'FOR' 'REPLICATION'"`
-	// Indexes list Columns in the same case only.
+	// Indexes are over this column, unless they list others.
 	Indexes    []*TableIndex `parser:"| @@"`
 	WithValues bool          `parser:"| (?= 'WITH' 'VALUES') @('WITH' 'VALUES')"`
 	// Labels are a mask or tags.
@@ -256,7 +256,8 @@ func (p *Properties) Parse(lex *lexer.PeekingLexer) error {
 }
 
 // bareIndexOptions may follow WITH with no parentheses, which is T-SQL's older form.
-const bareIndexOptions wordSet = " PAD_INDEX FILLFACTOR SORT_IN_TEMPDB IGNORE_DUP_KEY STATISTICS_NORECOMPUTE DROP_EXISTING "
+const bareIndexOptions wordSet = " PAD_INDEX FILLFACTOR SORT_IN_TEMPDB IGNORE_DUP_KEY " +
+	"STATISTICS_NORECOMPUTE DROP_EXISTING "
 
 func (c cursor) property(p *Properties) bool {
 	switch {
