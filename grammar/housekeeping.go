@@ -20,6 +20,8 @@ type Housekeeping struct {
 	Name *Name
 	// Rest is nil when nothing follows the name.
 	Rest *Remainder
+	// Fleeting is set for T-SQL's ALTER DATABASE when the next statement brings that database online, or drops it.
+	Fleeting bool
 }
 
 // Remainder is the rest of a statement, as a run of words and values.
@@ -199,7 +201,20 @@ func (c cursor) housekeeping() Statement {
 		own = c.throughAction()
 	}
 	h.Rest = c.remainder(own)
+	h.Fleeting = c.tsql() && kind == "DATABASE" && h.Name != nil && c.reopensOrDrops(h.Name)
 	return h
+}
+
+// reopensOrDrops looks at the next statement.
+func (c cursor) reopensOrDrops(database *Name) bool {
+	defer c.rewind(c.MakeCheckpoint())
+	c.skipSemicolons()
+	drops := c.take("DROP", "DATABASE")
+	if !drops && !c.take("ALTER", "DATABASE") {
+		return false
+	}
+	c.existenceTest()
+	return isName(c.Peek()) && strings.EqualFold(c.ident().Text, database.String()) && (drops || c.take("SET", "ONLINE"))
 }
 
 // throughAction counts the tokens up to and including an ALTER's action, which may be a word such as SET or DROP.

@@ -12,7 +12,6 @@ import (
 	"copyinto/grammar/diag"
 	"copyinto/planner/catalog"
 	"copyinto/planner/ddl"
-	"copyinto/planner/noeffect"
 )
 
 var errNoColumn = &diag.Kind{Text: "there is no column {1}", Snowflake: diag.InvalidIdentifier}
@@ -34,7 +33,7 @@ func commentOn(ctx context.Context, s *session.Session, stmt *grammar.Comment) (
 		kind, change.column, name.Parts = "TABLE", &name.Parts[last], name.Parts[:last]
 	}
 	err := definitions.Define(s, func() error {
-		if noeffect.IsDeclared(in.dialect, kind) {
+		if !grammar.IsStored(in.dialect, kind) {
 			return in.commentDeclared(kind, &name, change.text)
 		}
 		return in.amend(kind, &name, stmt.IfExists, []remark{change})

@@ -85,8 +85,6 @@ func Check(d dialect.Dialect, stmt grammar.Statement) *diag.Error {
 		return checkCursors(stmt)
 	case *grammar.AlterObject:
 		return checkAlteration(stmt)
-	case *grammar.Comment:
-		return checkComment(d, stmt)
 	case *grammar.Show:
 		return checkShow(stmt)
 	case *grammar.Describe:
@@ -98,6 +96,9 @@ func Check(d dialect.Dialect, stmt grammar.Statement) *diag.Error {
 func checkHousekeeping(d dialect.Dialect, stmt *grammar.Housekeeping) *diag.Error {
 	v := &vendors[d]
 	clauses := v.clauses[stmt.Kind]
+	if stmt.Fleeting {
+		clauses = fleeting
+	}
 	switch {
 	case stmt.Kind == "":
 		return v.statements.check(append([]item{{name: stmt.Verb}}, itemsOf(stmt.Rest.All())...))
@@ -126,7 +127,7 @@ func checkClauses(d dialect.Dialect, head string, place *Place, options []*gramm
 		return err
 	case err != nil:
 		return err
-	case place == tsqlNamespaces:
+	case place == tsqlNamespaces, place == fleeting:
 		return checkCollation(d, options)
 	}
 	return nil
@@ -259,14 +260,6 @@ func checkAlteration(stmt *grammar.AlterObject) *diag.Error {
 		return stageRefreshes.Check(stmt.Options)
 	}
 	return nil
-}
-
-// checkComment refuses a comment on a kind of object that cannot be created.
-func checkComment(d dialect.Dialect, stmt *grammar.Comment) *diag.Error {
-	if stmt.OfColumn || grammar.IsStored(d, stmt.Kind) || IsDeclared(d, stmt.Kind) {
-		return nil
-	}
-	return diag.NotSupported.New("COMMENT ON " + string(stmt.Kind))
 }
 
 func checkShow(stmt *grammar.Show) *diag.Error {

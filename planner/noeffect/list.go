@@ -13,14 +13,14 @@ const (
 	noCaches     = "No result or plan is kept from one run to the next"
 	onlyValue    = "It is how copyinto always behaves. Any other value is not supported"
 	noPolicies   = "No policy is ever attached"
-	noInstances  = "What cannot be created here is never there to drop"
+	noInstances  = "For a kind that cannot be created here, there is never such an object"
 )
 
 // list is everything that is accepted and has no effect, apart from the options of loads and stages, which
 // have tables of their own. Nothing in it changes which rows a statement stores or returns.
 var list = []row{
 	{snowflakeStatements, "GRANT ..., REVOKE ..., USE SECONDARY ROLES ...", noPrivileges},
-	{snowflakeStatements, "DROP kind ...", noInstances},
+	{snowflakeStatements, "DROP kind ..., COMMENT ON kind ...", noInstances},
 
 	{snowflakeKinds, "WAREHOUSE, INTERACTIVE WAREHOUSE, COMPUTE POOL, RESOURCE MONITOR", noCompute},
 	{snowflakeKinds, `ACCOUNT, USER, ROLE, APPLICATION|DATABASE ROLE, NETWORK RULE, SECRET,
@@ -149,6 +149,8 @@ var list = []row{
 	{tsqlNamespaces, `ONLINE, READ_WRITE, NUMERIC_ROUNDABORT OFF, RECURSIVE_TRIGGERS OFF, NESTED_TRIGGERS=ON,
 		CURSOR_DEFAULT GLOBAL, TWO_DIGIT_YEAR_CUTOFF=2049, COMPATIBILITY_LEVEL=130|140|150|160|170, LEDGER=OFF,
 		CATALOG_COLLATION=DATABASE_DEFAULT|SQL_LATIN1_GENERAL_CP1_CI_AS`, onlyValue},
+
+	{fleeting, "OFFLINE", "It only ends other sessions, and there are none"},
 
 	{tsqlTables, `DISTRIBUTION, HEAP, CLUSTERED INDEX, CLUSTERED COLUMNSTORE INDEX, ORDER, CLUSTER BY, PARTITION, LOCATION,
 		MEMORY_OPTIMIZED, DURABILITY, FILESTREAM_ON, REBUILD, SPLIT|MERGE RANGE`, noStorage},

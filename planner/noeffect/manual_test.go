@@ -24,8 +24,8 @@ var sections = []struct {
 		snowflakeProcedures, SessionParameters, stageRefreshes, shows,
 	}},
 	{"SQL Server and Fabric", []*Place{
-		tsqlStatements, tsqlKinds, tsqlNamespaces, tsqlTables, indexes, TableHints, QueryHints, SetOptions, commands,
-		commandOptions, SystemProcedures, ServerOptions,
+		tsqlStatements, tsqlKinds, tsqlNamespaces, fleeting, tsqlTables, indexes, TableHints, QueryHints, SetOptions,
+		commands, commandOptions, SystemProcedures, ServerOptions,
 	}},
 	{"Every dialect", []*Place{keywords}},
 }
