@@ -61,7 +61,9 @@ func (c cursor) definition() Statement {
 
 // atClass finds one of Snowflake's classes, such as SNOWFLAKE.ML.FORECAST, n tokens ahead.
 func (c cursor) atClass(n int) bool {
-	classes := []string{"ANOMALY_DETECTION", "BUDGET", "CLASSIFICATION", "CUSTOM_CLASSIFIER", "FORECAST", "TOP_INSIGHTS"}
+	classes := []string{
+		"ANOMALY_DETECTION", "BUDGET", "CLASSIFICATION", "CUSTOM_CLASSIFIER", "FORECAST", "TOP_INSIGHTS",
+	}
 	first := c.ahead(n).Value
 	return !c.tsql() && (first == "SNOWFLAKE" && c.ahead(n+1).Value == "." || slices.Contains(classes, first))
 }

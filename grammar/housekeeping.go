@@ -158,7 +158,8 @@ func (c cursor) endsRemainder() bool {
 	t, previous := c.Peek(), c.token(c.Cursor()-1).Value
 	if !c.tsql() {
 		// A forgotten semicolon must not hide the next statement.
-		const starters wordSet = " CREATE INSERT SELECT DELETE UPDATE TRUNCATE MERGE USE PUT CALL BEGIN COMMIT ALTER DROP GRANT "
+		const starters wordSet = " CREATE INSERT SELECT DELETE UPDATE TRUNCATE MERGE USE PUT CALL BEGIN COMMIT " +
+			"ALTER DROP GRANT "
 		starts := starters.has(t.Value) || c.at("COPY", "INTO")
 		return c.at("->", ">") || starts && c.onNewLine() && !wordSet(" , GRANT REVOKE WITH ").has(previous)
 	}
@@ -214,7 +215,8 @@ func (c cursor) reopensOrDrops(database *Name) bool {
 		return false
 	}
 	c.existenceTest()
-	return isName(c.Peek()) && strings.EqualFold(c.ident().Text, database.String()) && (drops || c.take("SET", "ONLINE"))
+	same := isName(c.Peek()) && strings.EqualFold(c.ident().Text, database.String())
+	return same && (drops || c.take("SET", "ONLINE"))
 }
 
 // throughAction counts the tokens up to and including an ALTER's action, which may be a word such as SET or DROP.

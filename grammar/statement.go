@@ -112,7 +112,8 @@ func (c cursor) snowflakeRule() statementRule {
 	case "DESCRIBE", "DESC":
 		return cursor.describe
 	case "USE":
-		if (next.Value == "ROLE" || next.Value == "WAREHOUSE") && isName(c.ahead(2)) || c.at("USE", "SECONDARY", "ROLES") {
+		named := (next.Value == "ROLE" || next.Value == "WAREHOUSE") && isName(c.ahead(2))
+		if named || c.at("USE", "SECONDARY", "ROLES") {
 			return cursor.housekeeping
 		}
 		return as[Use]
@@ -170,7 +171,8 @@ func (c cursor) tsqlRule() statementRule {
 	case "CHECKPOINT", "RECONFIGURE", "BACKUP", "REVERT", "KILL":
 		return cursor.housekeeping
 	case "ADD":
-		if kind, _ := c.kindAt(1); slices.Contains([]Kind{"SIGNATURE", "COUNTER SIGNATURE", "SENSITIVITY CLASSIFICATION"}, kind) {
+		kind, _ := c.kindAt(1)
+		if slices.Contains([]Kind{"SIGNATURE", "COUNTER SIGNATURE", "SENSITIVITY CLASSIFICATION"}, kind) {
 			return cursor.housekeeping
 		}
 	case "CLOSE":
@@ -182,7 +184,8 @@ func (c cursor) tsqlRule() statementRule {
 			return cursor.renameObject
 		}
 		return c.ruleAmong(tsqlLacks)
-	case "END", "GET", "MOVE", "READTEXT", "RECEIVE", "RESTORE", "SEND", "SETUSER", "SHUTDOWN", "UPDATETEXT", "WRITETEXT":
+	case "END", "GET", "MOVE", "READTEXT", "RECEIVE", "RESTORE", "SEND", "SETUSER", "SHUTDOWN",
+		"UPDATETEXT", "WRITETEXT":
 		if rule := c.ruleAmong(tsqlLacks); rule != nil && !c.atLabel() {
 			return rule
 		}

@@ -159,7 +159,8 @@ func constraintsToCheck(s *session.Session, stmt *grammar.Console) (tables []*ca
 		return []*catalog.Table{t}, "", err
 	}
 	only = parts[len(parts)-1]
-	tables = slices.DeleteFunc(all, func(t *catalog.Table) bool { return !t.HasConstraint(s.Scope.Settings.Dialect, only) })
+	d := s.Scope.Settings.Dialect
+	tables = slices.DeleteFunc(all, func(t *catalog.Table) bool { return !t.HasConstraint(d, only) })
 	if len(tables) == 0 {
 		return nil, "", err
 	}
@@ -167,7 +168,9 @@ func constraintsToCheck(s *session.Session, stmt *grammar.Console) (tables []*ca
 }
 
 // violations gives a condition for each set of values that breaks a constraint.
-func violations(ctx context.Context, s *session.Session, t *catalog.Table, c *catalog.Constraint, all bool) ([]string, error) {
+func violations(
+	ctx context.Context, s *session.Session, t *catalog.Table, c *catalog.Constraint, all bool,
+) ([]string, error) {
 	var conditions []string
 	seen := map[string]bool{}
 	note := func(values []value.Value) error {

@@ -128,8 +128,10 @@ func (in *Interpreter) dropOverload(stmt *grammar.Drop) (result *session.Result,
 	return in.s.Status(ddl.Dropped(creation.Name.Last().Folded())), true, err
 }
 
-// overloadNamed finds the definition that has these argument types. It returns nil if there is no such procedure at all.
-func (in *Interpreter) overloadNamed(kind grammar.Kind, name *grammar.Name, written []*grammar.Type) (*definition, error) {
+// overloadNamed finds the definition that has these argument types. It returns nil if there is no such procedure.
+func (in *Interpreter) overloadNamed(
+	kind grammar.Kind, name *grammar.Name, written []*grammar.Type,
+) (*definition, error) {
 	if catalog.Kind(kind) != catalog.Procedure {
 		return nil, nil
 	}
@@ -158,7 +160,9 @@ func (in *Interpreter) noOverload(name *grammar.Name, others []definition) error
 }
 
 // describeOverload handles DESCRIBE of a procedure that exists.
-func (in *Interpreter) describeOverload(ctx context.Context, stmt *grammar.Describe) (result *session.Result, handled bool, err error) {
+func (in *Interpreter) describeOverload(
+	ctx context.Context, stmt *grammar.Describe,
+) (result *session.Result, handled bool, err error) {
 	defined, err := in.overloadNamed(stmt.Kind, stmt.Name, stmt.Signature)
 	if defined == nil {
 		return nil, err != nil, err

@@ -104,7 +104,9 @@ func (in *Interpreter) linkTask(stmt *grammar.LinkTask) (*session.Result, error)
 	})
 }
 
-func (in *Interpreter) changeTask(name *grammar.Name, ifExists bool, edit func(*catalog.Object, *details) error) (*session.Result, error) {
+func (in *Interpreter) changeTask(
+	name *grammar.Name, ifExists bool, edit func(*catalog.Object, *details) error,
+) (*session.Result, error) {
 	err := definitions.Define(in.s, func() error {
 		old, err := in.object(catalog.Task, name)
 		switch {

@@ -27,7 +27,8 @@ func AlterIndex(sc *scope.Scope, t *catalog.Table, stmt *grammar.AlterIndex) (*C
 	found, changed := false, false
 	for i := range c.t.Constraints {
 		index := &c.t.Constraints[i]
-		if !index.Kind.IsKey() && index.Kind != catalog.Index || stmt.Name != nil && i != c.constraint(sc.Ident(*stmt.Name)) {
+		chosen := stmt.Name == nil || i == c.constraint(sc.Ident(*stmt.Name))
+		if !chosen || !index.Kind.IsKey() && index.Kind != catalog.Index {
 			continue
 		}
 		if err := c.alterIndex(index, stmt); err != nil {
@@ -74,7 +75,8 @@ func (c *changer) alterIndex(index *catalog.Constraint, stmt *grammar.AlterIndex
 func (c *changer) disable(index *catalog.Constraint) error {
 	if index == c.t.ClusteredIndex() {
 		return diag.NotSupported.New("disabling a clustered index").
-			WithHint("on the server nothing could read or write the table without " + index.Name + ": disable the others by name")
+			WithHint("on the server nothing could read or write the table without " + index.Name +
+				": disable the others by name")
 	}
 	index.Disabled, index.Enforced = true, false
 	for _, r := range c.sc.Catalog.References(c.t.ID) {

@@ -43,7 +43,7 @@ func IsDeclared(d dialect.Dialect, kind grammar.Kind) bool {
 }
 
 // Check refuses a statement that holds something which would otherwise be passed over. It needs no catalog.
-// It does not look into the statements that this one holds, or into queries, whose hints are checked as they are planned.
+// It does not look into the statements that this one holds. The hints of a query are checked as it is planned.
 func Check(d dialect.Dialect, stmt grammar.Statement) *diag.Error {
 	v := &vendors[d]
 	switch stmt := stmt.(type) {
@@ -133,7 +133,7 @@ func checkClauses(d dialect.Dialect, head string, place *Place, options []*gramm
 	return nil
 }
 
-// checkDefaults refuses the session parameters of a user or of another account, since it is not known whose a session is.
+// checkDefaults refuses the session parameters of a user or a named account: it is not known whose a session is.
 func checkDefaults(items []item) *diag.Error {
 	for _, setting := range items {
 		if setting.hasValue && SessionParameters.ActsOn(setting.name) && !accounts.Ignores(setting.name) {
@@ -155,7 +155,8 @@ func checkCollation(d dialect.Dialect, options []*grammar.Option) *diag.Error {
 	if err != nil {
 		return diag.From(err).At(name.Span())
 	}
-	western := strings.HasPrefix(name.Name, "LATIN1_GENERAL_") || strings.HasPrefix(name.Name, "SQL_LATIN1_GENERAL_CP1_")
+	western := strings.HasPrefix(name.Name, "LATIN1_GENERAL_") ||
+		strings.HasPrefix(name.Name, "SQL_LATIN1_GENERAL_CP1_")
 	sameEncoding := strings.HasSuffix(name.Name, "_UTF8") == strings.HasSuffix(types.CollationName(usual), "_UTF8")
 	if collated == usual && western && sameEncoding {
 		return nil
@@ -283,7 +284,8 @@ func checkShow(stmt *grammar.Show) *diag.Error {
 // checkDescribe allows TYPE = COLUMNS and TYPE = STAGE after a table's name, and nothing else.
 func checkDescribe(stmt *grammar.Describe) *diag.Error {
 	for _, option := range stmt.Rest.All() {
-		isType := option.Name == "TYPE" && option.Value != nil && isAmong(strings.ToUpper(option.Value.Text), "COLUMNS|STAGE")
+		isType := option.Name == "TYPE" && option.Value != nil &&
+			isAmong(strings.ToUpper(option.Value.Text), "COLUMNS|STAGE")
 		switch {
 		case isType && (stmt.Kind == "" || stmt.Kind == "TABLE"):
 		case stmt.Kind == "", stmt.Kind == "TABLE", stmt.Kind == "VIEW":

@@ -18,7 +18,8 @@ import (
 // as having no effect. That is "" where the grammar hands the content on, in another field or through a method.
 var unreadFields = map[string]string{
 	"ColumnDef.Labels": "MASKED", "CreateIndex.Order": "ORDER", "IndexColumn.Descending": "DESC",
-	"constraintProperties.Partitioned": "PARTITION", "CreateTrigger.With": "ENCRYPTION", "tsqlProcedure.With": "ENCRYPTION",
+	"constraintProperties.Partitioned": "PARTITION", "CreateTrigger.With": "ENCRYPTION",
+	"tsqlProcedure.With":        "ENCRYPTION",
 	"alterColumnStorage.Online": "ONLINE", "durability.Delayed": "DELAYED_DURABILITY",
 	"Nothing.Word": "NULL", "With.Recursive": "RECURSIVE",
 	"AlterColumn.Mask": "MASKED", "TableIndex.Order": "ORDER",

@@ -114,7 +114,9 @@ var (
 			MODIFY NAME, MODIFY FILEGROUP ..., FOR ATTACH|ATTACH_REBUILD_LOG ..., AS ..., DEFAULT_LANGUAGE,
 			REMOTE_DATA_ARCHIVE, FAILOVER, FORCE_FAILOVER_ALLOW_DATA_LOSS, TIMESTAMP, SUSPEND_FOR_SNAPSHOT_BACKUP`,
 	}
-	fleeting   = &Place{title: "Just before `SET ONLINE` or `DROP DATABASE`", unknown: grammar.Syntax, also: []*Place{tsqlNamespaces}}
+	fleeting = &Place{
+		title: "Just before `SET ONLINE` or `DROP DATABASE`", unknown: grammar.Syntax, also: []*Place{tsqlNamespaces},
+	}
 	tsqlTables = &Place{
 		title: "Tables", noun: "CREATE TABLE", unknown: errOption, also: []*Place{indexes},
 		lacked: `SWITCH ..., FILETABLE_*, ENABLE|DISABLE FILETABLE_NAMESPACE, REMOTE_DATA_ARCHIVE`,
