@@ -58,10 +58,15 @@ type AddElements struct {
 // Parse implements participle.Parseable.
 func (a *AddElements) Parse(lex *lexer.PeekingLexer) error {
 	type rule AddElements
+	c := cursor{lex}
+	if c.tsql() && c.at("ADD", "COLUMN") {
+		c.Next()
+		start := c.Next().Pos.Offset
+		c.refuse(syntaxAtKeyword.New("COLUMN").At(c.since(start)).WithHint("write the column's name right after ADD"))
+	}
 	if err := parseInto(lex, (*rule)(a)); err != nil {
 		return err
 	}
-	c := cursor{lex}
 	enclosed := c.take("(")
 	for more := true; more; more = c.take(",", "COLUMN") || c.take(",") {
 		if a.IfNotExists {

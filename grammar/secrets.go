@@ -49,6 +49,8 @@ type Secrets struct {
 	stored map[string][]*signature
 	// seen are those of the procedures in any text, by name. A check has no others.
 	seen map[string]*signature
+	// searched is the last source that Shown was given, and found is its copy with the secrets of both languages.
+	searched, found *diag.Source
 }
 
 const (
@@ -113,10 +115,14 @@ func (s *Secrets) signaturesOf(l *language, name, last string) (found []*signatu
 // Shown returns a copy of a source to take an excerpt from. Its secrets include the remembered ones,
 // and those of either language, since an error may come of running it in the wrong one.
 func (s *Secrets) Shown(source *diag.Source) *diag.Source {
+	if source != s.searched { // one long procedure may have hundreds of findings
+		s.searched, s.found = source, new(*source)
+		findSecrets(dialect.Snowflake, s.found)
+		findSecrets(dialect.SQLServer, s.found)
+	}
 	shown := *source
+	shown.Hide(s.found.Secrets...)
 	s.hideRemembered(&shown)
-	findSecrets(dialect.Snowflake, &shown)
-	findSecrets(dialect.SQLServer, &shown)
 	return &shown
 }
 

@@ -80,6 +80,7 @@ const headBytes = 200
 func (c *Checker) Refused(ctx context.Context, stmt grammar.Statement, err *diag.Error, certainty script.Certainty) {
 	switch {
 	case c.addGap(err):
+	case c.unsure && isCall(stmt) && !isCompilationError(err.Kind): // its procedure may have been replaced unseen
 	case c.holds(err, certainty):
 		c.add(err, true, c.restsOn(stmt))
 	}
@@ -101,6 +102,14 @@ func (c *Checker) holds(err *diag.Error, certainty script.Certainty) bool {
 		return isCompilationError(err.Kind)
 	}
 	return certainty == script.Certain
+}
+
+func isCall(stmt grammar.Statement) bool {
+	switch stmt.(type) {
+	case *grammar.Exec, *grammar.CallProcedure:
+		return true
+	}
+	return false
 }
 
 // isCompilationError reports whether a server finds the fault before it looks at any value.

@@ -56,7 +56,7 @@ func (b *Block) windowCall(e *grammar.Call, call sqlgen.Aggregation) (expr.Expr,
 	}
 	order := over.OrderBy
 	if e.Name == "ROW_NUMBER" {
-		order = slices.DeleteFunc(slices.Clone(order), ordersNothing)
+		order = slices.DeleteFunc(slices.Clone(order), b.ordersNothing)
 	}
 	if w.Order, err = b.orderings(order, b.bind); err != nil {
 		return nil, err
@@ -76,8 +76,11 @@ func (b *Block) windowCall(e *grammar.Call, call sqlgen.Aggregation) (expr.Expr,
 }
 
 // ordersNothing recognises a key such as (SELECT NULL), with which T-SQL numbers the rows of a vast cross join.
-// SQLite would sort them all before it gave the first.
-func ordersNothing(key *grammar.OrderItem) bool {
+// SQLite would sort them all before it gave the first. Snowflake's SEQ4() is the order that the rows have already.
+func (b *Block) ordersNothing(key *grammar.OrderItem) bool {
+	if call, ok := key.X.(*grammar.Call); ok {
+		return rowCounters[call.Name] && b.vendor().generatesRows && len(b.items) > 1 && !key.Descending
+	}
 	subquery, ok := key.X.(*grammar.Subquery)
 	if !ok {
 		return false
