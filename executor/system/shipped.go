@@ -10,6 +10,7 @@ import (
 	"copyinto/planner/builtin"
 	"copyinto/planner/catalog"
 	"copyinto/planner/types"
+	"copyinto/planner/value"
 )
 
 // The kinds of object that only the server makes.
@@ -111,6 +112,29 @@ func shippedColumns(objects []entry) []column {
 		}
 	}
 	return found
+}
+
+// shippedView is what decides the rows that a view of columns has for the server's objects.
+type shippedView struct {
+	name        string
+	dialect     dialect.Dialect
+	namesMaster bool
+}
+
+// shippedRows keeps those rows, of which there are thousands, since a migration asks after columns at every step.
+var shippedRows sync.Map
+
+// allColumns lists the columns of the scripts' tables and views, and then those of the server's.
+func (in *inventory) allColumns(view string, describe func(*row, column)) *listing {
+	key := shippedView{view, in.dialect, in.namesMaster}
+	shipped, known := shippedRows.Load(key)
+	if !known {
+		shipped = list(in, shippedColumns(in.shippedIn(view)), column{}, describe).data
+		shippedRows.Store(key, shipped)
+	}
+	all := list(in, columnsOf(in.relations()), column{}, describe)
+	all.data = append(all.data, shipped.([][]value.Value)...)
+	return all
 }
 
 // shippedIn lists the server's objects that a view of objects or of columns shows beside the scripts'.

@@ -13,10 +13,9 @@ func columnView(in *inventory, view string) *listing {
 	only := func(keep func(column) bool) []column {
 		return slices.DeleteFunc(columnsOf(in.tables()), func(c column) bool { return !keep(c) })
 	}
-	all := func() []column { return append(columnsOf(in.relations()), shippedColumns(in.shippedIn(view))...) }
 	switch view {
 	case "COLUMNS", "ALL_COLUMNS":
-		return list(in, all(), column{}, sysColumn)
+		return in.allColumns(view, sysColumn)
 	case "IDENTITY_COLUMNS":
 		return list(in, only(func(c column) bool { return c.Identity != nil }), column{}, sysIdentityColumn)
 	case "COMPUTED_COLUMNS":
@@ -25,7 +24,7 @@ func columnView(in *inventory, view string) *listing {
 			r.text("definition", c.Computed)
 		})
 	case "SYSCOLUMNS":
-		return list(in, all(), column{}, func(r *row, c column) {
+		return in.allColumns(view, func(r *row, c column) {
 			r.text("name", c.Name)
 			r.number("id", c.of.id)
 			r.number("colid", c.ordinal)
