@@ -43,7 +43,7 @@ func (w *writer) change(p *planner.Change) (_ *session.Result, err error) {
 		if !c.does(verb) || w.Changing == nil {
 			continue
 		}
-		if err := w.Changing(p.Table, string(verb)); err != nil {
+		if err := w.Changing(p.Table, string(verb), c.updatedColumns()); err != nil {
 			return nil, err
 		}
 	}
@@ -77,6 +77,17 @@ func (c *change) reply() (*session.Result, error) {
 
 func (c *change) does(verb planner.Verb) bool {
 	return slices.ContainsFunc(c.Actions, func(a planner.Action) bool { return a.Verb == verb })
+}
+
+func (c *change) updatedColumns() (ordinals []int) {
+	for _, action := range c.Actions {
+		for ordinal, e := range action.Values {
+			if e != nil {
+				ordinals = append(ordinals, ordinal)
+			}
+		}
+	}
+	return ordinals
 }
 
 // modify deletes, updates and inserts, as one change to the table, so that its keys are judged by the outcome.

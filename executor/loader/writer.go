@@ -56,7 +56,7 @@ func (w *writer) open() (err error) {
 	}
 	w.triggers = triggersOf(w.session, w.plan)
 	if w.triggers != nil {
-		if err := w.session.Changing(w.plan.Target, "INSERT"); err != nil {
+		if err := w.session.Changing(w.plan.Target, "INSERT", nil); err != nil {
 			return err
 		}
 	}

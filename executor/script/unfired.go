@@ -59,27 +59,51 @@ func (in *Interpreter) beforeWrite(table *catalog.Table, event string) error {
 	return nil
 }
 
-// beforeChange is beforeWrite for a table and, after a DELETE, for those that its foreign keys pass it on to.
-func (in *Interpreter) beforeChange(table *catalog.Table, event string) error {
-	if err := in.beforeWrite(table, event); err != nil || event != "DELETE" {
-		return err
+// write is what a statement does to one table. columns are the positions of those that an UPDATE sets.
+type write struct {
+	table   *catalog.Table
+	event   string
+	columns []int
+}
+
+// beforeChange is beforeWrite for a table, and for those that its foreign keys pass the change on to.
+func (in *Interpreter) beforeChange(table *catalog.Table, event string, columns []int) error {
+	if len(in.s.Scope.Catalog.AllObjects(catalog.Trigger)) == 0 {
+		return nil
 	}
-	deleted := []int64{table.ID}
-	for i := 0; i < len(deleted); i++ {
-		for _, child := range in.s.Scope.Catalog.References(deleted[i]) {
-			var err error
-			switch action := child.Constraint.OnDelete; {
-			case !child.Constraint.Enforced || action == "":
-			case action != catalog.Cascade:
-				err = in.beforeWrite(child.Child, "UPDATE")
-			case !slices.Contains(deleted, child.Child.ID):
-				deleted = append(deleted, child.Child.ID)
-				err = in.beforeWrite(child.Child, "DELETE")
-			}
-			if err != nil {
-				return err
+	writes := []write{{table, event, columns}}
+	for i := 0; i < len(writes); i++ {
+		if err := in.beforeWrite(writes[i].table, writes[i].event); err != nil {
+			return err
+		}
+		for _, reference := range in.s.Scope.Catalog.References(writes[i].table.ID) {
+			next, passed := writes[i].passOn(reference)
+			if passed && !slices.ContainsFunc(writes, next.equals) {
+				writes = append(writes, next)
 			}
 		}
 	}
 	return nil
+}
+
+func (w write) equals(other write) bool {
+	return w.table.ID == other.table.ID && w.event == other.event && slices.Equal(w.columns, other.columns)
+}
+
+// passOn gives the write that a foreign key's action makes of one to its parent, if it makes any.
+func (w write) passOn(reference catalog.Reference) (write, bool) {
+	key, child := reference.Constraint, reference.Child
+	isSet := func(column int) bool { return slices.Contains(w.columns, column) }
+	update := write{child, "UPDATE", child.Positions(key.Columns)}
+	switch {
+	case !key.Enforced:
+		return write{}, false
+	case w.event == "DELETE" && key.OnDelete == catalog.Cascade:
+		return write{table: child, event: "DELETE"}, true
+	case w.event == "DELETE":
+		return update, key.OnDelete != ""
+	case w.event == "UPDATE":
+		return update, key.OnUpdate != "" && slices.ContainsFunc(w.table.Positions(key.ReferencedColumns), isSet)
+	}
+	return write{}, false
 }

@@ -45,7 +45,8 @@ type Session struct {
 	// Inserted fires a table's insert triggers. It is called only for tables that have some.
 	Inserted func(ctx context.Context, tableID int64, inserted *rows.Source) error
 	// Changing is asked before a statement that may set off triggers does "INSERT", "UPDATE" or "DELETE" to a table.
-	Changing func(table *catalog.Table, event string) error
+	// columns are the positions of those that an UPDATE sets.
+	Changing func(table *catalog.Table, event string, columns []int) error
 
 	running running
 }
