@@ -231,7 +231,17 @@ func (w *scriptWriter) sqlServer() error {
 	wide := strings.HasPrefix(w.charset, "UTF16")
 	options.add(w.format.Delimited.Quote != "", "FORMAT", "'CSV'")
 	options.add(wide, "DATAFILETYPE", "'widechar'")
-	options.add(!wide, "CODEPAGE", w.quote(charset.CodePage(w.charset)))
+	page := charset.CodePage(w.charset)
+	switch {
+	case wide:
+	case !w.s.Scope.Server.LacksCodePage(w.file, plan.IsRemote(w.file)):
+		options.add(true, "CODEPAGE", w.quote(page))
+	case charset.Lookup(w.charset) == charset.UTF8:
+		w.line("-- On Windows, add CODEPAGE = '65001'. SQL Server on Linux refuses that, and reads UTF-8 without it.")
+	default:
+		w.line("-- SQL Server on Linux refuses CODEPAGE: convert the file to UTF-8 for it.")
+		options.add(true, "CODEPAGE", w.quote(page))
+	}
 	options.add(w.Partial && w.BatchSize > 0, "BATCHSIZE", fmt.Sprint(w.BatchSize))
 	if w.KeepNulls {
 		options = append(options, "KEEPNULLS")

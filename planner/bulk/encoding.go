@@ -52,11 +52,11 @@ func (s *statement) checkEncoding() {
 
 const windowsHint = "imitate a Windows server with --server-os windows"
 
-// lacksCodePage reports whether the server refuses the statement's CODEPAGE. One that reads
-// from object storage is taken for Azure's, which has the option, unless the run says otherwise.
+// lacksCodePage reports whether the server refuses the statement's CODEPAGE.
 func (s *statement) lacksCodePage() bool {
-	inCloud := s.server.OS == "" && (s.dataSource != "" || plan.IsRemote(s.paths[0].Value))
-	return !isLake[s.dialect] && !s.onWindows() && !inCloud && s.codePage != "RAW"
+	path := s.paths[0].Value
+	inObjectStorage := s.dataSource != "" || plan.IsRemote(path)
+	return !isLake[s.dialect] && s.codePage != "RAW" && s.server.LacksCodePage(path, inObjectStorage)
 }
 
 // missedTerminator gives the first field of a format file, from 1, whose terminator the server would not find; else 0.

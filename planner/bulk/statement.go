@@ -1,8 +1,6 @@
 package bulk
 
 import (
-	"strings"
-
 	"copyinto/grammar"
 	"copyinto/grammar/diag"
 	"copyinto/grammar/dialect"
@@ -66,10 +64,4 @@ func (s *statement) warn(optionName, text, hint string) {
 }
 
 // onWindows reports whether the server that is imitated runs on Windows.
-func (s *statement) onWindows() bool {
-	if s.server.OS != "" {
-		return s.server.OS == "windows"
-	}
-	path := s.paths[0].Value
-	return strings.HasPrefix(path, `\\`) || len(path) > 2 && path[1] == ':' && (path[2] == '\\' || path[2] == '/')
-}
+func (s *statement) onWindows() bool { return s.server.OnWindows(s.paths[0].Value) }

@@ -3,6 +3,8 @@
 package scope
 
 import (
+	"strings"
+
 	"copyinto/grammar/diag"
 	"copyinto/grammar/dialect"
 	"copyinto/planner/catalog"
@@ -42,6 +44,20 @@ type Server struct {
 	// OS is "windows", "linux", or "" to judge by each path.
 	OS          string
 	OEMCodePage int
+}
+
+// OnWindows reports whether the server that reads a path runs on Windows.
+func (s Server) OnWindows(path string) bool {
+	if s.OS != "" {
+		return s.OS == "windows"
+	}
+	return strings.HasPrefix(path, `\\`) || len(path) > 2 && path[1] == ':' && (path[2] == '\\' || path[2] == '/')
+}
+
+// LacksCodePage reports whether SQL Server refuses CODEPAGE, but for 'RAW', as it does on Linux. One that reads
+// from object storage is taken for Azure's, which has the option, unless the run says otherwise.
+func (s Server) LacksCodePage(path string, inObjectStorage bool) bool {
+	return !s.OnWindows(path) && (s.OS != "" || !inObjectStorage)
 }
 
 // HomeZones are the servers' time zones until a script sets another.
