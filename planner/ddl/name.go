@@ -14,7 +14,7 @@ var errOtherKind = &diag.Kind{
 	Presence:  diag.TakenName,
 	Text:      "{1} already exists, as a {2}",
 	Snowflake: diag.Compilation(1998, "42710", "Object '{1}' already exists as {2}"),
-	TSQL:      diag.TSQL{Number: 2714, Level: 16, State: 6, Text: "There is already an object named '{1}' in the database.", Reach: diag.ReachScope},
+	TSQL:      diag.TSQL{Number: 2714, Level: 16, State: 6, Text: "There is already an object named '{1}' in the database.", Reach: diag.ReachBatch},
 }
 
 // Name completes a written name, for an object that need not exist.

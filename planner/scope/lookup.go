@@ -39,7 +39,7 @@ var (
 		Presence:  diag.TakenName,
 		Text:      "{1} {2} already exists",
 		Snowflake: snowflakeExists,
-		TSQL:      diag.TSQL{Number: 2714, Level: 16, State: 6, Text: "There is already an object named '{2}' in the database.", Reach: diag.ReachScope},
+		TSQL:      diag.TSQL{Number: 2714, Level: 16, State: 6, Text: "There is already an object named '{2}' in the database.", Reach: diag.ReachBatch},
 	}
 	errDatabaseExists = &diag.Kind{
 		Presence:  diag.TakenName,
