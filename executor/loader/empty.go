@@ -11,19 +11,56 @@ func (j *job) noteEmpty() {
 		return
 	}
 	empty := session.EmptyLoad{Site: s.Loading}
+	if j.plan.Target != nil {
+		empty.Table = j.plan.Target.ID
+		j.forgetEmpty()
+	}
 	for i := range j.result.Files {
 		o := &j.result.Files[i]
-		reason := o.whyEmpty()
-		if reason == "" {
-			continue
+		if reason := o.whyEmpty(); reason != "" {
+			file := session.EmptyFile{URL: o.File.URL, Name: j.entryOf(o.File).Name, Reason: reason}
+			empty.Files = append(empty.Files, file)
 		}
-		if empty.Files == 0 {
-			empty.File, empty.Reason = j.entryOf(o.File).Name, reason
-		}
-		empty.Files++
 	}
-	if empty.Files > 0 {
+	if len(empty.Files) > 0 {
 		s.Tally.Empty = append(s.Tally.Empty, empty)
+	}
+}
+
+// forgetEmpty takes back what earlier loads of the table said of the files that have given it rows this time.
+// It leaves the old lists as they are, for an Attempt to go back to.
+func (j *job) forgetEmpty() {
+	tally := &j.session.Tally
+	if len(tally.Empty) == 0 {
+		return
+	}
+	loaded := map[string]bool{}
+	for _, o := range j.result.Files {
+		if o.Loaded > 0 && o.File != nil {
+			loaded[o.File.URL] = true
+		}
+	}
+	var left, forgotten []session.EmptyLoad
+	for _, load := range tally.Empty {
+		kept, gone := load, load
+		kept.Files, gone.Files = nil, nil
+		for _, file := range load.Files {
+			if load.Table == j.plan.Target.ID && loaded[file.URL] {
+				gone.Files = append(gone.Files, file)
+			} else {
+				kept.Files = append(kept.Files, file)
+			}
+		}
+		if kept.Files != nil {
+			left = append(left, kept)
+		}
+		if gone.Files != nil {
+			forgotten = append(forgotten, gone)
+		}
+	}
+	tally.Empty = left
+	if j.session.DB.Uncommitted() {
+		j.session.DB.OnRollback(func() { tally.Empty = append(tally.Empty, forgotten...) })
 	}
 }
 

@@ -55,19 +55,6 @@ func (in *Interpreter) eval(ctx context.Context, x grammar.Expr) (d scope.Datum,
 	return d, in.asExpressionError(err)
 }
 
-// test evaluates a condition. In T-SQL that resets @@ERROR and @@ROWCOUNT, as any statement does.
-func (in *Interpreter) test(ctx context.Context, x grammar.Expr) (holds bool, err error) {
-	done, err := in.evaluating(x)
-	defer done()
-	if err == nil {
-		holds, err = query.Test(ctx, in.s, x)
-	}
-	if in.language().expressionsCount {
-		in.lastError, in.rowCount = 0, 0
-	}
-	return holds && err == nil, in.asExpressionError(err)
-}
-
 func (in *Interpreter) asExpressionError(err error) error {
 	if _, known := errors.AsType[*failure](err); err == nil || known || !in.frame.scripting {
 		return err

@@ -1,6 +1,7 @@
 package script
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -53,7 +54,7 @@ func (in *Interpreter) body(ctx context.Context, body grammar.Body) error {
 		err := in.step(ctx, body.Statements[i])
 		if j, ok := errors.AsType[*jump](err); ok && j.verb == goingTo {
 			if target := findLabel(body, j.label); target >= 0 {
-				in.passOver(j.cause, body.Statements[i+1:max(i+1, target)]...)
+				in.jumpOver(j.cause, body.Statements[i+1:max(i+1, target)]...)
 				i, err = target, nil
 			}
 		}
@@ -61,7 +62,7 @@ func (in *Interpreter) body(ctx context.Context, body grammar.Body) error {
 			err = in.frame.resume(f)
 		}
 		if err != nil {
-			in.passOver(causeOf(err), body.Statements[i+1:]...)
+			in.jumpOver(causeOf(err), body.Statements[i+1:]...)
 			return err
 		}
 	}
@@ -91,26 +92,28 @@ func (in *Interpreter) openScope(own variables) (closeScope func()) {
 }
 
 func (in *Interpreter) branch(ctx context.Context, stmt *grammar.If) error {
+	var cause *failure
 	for _, branch := range stmt.Branches {
 		condition := branch.Condition
 		if stmt.Operand != nil {
 			condition = &grammar.Binary{Op: "=", Left: stmt.Operand, Right: condition}
 		}
-		holds, err := in.test(ctx, condition)
+		holds, reasons, err := in.decide(ctx, condition)
 		if err != nil {
 			return err
 		}
+		cause = cmp.Or(cause, reasons.blame())
 		if holds {
-			return in.take(ctx, stmt, branch.Body)
+			return in.take(ctx, stmt, branch.Body, cause)
 		}
 	}
-	return in.take(ctx, stmt, stmt.Else)
+	return in.take(ctx, stmt, stmt.Else, cause)
 }
 
 // take runs the branch that was chosen. Where an error chose one with no load, it has cost those of the others.
-func (in *Interpreter) take(ctx context.Context, stmt *grammar.If, chosen grammar.Body) error {
-	cause, outer := in.consulted, in.frame.guard
+func (in *Interpreter) take(ctx context.Context, stmt *grammar.If, chosen grammar.Body, cause *failure) error {
 	if cause != nil {
+		outer := in.frame.guard
 		if len(in.loadsIn(chosen.Statements...)) == 0 {
 			in.passOver(cause, stmt)
 		}
@@ -120,53 +123,78 @@ func (in *Interpreter) take(ctx context.Context, stmt *grammar.If, chosen gramma
 	return in.scoped(ctx, nil, chosen)
 }
 
-// round is one turn of a loop.
-type round struct {
-	body  grammar.Body
-	label *grammar.Ident
-	own   variables
-	// isLast is set when the loop is known to have no turn after it.
-	isLast bool
-}
-
 // isFor reports whether the jump is a BREAK or a CONTINUE of the loop with this label, which may be nil.
 func (j *jump) isFor(label *grammar.Ident) bool {
 	return j.verb <= continuing && (j.label == "" || label != nil && strings.EqualFold(label.Text, j.label))
 }
 
-// turn runs a loop's body once, and reports whether the loop goes on.
-func (in *Interpreter) turn(ctx context.Context, r round) (bool, error) {
-	err := in.scoped(ctx, r.own, r.body)
+// ending is how a loop's turn ended.
+type ending struct {
+	// goesOn is set when the loop does.
+	goesOn bool
+	// cause is the error that the loop was left because of, if any.
+	cause *failure
+	// err is the jump or the failure that goes further than the loop.
+	err error
+}
+
+// turn runs a loop's body once.
+func (in *Interpreter) turn(ctx context.Context, own variables, body grammar.Body, label *grammar.Ident) ending {
+	err := in.scoped(ctx, own, body)
 	j, jumped := errors.AsType[*jump](err)
-	isOurs := jumped && j.isFor(r.label)
-	if err == nil || isOurs && j.verb == continuing {
-		return true, nil
+	switch {
+	case !jumped || !j.isFor(label):
+		return ending{goesOn: err == nil, cause: causeOf(err), err: err}
+	case j.verb == continuing:
+		return ending{goesOn: true}
 	}
-	if !r.isLast {
-		in.passOver(causeOf(err), r.body.Statements...)
-	}
-	if isOurs {
-		return false, nil
-	}
-	return false, err
+	return ending{cause: j.cause}
 }
 
 func (in *Interpreter) loop(ctx context.Context, stmt *grammar.Loop) error {
-	for {
-		if stmt.While != nil {
-			if holds, err := in.test(ctx, stmt.While); !holds {
-				return err
-			}
-		}
-		if more, err := in.turn(ctx, round{body: stmt.Body, label: stmt.Label}); !more {
+	for first := true; ; first = false {
+		if more, err := in.goesOn(ctx, stmt, stmt.While, true, first); !more {
 			return err
 		}
-		if stmt.Until != nil {
-			if holds, err := in.test(ctx, stmt.Until); holds || err != nil {
-				return err
-			}
+		end := in.turn(ctx, nil, stmt.Body, stmt.Label)
+		if end.cause != nil && !in.stopsRun(end.cause) && !in.wouldEnd(ctx, stmt) {
+			in.passOver(end.cause, stmt)
+		}
+		if !end.goesOn {
+			return end.err
+		}
+		if more, err := in.goesOn(ctx, stmt, stmt.Until, false, false); !more {
+			return err
 		}
 	}
+}
+
+// goesOn reports whether a loop's condition, which may be nil, has the value that gives it a turn. An error that ends
+// the loop costs its loads if it has had no turn, or if another operand asked for one. A counter that a handler
+// advances also carries an error, and is no sign of work left over.
+func (in *Interpreter) goesOn(
+	ctx context.Context, stmt *grammar.Loop, condition grammar.Expr, needed, first bool,
+) (bool, error) {
+	if condition == nil {
+		return true, nil
+	}
+	holds, reasons, err := in.decide(ctx, condition)
+	if err != nil {
+		return false, err
+	}
+	if holds != needed && (first || reasons.opposed) {
+		in.passOver(reasons.blame(), stmt)
+	}
+	return holds == needed, nil
+}
+
+// forTurn is turn for a loop that knows whether it has another to come.
+func (in *Interpreter) forTurn(ctx context.Context, stmt *grammar.For, own variables, isLast bool) (bool, error) {
+	end := in.turn(ctx, own, stmt.Body, stmt.Label)
+	if !isLast {
+		in.passOver(end.cause, stmt.Body.Statements...)
+	}
+	return end.goesOn, end.err
 }
 
 func (in *Interpreter) forLoop(ctx context.Context, stmt *grammar.For) error {
@@ -186,7 +214,7 @@ func (in *Interpreter) forLoop(ctx context.Context, stmt *grammar.For) error {
 		if stmt.Reverse {
 			counter.Value = value.OfInt(last - (n - first))
 		}
-		more, err := in.turn(ctx, round{stmt.Body, stmt.Label, variables{key(stmt.Name.Text): counter}, n == last})
+		more, err := in.forTurn(ctx, stmt, variables{key(stmt.Name.Text): counter}, n == last)
 		if !more {
 			return err
 		}
@@ -204,7 +232,7 @@ func (in *Interpreter) forEachRow(ctx context.Context, stmt *grammar.For) error 
 		for i, column := range set.columns {
 			record[key(stmt.Name.Text+"."+column.Name)] = &variable{Datum: scope.Datum{Type: column.Type, Value: row[i]}}
 		}
-		more, err := in.turn(ctx, round{stmt.Body, stmt.Label, record, n == len(set.data)-1})
+		more, err := in.forTurn(ctx, stmt, record, n == len(set.data)-1)
 		if !more {
 			return err
 		}

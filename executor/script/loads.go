@@ -21,12 +21,12 @@ type loadFinder struct {
 	commits bool
 	// entered are the procedures and tasks that have been searched.
 	entered map[int64]bool
-	// building are the variables that the statements so far would give the text of a load.
-	building map[string]bool
+	// assigned are the variables that the statements so far would set, and building those given the text of a load.
+	assigned, building map[string]bool
 }
 
 func (in *Interpreter) newLoadFinder() *loadFinder {
-	return &loadFinder{in: in, entered: map[int64]bool{}, building: map[string]bool{}}
+	return &loadFinder{in: in, entered: map[int64]bool{}, assigned: map[string]bool{}, building: map[string]bool{}}
 }
 
 // loadsIn lists the loads that statements of the running frame would run.
@@ -111,6 +111,7 @@ func (l *loadFinder) visitSQL(source *diag.Source, stmt grammar.Statement) {
 }
 
 func (l *loadFinder) noteAssignment(name string, from grammar.Node) {
+	l.assigned[key(name)] = true
 	if from != nil && l.buildsLoad(from) {
 		l.building[key(name)] = true
 	}
@@ -148,8 +149,25 @@ func (l *loadFinder) searchDynamic(source *diag.Source, stmt grammar.Statement, 
 	if constant := script.Embedded(source, stmt); constant != nil {
 		l.searchText(constant, 0)
 	} else if l.buildsLoad(text) {
-		l.found = append(l.found, session.Site{Source: source, Span: stmt.Span(), Label: dynamicLoad})
+		site := session.Site{Source: source, Span: stmt.Span(), Label: dynamicLoad}
+		if source == l.in.frame.source {
+			site.Built = l.readyText(text)
+		}
+		l.found = append(l.found, site)
 	}
+}
+
+// readyText is the value of a variable that no statement so far would change, and "" for any other expression.
+func (l *loadFinder) readyText(x grammar.Expr) string {
+	written, ok := x.(*grammar.Variable)
+	if !ok || l.assigned[key(written.Name)] {
+		return ""
+	}
+	v := l.in.find(written.Name)
+	if v == nil || v.Type.Kind != value.Text || v.Value.IsNull() {
+		return ""
+	}
+	return v.Value.Text()
 }
 
 // dynamicLoad labels a statement that runs a load whose text is not known yet.

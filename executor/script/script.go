@@ -175,7 +175,7 @@ func (in *Interpreter) step(ctx context.Context, stmt grammar.Statement) error {
 	isOwn := known == nil || known.frame == nil
 	f := in.failureOf(ctx, stmt, err)
 	if isOwn && !f.load && in.entered == entered {
-		in.passOver(f, stmt) // it failed before it got to what it calls or guards
+		in.jumpOver(f, stmt) // it failed before it got to what it calls or guards
 	}
 	if f.reach == diag.ReachStatement && !f.final && in.KeepGoing && in.tries == 0 && in.language().errorsHaveReach {
 		in.show(f)

@@ -12,7 +12,7 @@ import (
 // A script that survives an error may leave out loads because of it: those that the error jumps over on its way to a
 // handler, and those that the script then decides against. To tell such a decision from an ordinary one, an error is
 // followed through the script. A variable that is set in a handler, or from @@ERROR, carries the error; so does one
-// that is set from such a variable, and so does a condition that reads one.
+// that is set from such a variable or whose assignment was jumped over, and so does a condition that reads one.
 
 // blame is the error that the running statement acts on, or nil.
 func (in *Interpreter) blame() *failure { return cmp.Or(in.consulted, in.frame.guard) }
@@ -37,6 +37,38 @@ func (in *Interpreter) passOver(cause *failure, list ...grammar.Statement) {
 	if finder.commits {
 		in.spoiler = cause
 	}
+}
+
+// jumpOver is passOver for statements that were next in line. The variables that they would have set carry the error.
+func (in *Interpreter) jumpOver(cause *failure, list ...grammar.Statement) {
+	if cause == nil || in.stopsRun(cause) {
+		return
+	}
+	in.passOver(cause, list...)
+	for _, name := range assignedIn(list) {
+		if v := in.find(name); v != nil {
+			v.carries = cause
+		}
+	}
+}
+
+// assignedIn names the variables that statements set.
+func assignedIn(list []grammar.Statement) (names []string) {
+	for _, stmt := range list {
+		grammar.Walk(stmt, func(n grammar.Node) bool {
+			switch n := n.(type) {
+			case *grammar.Assign:
+				names = append(names, n.Name.Text)
+			case *grammar.Query:
+				for _, target := range assignedBy(n) {
+					names = append(names, target.Name)
+				}
+			}
+			_, isExpression := n.(grammar.Expr)
+			return !isExpression
+		})
+	}
+	return names
 }
 
 // stopsRun reports whether nothing can follow a failure. The user needs no list of what then did not run.
@@ -69,12 +101,21 @@ func addSites(known, more []session.Site) []session.Site {
 		text        string
 	}
 	identify := func(s session.Site) identity { return identity{s.Source.Line, s.Span.Start, s.Text()} }
-	seen := map[identity]bool{}
-	return slices.DeleteFunc(append(known, more...), func(s session.Site) bool {
-		repeated := seen[identify(s)]
-		seen[identify(s)] = true
-		return repeated
-	})
+	places := map[identity]int{}
+	for i, site := range known {
+		places[identify(site)] = i
+	}
+	for _, site := range more {
+		i, repeated := places[identify(site)]
+		switch {
+		case !repeated:
+			places[identify(site)] = len(known)
+			known = append(known, site)
+		case known[i].Built != site.Built:
+			known[i].Built = "" // it stands for several loads, which no one retry makes good
+		}
+	}
+	return known
 }
 
 // markReported notes that the user sees the error.
@@ -99,6 +140,9 @@ func (in *Interpreter) loadRan(stmt grammar.Statement, site session.Site) {
 	if len(in.s.Tally.Setbacks) > 0 && !hasVariables(stmt) {
 		text := grammar.Flatten(in.dialect(), site.Text())
 		same := func(s session.Site) bool {
+			if s.Built != "" {
+				return s.Built == site.Source.Text
+			}
 			return s.Label == site.Label && grammar.Flatten(in.dialect(), s.Text()) == text
 		}
 		for _, setback := range in.s.Tally.Setbacks {

@@ -225,7 +225,7 @@ func (in *Interpreter) runTask(ctx context.Context, task *catalog.Object) (ran b
 		return in.within(ctx, f, func() (err error) {
 			definition := r.statement.(*grammar.CreateTask)
 			if ran = true; definition.When != nil {
-				ran, err = in.test(ctx, definition.When)
+				ran, _, err = in.decide(ctx, definition.When)
 			}
 			if err == nil {
 				err = in.setTaskParameters(definition.Options, d.Altered)

@@ -32,6 +32,8 @@ type Site struct {
 	Span   diag.Span
 	// Label is the statement's opening words, such as "BULK INSERT orders".
 	Label string
+	// Built is the text that the statement would run, if it runs a string whose value is known.
+	Built string
 }
 
 // Place is the statement's file, line and column.
@@ -46,10 +48,13 @@ func (s Site) String() string { return s.Place() + ": " + s.Label }
 type EmptyLoad struct {
 	// Site is nil for a load that no statement asked for.
 	Site *Site
-	// Files counts those files. File names the first, and Reason says what became of its rows.
-	Files        int64
-	File, Reason string
+	// Table is the ID of the load's table; 0 where a query read the files.
+	Table int64
+	Files []EmptyFile
 }
+
+// EmptyFile is one of those files. Reason says what became of its rows.
+type EmptyFile struct{ URL, Name, Reason string }
 
 // Setback is an error, and what it cost beyond its own statement.
 type Setback struct {

@@ -54,9 +54,9 @@ func (c *Client) listEmpty(loads []session.EmptyLoad) {
 		if load.Site != nil {
 			subject = load.Site.String()
 		}
-		line := fmt.Sprintf("%s got no row from '%s': %s", subject, load.File, load.Reason)
-		if load.Files > 1 {
-			line += "; nor from " + session.Count(load.Files-1, "other file")
+		line := fmt.Sprintf("%s got no row from '%s': %s", subject, load.Files[0].Name, load.Files[0].Reason)
+		if others := len(load.Files) - 1; others > 0 {
+			line += "; nor from " + session.Count(int64(others), "other file")
 		}
 		c.Console.Print(diag.Escape(line))
 	}
