@@ -211,7 +211,7 @@ func (j *job) warn(succeeded bool) {
 	for _, s := range r.Hazards {
 		// What the statement may mean is no news about rows that were undone.
 		if s.Hazard.Damages() || succeeded || r.Loaded > 0 {
-			out.Warn(report.Hazard(p, r.Files[s.File].File, s), s.Hazard.Damages())
+			out.Warn(report.Hazard(p, r.Files[s.File].File, s), s.Hazard.IsGrave())
 		}
 	}
 	if r.Ignored > 0 && succeeded {

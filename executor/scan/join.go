@@ -73,7 +73,7 @@ type verdict uint8
 
 const (
 	apart verdict = iota
-	// perhapsOne is for lines that add up to a record, where no value says whether they are one.
+	// perhapsOne is for lines that add up to a record, where no value rules out that they are short rows.
 	perhapsOne
 	one
 )
@@ -158,9 +158,9 @@ func (j *joiner) weighFirstField(data []byte, first Record) verdict {
 		return apart
 	}
 	switch fit := j.fit(1, data[first.Start:end.at]); {
-	case fit == Fits:
+	case fit == Fits && first.Start == first.TextEnd:
 		return one
-	case fit == Unknown && first.Start < first.TextEnd:
+	case fit == Fits, fit == Unknown && first.Start < first.TextEnd:
 		return perhapsOne
 	}
 	return apart
@@ -181,12 +181,16 @@ func (j *joiner) compare(data []byte, first, joined Record, fields []Field) verd
 			asEnd = addFit(asEnd, fit)
 		}
 	}
-	asStart := 0
+	asStart, mayBeRow := 0, true
 	j.lineAt(data, int(last.Start), fields)
 	for i, f := range fields[:last.Fields] {
-		asStart = addFit(asStart, j.fit(i+1, data[f.Start:f.End]))
+		fit := j.fit(i+1, data[f.Start:f.End])
+		asStart = addFit(asStart, fit)
+		mayBeRow = mayBeRow && fit != Misfits && fit != TooLong
 	}
 	switch {
+	case asEnd > asStart && mayBeRow:
+		return perhapsOne
 	case asEnd > asStart:
 		return one
 	case asEnd < asStart:

@@ -66,6 +66,9 @@ const HugeValueSize = 1 << 20
 // Damages reports whether the statement cannot have meant what the server would do.
 func (h Hazard) Damages() bool { return h < QuotesKept }
 
+// IsGrave reports whether the hazard fails a run that asks for that. Joined lines may be damage, and nothing tells.
+func (h Hazard) IsGrave() bool { return h.Damages() || h == LinesJoined }
+
 // Rejects reports whether the hazard costs its row, unless the load imitates the server exactly.
 func (h Hazard) Rejects() bool { return ShortRow <= h && h < QuotesKept }
 
