@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"strings"
 	"sync"
+	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/charmap"
@@ -84,7 +85,10 @@ func (p *Page) AsUTF8(text string, scratch *[]byte) (string, bool) {
 		}
 	}
 	original := value.Alias(buffer[len(*scratch):])
-	if len(original) == len(text) || !utf8.ValidString(original) || !isLikelyUTF8(original) && p.mayMean(text) {
+	if len(original) == len(text) || !utf8.ValidString(original) {
+		return "", false
+	}
+	if (!isLikelyUTF8(original) || isForeignPair(text)) && p.mayMean(text) {
 		return "", false
 	}
 	*scratch = buffer
@@ -113,4 +117,10 @@ func isLikelyUTF8(text string) bool {
 		}
 	}
 	return false
+}
+
+// isForeignPair reports whether a text is two letters of another alphabet than the Latin, which are a word as they are.
+func isForeignPair(text string) bool {
+	isOther := func(r rune) bool { return !unicode.IsLetter(r) || unicode.Is(unicode.Latin, r) }
+	return utf8.RuneCountInString(text) == 2 && !strings.ContainsFunc(text, isOther)
 }
