@@ -27,6 +27,8 @@ type Selector struct {
 	WantsNumber bool
 
 	ignoreCase, ignoreSpaces, strict bool
+	// asWritten is set when the JSON is the file's own text, and not the stored form with its marks.
+	asWritten bool
 	// cast makes an OBJECT or an ARRAY.
 	cast *convert.Caster
 }
@@ -55,6 +57,7 @@ func Select(p *plan.Load) (*Selection, error) {
 		if err != nil {
 			return nil, err
 		}
+		s.asWritten = p.Format.JSON.Strict
 		s.Field, all.OfField[i], all.Strict = i, len(all.Selectors), all.Strict || s.strict
 		if s.Keyed {
 			all.exact[s.Key] = append(all.exact[s.Key], len(all.Selectors))
@@ -139,8 +142,12 @@ func (s *Selector) matchesLoosely(key string) bool {
 
 // Fill hands over a row's value, given the JSON of the selector's member or of the whole record, which is "" when absent.
 func (s *Selector) Fill(c *Column, row int, json string) {
-	if len(s.Rest) > 0 {
+	switch {
+	case len(s.Rest) == 0:
+	case s.asWritten:
 		json = s.Rest.Find(json)
+	default:
+		json = s.Rest.FindStored(json)
 	}
 	kind := variant.KindOf(json)
 	c.Present = c.Present || kind != variant.Absent
@@ -163,6 +170,8 @@ func (s *Selector) Fill(c *Column, row int, json string) {
 	case kind == variant.Number && target == value.Boolean:
 		mantissa, _, _ := strings.Cut(strings.ToLower(json), "e")
 		c.Set(row, value.OfBool(strings.ContainsAny(mantissa, "123456789")))
+	case kind >= variant.Array && !s.asWritten:
+		c.SetText(row, variant.Plain(json))
 	default:
 		c.SetText(row, json)
 	}
