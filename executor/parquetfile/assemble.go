@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"unicode/utf8"
 
+	"copyinto/executor/record"
 	"copyinto/planner/value"
 	"copyinto/planner/variant"
 )
@@ -20,6 +21,8 @@ type assembler struct {
 	members []variant.Member
 	// wantsNumber is set when the statement expects the count of units that the server gives for some times.
 	wantsNumber bool
+	// isKept is set for JSON that stays a VARIANT, from which a later statement may expect that count.
+	isKept bool
 	// notUTF8 is a text that was not, and misread is set by a time that the server takes for a number.
 	notUTF8 []byte
 	misread bool
@@ -28,8 +31,9 @@ type assembler struct {
 }
 
 // start gives a node's JSON for the next row, whose cursors are these.
-func (a *assembler) start(dst []byte, n *node, cursors []cursor, wantsNumber bool) []byte {
-	a.cursors, a.base, a.wantsNumber = cursors, n.first, wantsNumber
+func (a *assembler) start(dst []byte, n *node, cursors []cursor, reader *record.Selector) []byte {
+	a.cursors, a.base = cursors, n.first
+	a.wantsNumber, a.isKept = reader.WantsNumber, reader.Type.Kind.IsSemiStructured()
 	a.notUTF8, a.misread = nil, false
 	return a.appendNode(dst, n)
 }
@@ -137,13 +141,19 @@ func (a *assembler) appendScalar(dst []byte, n *node, d datum) []byte {
 	case meansInterval:
 		return appendInterval(dst, d.array())
 	case meansDate, meansTime, meansTimestamp:
+		kind := n.storedType(a.dialect, n.isInstant(a.ParquetFormat)).Kind
 		if a.misreads(n) {
 			a.misread = !a.wantsNumber
 			if a.exact || a.wantsNumber {
 				return strconv.AppendInt(dst, d.integer(), 10)
 			}
+			if a.isKept {
+				var room [48]byte
+				text, _ := appendMoment(room[:0], n.moment(d), kind)
+				return variant.AppendCounted(dst, text, n.unit)
+			}
 		}
-		dst, _ = appendMoment(append(dst, '"'), n.moment(d), n.storedType(a.dialect, n.isInstant(a.ParquetFormat)).Kind)
+		dst, _ = appendMoment(append(dst, '"'), n.moment(d), kind)
 		return append(dst, '"')
 	case meansJSON:
 		a.parser.Reset()

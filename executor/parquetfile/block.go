@@ -115,7 +115,7 @@ func (b *block) fillDirectly(c *record.Column, binding *binding, from *cursor) {
 
 func (b *block) fillFromJSON(c *record.Column, row int, binding *binding, cursors []cursor) {
 	a := &b.assembler
-	switch json := c.Keep(a.start(*c.Scratch, binding.node, cursors, binding.WantsNumber)); {
+	switch json := c.Keep(a.start(*c.Scratch, binding.node, cursors, &binding.Selector)); {
 	case a.notUTF8 != nil:
 		c.Fail(row, fault.Fault{Kind: fault.Encoding, Value: value.Alias(a.notUTF8)})
 		c.Present = true
@@ -142,7 +142,7 @@ func (b *block) Locate(index int) record.Place {
 				b.finders[i].skipRow()
 			}
 		}
-		b.located = append(b.assembler.start(b.located[:0], root, b.finders, false), '\n')
+		b.located = append(b.assembler.start(b.located[:0], root, b.finders, &record.Selector{}), '\n')
 		b.found++
 	}
 	place.Raw = b.located

@@ -3,6 +3,7 @@ package convert
 import (
 	"strconv"
 	"strings"
+	"time"
 
 	"copyinto/grammar/diag"
 	"copyinto/planner/decimal"
@@ -133,8 +134,12 @@ func (p *Parser) ParseJSON(stored string, scratch *[]byte) (value.Value, Outcome
 	switch found := variant.KindOf(stored); {
 	case found == variant.Absent, found == variant.Null:
 		return value.Null, Outcome{}
+	case found == variant.String && to.IsNumber():
+		stored = numeralOf(stored)
 	case found == variant.String:
 		stored = variant.Unquote(stored)
+	case found == variant.Number && to == value.Timestamp:
+		return p.parseLocalEpoch(stored, scratch)
 	case found == variant.Boolean && to.IsNumber():
 		stored = strconv.FormatInt(value.OfBool(stored == "true").Int(), 10)
 	case found == variant.Number && to == value.Boolean:
@@ -147,4 +152,25 @@ func (p *Parser) ParseJSON(stored string, scratch *[]byte) (value.Value, Outcome
 		stored = variant.Plain(stored)
 	}
 	return p.Parse(stored, scratch)
+}
+
+// numeralOf is the text that a JSON string has for a cast to a number.
+func numeralOf(quoted string) string {
+	if count, ok := variant.Count(quoted); ok {
+		return strconv.FormatInt(count, 10)
+	}
+	return variant.Unquote(quoted)
+}
+
+// parseLocalEpoch reads a JSON number as an instant, and gives its wall clock in the session's time zone.
+func (p *Parser) parseLocalEpoch(number string, scratch *[]byte) (value.Value, Outcome) {
+	inUTC, o := p.Parse(number, scratch)
+	if o.Fault != fault.None || inUTC.IsNull() {
+		return inUTC, o
+	}
+	local := FromTime(p.to, ToTime(p.to, inUTC, time.UTC).In(p.settings.Location()))
+	if local.IsNull() {
+		return local, noSuchDay
+	}
+	return local, o
 }

@@ -171,7 +171,9 @@ func (c *copying) readAsTarget(e expr.Expr, target value.Type) expr.Expr {
 	if operand := converted(e); operand != nil && c.convertsAsLoad(e.Type()) {
 		picked, target = operand, e.Type()
 	}
-	if path, ok := constantPath(picked); ok && len(path) > 0 && !target.Kind.IsSemiStructured() {
+	// A cast takes a JSON number for an instant in the session's time zone, and a reader would take it in UTC.
+	needsZone := picked != e && target.Kind == value.Timestamp && c.format.Type == plan.JSON
+	if path, ok := constantPath(picked); ok && len(path) > 0 && !target.Kind.IsSemiStructured() && !needsZone {
 		return &read{plan.Field{Path: path.JSONPath(), Type: target}}
 	}
 	if r, ok := picked.(*read); ok && r.Metadata == plan.NoMetadata && c.format.Type == plan.Delimited {

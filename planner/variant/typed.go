@@ -2,12 +2,14 @@ package variant
 
 import (
 	"strings"
+	"time"
 
 	"copyinto/planner/value"
 )
 
 // JSON has only strings for dates, times and binary. The stored form marks such a string by escaping its
 // first character, as no other string does; a TIMESTAMP_LTZ, which looks like a TIMESTAMP_TZ, escapes two.
+// A Parquet time that Snowflake holds as a count escapes three, four or five, for milli-, micro- or nanoseconds.
 // Any reader of JSON gets the same text either way.
 const (
 	escapeStart = `\u00`
@@ -16,10 +18,39 @@ const (
 
 // AppendTyped appends the string that stands for a date, a time or binary, whose text is digits and signs.
 func AppendTyped(dst, text []byte, kind value.Kind) []byte {
-	marks := min(1, len(text))
 	if kind == value.TimestampLTZ {
-		marks = min(2, len(text))
+		return appendMarked(dst, text, 2)
 	}
+	return appendMarked(dst, text, 1)
+}
+
+var countedMarks = map[time.Duration]int{time.Millisecond: 3, time.Microsecond: 4, time.Nanosecond: 5}
+
+// AppendCounted appends a time, or a timestamp in UTC, that as a number is its count of units since 1970.
+func AppendCounted(dst, text []byte, unit time.Duration) []byte {
+	return appendMarked(dst, text, countedMarks[unit])
+}
+
+// Count is the number that a string from AppendCounted stands for.
+func Count(quoted string) (count int64, ok bool) {
+	if !startsWithMark(quoted[1:]) {
+		return 0, false
+	}
+	text := strings.TrimSuffix(Unquote(quoted), "+00:00")
+	if !strings.Contains(text, "-") {
+		text = "1970-01-01 " + text
+	}
+	moment, err := time.Parse(time.DateTime, text)
+	for unit, marks := range countedMarks {
+		if err == nil && marks == strings.Count(quoted, escapeStart) {
+			return moment.Unix()*int64(time.Second/unit) + int64(moment.Nanosecond())/int64(unit), true
+		}
+	}
+	return 0, false
+}
+
+func appendMarked(dst, text []byte, marks int) []byte {
+	marks = min(marks, len(text))
 	dst = append(dst, '"')
 	for _, c := range text[:marks] {
 		dst = append(append(dst, escapeStart...), hexDigits[c>>4], hexDigits[c&15])
@@ -39,7 +70,7 @@ func typeOfString(quoted string) string {
 	}
 	text := Unquote(quoted)
 	switch spaces := strings.Count(text, " "); {
-	case startsWithMark(quoted[1+markLength:]):
+	case strings.Count(quoted, escapeStart) == 2:
 		return "TIMESTAMP_LTZ"
 	case spaces > 1:
 		return "TIMESTAMP_TZ"
