@@ -20,7 +20,7 @@ var damages = []struct {
 		"turns them into look-alikes or ?", "write it as N'...'",
 	},
 	{
-		value.CastReplaced, "text with characters outside code page 1252 is converted to varchar",
+		value.CastReplaced, "text is converted to a varchar whose code page lacks some of its characters",
 		"turns them into look-alikes or ?", "use nvarchar",
 	},
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"copyinto/grammar/diag"
+	"copyinto/planner/value"
 	"copyinto/planner/variant"
 )
 
@@ -15,6 +16,15 @@ var errXML = diag.ServerKind(9400, 1, diag.ReachBatch, "XML parsing: line {1}, c
 
 // documentChecks refuse text that one of T-SQL's types of documents does not hold.
 var documentChecks = map[string]func(text string) error{"json": checkJSON, "xml": checkXML}
+
+func documentParser(check func(text string) error) parseFunc {
+	return func(text string, _ *[]byte) (value.Value, Outcome) {
+		if check(text) != nil {
+			return value.Null, malformed
+		}
+		return value.OfText(text), Outcome{}
+	}
+}
 
 func checkJSON(text string) error {
 	parser := variant.Parser{Options: variant.Options{Strict: true}}

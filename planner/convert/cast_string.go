@@ -95,7 +95,7 @@ func (c *cast) formatter() Formatter {
 	case tsql && from.Kind == value.Float:
 		return func(dst []byte, v value.Value) []byte { return AppendTSQLFloat(dst, v.Float(), 'g', tsqlFloatDigits) }
 	case tsql && from.Kind == value.Binary:
-		return func(dst []byte, v value.Value) []byte { return append(dst, decode(v.Blob(), c.to.Unit)...) }
+		return func(dst []byte, v value.Value) []byte { return append(dst, decode(v.Blob(), c.to)...) }
 	case types.IsMoney(from):
 		return func(dst []byte, v value.Value) []byte { return decimal.Of(v, from.Scale).Append(dst, moneyPlaces) }
 	case types.IsLegacyTimestamp(from):
@@ -142,7 +142,7 @@ func (c *cast) bytesOf(v value.Value) []byte {
 	case value.Binary:
 		return v.Blob()
 	case value.Text:
-		return Encode(v.Text(), c.from.Unit)
+		return Encode(v.Text(), c.from)
 	case value.UUID:
 		data, _ := hex.DecodeString(strings.ReplaceAll(v.Text(), "-", ""))
 		return swapUUID(data)

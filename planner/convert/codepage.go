@@ -1,14 +1,17 @@
 package convert
 
 import (
+	"strconv"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
 
+	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/unicode/norm"
 
+	"copyinto/planner/charset"
 	"copyinto/planner/value"
 )
 
@@ -28,13 +31,68 @@ func CodePageRune(b byte) rune {
 	return rune(b)
 }
 
-func inCodePage(text string) bool {
+// codePage is the character set of a varchar.
+type codePage struct {
+	// other is nil for 1252.
+	other encoding.Encoding
+}
+
+func codePageOf(t value.Type) codePage {
+	if t.CodePage == 0 {
+		return codePage{}
+	}
+	if set := charset.Lookup(strconv.Itoa(t.CodePage)); set != nil {
+		return codePage{set.Encoding}
+	}
+	return codePage{}
+}
+
+func (p codePage) has(r rune) (ok bool) {
+	switch other := p.other.(type) {
+	case nil:
+		_, ok = codePageByte(r)
+	case *charmap.Charmap:
+		_, ok = other.EncodeRune(r)
+	default:
+		_, err := other.NewEncoder().String(string(r))
+		ok = err == nil
+	}
+	return ok
+}
+
+func (p codePage) holds(text string) bool {
 	for _, r := range text {
-		if _, ok := codePageByte(r); !ok {
+		if r >= utf8.RuneSelf && !p.has(r) {
 			return false
 		}
 	}
 	return true
+}
+
+func (p codePage) encode(text string) []byte {
+	fitted := p.appendBestFit(nil, text)
+	if p.other != nil {
+		encoded, _ := p.other.NewEncoder().Bytes(fitted) // the page has every character that is left
+		return encoded
+	}
+	encoded := make([]byte, 0, len(text))
+	for _, r := range string(fitted) {
+		b, _ := codePageByte(r)
+		encoded = append(encoded, b)
+	}
+	return encoded
+}
+
+func (p codePage) decode(encoded []byte) string {
+	if p.other != nil {
+		text, _ := p.other.NewDecoder().Bytes(encoded) // it replaces what it cannot decode
+		return string(text)
+	}
+	var text strings.Builder
+	for _, b := range encoded {
+		text.WriteRune(CodePageRune(b))
+	}
+	return text.String()
 }
 
 // lookAlikes each start with a character of the code page, then list those that Windows turns into it.
@@ -44,22 +102,22 @@ var lookAlikes = []string{
 	"ÐĐ", "FΦ", "GΓ", "HĦ", "LŁ", "OΩ", "P₧", "SΣ", "TΘ",
 }
 
-// appendBestFit replaces each character that code page 1252 lacks with a look-alike or question marks.
-func appendBestFit(dst []byte, text string) []byte {
+// appendBestFit replaces each character that the page lacks with a look-alike or question marks.
+func (p codePage) appendBestFit(dst []byte, text string) []byte {
 	for _, r := range text {
-		if _, ok := codePageByte(r); ok {
+		if p.has(r) {
 			dst = utf8.AppendRune(dst, r)
 		} else {
-			dst = append(dst, bestFit(r)...)
+			dst = append(dst, p.bestFit(r)...)
 		}
 	}
 	return dst
 }
 
-func bestFit(r rune) string {
+func (p codePage) bestFit(r rune) string {
 	for _, group := range lookAlikes {
-		if strings.ContainsRune(group, r) {
-			_, size := utf8.DecodeRuneInString(group)
+		lookAlike, size := utf8.DecodeRuneInString(group)
+		if strings.ContainsRune(group, r) && p.has(lookAlike) {
 			return group[:size]
 		}
 	}
@@ -71,47 +129,38 @@ func bestFit(r rune) string {
 
 var utf16LE = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
 
-// Encode gives the bytes that the server stores for text in this unit.
-func Encode(text string, unit value.Unit) []byte {
-	switch unit {
+// Encode gives the bytes that the server stores for text of type t.
+func Encode(text string, t value.Type) []byte {
+	switch t.Unit {
 	case value.UTF16Units:
 		encoded, _ := utf16LE.NewEncoder().Bytes([]byte(text)) // it replaces what it cannot encode
 		return encoded
 	case value.CodePageBytes:
-		encoded := make([]byte, 0, len(text))
-		for _, r := range string(appendBestFit(nil, text)) {
-			b, _ := codePageByte(r)
-			encoded = append(encoded, b)
-		}
-		return encoded
+		return codePageOf(t).encode(text)
 	}
 	return []byte(text)
 }
 
 // decode reverses Encode.
-func decode(encoded []byte, unit value.Unit) string {
-	switch unit {
+func decode(encoded []byte, t value.Type) string {
+	switch t.Unit {
 	case value.UTF16Units:
 		text, _ := utf16LE.NewDecoder().Bytes(encoded) // it replaces what it cannot decode
 		return string(text)
 	case value.CodePageBytes:
-		var text strings.Builder
-		for _, b := range encoded {
-			text.WriteRune(CodePageRune(b))
-		}
-		return text.String()
+		return codePageOf(t).decode(encoded)
 	}
 	return strings.ToValidUTF8(string(encoded), "\uFFFD")
 }
 
 // VarcharLiteral is the text that a literal of type t stands for. The server reads one without N in its code page.
 func VarcharLiteral(t value.Type, text string, s *value.Settings) string {
-	if t.Unit != value.CodePageBytes || IsASCII(text) || inCodePage(text) {
+	if t.Unit != value.CodePageBytes || IsASCII(text) || codePageOf(t).holds(text) {
 		return text
 	}
 	s.Damage.Note(value.LiteralReplaced)
 	if s.Exact {
-		return string(appendBestFit(nil, text))
+		return string(codePageOf(t).appendBestFit(nil, text))
 	}
 	return text
 }

@@ -52,6 +52,8 @@ func NewParser(t value.Type, s value.Settings, r Rules) (*Parser, error) {
 		p.Parse = parseUUID
 	case t.Kind.IsSemiStructured():
 		p.Parse = jsonParser(t.Kind)
+	case documentChecks[t.Name] != nil:
+		p.Parse = documentParser(documentChecks[t.Name])
 	default:
 		p.Parse = textParser(t, s.Exact, r.DropSurplusSpaces)
 		p.Verbatim, p.VerbatimASCII = verbatimLengths(t)

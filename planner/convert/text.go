@@ -12,12 +12,13 @@ import (
 )
 
 func textParser(t value.Type, exact, dropSpaces bool) parseFunc {
+	page := codePageOf(t)
 	general := func(text string, scratch *[]byte) (value.Value, Outcome) {
 		var o Outcome
-		if t.Unit == value.CodePageBytes && !inCodePage(text) {
+		if t.Unit == value.CodePageBytes && !page.holds(text) {
 			if o.Flags = OutsideCodePage; exact {
 				start := len(*scratch)
-				*scratch = appendBestFit(*scratch, text)
+				*scratch = page.appendBestFit(*scratch, text)
 				text = textFrom(scratch, start).Text()
 			}
 		}

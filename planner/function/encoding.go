@@ -31,7 +31,11 @@ func encodings() []entry {
 }
 
 func bindCode(c *call) (*Bound, error) {
-	unit := c.text(0).Unit
+	narrow := c.text(0)
+	unit := narrow.Unit
+	if unit == value.UTF16Units {
+		narrow.Unit = value.CodePageBytes
+	}
 	return c.bound("t", c.types.Count, func(args []value.Value) (value.Value, error) {
 		r, size := utf8.DecodeRuneInString(args[0].Text())
 		switch {
@@ -43,10 +47,8 @@ func bindCode(c *call) (*Bound, error) {
 			return intOf(int(utf16.AppendRune(nil, r)[0]))
 		case c.name == "UNICODE":
 			return intOf(int(r))
-		case unit == value.UTF16Units:
-			return intOf(int(convert.Encode(string(r), value.CodePageBytes)[0]))
 		}
-		return intOf(int(convert.Encode(string(r), unit)[0]))
+		return intOf(int(convert.Encode(string(r), narrow)[0]))
 	}), nil
 }
 

@@ -73,7 +73,7 @@ func bindHashBytes(c *call) (*Bound, error) {
 	t := c.args[1].Type
 	return c.bound("tx", types.Varying(c.types.Binary, sha512.Size), func(args []value.Value) (value.Value, error) {
 		algorithm := strings.ToUpper(args[0].Text())
-		switch sum, ok := digest(algorithm, convert.Encode(args[1].Text(), t.Unit)); {
+		switch sum, ok := digest(algorithm, convert.Encode(args[1].Text(), t)); {
 		case ok:
 			return value.OfBlob(sum), nil
 		case algorithm == "MD2" || algorithm == "MD4":

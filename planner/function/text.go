@@ -124,7 +124,7 @@ func bindDataLength(c *call) (*Bound, error) {
 		case value.Binary:
 			return intOf(len(v.Text()))
 		case value.Text:
-			return intOf(len(convert.Encode(v.Text(), t.Unit)))
+			return intOf(len(convert.Encode(v.Text(), t)))
 		}
 		return intOf(types.StorageBytes(t))
 	}), nil

@@ -118,7 +118,7 @@ func (b *Block) cast(e *grammar.Cast) (expr.Expr, error) {
 		return nil, err
 	}
 	if to.Kind == value.Text && x.Type().Kind == value.Text {
-		to.Collation = x.Type().Collation
+		to.Collation, to.CodePage = x.Type().Collation, x.Type().CodePage
 		if to.Unit == value.CodePageBytes && x.Type().Unit == value.UTF8Bytes { // the encoding belongs to the collation
 			to.Unit = value.UTF8Bytes
 		}

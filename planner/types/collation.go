@@ -54,7 +54,7 @@ func Collate(d dialect.Dialect, t value.Type, name string) (value.Type, error) {
 func collateTSQL(d dialect.Dialect, t value.Type, name string) (value.Type, error) {
 	lower := strings.ToLower(name)
 	if lower == "database_default" || lower == "catalog_default" {
-		t.Collation = sets[d].Text.Collation
+		t.Collation, t.CodePage = sets[d].Text.Collation, 0
 		return t, nil
 	}
 	parts := strings.Split(lower, "_")
@@ -63,6 +63,7 @@ func collateTSQL(d dialect.Dialect, t value.Type, name string) (value.Type, erro
 		return t, errCollation.New(name)
 	}
 	t.Collation = value.Collation{IgnoreCase: has("ci"), IgnoreAccents: has("ai"), IgnoreTrailingSpaces: true}
+	t.CodePage = codePageOf(parts)
 	if has("utf8") && t.Unit == value.CodePageBytes {
 		t.Unit = value.UTF8Bytes
 	}
@@ -103,6 +104,8 @@ func CollationName(t value.Type) string {
 		return ""
 	case isSnowflake(t):
 		return "en" + pick(c.IgnoreCase, "-ci", "") + pick(c.IgnoreAccents, "-ai", "") + pick(c.IgnoreTrailingSpaces, "-rtrim", "")
+	case t.Unit != value.UTF8Bytes && t.CodePage != 0:
+		return collationOfPage(t.CodePage) + sensitivity
 	case t.Unit != value.UTF8Bytes:
 		return "SQL_Latin1_General_CP1" + sensitivity
 	case c == padOnly:

@@ -101,6 +101,7 @@ func commonString(d dialect.Dialect, low, high value.Type) value.Type {
 	if t.Collation = high.Collation; t.Collation == sets[d].Text.Collation {
 		t.Collation = low.Collation
 	}
+	t.CodePage = max(low.CodePage, high.CodePage)
 	if low.Length == 0 || high.Length == 0 {
 		t = Varying(t, 0)
 		t.Capped = !isSnowflake(t) && DeclaredLength(low) > 0 && DeclaredLength(high) > 0

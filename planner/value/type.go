@@ -43,7 +43,7 @@ type Unit uint8
 const (
 	Characters    Unit = iota
 	UTF8Bytes          // Fabric's varchar
-	CodePageBytes      // SQL Server's varchar, in code page 1252
+	CodePageBytes      // SQL Server's varchar, in its collation's code page
 	UTF16Units         // nvarchar
 )
 
@@ -70,6 +70,8 @@ type Type struct {
 	// Capped marks a computed Text or Binary that is unbounded here, and on the server ends at 8,000 bytes.
 	Capped    bool      `json:",omitempty"`
 	Collation Collation `json:",omitzero"`
+	// CodePage is that of the collation, or 0 for 1252.
+	CodePage int `json:",omitempty"`
 }
 
 // RealDigits is the most significant digits that a Decimal stored as REAL may have.

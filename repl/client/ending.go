@@ -36,7 +36,7 @@ var outcomes = []outcome{
 	{"empty", func(c *Client) bool { return len(c.Executor.Tally.Empty) > 0 }, "a file's rows did not reach the table"},
 	{"incomplete", (*Client).isIncomplete, "work was left out"},
 	{"rejects", func(c *Client) bool { return c.Executor.Tally.Rejected > 0 }, "rows were rejected"},
-	{"hazards", func(c *Client) bool { return c.Console.Hazards > 0 }, "a server would have damaged data"},
+	{"hazards", func(c *Client) bool { return c.Console.Hazards > 0 }, "a server might damage data or refuse the script"},
 	{"warnings", func(c *Client) bool { return c.Console.Warnings > 0 }, "there were warnings"},
 }
 
