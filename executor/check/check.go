@@ -102,11 +102,13 @@ type Report struct {
 	Findings []Finding
 	// Mounts are the flags that the scripts' locations need.
 	Mounts []string
+	// Unread holds the places of the dynamic SQL that could not be checked.
+	Unread []string
 }
 
 // Finish checks the routines that no script ran, and gives the report.
 func (c *Checker) Finish(ctx context.Context) (Report, error) {
 	err := c.survey.Finish(ctx)
 	slices.Sort(c.mounts)
-	return Report{c.sortedFindings(), slices.Compact(c.mounts)}, cmp.Or(err, c.fault)
+	return Report{c.sortedFindings(), slices.Compact(c.mounts), c.survey.Unread}, cmp.Or(err, c.fault)
 }

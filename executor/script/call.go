@@ -141,10 +141,10 @@ func (in *Interpreter) invoke(ctx context.Context, object *catalog.Object, args 
 	if err != nil {
 		return nil, nil, err
 	}
-	procedure := r.statement.(*grammar.CreateProcedure)
-	if !script.InSQL(procedure) || r.body.Statements == nil {
-		return nil, nil, diag.NotSupported.New("calling a procedure in LANGUAGE " + procedure.Language)
+	if err := r.refusal(); err != nil {
+		return nil, nil, err
 	}
+	procedure := r.statement.(*grammar.CreateProcedure)
 	matched, err := match(object.Name.Object, procedure.Parameters, args)
 	if err != nil {
 		return nil, nil, err
@@ -187,6 +187,15 @@ func isNullArgument(arg argument) bool { return arg.value.Value.IsNull() && !arg
 
 func returnsNull(returned *jump) bool {
 	return returned == nil || returned.table == nil && (returned.value == nil || returned.value.Value.IsNull())
+}
+
+// refusal is the error of calling a procedure that cannot run here, or nil.
+func (r *routine) refusal() *diag.Error {
+	procedure := r.statement.(*grammar.CreateProcedure)
+	if script.InSQL(procedure) && r.body.Statements != nil {
+		return nil
+	}
+	return diag.NotSupported.New("calling a procedure in LANGUAGE " + procedure.Language)
 }
 
 func (in *Interpreter) runRoutine(ctx context.Context, r *routine) (*jump, error) {

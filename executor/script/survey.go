@@ -36,6 +36,9 @@ type Observer interface {
 // Survey goes through scripts as the interpreter would, but takes every branch once and goes on after an error.
 // A variable holds NULL wherever its value would depend on data, or on the branch that was taken.
 type Survey struct {
+	// Unread holds the places of the statements whose text to run could not be worked out.
+	Unread []string
+
 	in       *Interpreter
 	observer Observer
 	// guards counts the branches, loops and TRY blocks around the statement, and conditions the branches alone.

@@ -3,6 +3,7 @@ package script
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 
 	"copyinto/executor/session"
@@ -43,7 +44,7 @@ func (v *Survey) followText(ctx context.Context, stmt *grammar.ExecText) error {
 	in := v.in
 	text, err := in.evalText(ctx, stmt.Text)
 	if err != nil || text == "" {
-		v.observer.Unseen(ctx, in.frame.source)
+		v.passOverText(ctx, stmt)
 		return err
 	}
 	bound, err := in.placeholders(ctx, stmt.Using)
@@ -54,6 +55,16 @@ func (v *Survey) followText(ctx context.Context, stmt *grammar.ExecText) error {
 	return v.shielded(ctx, func() error {
 		return in.within(ctx, &frame{source: source, scopes: []variables{bound}}, func() error { return in.runSource(ctx) })
 	})
+}
+
+// passOverText notes a statement whose text to run is not known.
+func (v *Survey) passOverText(ctx context.Context, stmt grammar.Statement) {
+	v.observer.Unseen(ctx, v.in.frame.source)
+	source, span := v.InScript(&diag.Error{Source: v.in.frame.source, Span: stmt.Span()})
+	place := (&diag.Error{Source: source, Span: span}).Place()
+	if !slices.Contains(v.Unread, place) {
+		v.Unread = append(v.Unread, place)
+	}
 }
 
 // shielded surveys a text. Behind a condition, a text is how a script names what may not exist.
@@ -83,7 +94,7 @@ func (v *Survey) followExec(ctx context.Context, stmt *grammar.Exec) error {
 	}
 	for _, arg := range stmt.Args[:min(len(stmt.Args), 2)] {
 		if v.knowledgeOf(arg) != Certain {
-			v.observer.Unseen(ctx, v.in.frame.source)
+			v.passOverText(ctx, stmt)
 			return nil
 		}
 	}
@@ -195,6 +206,9 @@ func (v *Survey) surveyBody(ctx context.Context, b body) error {
 	in := v.in
 	switch stmt := b.statement.(type) {
 	case *grammar.CreateProcedure:
+		if err := b.refusal(); err != nil {
+			v.report(ctx, nil, err.At(stmt.Name.Span()))
+		}
 		for _, p := range stmt.Parameters {
 			t, _ := in.resolveType(p.Type) // creating the procedure has reported any error
 			held := &variable{}

@@ -114,7 +114,8 @@ func appendInPlace(path string, content io.Reader) error {
 	if err != nil {
 		return err
 	}
-	defer file.Close() // Sync has reported whatever it could
+	// Sync reports whatever Close could.
+	defer file.Close()
 	before, err := file.Stat()
 	if err != nil {
 		return err

@@ -15,7 +15,8 @@ func TestNothingIsWrittenBetweenALossAndItsAcceptance(t *testing.T) {
 	must.Do(db.Begin())
 	must.Do(db.run("ROLLBACK")) // as SQLite does by itself
 	write := func() error { return db.Atomic(func() error { return insert(db, table, 1) }) }
-	if write() == nil || write() == nil || !db.Lost() {
+	first, second := write(), write()
+	if first == nil || second == nil || !db.Lost() {
 		t.Fatal("a write went on without its transaction")
 	}
 	db.AcceptLoss()

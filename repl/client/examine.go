@@ -37,6 +37,10 @@ func (c *Client) Check(ctx context.Context, scripts []Script, unordered bool) in
 			warningCount++
 		}
 	}
+	if unread := int64(len(report.Unread)); unread > 0 {
+		c.Console.Note("dynamic SQL that is built from data was not checked, in " +
+			session.Count(unread, "place") + " (first at " + report.Unread[0] + ")")
+	}
 	if len(report.Mounts) > 0 {
 		c.Console.Print("To run here, these locations need a folder:")
 	}
