@@ -94,11 +94,9 @@ func open(path, synchronous string) (*DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	conn, err := (&sqlite3.SQLiteDriver{}).Open(uri)
-	if err != nil {
+	if err := db.connect(uri); err != nil {
 		return nil, db.translate(err)
 	}
-	db.conn = conn.(*sqlite3.SQLiteConn)
 	// With legacy_alter_table a rename touches only the table, and never other programs' views and triggers.
 	err = db.run(fmt.Sprintf("PRAGMA page_size = %d; PRAGMA cache_size = -%d; PRAGMA legacy_alter_table = ON", PageSize, QueryCache))
 	if err == nil {
@@ -111,6 +109,20 @@ func open(path, synchronous string) (*DB, error) {
 		return nil, errors.Join(err, db.disconnect())
 	}
 	return db, nil
+}
+
+// connect may have to wait, since the driver's own settings read the file.
+func (db *DB) connect(uri string) error {
+	try := func() error {
+		conn, err := (&sqlite3.SQLiteDriver{}).Open(uri)
+		db.conn, _ = conn.(*sqlite3.SQLiteConn)
+		return err
+	}
+	err := try()
+	if isBusy(err) {
+		return db.awaitLock(try)
+	}
+	return err
 }
 
 func fileURI(path, query string) (string, error) {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"copyinto/executor/must"
 	"copyinto/grammar/dialect"
@@ -195,6 +196,21 @@ func TestTwoConnections(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 	must.Do(a.Rollback())
+}
+
+func TestOpenWaitsForAnotherProcessToCommit(t *testing.T) {
+	path := newPath(t)
+	writer := openAt(t, path)
+	create(writer, "t")
+	must.Do(writer.run("BEGIN EXCLUSIVE"))
+	committed := make(chan error)
+	time.AfterFunc(3*lockSlice, func() { committed <- writer.run("COMMIT") })
+	reader, err := OpenTemporary(path)
+	must.Do(<-committed)
+	if err != nil {
+		t.Fatal(err)
+	}
+	must.Do(reader.Close())
 }
 
 func TestFilesThatAreRefusedAreUntouched(t *testing.T) {
