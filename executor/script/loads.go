@@ -159,12 +159,15 @@ func (l *loadFinder) searchDynamic(source *diag.Source, stmt grammar.Statement, 
 
 // readyText is the value of a variable that no statement so far would change, and "" for any other expression.
 func (l *loadFinder) readyText(x grammar.Expr) string {
-	written, ok := x.(*grammar.Variable)
-	if !ok || l.assigned[key(written.Name)] {
-		return ""
+	var name string
+	switch x := x.(type) {
+	case *grammar.Variable:
+		name = x.Name
+	case *grammar.ColumnRef:
+		name = x.Name.String()
 	}
-	v := l.in.find(written.Name)
-	if v == nil || v.Type.Kind != value.Text || v.Value.IsNull() {
+	v := l.in.find(name)
+	if v == nil || l.assigned[key(name)] || v.Type.Kind != value.Text || v.Value.IsNull() {
 		return ""
 	}
 	return v.Value.Text()

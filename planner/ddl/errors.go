@@ -121,10 +121,16 @@ var (
 	errSetNotNull    = &diag.Kind{
 		TSQL: refusal(1761, 0, `Cannot create the foreign key "{1}" with the SET NULL referential action, because one or more referencing columns are not nullable.`),
 	}
-	errConstraintExists = &diag.Kind{Text: "constraint {1} already exists", TSQL: refusal(2714, 5, "There is already an object named '{1}' in the database.")}
-	errNotCreated       = &diag.Kind{TSQL: refusal(1750, 0, "Could not create constraint or index. See previous errors.")}
-	errNoConstraint     = &diag.Kind{Text: "table {2} has no constraint {1}", TSQL: refusal(3728, 1, "'{1}' is not a constraint.")}
-	errKeyReferenced    = &diag.Kind{
+	errConstraintExists = &diag.Kind{
+		Text: "constraint {1} already exists",
+		TSQL: diag.Server(2714, 5, diag.ReachBatch, "There is already an object named '{1}' in the database."),
+	}
+	errNotCreated   = &diag.Kind{TSQL: refusal(1750, 0, "Could not create constraint or index. See previous errors.")}
+	errNoConstraint = &diag.Kind{
+		Text: "table {2} has no constraint {1}",
+		TSQL: diag.Server(3728, 1, diag.ReachBatch, "'{1}' is not a constraint."),
+	}
+	errKeyReferenced = &diag.Kind{
 		Text: "{1} is needed by foreign key {3} of table {2}",
 		TSQL: refusal(3725, 0, "The constraint '{1}' is being referenced by table '{2}', foreign key constraint '{3}'."),
 	}
