@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"copyinto/executor/must"
+	"copyinto/repl/client"
 )
 
 func (w *workplace) read(name string) string {
@@ -64,6 +65,22 @@ func TestATemporaryDatabaseCostsNoSource(t *testing.T) {
 	if w.read("in/a.csv") != "" {
 		t.Error("PURGE left a file whose rows are kept")
 	}
+}
+
+func TestWorkThatIsUndonePurgesNothing(t *testing.T) {
+	t.Parallel()
+	w := newWorkplace(t)
+	w.write("a.csv", "1,a\n")
+	w.query(createNumbered + "PUT file://a.csv @~")
+	var output strings.Builder
+	c := w.openHere(&output)
+	load := client.Script{Name: "load", Text: strings.NewReader("COPY INTO t FROM @~ PURGE = TRUE")}
+	must.Do(c.Executor.DB.Rehearse(func() error { return c.Run(t.Context(), []client.Script{load}) }))
+	must.Do(c.Close())
+	if !strings.Contains(output.String(), "LOADED") {
+		t.Errorf("nothing was loaded:\n%s", &output)
+	}
+	w.expectQuery("SELECT COUNT(*), (SELECT COUNT(*) FROM @~) FROM t", "0,1")
 }
 
 func TestTheOpenDatabaseIsNeverADestination(t *testing.T) {

@@ -15,6 +15,7 @@ import (
 	"github.com/google/uuid"
 
 	"copyinto/executor/must"
+	"copyinto/executor/quick"
 	"copyinto/repl/client"
 )
 
@@ -208,6 +209,30 @@ func TestAConditionSeesAnotherRunsTables(t *testing.T) {
 	r.close(0)
 }
 
+// openHere opens a.db in this process, where a test can act between two steps of a statement.
+func (w *workplace) openHere(output io.Writer) *client.Client {
+	process := client.Process{Dir: w.dir, Stdout: output, Stderr: output, Clock: time.Now, NewID: uuid.NewString}
+	return must.Get(client.Open(w.Context(), client.Options{DB: "a.db", Format: "csv"}, process))
+}
+
+func TestAFailedPartialLoadLeavesAnotherRunsRows(t *testing.T) {
+	t.Parallel()
+	w := newWorkplace(t)
+	w.write("q.csv", "id,note\n"+numbered(0, 10, 0))
+	w.query("CREATE TABLE other (n INT)")
+	loader := w.openHere(io.Discard)
+	loader.Executor.DB.OnCommit(func() error {
+		w.query("INSERT INTO t VALUES (7, 'theirs'); ALTER TABLE t ADD COLUMN more INT")
+		return nil
+	})
+	_, err := quick.Run(t.Context(), loader.Executor.Session, &quick.Request{File: "q.csv", Table: "t", Partial: true})
+	must.Do(loader.Close())
+	if err == nil {
+		t.Error("the load went on into a table that had changed")
+	}
+	w.expectQuery("SELECT note FROM t", "theirs")
+}
+
 func TestChangesBetweenTwoBatches(t *testing.T) {
 	const createTables = createNumbered + "CREATE TABLE bad (id varchar(9));"
 	const counts = "SELECT (SELECT COUNT(*) FROM t), (SELECT COUNT(*) FROM bad)"
@@ -227,10 +252,7 @@ func TestChangesBetweenTwoBatches(t *testing.T) {
 			w.write("a.csv", numbered(0, 60, 2))
 			w.expect(w.inDialect("sqlserver", createTables), 0)
 			var output strings.Builder
-			process := client.Process{
-				Dir: w.dir, Stdout: &output, Stderr: &output, Clock: time.Now, NewID: uuid.NewString,
-			}
-			loader := must.Get(client.Open(t.Context(), client.Options{DB: "a.db", Format: "csv"}, process))
+			loader := w.openHere(&output)
 			loader.Executor.DB.OnCommit(func() error { return w.inDialect("sqlserver", c.change).Run() })
 			load := strings.NewReader(`BULK INSERT t FROM 'a.csv'
 				WITH (FORMAT = 'CSV', ROWTERMINATOR = '0x0a', BATCHSIZE = 20, CHECK_CONSTRAINTS)
