@@ -18,8 +18,8 @@ func TestALoadedFileThatIsPurgedAfterItWasListedIsPassedOver(t *testing.T) {
 	c.run("CREATE TABLE t (n INT)", "COPY INTO t FROM 'in/a.csv'")
 	load := &plan.Load{Target: c.Scope.FindTable(must.Get(c.Scope.ParseName(catalog.TableKind, "t")))}
 	load.Stage.Remember = true
-	input := plan.Input{Locations: []plan.Location{{URL: "in/a.csv"}}}
-	listing := must.Get(c.Files.List(t.Context(), input))
+	load.Input.Locations = []plan.Location{{URL: "in/a.csv"}}
+	listing := must.Get(c.Files.List(t.Context(), load.Input))
 	if len(listing.Files) != 1 {
 		t.Fatalf("listed %d files", len(listing.Files))
 	}
