@@ -16,6 +16,7 @@ import (
 	"copyinto/planner/convert"
 	"copyinto/planner/types"
 	"copyinto/planner/value"
+	"copyinto/planner/variant"
 )
 
 func hashes() []entry {
@@ -87,9 +88,12 @@ func bindHashBytes(c *call) (*Bound, error) {
 func bindChecksum(c *call) (*Bound, error) {
 	keys := make([]func(value.Value) value.Value, len(c.args))
 	for i, arg := range c.args {
-		if arg.Type.Kind.IsExact() {
+		switch {
+		case arg.Type.Kind.IsExact():
 			keys[i] = func(v value.Value) value.Value { return decimalKey(v, arg.Type.Scale) }
-		} else if c.name != "BINARY_CHECKSUM" {
+		case arg.Type.Kind.IsSemiStructured():
+			keys[i] = hashedJSON
+		case c.name != "BINARY_CHECKSUM":
 			keys[i] = keyFunc(arg.Type)
 		}
 	}
@@ -107,4 +111,12 @@ func bindChecksum(c *call) (*Bound, error) {
 		}
 		return value.OfInt(int64(h.Sum64())), nil
 	}).nulls(), nil
+}
+
+// hashedJSON is what is hashed of a JSON value. Users store hashes, so it depends on no mark and no order of sorting.
+func hashedJSON(v value.Value) value.Value {
+	if variant.KindOf(v.Text()) == variant.Number {
+		return variantKey(v)
+	}
+	return value.OfText(variant.Plain(v.Text()))
 }
