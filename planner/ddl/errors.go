@@ -2,9 +2,9 @@ package ddl
 
 import "copyinto/grammar/diag"
 
-// refusal words an error as SQL Server does one in a definition.
+// refusal words an error as SQL Server does one in a definition. It arises as the statement runs, so TRY catches it.
 func refusal(number, state int, text string) diag.TSQL {
-	return diag.Server(number, state, diag.ReachScope, text)
+	return diag.Server(number, state, diag.ReachBatch, text)
 }
 
 // Errors about columns.
@@ -123,12 +123,12 @@ var (
 	}
 	errConstraintExists = &diag.Kind{
 		Text: "constraint {1} already exists",
-		TSQL: diag.Server(2714, 5, diag.ReachBatch, "There is already an object named '{1}' in the database."),
+		TSQL: refusal(2714, 5, "There is already an object named '{1}' in the database."),
 	}
 	errNotCreated   = &diag.Kind{TSQL: refusal(1750, 0, "Could not create constraint or index. See previous errors.")}
 	errNoConstraint = &diag.Kind{
 		Text: "table {2} has no constraint {1}",
-		TSQL: diag.Server(3728, 1, diag.ReachBatch, "'{1}' is not a constraint."),
+		TSQL: refusal(3728, 1, "'{1}' is not a constraint."),
 	}
 	errKeyReferenced = &diag.Kind{
 		Text: "{1} is needed by foreign key {3} of table {2}",
