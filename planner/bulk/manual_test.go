@@ -7,10 +7,10 @@ import (
 )
 
 func TestTheManualListsEveryOption(t *testing.T) {
-	const server, fabric = "../../docs/sqlserver.md", "../../docs/fabric.md"
-	optiontest.Manual(t, server, "BULK INSERT", serverBulkInsert)
-	optiontest.Manual(t, server, "OPENROWSET", serverOpenRowset)
-	optiontest.Manual(t, fabric, "COPY INTO", copyInto)
-	optiontest.Manual(t, fabric, "BULK INSERT", fabricBulkInsert)
-	optiontest.Manual(t, fabric, "OPENROWSET", fabricOpenRowset)
+	optiontest.Matrix(t, "../../docs/tsql-options.md", "Options",
+		optiontest.ColumnOf("SQL Server `BULK INSERT`", serverBulkInsert),
+		optiontest.ColumnOf("SQL Server `OPENROWSET`", serverOpenRowset),
+		optiontest.ColumnOf("Fabric `COPY INTO`", copyInto),
+		optiontest.ColumnOf("Fabric `BULK INSERT`", fabricBulkInsert),
+		optiontest.ColumnOf("Fabric `OPENROWSET`", fabricOpenRowset))
 }

@@ -61,7 +61,7 @@ var copyInto = &optionTable{Owner: "COPY INTO", Errors: optionErrors, Entries: [
 		Apply: func(o *options, v option.Value) { o.autoCreate = v.Bool() }},
 	{Name: "CREDENTIAL", Takes: credential, Secret: true, Doc: "Used for a location that is not mounted, and never stored",
 		Apply: func(o *options, v option.Value) { o.credential = v.Named() }},
-	{Name: "ERRORFILE_CREDENTIAL", Takes: credential, Secret: true, Doc: "The same, for `ERRORFILE`",
+	{Name: "ERRORFILE_CREDENTIAL", Takes: credential, Secret: true, Doc: "As `CREDENTIAL`, for the location of `ERRORFILE`",
 		Apply: func(o *options, v option.Value) { o.errorCredential = v.Named() }},
 }}
 
@@ -80,8 +80,8 @@ func openRowsetTable(errorFile entry, own ...entry) *optionTable {
 		fieldQuoteOption, firstRowOption, lastRowOption, codePageOption, dataFileTypeOption, formatFileOption,
 		maxErrorsOption("10"), errorFile,
 		{Name: singleBlob, Takes: option.Nothing, Doc: "The whole file as one `varbinary(max)`, named `BulkColumn`"},
-		{Name: singleClob, Takes: option.Nothing, Doc: "The same, as `varchar(max)`"},
-		{Name: singleNClob, Takes: option.Nothing, Doc: "The same, as `nvarchar(max)` from UTF-16"},
+		{Name: singleClob, Takes: option.Nothing, Doc: "The whole file as one `varchar(max)`, named `BulkColumn`"},
+		{Name: singleNClob, Takes: option.Nothing, Doc: "A UTF-16 file as one `nvarchar(max)`, named `BulkColumn`"},
 		dataSourceOption, formatSourceOption, errorSourceOption, rowsPerBatchOption,
 	}, own...)}
 }

@@ -7,12 +7,13 @@ import (
 )
 
 func TestTheManualListsEveryOption(t *testing.T) {
-	const page = "../../docs/snowflake.md"
+	const page = "../../docs/snowflake-options.md"
 	optiontest.Manual(t, page, "COPY INTO a table", &copyOptions)
 	optiontest.Manual(t, page, "COPY INTO a location", &unloadOptions)
-	optiontest.Manual(t, page, "CSV", &csvOptions)
-	optiontest.Manual(t, page, "JSON", &jsonOptions)
-	optiontest.Manual(t, page, "Parquet", &parquetOptions)
+	optiontest.Matrix(t, page, "File formats",
+		optiontest.ColumnOf("CSV", &csvOptions),
+		optiontest.ColumnOf("JSON", &jsonOptions),
+		optiontest.ColumnOf("Parquet", &parquetOptions))
 	optiontest.Manual(t, page, "Stages", &stageOptions)
 	optiontest.Manual(t, page, "PUT", &putOptions)
 	optiontest.Manual(t, page, "Pipes", &pipeOptions)

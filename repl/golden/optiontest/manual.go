@@ -2,7 +2,6 @@
 package optiontest
 
 import (
-	"cmp"
 	"flag"
 	"fmt"
 	"os"
@@ -16,23 +15,31 @@ var update = flag.Bool("update", false, "rewrite the option tables in the manual
 
 const tableHead = "| Option | Takes | Default | Effect |\n|---|---|---|---|\n"
 
+var cell = strings.NewReplacer("|", `\|`).Replace
+
 // Manual checks the first table of options after a heading of a page or, under -update, rewrites it.
 func Manual[T any](t *testing.T, page, heading string, table *option.Table[T]) {
+	t.Helper()
+	check(t, page, heading, tableHead+rows(table))
+}
+
+func check(t *testing.T, page, heading, table string) {
 	t.Helper()
 	content, err := os.ReadFile(page)
 	if err != nil {
 		t.Fatal(err)
 	}
 	_, section, hasHeading := strings.Cut(string(content), "# "+heading+"\n")
-	_, rest, hasTable := strings.Cut(section, tableHead)
-	if !hasHeading || !hasTable {
+	start := strings.Index(section, "| Option |")
+	if !hasHeading || start < 0 {
 		t.Fatalf("%s has no table of options under %q", page, heading)
 	}
-	before, after := string(content[:len(content)-len(rest)]), rest
+	after := section[start:]
+	before := string(content[:len(content)-len(after)])
 	for strings.HasPrefix(after, "|") {
 		_, after, _ = strings.Cut(after, "\n")
 	}
-	switch want := before + rows(table) + after; {
+	switch want := before + table + after; {
 	case want == string(content):
 	case !*update:
 		t.Errorf("the table under %q in %s is stale: run this test with -update", heading, page)
@@ -45,15 +52,28 @@ func Manual[T any](t *testing.T, page, heading string, table *option.Table[T]) {
 
 func rows[T any](table *option.Table[T]) string {
 	var out strings.Builder
-	cell := strings.NewReplacer("|", `\|`).Replace
 	for _, e := range table.Entries {
-		byDefault := cmp.Or(e.Default, e.Otherwise)
-		if byDefault != "" {
-			byDefault = "`" + byDefault + "`"
-		}
-		fmt.Fprintf(&out, "| `%s` | %s | %s | %s |\n", e.Name, cell(e.Takes.Description), cell(byDefault), cell(effect(&e)))
+		out.WriteString(line("`"+e.Name+"`", e.Takes.Description, byDefault(&e), effect(&e)))
 	}
 	return out.String()
+}
+
+func line(cells ...string) string {
+	var out strings.Builder
+	for _, text := range cells {
+		fmt.Fprintf(&out, "| %s ", cell(text))
+	}
+	return out.String() + "|\n"
+}
+
+func byDefault[T any](e *option.Entry[T]) string {
+	switch {
+	case e.Default != "":
+		return "`" + e.Default + "`"
+	case e.Otherwise != "":
+		return "`" + e.Otherwise + "`"
+	}
+	return ""
 }
 
 func effect[T any](e *option.Entry[T]) string {
