@@ -5,13 +5,18 @@ import (
 	"io"
 
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/format"
 )
 
 // feed deals out one column of a row group, some rows at a time.
 type feed struct {
 	file   *file
 	column *node
+	chunk  *format.ColumnMetaData
 	pages  parquet.Pages
+	// asked counts the pages that have been asked of pages, and nulls is nil until one of them has failed.
+	asked int
+	nulls *nullPages
 	// left is what has not been dealt of the current page.
 	left run
 	// coming, when set, delivers the next page. Pages of less than mostAhead bytes are decompressed while others are converted.
@@ -63,7 +68,7 @@ func (f *feed) turn() (err error) {
 		return err
 	}
 	f.left = run{page: p, end: p.levels}
-	f.readAhead(p, p.source.Size())
+	f.readAhead(p, p.stored)
 	return nil
 }
 
@@ -82,9 +87,10 @@ func (f *feed) readAhead(previous *page, size int64) {
 
 func (f *feed) read(previous *page) (_ *page, err error) {
 	defer f.file.guard(&err)
+	f.asked++
 	source, err := f.pages.ReadPage()
 	if err != nil {
-		return nil, err
+		return f.readNulls(err)
 	}
 	p := newPage(source, f.column)
 	if p.indexes != nil && previous != nil && previous.indexes != nil {
@@ -93,6 +99,20 @@ func (f *feed) read(previous *page) (_ *page, err error) {
 		p.isUTF8 = p.holdsUTF8()
 	}
 	return p, nil
+}
+
+// readNulls tries the page that failed as one of nulls, and otherwise returns its failure.
+func (f *feed) readNulls(failure error) (*page, error) {
+	if errors.Is(failure, io.EOF) || f.chunk.Codec != format.Snappy {
+		return nil, failure
+	}
+	if f.nulls == nil {
+		f.nulls = newNullPages(f.file.source, f.chunk)
+	}
+	if p := f.nulls.read(f.asked, f.column); p != nil {
+		return p, nil
+	}
+	return nil, failure
 }
 
 func (f *feed) drop() {

@@ -16,7 +16,9 @@ import (
 
 // page is a decoded page of one column. It has a level for each value or null, and a datum for each value.
 type page struct {
+	// source is nil for a page that parquet-go did not decode, and stored is its size.
 	source parquet.Page
+	stored int64
 	levels int
 	// repetitions and definitions are empty where they would all be zero.
 	repetitions, definitions []byte
@@ -39,7 +41,7 @@ type page struct {
 
 func newPage(source parquet.Page, column *node) *page {
 	p := &page{
-		source: source, levels: int(source.NumValues()), present: column.definition,
+		source: source, stored: source.Size(), levels: int(source.NumValues()), present: column.definition,
 		repetitions: source.RepetitionLevels(), definitions: source.DefinitionLevels(),
 	}
 	data := source.Data()

@@ -159,10 +159,11 @@ func (r *reader) openGroup() error {
 
 func (r *reader) startFeeds() {
 	for _, n := range r.columns {
-		f := &feed{file: r.file, column: n, pages: r.groups[0].ColumnChunks()[n.column].Pages()}
+		chunk := &r.chunks()[n.column].MetaData
+		f := &feed{file: r.file, column: n, chunk: chunk, pages: r.groups[0].ColumnChunks()[n.column].Pages()}
 		r.nextFeeds = append(r.nextFeeds, f)
 		// The other codecs are too quick to repay the memory.
-		if chunk := &r.chunks()[n.column].MetaData; chunk.Codec == format.Gzip || chunk.Codec == format.Zstd || chunk.Codec == format.Brotli {
+		if chunk.Codec == format.Gzip || chunk.Codec == format.Zstd || chunk.Codec == format.Brotli {
 			f.mostAhead = aheadBytes / int64(len(r.columns))
 			f.readAhead(nil, chunk.TotalUncompressedSize)
 		}
