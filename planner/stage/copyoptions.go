@@ -51,9 +51,9 @@ var fileFormatShape = option.Either(option.Group, option.Name)
 
 // inheritedOptions are the copy options that a stage or a table may give defaults for.
 var inheritedOptions = option.Table[copyRules]{Owner: "COPY INTO", Errors: copyErrors, Entries: []copyEntry{
-	{Name: "ON_ERROR", Takes: onErrorShape, Default: "ABORT_STATEMENT", Doc: "What a bad row costs: the statement, its file or itself",
+	{Name: "ON_ERROR", Takes: onErrorShape, Default: "ABORT_STATEMENT", Doc: "Whether a bad row aborts the load, skips its file, or is left out",
 		Apply: func(r *copyRules, v option.Value) { r.policy, _ = readOnError(v.Text) }},
-	{Name: "SIZE_LIMIT", Takes: option.Either(option.IntAtLeast(0), option.Keyword("NULL")), Doc: "Starts no further file once more bytes than this are taken",
+	{Name: "SIZE_LIMIT", Takes: option.Either(option.IntAtLeast(0), option.Keyword("NULL")), Doc: "Starts no further file after this many bytes are exceeded",
 		Apply: func(r *copyRules, v option.Value) {
 			if v.Form == option.Number {
 				r.stage.SizeLimit = new(v.Int())
@@ -70,7 +70,7 @@ var inheritedOptions = option.Table[copyRules]{Owner: "COPY INTO", Errors: copyE
 	flag("TRUNCATECOLUMNS", "FALSE", "The opposite of ENFORCE_LENGTH",
 		func(r *copyRules, on bool) { r.policy.Truncate = r.policy.Truncate || on }),
 	flag("FORCE", "FALSE", "Loads files that were loaded before", func(r *copyRules, on bool) { r.stage.Force = on }),
-	flag("LOAD_UNCERTAIN_FILES", "FALSE", "Loads files so old that their record may have expired",
+	flag("LOAD_UNCERTAIN_FILES", "FALSE", "Loads files so old that their load history may have expired",
 		func(r *copyRules, on bool) { r.stage.LoadUncertain = on }),
 }}
 

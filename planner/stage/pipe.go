@@ -82,7 +82,7 @@ func (p *planning) setPipe(object catalog.Object, pipe Pipe, options []*grammar.
 }
 
 var refreshOptions = option.Table[plan.Load]{Owner: "ALTER PIPE ... REFRESH", Errors: copyErrors, Entries: []option.Entry[plan.Load]{
-	{Name: "PREFIX", Takes: option.Text, Doc: "Follows the path in the pipe's COPY",
+	{Name: "PREFIX", Takes: option.Text, Doc: "Appended to the path in the pipe's COPY",
 		Apply: func(l *plan.Load, v option.Value) { l.Input.Locations[0].Path += v.Text }},
 	{Name: "MODIFIED_AFTER", Takes: option.Text, Doc: "An ISO 8601 time; older files are left out",
 		Check: func(v option.Value) error {
