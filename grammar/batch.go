@@ -139,12 +139,33 @@ type WaitFor struct {
 // CheckIdent is DBCC CHECKIDENT. It names its table as Table or, in a string or a variable, as TableText.
 type CheckIdent struct {
 	statement
-	TableText Expr  `parser:"'DBCC' 'CHECKIDENT' '(' ((?= String | Variable) @@"`
-	Table     *Name `parser:"| @@)"`
-	NoReseed  bool  `parser:"(',' (@'NORESEED' | 'RESEED'"`
+	TableText Expr     `parser:"'DBCC' 'CHECKIDENT' '(' ((?= String | Variable) @@"`
+	Table     *Name    `parser:"| @@)"`
+	NoReseed  NoReseed `parser:"(',' @@"`
 	// Seed is nil when the identity is only to catch up with the column.
-	Seed  Expr `parser:"(',' @@)?))? ')'"`
+	Seed  Expr `parser:"(',' @@)?)? ')'"`
 	Quiet bool `parser:"((?= 'WITH' 'NO_INFOMSGS') @('WITH' 'NO_INFOMSGS'))?"`
+}
+
+// NoReseed tells NORESEED from RESEED. Either may be in quotes.
+type NoReseed bool
+
+// Parse implements participle.Parseable.
+func (n *NoReseed) Parse(lex *lexer.PeekingLexer) error {
+	c := cursor{lex}
+	word := c.Peek().Value
+	if c.Peek().Type == tokenString {
+		word = upperASCII(languages[c.dialect()].unquote(word))
+	}
+	if word != "RESEED" && word != "NORESEED" {
+		c.fail()
+	}
+	c.Next()
+	*n = word == "NORESEED"
+	if bool(*n) && c.at(",") {
+		c.fail()
+	}
+	return nil
 }
 
 // SetOption is SET NOCOUNT ON, SET DATEFORMAT dmy and the like.
@@ -155,6 +176,8 @@ type SetOption struct {
 	// Table is that of IDENTITY_INSERT.
 	Table *Name
 	Value *Value
+	// More are those after a comma, as in SET DATEFIRST 1, DATEFORMAT dmy.
+	More []*SetOption
 }
 
 type setRule struct {
@@ -187,8 +210,21 @@ func (c cursor) set() Statement {
 	if option.Value == nil {
 		c.fail()
 	}
+	for c.at(",") && valuedOptions.has(option.Names[0]) && valuedOptions.has(c.ahead(1).Value) {
+		c.Next()
+		more := &SetOption{Names: []string{c.Next().Value}}
+		more.Value = c.value()
+		if more.Value == nil {
+			c.fail()
+		}
+		option.More = append(option.More, more)
+	}
 	return option
 }
+
+// valuedOptions are those that one SET may give a value each.
+const valuedOptions wordSet = " CONTEXT_INFO DATEFIRST DATEFORMAT DEADLOCK_PRIORITY LANGUAGE LOCK_TIMEOUT " +
+	"QUERY_GOVERNOR_COST_LIMIT "
 
 // single reads the one statement that IF, ELSE or WHILE governs.
 func (c cursor) single() Body {

@@ -80,10 +80,7 @@ func (n *Name) Parse(lex *lexer.PeekingLexer) error {
 		*n = Name{extent: extent{c.since(first.Pos.Offset)}, Parts: []Ident{{Text: first.Value}}}
 		return nil
 	}
-	if c.at(".") && c.tsql() && c.atForm(omittedParts) {
-		for c.take(".") {
-		}
-	}
+	c.takeOmittedParts()
 	if t := c.Peek(); !isName(t) && (t.Type != tokenVariable || !c.tsql()) {
 		return participle.NextMatch
 	}
@@ -93,6 +90,13 @@ func (n *Name) Parse(lex *lexer.PeekingLexer) error {
 
 // omittedParts start a name such as ..t, which means what t does.
 var omittedParts = formOf(". [ . ] [ . ] <name>")
+
+func (c cursor) takeOmittedParts() bool {
+	omits := c.at(".") && c.tsql() && c.atForm(omittedParts)
+	for omits && c.take(".") {
+	}
+	return omits
+}
 
 // name stops before a dot that no name follows, as in t.* and t.$1.
 func (c cursor) name() Name {

@@ -120,6 +120,8 @@ func (c cursor) symbolOperand() Expr {
 			return &Tuple{Items: items}
 		}
 		return items[0]
+	case c.takeOmittedParts():
+		return c.reference()
 	case t.Type == tokenTSQL && c.atForm(odbcDate):
 		return c.odbcDate()
 	case t.Type != tokenSnowflake, c.at("{", "FN"):

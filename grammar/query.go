@@ -33,8 +33,18 @@ func (q *Query) Parse(lex *lexer.PeekingLexer) error {
 	if c.at("FOR") && c.takeGap(&afterQueryGaps) {
 		q.EndPos = c.Peek().Pos
 	}
+	if c.tsql() && c.at("FOR") && (c.takeForm(readOnlyBeforeHints) || c.takeForm(updateBeforeHints)) {
+		q.Hints = own[OptionList](c)
+		q.EndPos = c.Peek().Pos
+	}
 	return nil
 }
+
+// A cursor's FOR clause stands between its query and that query's hints.
+var (
+	readOnlyBeforeHints = formOf("FOR READ ONLY OPTION")
+	updateBeforeHints   = formOf("FOR UPDATE [ OF <name> [ , <name> ]* ] OPTION")
+)
 
 // queryBeforeFor reads a query, and leaves a FOR XML or the like.
 func (c cursor) queryBeforeFor() *Query {

@@ -42,7 +42,7 @@ func checkIdentity(ctx context.Context, s *session.Session, stmt *grammar.CheckI
 			err = reseed(s, t, stmt.Seed)
 		} else {
 			var furthest string
-			furthest, err = passRows(ctx, s, t, stmt.NoReseed)
+			furthest, err = passRows(ctx, s, t, bool(stmt.NoReseed))
 			report += ", current column value '" + furthest + "'"
 		}
 		if err == nil && !stmt.Quiet {

@@ -66,6 +66,11 @@ func (in *Interpreter) setOption(ctx context.Context, stmt *grammar.SetOption) e
 			return err
 		}
 	}
+	for _, more := range stmt.More {
+		if err := in.setOption(ctx, more); err != nil {
+			return err
+		}
+	}
 	return nil
 }
 
