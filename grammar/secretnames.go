@@ -35,9 +35,13 @@ var (
 		"NAME", "NAMES", "COLUMN", "COLUMNS", "COL", "FIELD", "TABLE", "SCHEMA", "DATABASE", "TYPE", "FORMAT", "MODE",
 		"FLAG", "LENGTH", "SIZE", "COUNT", "DATE", "TIME", "DAYS", "MINS", "RETRIES", "HISTORY", "CHARS", "VALIDITY",
 		"EXPIRY", "POLICY", "PATH", "FILE", "URL", "URI", "ENDPOINT", "SCOPE", "CLAIM", "SQL", "CLAUSE", "MESSAGE",
-		"ENABLED", "REQUIRED",
+		"ENABLED", "REQUIRED", "STATUS", "STATE", "LEVEL", "SOURCE",
 	}
 	aboutOpenings = []string{"IS", "HAS", "USE"}
+	// beforeOtherPass are the words after which PASS is a round of work or a verdict, and no password.
+	beforeOtherPass = []string{
+		"FIRST", "SECOND", "THIRD", "NEXT", "LAST", "FINAL", "LOAD", "QA", "QC", "DQ", "CHECK", "VALIDATION",
+	}
 )
 
 // IsSecret reports whether a value is a secret when a variable, a parameter or an option of that name holds it.
@@ -57,12 +61,15 @@ func secrecyOf(name string) secrecy {
 	if len(words) == 1 { // it may be several that run together
 		isAbout = slices.ContainsFunc(aboutEndings, endsIn)
 	}
+	endsInPass := len(words) > 1 && words[len(words)-1] == "PASS"
 	switch {
 	case isAbout, slices.Contains(aboutOpenings, words[0]):
 		return public
 	case containsAny(joined, secretParts...), slices.Contains(words, "SAS"):
 		return secret
-	case containsAny(joined, keyParts...), words[len(words)-1] == "PASS" && len(words) > 1:
+	case endsInPass && slices.Contains(beforeOtherPass, words[len(words)-2]):
+		return secretIfRandom
+	case containsAny(joined, keyParts...), endsInPass:
 		return secretUnlessNumber
 	case slices.ContainsFunc(vagueEndings, endsIn), joined == "KEY", joined == "PASS", joined == "SIG":
 		return secretIfRandom
@@ -93,8 +100,11 @@ func wordsOfName(name string) []string {
 // shortestRandom is the least length of a value that is taken for a secret by its looks.
 const shortestRandom = 8
 
+// flagValues answer a question, such as @ResetPassword's.
+var flagValues = []string{"Y", "N", "YES", "NO", "TRUE", "FALSE"}
+
 func (s secrecy) covers(value string) bool {
-	if s == public {
+	if s == public || slices.Contains(flagValues, strings.ToUpper(value)) {
 		return false
 	}
 	hasLetter := strings.ContainsFunc(value, unicode.IsLetter)

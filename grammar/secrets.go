@@ -78,6 +78,14 @@ func (s *Secrets) Find(d dialect.Dialect, source *diag.Source) {
 	}
 }
 
+// TakesSecret reports whether a procedure that Find has seen defined has a parameter that may hold a secret.
+func (s *Secrets) TakesSecret(procedure string) bool {
+	defined := s.seen[variableKey(procedure)]
+	return defined != nil && slices.ContainsFunc(defined.parameters, func(parameter string) bool {
+		return defined.secrecyOf(parameter) != public
+	})
+}
+
 // Remember keeps a secret out of later messages and histories, however it gets there.
 func (s *Secrets) Remember(value string) {
 	if len(value) < shortestValue || !secret.covers(value) || slices.Contains(s.values, value) {

@@ -46,6 +46,8 @@ func TestMask(t *testing.T) {
 			`CREATE PROC p @SortKey sysname = 'seen', @KeyColumn sysname = 'seen', @AccountKey AS varchar(max) = 'hush' AS RETURN`,
 			`EXEC p @AccountKey = '42', @UsePassword = 'Y', @Secretary = 'seen', @Kansas = 'seen', @key = 'seen'`,
 			`SET @password = 'hush' + 'hush' SET @pwd = CONCAT('hush', @a) SET @secret = REPLACE(@secret, 'seen', '') SET @sas = '?' + @sas`,
+			`DECLARE @FirstPass char(4) = 'seen', @DbPass char(4) = 'hush', @ResetPassword char(1) = 'Y'`,
+			`EXEC p @PasswordResetStatus = 'seen', @sas_source = 'seen', @MaskSecrets = 'false'`,
 			`SELECT @password = v FROM config WHERE @password IS NULL AND name = 'seen'`,
 			`DECLARE @k varchar(9) = 'hush', @j varchar(9) = 'hush' EXEC('CREDENTIAL = (SECRET = ''' + @k + ''', SECRET = ' + QUOTENAME(@j, '''') + ')')`,
 			`CREATE TABLE t (a int ENCRYPTED WITH (COLUMN_ENCRYPTION_KEY = [seen])) SET @PasswordOfAccount = 'hush'`,

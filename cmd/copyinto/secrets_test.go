@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -84,5 +85,30 @@ func wantNoSecretIn(t *testing.T, dir string) {
 	})
 	if err != nil {
 		t.Fatal(err)
+	}
+}
+
+func TestSecretOfACallerStoredBeforeItsCalleeLeavesNoTrace(t *testing.T) {
+	for dialect, texts := range map[string]struct{ caller, callee string }{
+		"sqlserver": {
+			"CREATE PROC caller%d AS /*%s*/ EXEC dbo.callee 'HUSH'\nGO\n",
+			"CREATE PROC callee @password varchar(9) AS RETURN",
+		},
+		"snowflake": {
+			"CREATE PROCEDURE caller%d() RETURNS INT AS $$ BEGIN /*%s*/ CALL callee('HUSH'); END $$;\n",
+			"CREATE PROCEDURE callee(password VARCHAR) RETURNS INT AS $$ BEGIN RETURN 1; END $$",
+		},
+	} {
+		var callers strings.Builder
+		for i := range 30 { // some share a page, and some overflow one
+			fmt.Fprintf(&callers, texts.caller, i, strings.Repeat("-", 50*i*i))
+		}
+		for _, runs := range [][]string{{callers.String() + texts.callee}, {callers.String(), texts.callee}} {
+			dir := t.TempDir()
+			for _, script := range runs {
+				loadIn(t, dir, 0, "--dialect", dialect, "-c", script)
+			}
+			wantNoSecretIn(t, dir)
+		}
 	}
 }

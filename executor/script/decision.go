@@ -68,6 +68,7 @@ func (in *Interpreter) holds(ctx context.Context, x grammar.Expr) (bool, error) 
 	if err != nil {
 		return false, err
 	}
+	in.noteStarsCompared(x)
 	return query.Test(ctx, in.s, x)
 }
 

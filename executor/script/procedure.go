@@ -33,6 +33,9 @@ func (in *Interpreter) createProcedure(ctx context.Context, stmt *grammar.Create
 	procedure := &catalog.Object{Kind: catalog.Procedure}
 	procedure.Comment, _ = definitions.Comment(stmt.Options)
 	result, err := in.store(ctx, stmt, &creation, details{Definitions: append(others, defined)}, procedure)
+	if err == nil {
+		err = in.maskCallers(stmt.Name.Last().Text)
+	}
 	if call := in.exampleCall(stmt); err == nil && loadsFiles(r.body) && !slices.Contains(in.s.Tally.Procedures, call) {
 		in.s.Tally.Procedures = append(in.s.Tally.Procedures, call)
 	}

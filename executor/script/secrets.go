@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"copyinto/executor/ddl"
 	"copyinto/grammar"
 	"copyinto/planner/catalog"
 )
@@ -44,4 +45,51 @@ func (in *Interpreter) DefinitionsOf(name string) (texts []string) {
 		}
 	}
 	return texts
+}
+
+// maskCallers stars out what the routines that were stored before a procedure pass to it by position.
+func (in *Interpreter) maskCallers(procedure string) error {
+	if !in.s.Secrets.TakesSecret(procedure) {
+		return nil
+	}
+	return ddl.Define(in.s, func() error {
+		for _, kind := range []catalog.Kind{catalog.Procedure, catalog.Trigger, catalog.Task} {
+			for _, caller := range in.s.Scope.Catalog.AllObjects(kind) {
+				if err := in.maskCaller(caller, procedure); err != nil {
+					return err
+				}
+			}
+		}
+		return nil
+	})
+}
+
+func (in *Interpreter) maskCaller(caller *catalog.Object, procedure string) error {
+	d, err := detailsOf(caller)
+	if err != nil {
+		return err
+	}
+	changed := false
+	for i, old := range d.Definitions {
+		if !strings.Contains(strings.ToUpper(old.Source.Text), strings.ToUpper(procedure)) {
+			continue
+		}
+		source := &d.Definitions[i].Source
+		source.Secrets = slices.Clone(source.Secrets)
+		in.s.Secrets.Find(caller.Dialect, source)
+		source.Text = source.Masked()
+		if source.Text == old.Source.Text {
+			continue
+		}
+		r, err := in.routineOf(caller, old)
+		if err != nil {
+			return err
+		}
+		in.routines[routineKey{caller.Dialect, source.Text}] = r // it keeps its real text for this run
+		changed = true
+	}
+	if !changed {
+		return nil
+	}
+	return in.change(caller, func(stored *details) { *stored = d })
 }

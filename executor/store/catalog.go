@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"math"
@@ -171,8 +172,13 @@ func (db *DB) save(id int64, kind catalog.Kind, entry any) error {
 	if err := db.initialize(); err != nil {
 		return err
 	}
-	return db.Do(context.Background(), "REPLACE INTO main._copyinto_catalog VALUES (?, ?, ?)",
+	// A text may be found to hold a secret after it was stored, so no old copy is to stay in the file's free space.
+	if err := db.run("PRAGMA main.secure_delete = ON"); err != nil {
+		return err
+	}
+	err = db.Do(context.Background(), "REPLACE INTO main._copyinto_catalog VALUES (?, ?, ?)",
 		value.OfInt(id), value.OfText(string(kind)), value.OfText(string(definition)))
+	return cmp.Or(err, db.run("PRAGMA main.secure_delete = OFF"))
 }
 
 func (db *DB) forget(id int64) error {
