@@ -19,8 +19,8 @@ type details struct {
 	Disabled bool `json:",omitempty"`
 	// After names the tasks that a task follows.
 	After []catalog.Name `json:",omitempty"`
-	// Finalizes names the root of the graph that a task runs at the end of.
-	Finalizes catalog.Name `json:",omitzero"`
+	// Finalizes replaces the definition's FINALIZE once ALTER TASK has set that, or unset it to no name.
+	Finalizes *catalog.Name `json:",omitempty"`
 	// Altered holds the session parameters that ALTER TASK has set, with "" for those that it has unset.
 	Altered map[string]string `json:",omitempty"`
 }

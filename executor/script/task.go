@@ -28,7 +28,7 @@ func (in *Interpreter) createTask(ctx context.Context, stmt *grammar.CreateTask)
 		return nil, err
 	}
 	d := details{Definitions: []definition{defined}, Disabled: true, After: after}
-	if err := in.setFinalized(&d, stmt.Options); err != nil {
+	if _, err := in.rootAmong(stmt.Options); err != nil {
 		return nil, err
 	}
 	task := &catalog.Object{Kind: catalog.Task}
@@ -36,30 +36,43 @@ func (in *Interpreter) createTask(ctx context.Context, stmt *grammar.CreateTask)
 	return in.store(ctx, stmt, &stmt.Creation, d, task)
 }
 
-// setFinalized follows the option FINALIZE, which names a task, or has no value when it is being unset.
-func (in *Interpreter) setFinalized(d *details, options []*grammar.Option) error {
+// rootAmong follows the option FINALIZE to its task. It gives nil without the option, and no name to unset it.
+func (in *Interpreter) rootAmong(options []*grammar.Option) (*catalog.Name, error) {
 	i := slices.IndexFunc(options, func(o *grammar.Option) bool { return o.Name == "FINALIZE" })
 	if i < 0 {
-		return nil
+		return nil, nil
 	}
-	d.Finalizes = catalog.Name{}
 	written := options[i].Value
 	if written == nil {
-		return nil
+		return &catalog.Name{}, nil
 	}
 	name, err := written.Name, error(nil)
 	if name == nil {
 		name, err = grammar.ParseName(in.dialect(), written.Text)
 	}
 	if err != nil {
-		return err
+		return nil, err
 	}
 	root, err := in.s.Scope.Object(catalog.Task, in.s.Scope.Parts(name)...)
 	if err != nil {
-		return diag.From(err).At(written.Span())
+		return nil, diag.From(err).At(written.Span())
 	}
-	d.Finalizes = root.Name
-	return nil
+	return new(root.Name), nil
+}
+
+// finalizes reports whether a task runs at the end of root's graph.
+func (in *Interpreter) finalizes(task *catalog.Object, d details, root *catalog.Object) bool {
+	named := d.Finalizes
+	if named == nil && grammar.Mentions(task.SQL, "FINALIZE") {
+		_ = in.visiting(task, true, func() error { // one whose root has been dropped finalizes nothing
+			r, err := parseRoutine(task.Dialect, &d.Definitions[0].Source)
+			if err == nil {
+				named, err = in.rootAmong(r.statement.(*grammar.CreateTask).Options)
+			}
+			return err
+		})
+	}
+	return named != nil && *named == root.Name
 }
 
 func (in *Interpreter) taskNames(written []*grammar.Name) (names []catalog.Name, err error) {
@@ -86,7 +99,9 @@ func (in *Interpreter) alterTask(stmt *grammar.AlterObject) (*session.Result, er
 		maps.Copy(altered, d.Altered)
 		maps.Copy(altered, parametersAmong(stmt.Options))
 		d.Altered = altered
-		return in.setFinalized(d, stmt.Options)
+		root, err := in.rootAmong(stmt.Options)
+		d.Finalizes = cmp.Or(root, d.Finalizes)
+		return err
 	})
 }
 
@@ -166,7 +181,7 @@ func (in *Interpreter) runGraph(ctx context.Context, root *catalog.Object) (root
 func (in *Interpreter) finalize(ctx context.Context, root *catalog.Object) error {
 	for _, task := range in.s.Scope.Catalog.AllObjects(catalog.Task) {
 		d, err := detailsOf(task)
-		if err == nil && d.Finalizes == root.Name && !d.Disabled {
+		if err == nil && !d.Disabled && in.finalizes(task, d, root) {
 			_, err = in.runTask(ctx, task)
 		}
 		if err != nil {
