@@ -110,14 +110,12 @@ func (in *Interpreter) withParameters(ctx context.Context, f *frame, parameters 
 func (in *Interpreter) parameter(ctx context.Context, p *grammar.Parameter, arg *argument) (*variable, error) {
 	t, err := in.resolveType(p.Type)
 	if err != nil {
-		refusal := diag.From(err)
-		refusal.Span = diag.Span{} // it is in the procedure's text, and the caller's is running
-		return nil, refusal
+		return nil, atCall(err)
 	}
 	if arg == nil {
 		byDefault, err := in.argument(ctx, p.Default)
 		if err != nil {
-			return nil, err
+			return nil, atCall(err)
 		}
 		arg = &byDefault
 	}
@@ -130,4 +128,11 @@ func (in *Interpreter) parameter(ctx context.Context, p *grammar.Parameter, arg 
 		v.carries, v.lostLoad = arg.variable.carries, arg.variable.lostLoad
 	}
 	return v, err
+}
+
+// atCall drops an error's place, which is in the procedure's text while the caller's is running.
+func atCall(err error) error {
+	placed := diag.From(err)
+	placed.Span = diag.Span{}
+	return placed
 }

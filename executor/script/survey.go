@@ -8,6 +8,7 @@ import (
 	"copyinto/executor/session"
 	"copyinto/grammar"
 	"copyinto/grammar/diag"
+	"copyinto/planner/noeffect"
 	"copyinto/planner/script"
 )
 
@@ -178,7 +179,15 @@ func (v *Survey) execute(ctx context.Context, stmt grammar.Statement) (*session.
 		return nil, nil
 	case *grammar.Declare:
 		v.declare(ctx, stmt, stmt.Declarations)
+		if err := noeffect.Check(v.in.dialect(), stmt); err != nil {
+			return nil, err
+		}
 		return nil, nil
+	case *grammar.Unsupported:
+		if err := v.bodiesOf(ctx, stmt.Original()); err != nil {
+			return nil, err
+		}
+		v.in.frame.statement = stmt
 	case *grammar.Fetch, *grammar.RaiseError, *grammar.WaitFor:
 		v.forget(v.targetsOf(stmt))
 		return nil, v.onlyUnsupported(ctx, stmt)

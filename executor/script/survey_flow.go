@@ -89,6 +89,28 @@ func (v *Survey) branches(ctx context.Context, stmt *grammar.If) error {
 	return v.branch(ctx, stmt.Else, taken)
 }
 
+// bodiesOf surveys what an IF or a loop governs, where its condition is not supported.
+func (v *Survey) bodiesOf(ctx context.Context, stmt grammar.Statement) error {
+	var bodies []grammar.Body
+	switch stmt := stmt.(type) {
+	case *grammar.If:
+		for _, branch := range stmt.Branches {
+			bodies = append(bodies, branch.Body)
+		}
+		bodies = append(bodies, stmt.Else)
+	case *grammar.Loop:
+		bodies = append(bodies, stmt.Body)
+	}
+	v.conditions++
+	defer func() { v.conditions-- }()
+	for _, body := range bodies {
+		if err := v.branch(ctx, body, true); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // branch surveys an excluded body too, but for other values than those that exclude it.
 func (v *Survey) branch(ctx context.Context, body grammar.Body, excluded bool) error {
 	if !excluded {

@@ -48,7 +48,8 @@ func (v *Survey) certainty(n grammar.Node) Certainty {
 func (v *Survey) knowledgeOf(root grammar.Node) (certainty Certainty) {
 	span := root.Span()
 	text := v.in.frame.source.Text
-	inText := !span.IsZero() && span.End <= len(text) // a parameter's default is in the callee's
+	_, isStatement := root.(grammar.Statement) // an expression may be a default, which is in its procedure's text
+	inText := isStatement && !span.IsZero() && span.End <= len(text)
 	if !v.in.frame.scripting && inText && !strings.ContainsAny(text[span.Start:span.End], "@$:?") {
 		return Certain // scripts hold plain INSERTs by the hundred thousand
 	}
