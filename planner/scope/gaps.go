@@ -18,33 +18,50 @@ var definedKinds = []string{
 	"SEQUENCE", "SYNONYM", "STAGE", "FORMAT", "PIPE", "TASK",
 }
 
-// Refuse remembers the name that a CREATE would have defined, had it been supported.
+// Refuse remembers the name that a CREATE or sp_addtype would have defined, had it been supported.
 // It ignores text that starts with any other statement.
 func (s *Scope) Refuse(text string) {
-	const longestKind = 7 // CREATE OR REPLACE LOCAL TEMPORARY SECURE VIEW
 	const longestOpening = 16 << 10
-	tokens := grammar.Tokens(s.Settings.Dialect, text[:min(len(text), longestOpening)])
-	is := func(i int, word string) bool { return i < len(tokens) && strings.EqualFold(tokens[i].Text, word) }
-	at := slices.IndexFunc(tokens, func(t grammar.Token) bool {
-		return slices.Contains(definedKinds, strings.ToUpper(t.Text))
-	})
-	if !is(0, "CREATE") || at < 0 || at >= longestKind {
-		return
+	var words []string
+	for _, token := range grammar.Tokens(s.Settings.Dialect, text[:min(len(text), longestOpening)]) {
+		words = append(words, strings.ToUpper(token.Text))
 	}
-	at++
-	if is(at, "IF") {
-		at += len([]string{"IF", "NOT", "EXISTS"})
-	}
-	for is(at+1, ".") {
-		at += 2
-	}
-	if at >= len(tokens) {
+	name := definedBy(words)
+	if name == "" {
 		return
 	}
 	if s.refused == nil {
 		s.refused = map[string]bool{}
 	}
-	s.refused[strings.ToUpper(strings.Trim(tokens[at].Text, `"[]`))] = true
+	s.refused[strings.Trim(strings.TrimPrefix(name, "N'"), `"[]'`)] = true
+}
+
+// definedBy gives the last part of the name that a statement defines, or "".
+func definedBy(words []string) string {
+	const longestKind = 7 // CREATE OR REPLACE LOCAL TEMPORARY SECURE VIEW
+	opening := words[:min(len(words), longestKind)]
+	word := func(i int) string {
+		if i >= len(words) {
+			return ""
+		}
+		return words[i]
+	}
+	at := 1 + slices.Index(opening, "SP_ADDTYPE")
+	if word(0) == "CREATE" {
+		at = 1 + slices.IndexFunc(opening, func(w string) bool { return slices.Contains(definedKinds, w) })
+	}
+	switch {
+	case at == 0:
+		return ""
+	case word(at) == "IF":
+		at += len([]string{"IF", "NOT", "EXISTS"})
+	case word(at) == "@TYPENAME":
+		at += len([]string{"@TYPENAME", "="})
+	}
+	for word(at+1) == "." {
+		at += 2
+	}
+	return word(at)
 }
 
 // Refused is the error for a name whose definition was not supported, and nil for any other.
