@@ -42,7 +42,8 @@ type CreateView struct {
 	// Leading are the options before the columns, or all of them if there are no columns. They are in Options too.
 	Leading     Properties    `parser:"@@?"`
 	Columns     []*ViewColumn `parser:"('(' @@ (',' @@)* ')')?"`
-	Options     Properties    `parser:"@@? ('WITH' (('SCHEMABINDING' | 'ENCRYPTION' | 'VIEW_METADATA') ','?)+)?"`
+	Options     Properties    `parser:"@@?"`
+	SchemaBound bool          `parser:"('WITH' ((@'SCHEMABINDING' | 'ENCRYPTION' | 'VIEW_METADATA') ','?)+)?"`
 	Query       *Query        `parser:"'AS' @@"`
 	CheckOption bool          `parser:"((?= 'WITH' 'CHECK') @('WITH' 'CHECK' 'OPTION'))?"`
 }

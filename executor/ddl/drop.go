@@ -22,6 +22,8 @@ var (
 		Text: "table {1} cannot be dropped while foreign key {2} of table {3} refers to it",
 		TSQL: diag.TSQL{Number: 3726, Level: 16, State: 1, Text: "Could not drop object '{1}' because it is referenced by a FOREIGN KEY constraint."},
 	}
+	errSchemaBound = diag.ServerKind(3729, 1, diag.ReachStatement,
+		"Cannot DROP {1} '{2}' because it is being referenced by object '{3}'.")
 	warnRestricted = &diag.Kind{Text: "{1} is not dropped, since foreign key {2} of table {3} refers to it"}
 )
 
@@ -64,7 +66,7 @@ func dropNamed(ctx context.Context, s *session.Session, kind catalog.Kind, writt
 		if t == nil {
 			return false, nil
 		}
-		if err := restrict(s, stmt, name, t); err != nil {
+		if err := cmp.Or(restrict(s, stmt, name, t), checkUnbound(s, kind, t.Name, written)); err != nil {
 			return true, err
 		}
 		return true, dropTables(ctx, s, t)
@@ -72,6 +74,11 @@ func dropNamed(ctx context.Context, s *session.Session, kind catalog.Kind, writt
 	o := ddl.Existing(s.Scope, kind, name)
 	if o == nil {
 		return false, nil
+	}
+	if kind == catalog.View {
+		if err := checkUnbound(s, kind, o.Name, written); err != nil {
+			return true, err
+		}
 	}
 	if kind.IsNamespace() {
 		place := o.NameIn(s.Scope.Settings.Dialect)
@@ -82,6 +89,16 @@ func dropNamed(ctx context.Context, s *session.Session, kind catalog.Kind, writt
 		leave(s, place)
 	}
 	return true, dropObject(ctx, s, o)
+}
+
+// checkUnbound refuses the drop of a table or a view that a view WITH SCHEMABINDING reads.
+func checkUnbound(s *session.Session, kind catalog.Kind, name catalog.Name, written *grammar.Name) error {
+	for _, view := range s.DB.Catalog.AllObjects(catalog.View) {
+		if slices.Contains(view.Binds, name) {
+			return errSchemaBound.New(string(kind), written.String(), view.Name.Object)
+		}
+	}
+	return nil
 }
 
 // restrict keeps DROP ... RESTRICT from tables that others refer to.

@@ -26,8 +26,6 @@ func show(ctx context.Context, s *session.Session, stmt *grammar.Show) (*session
 	in := newInventory(ctx, s)
 	plural := string(stmt.Kind)
 	switch plural {
-	case "GRANTS", "FUTURE GRANTS":
-		return showGrants(in), nil
 	case "PARAMETERS":
 		return showParameters(in, stmt)
 	case "COLUMNS":
@@ -170,15 +168,6 @@ func filter[T any](in *inventory, stmt *grammar.Show, items []T, name func(T) st
 		items = items[:limit]
 	}
 	return items, nil
-}
-
-func showGrants(in *inventory) *session.Result {
-	in.Out.Note("grants are accepted and not kept")
-	return list(in, nil, "", func(r *row, _ string) {
-		for _, name := range []string{"privilege", "granted_on", "name", "granted_to", "grantee_name"} {
-			r.text(name, "")
-		}
-	}).result()
 }
 
 // parameterDefaults are Snowflake's, for the session parameters that have an effect. The time zone is the session's.

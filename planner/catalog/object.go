@@ -47,6 +47,8 @@ type Object struct {
 	SQL string `json:",omitempty"`
 	// Columns are a view's, as they were named and typed when it was made.
 	Columns []Column `json:",omitempty"`
+	// Binds names the tables and views that a view WITH SCHEMABINDING keeps from being dropped.
+	Binds []Name `json:",omitempty"`
 	// Sequence is a sequence's numbering.
 	Sequence *Identity `json:",omitempty"`
 	// Target is what a synonym stands for.

@@ -25,6 +25,9 @@ func View(sc *scope.Scope, stmt *grammar.CreateView, selected []rows.Column) (*c
 	}
 	view := &catalog.Object{Kind: catalog.View, SQL: grammar.Text(sc.Source, stmt.Query)}
 	view.Comment, _ = Comment(stmt.Options.Items)
+	if stmt.SchemaBound {
+		view.Binds = boundBy(sc, stmt.Query)
+	}
 	d := sc.Settings.Dialect
 	for i, column := range selected {
 		if stmt.Columns != nil {
@@ -42,6 +45,31 @@ func View(sc *scope.Scope, stmt *grammar.CreateView, selected []rows.Column) (*c
 		}
 	}
 	return view, nil
+}
+
+// boundBy lists the relations that a query names with their schemas, as SCHEMABINDING requires.
+func boundBy(sc *scope.Scope, query *grammar.Query) (names []catalog.Name) {
+	grammar.Walk(query, func(n grammar.Node) bool {
+		table, ok := n.(*grammar.TableRef)
+		if !ok {
+			return true
+		}
+		written, ok := table.Source.(*grammar.Name)
+		if !ok || len(written.Parts) < 2 {
+			return true
+		}
+		name, err := Name(sc, catalog.TableKind, written)
+		if err != nil {
+			return true
+		}
+		if t := sc.FindTable(name); t != nil {
+			names = append(names, t.Name)
+		} else if view := sc.FindObject(catalog.View, name); view != nil {
+			names = append(names, view.Name)
+		}
+		return true
+	})
+	return names
 }
 
 // Sequence describes a sequence. T-SQL's is bounded by its type, and unless told otherwise starts at that bound.

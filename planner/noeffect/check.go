@@ -270,8 +270,8 @@ func checkShow(stmt *grammar.Show) *diag.Error {
 	inSession := stmt.Name != nil && stmt.In == "" && strings.EqualFold(stmt.Name.String(), "SESSION")
 	scope := strings.TrimSpace(stmt.Preposition + " " + string(stmt.In))
 	switch {
-	case shows.Ignores(string(stmt.Kind)):
-		return nil
+	case stmt.Kind == "GRANTS", stmt.Kind == "FUTURE GRANTS":
+		return diag.NotSupported.New("SHOW " + string(stmt.Kind)).WithHint("grants are accepted and not kept")
 	case stmt.History:
 		return diag.NotSupported.New("SHOW ... HISTORY")
 	case stmt.Preposition == "", stmt.Kind == "PARAMETERS" && inSession:

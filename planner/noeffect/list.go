@@ -110,8 +110,6 @@ var list = []row{
 
 	{stageRefreshes, "REFRESH, SUBPATH", "Every statement lists a stage's files afresh"},
 
-	{shows, "GRANTS, FUTURE GRANTS", "Grants are not kept, so the list is empty, and a note says so"},
-
 	{tsqlStatements, `GRANT|REVOKE|DENY ..., EXEC|EXECUTE AS CALLER, REVERT ..., OPEN|CLOSE MASTER|SYMMETRIC KEY ...,
 		CLOSE ALL SYMMETRIC KEYS, ADD SIGNATURE|COUNTER ...`, noPrivileges},
 	{tsqlStatements, "ADD SENSITIVITY CLASSIFICATION ...", "It labels columns"},
@@ -222,7 +220,8 @@ var list = []row{
 		"A session is the owner of everything: it is refused nothing, and sees through masks"},
 	{keywords, "TAG, CONTACT, COPY TAGS, VIEW_METADATA", "They label objects"},
 	{keywords, "COMMENT", "On a constraint, it is not kept"},
-	{keywords, "SCHEMABINDING, FORCE", "A view's names are resolved when it is created, and again when it is read"},
+	{keywords, "SCHEMABINDING, FORCE", "A view's names are resolved when it is created, and again when it is read. " +
+		"`SCHEMABINDING` keeps a view's tables and views from being dropped, but not from being altered"},
 	{keywords, "CACHE, NOORDER", "Values in order, with no gaps, suit any setting"},
 	{keywords, `DEFERRABLE, INITIALLY, DEFERRED, IMMEDIATE, ENABLE, DISABLE, MATCH, FULL, SIMPLE, PARTIAL, CASCADE,
 		RESTRICT`, "On a key of Snowflake's, they concern what it does not enforce"},

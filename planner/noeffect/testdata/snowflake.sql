@@ -50,7 +50,6 @@ DROP STREAM IF EXISTS changes
 
 COMMENT ON STREAM changes IS 'x'
 
-SHOW GRANTS TO ROLE loading
 
 SHOW TERSE TABLES LIKE 'a%' IN SCHEMA model.service
 
