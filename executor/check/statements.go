@@ -19,6 +19,7 @@ func ignore(*diag.Error) {}
 
 // dispatch stands in for the executor's.
 func (c *Checker) dispatch(ctx context.Context, stmt grammar.Statement) (*session.Result, error) {
+	c.s.Scope.Now = c.s.Clock() // planning works out constants such as the date of a week ago
 	result, err := c.runOrPlan(ctx, stmt)
 	c.shown = ""
 	switch stmt.(type) {
