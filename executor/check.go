@@ -3,9 +3,9 @@ package executor
 import (
 	"slices"
 
-	"copyinto/executor/check"
-	"copyinto/planner/bulk"
-	"copyinto/planner/stage"
+	"copyinto/executor/script/check"
+	"copyinto/planner/snowflake"
+	"copyinto/planner/tsql"
 )
 
 // NewChecker turns the session over to a check of scripts. Its database must be empty, and temporary.
@@ -22,5 +22,5 @@ func (e *Executor) OptionNames(words []string) []string {
 	if !slices.ContainsFunc(words, takesOptions) {
 		return nil
 	}
-	return append(stage.OptionNames(e.Dialect()), bulk.OptionNames(e.Dialect())...)
+	return append(snowflake.OptionNames(e.Dialect()), tsql.OptionNames(e.Dialect())...)
 }

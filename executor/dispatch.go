@@ -4,34 +4,28 @@ import (
 	"context"
 	"strings"
 
-	"copyinto/executor/bulk"
-	"copyinto/executor/ddl"
-	"copyinto/executor/dml"
 	"copyinto/executor/history"
-	"copyinto/executor/query"
-	"copyinto/executor/rejects"
+	"copyinto/executor/run"
 	"copyinto/executor/script"
 	"copyinto/executor/session"
-	"copyinto/executor/stage"
-	"copyinto/executor/system"
 	"copyinto/grammar"
 	"copyinto/grammar/diag"
-	"copyinto/planner/rows"
+	"copyinto/planner/value/rows"
 )
 
 // connect lets the packages that run statements reach each other.
 func (e *Executor) connect() {
 	// Where two take the same statement, the more particular comes first: ddl drops any kind of object, and system answers any SHOW or DESCRIBE.
-	e.routes = []func(grammar.Statement) session.Action{new(dml.Statements).Route, query.Route, bulk.Route, stage.Route, ddl.Route, system.Route}
+	e.routes = []func(grammar.Statement) session.Action{new(run.Statements).Route, run.RouteQuery, run.RouteBulk, run.RouteStage, run.RouteDefinition, run.RouteSystem}
 	e.journal = history.New(e.Session)
 	e.onClose(e.journal.Close)
-	e.onClose(func() error { return stage.Close(context.Background(), e.Session) })
-	ddl.Provide(e.Session)
-	system.Provide(e.Session)
+	e.onClose(func() error { return run.DropTemporaryStages(context.Background(), e.Session) })
+	run.ProvideCounters(e.Session)
+	run.ProvideFacts(e.Session)
 
 	e.Relation = e.relation
 	e.Describe = func(ctx context.Context, q *grammar.Query) ([]rows.Column, error) {
-		return query.Describe(ctx, e.Session, q)
+		return run.DescribeQuery(ctx, e.Session, q)
 	}
 	e.Interpreter = script.New(e.Session, e.dispatch)
 	e.Secrets.Definitions = e.Interpreter.DefinitionsOf
@@ -44,7 +38,7 @@ func (e *Executor) connect() {
 // relation finds a system view or a table function.
 func (e *Executor) relation(ctx context.Context, request session.Request) (*rows.Source, error) {
 	type finder func(context.Context, *session.Session, session.Request) (*rows.Source, error)
-	for _, find := range []finder{e.journal.Relation, rejects.Relation, stage.Relation, system.Relation} {
+	for _, find := range []finder{e.journal.Relation, history.LedgerRelation, run.StageRelation, run.SystemRelation} {
 		if source, err := find(ctx, e.Session, request); source != nil || err != nil {
 			return source, err
 		}

@@ -11,19 +11,19 @@ import (
 	"time"
 
 	"copyinto/executor/doctor"
+	"copyinto/executor/files"
 	"copyinto/executor/history"
-	"copyinto/executor/ledger"
+	"copyinto/executor/history/ledger"
+	"copyinto/executor/scratch"
 	"copyinto/executor/script"
 	"copyinto/executor/session"
-	"copyinto/executor/storage"
-	"copyinto/executor/store"
-	"copyinto/executor/temporary"
+	"copyinto/executor/sqlite"
 	"copyinto/grammar"
 	"copyinto/grammar/diag"
 	"copyinto/grammar/dialect"
-	"copyinto/planner/convert"
 	"copyinto/planner/scope"
 	"copyinto/planner/value"
+	"copyinto/planner/value/convert"
 )
 
 // Config describes a run.
@@ -35,7 +35,7 @@ type Config struct {
 	// Disposable says that nothing at Path need survive a crash.
 	Disposable bool
 	// What Storage says of the database is set from Path.
-	Storage storage.Config
+	Storage files.Config
 	Server  scope.Server
 	Out     session.Output
 	Clock   func() time.Time
@@ -95,9 +95,9 @@ func (e *Executor) openStores(ctx context.Context, config Config) error {
 			original = config.Path
 		}
 	}
-	open := store.Open
+	open := sqlite.Open
 	if config.Disposable {
-		open = store.OpenTemporary
+		open = sqlite.OpenTemporary
 	}
 	var err error
 	if e.DB, err = open(config.Path); err != nil {
@@ -107,7 +107,7 @@ func (e *Executor) openStores(ctx context.Context, config Config) error {
 
 	config.Storage.Database, config.Storage.Home, config.Storage.Stages = original, homeOf(original), e.DB
 	config.Storage.Temporary = e.Temporary && !config.Rehearsal
-	if e.Files, err = storage.New(config.Storage); err != nil {
+	if e.Files, err = files.New(config.Storage); err != nil {
 		return err
 	}
 	e.onClose(e.Files.Close)
@@ -120,7 +120,7 @@ func (e *Executor) openStores(ctx context.Context, config Config) error {
 
 // moveToScratch points the configuration at a temporary database, which for a rehearsal is a copy of the real one.
 func (e *Executor) moveToScratch(ctx context.Context, config *Config) (copied bool, err error) {
-	folder, err := temporary.NewFolder()
+	folder, err := scratch.NewFolder()
 	if err != nil {
 		return false, err
 	}
@@ -133,7 +133,7 @@ func (e *Executor) moveToScratch(ctx context.Context, config *Config) (copied bo
 	if info, err := os.Stat(original); err != nil || info.Size() == 0 {
 		return false, nil
 	}
-	db, err := store.Open(original)
+	db, err := sqlite.Open(original)
 	if err != nil {
 		return false, err
 	}

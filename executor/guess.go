@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"copyinto/executor/ddl"
+	"copyinto/executor/run"
 	"copyinto/grammar"
 	"copyinto/grammar/diag"
 	"copyinto/grammar/dialect"
@@ -211,7 +211,7 @@ func (e *Executor) remake(ctx context.Context, wrong guess) error {
 		}
 		steps = append(steps, func() error { return e.runAgain(ctx, g, source, statements[0]) })
 	}
-	if err := ddl.Discard(ctx, e.Session, tables, views); err != nil {
+	if err := run.Discard(ctx, e.Session, tables, views); err != nil {
 		return err
 	}
 	var failures error

@@ -4,18 +4,18 @@ import (
 	"context"
 	"errors"
 
-	"copyinto/executor/bulk"
 	"copyinto/executor/doctor"
-	"copyinto/executor/loader"
+	"copyinto/executor/load"
+	"copyinto/executor/run"
 	"copyinto/executor/session"
-	"copyinto/executor/store"
+	"copyinto/executor/sqlite"
 	"copyinto/grammar"
 	"copyinto/grammar/diag"
 	"copyinto/grammar/dialect"
 	"copyinto/planner/plan"
-	"copyinto/planner/rows"
-	"copyinto/planner/stage"
+	"copyinto/planner/snowflake"
 	"copyinto/planner/value"
+	"copyinto/planner/value/rows"
 )
 
 // lastLoad is the latest statement that read data files.
@@ -42,20 +42,20 @@ func (e *Executor) readsFiles(stmt grammar.Statement) bool {
 // planLoad plans a statement that reads files, without running it.
 func (e *Executor) planLoad(ctx context.Context, stmt grammar.Statement) (*plan.Load, error) {
 	if copyInto, ok := stmt.(*grammar.CopyInto); ok {
-		planned, err := stage.Planner{Scope: e.Scope, Credentials: e.Credentials}.Copy(copyInto)
+		planned, err := snowflake.Planner{Scope: e.Scope, Credentials: e.Credentials}.Copy(copyInto)
 		if err != nil {
 			return nil, err
 		}
 		return planned.Load, nil
 	}
 	if rowset := doctor.RowsetOf(stmt); rowset != nil {
-		relation, err := bulk.OpenRowset(ctx, e.Session, rowset)
+		relation, err := run.OpenRowset(ctx, e.Session, rowset)
 		if err != nil {
 			return nil, err
 		}
 		return relation.Load, nil
 	}
-	return bulk.Plan(ctx, e.Session, stmt)
+	return run.PlanBulkLoad(ctx, e.Session, stmt)
 }
 
 func (e *Executor) explain(ctx context.Context, stmt *grammar.Explain) (*session.Result, error) {
@@ -66,7 +66,7 @@ func (e *Executor) explain(ctx context.Context, stmt *grammar.Explain) (*session
 	if err != nil {
 		return nil, err
 	}
-	return loader.Explain(ctx, e.Session, p)
+	return load.Explain(ctx, e.Session, p)
 }
 
 func (e *Executor) doctor() *doctor.Doctor {
@@ -83,8 +83,8 @@ func (e *Executor) runLoad(ctx context.Context, stmt grammar.Statement) (*sessio
 		return e.rehearseLoad(ctx, stmt)
 	}
 	rejected, failed := e.Tally.Rejected, e.Tally.FailedLoads
-	result, err := e.journal.Run(ctx, stmt, bulk.TrustSample(stmt, e.actionOf(stmt)))
-	if store.ErrLocked.Is(err) {
+	result, err := e.journal.Run(ctx, stmt, run.TrustSample(stmt, e.actionOf(stmt)))
+	if sqlite.ErrLocked.Is(err) {
 		e.Tally.FailedLoads = failed + 1 // it may not have reached the loader, which counts the others
 	}
 	if failure, ok := errors.AsType[*diag.Error](err); ok && e.Tally.Rejected > rejected && ctx.Err() == nil {

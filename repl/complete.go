@@ -10,8 +10,8 @@ import (
 	"copyinto/grammar"
 	"copyinto/grammar/diag"
 	"copyinto/planner/catalog"
-	"copyinto/planner/function"
-	"copyinto/planner/types"
+	"copyinto/planner/expr/function"
+	"copyinto/planner/value/types"
 	"copyinto/repl/client"
 )
 

@@ -12,7 +12,7 @@ import (
 	"syscall"
 	"testing"
 
-	"copyinto/executor/must"
+	"copyinto/grammar/must"
 )
 
 // writeEndlessStage fills the folder stage with links to one file: more than a test waits for, in little space.

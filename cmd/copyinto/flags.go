@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 
-	"copyinto/executor/storage"
+	"copyinto/executor/files"
 	"copyinto/grammar/dialect"
 	"copyinto/planner/scope"
 	"copyinto/repl/client"
@@ -42,7 +42,7 @@ func (f *sessionFlags) options() (client.Options, error) {
 		options.Server.OS = *f.ServerOS
 	}
 	var err error
-	options.Allow, err = storage.ParsePermissions(f.Allow)
+	options.Allow, err = files.ParsePermissions(f.Allow)
 	if f.Dialect != "auto" {
 		options.Dialect = new(dialect.Dialect)
 		err = errors.Join(err, options.Dialect.UnmarshalText([]byte(f.Dialect)))
@@ -54,7 +54,7 @@ func (f *sessionFlags) options() (client.Options, error) {
 func (f *sessionFlags) withClient(ctx context.Context, process client.Process, adjust func(*client.Options), work func(*client.Client) int) (status int, err error) {
 	options, err := f.options()
 	if err == nil {
-		_, err = storage.New(storage.Config{WorkDir: process.Dir, Mounts: options.Mounts})
+		_, err = files.New(files.Config{WorkDir: process.Dir, Mounts: options.Mounts})
 	}
 	if err != nil {
 		return 0, usageError{err}

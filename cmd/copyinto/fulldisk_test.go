@@ -12,8 +12,8 @@ import (
 	"syscall"
 	"testing"
 
-	"copyinto/executor/must"
-	"copyinto/executor/temporary"
+	"copyinto/executor/scratch"
+	"copyinto/grammar/must"
 )
 
 // inOwnMounts marks a test process whose mounts nobody else sees, and that end with it.
@@ -93,7 +93,7 @@ func TestFullDiskIsNamedAndChangesNothing(t *testing.T) {
 			w.limit(folder, "256m")
 			w.expectUntouched()
 			must.Do(filepath.WalkDir(w.dir, func(path string, entry fs.DirEntry, err error) error {
-				if temporary.IsName(entry.Name()) || strings.Contains(entry.Name(), ".csv") {
+				if scratch.IsName(entry.Name()) || strings.Contains(entry.Name(), ".csv") {
 					t.Errorf("left behind: %s", path)
 				}
 				return err

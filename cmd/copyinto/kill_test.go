@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"copyinto/executor/must"
+	"copyinto/grammar/must"
 )
 
 var kills = flag.Int("kills", 6, "how many times TestKillLosesNothing kills each of its loads")

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"copyinto/executor/must"
+	"copyinto/grammar/must"
 )
 
 const mebibyte = 1 << 20

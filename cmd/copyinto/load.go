@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"copyinto/executor/quick"
-	"copyinto/executor/sniff"
+	"copyinto/executor/autoload"
+	"copyinto/executor/format/sniff"
 	"copyinto/planner/plan"
 	"copyinto/repl/client"
 )
@@ -49,8 +49,8 @@ Examples:
   copyinto load orders.csv --table orders --show-sql --dialect sqlserver`
 }
 
-func (l *loadCommand) request() (*quick.Request, error) {
-	request := &quick.Request{
+func (l *loadCommand) request() (*autoload.Request, error) {
+	request := &autoload.Request{
 		File: l.File, Table: l.Table, Delimiter: strings.NewReplacer(`\t`, "\t", "tab", "\t").Replace(l.Delimiter),
 		Encoding: l.Encoding, Quote: l.Quote, Header: l.Header, FirstRow: int(l.FirstRow), SkipLast: l.SkipLast,
 		DateFormat: l.DateFormat, Decimal: l.Decimal, Nulls: l.Null, Partial: l.Partial, BatchSize: int64(l.BatchSize),
@@ -67,7 +67,7 @@ func (l *loadCommand) request() (*quick.Request, error) {
 		return nil, errors.New("--skip-last is a number of rows")
 	case l.Decimal != "" && l.Decimal != "." && l.Decimal != ",":
 		return nil, errors.New("--decimal is . or ,")
-	case l.DateFormat != "" && l.DateFormat != quick.SerialDates && sniff.Order(l.DateFormat) == "":
+	case l.DateFormat != "" && l.DateFormat != autoload.SerialDates && sniff.Order(l.DateFormat) == "":
 		return nil, errors.New("--date-format is dmy, mdy, ymd, serial, or a model with a day, a month and a year")
 	case request.Quote != nil && (len(*request.Quote) > 1 || *request.Quote == request.Delimiter && request.Delimiter != ""):
 		return nil, errors.New("--quote is one character other than the delimiter, or none")
@@ -88,7 +88,7 @@ func (l *loadCommand) execute(ctx context.Context, process client.Process) (int,
 		s := c.Executor.Session
 		return c.Finish(ctx, c.Do(ctx, func() error {
 			if l.ShowSQL {
-				sql, err := quick.Script(ctx, s, request)
+				sql, err := autoload.Script(ctx, s, request)
 				if sql != "" {
 					c.Console.Text(strings.TrimSuffix(sql, "\n"))
 				}
@@ -100,7 +100,7 @@ func (l *loadCommand) execute(ctx context.Context, process client.Process) (int,
 			} else if request.DryRun {
 				s.Out.Note("this is a dry run: nothing is loaded")
 			}
-			result, err := quick.Run(ctx, s, request)
+			result, err := autoload.Run(ctx, s, request)
 			if result != nil {
 				_, showErr := s.Out.ResultSet(result.Columns, result.Rows, s.Scope.Settings)
 				err = errors.Join(err, showErr)

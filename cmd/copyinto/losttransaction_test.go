@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"copyinto/executor/must"
+	"copyinto/grammar/must"
 )
 
 const createKeep = "CREATE TABLE keep (id INT); INSERT INTO keep VALUES (1);"

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"copyinto/executor/must"
+	"copyinto/grammar/must"
 	"copyinto/repl/client"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/google/uuid"
 
-	"copyinto/executor/must"
+	"copyinto/grammar/must"
 	"copyinto/repl/client"
 )
 

@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"copyinto/executor/must"
+	"copyinto/grammar/must"
 )
 
 // asProgram makes the test binary act as copyinto, for the tests that need a real process.

@@ -14,7 +14,7 @@ import (
 	"sync"
 	"testing"
 
-	"copyinto/executor/must"
+	"copyinto/grammar/must"
 )
 
 var (

@@ -11,8 +11,8 @@ import (
 
 	"github.com/google/uuid"
 
-	"copyinto/executor/must"
 	"copyinto/grammar/dialect"
+	"copyinto/grammar/must"
 	"copyinto/repl/client"
 )
 

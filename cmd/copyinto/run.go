@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"copyinto/executor/storage"
+	"copyinto/executor/files"
 	"copyinto/repl"
 	"copyinto/repl/client"
 )
@@ -53,7 +53,7 @@ func (a *scriptArguments) withScripts(ctx context.Context, process client.Proces
 // openScript lets a signal end the wait for a pipe.
 func openScript(ctx context.Context, process client.Process, path string) (io.ReadCloser, error) {
 	if path == "-" {
-		return storage.Interruptible(ctx, func() (io.ReadCloser, error) { return io.NopCloser(process.Stdin), nil }), nil
+		return files.Interruptible(ctx, func() (io.ReadCloser, error) { return io.NopCloser(process.Stdin), nil }), nil
 	}
 	open := func() (io.ReadCloser, error) { return os.Open(process.Path(path)) }
 	switch info, err := os.Stat(process.Path(path)); {
@@ -64,7 +64,7 @@ func openScript(ctx context.Context, process client.Process, path string) (io.Re
 	case info.Mode().IsRegular():
 		return open()
 	}
-	return storage.Interruptible(ctx, open), nil
+	return files.Interruptible(ctx, open), nil
 }
 
 type runCommand struct {

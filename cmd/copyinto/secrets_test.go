@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"copyinto/executor/must"
-	"copyinto/executor/storage/storagetest"
+	"copyinto/executor/files/filestest"
+	"copyinto/grammar/must"
 	"copyinto/repl/client"
 )
 
@@ -57,7 +57,7 @@ var secretScripts = map[string]string{
 }
 
 func TestSecretsLeaveNoTrace(t *testing.T) {
-	server := storagetest.S3(t)
+	server := filestest.S3(t)
 	upload(t, server.URL+"/in/a.csv", "1\nbad\n")
 	for dialect, script := range secretScripts {
 		dir := t.TempDir()

@@ -14,8 +14,8 @@ import (
 
 	"github.com/google/uuid"
 
-	"copyinto/executor/must"
-	"copyinto/executor/quick"
+	"copyinto/executor/autoload"
+	"copyinto/grammar/must"
 	"copyinto/repl/client"
 )
 
@@ -225,7 +225,7 @@ func TestAFailedPartialLoadLeavesAnotherRunsRows(t *testing.T) {
 		w.query("INSERT INTO t VALUES (7, 'theirs'); ALTER TABLE t ADD COLUMN more INT")
 		return nil
 	})
-	_, err := quick.Run(t.Context(), loader.Executor.Session, &quick.Request{File: "q.csv", Table: "t", Partial: true})
+	_, err := autoload.Run(t.Context(), loader.Executor.Session, &autoload.Request{File: "q.csv", Table: "t", Partial: true})
 	must.Do(loader.Close())
 	if err == nil {
 		t.Error("the load went on into a table that had changed")

@@ -10,7 +10,7 @@ import (
 
 	"github.com/creack/pty"
 
-	"copyinto/executor/must"
+	"copyinto/grammar/must"
 )
 
 const (

@@ -18,7 +18,7 @@ import (
 	"testing"
 	"time"
 
-	"copyinto/executor/must"
+	"copyinto/grammar/must"
 )
 
 var (
@@ -42,44 +42,44 @@ type signalCase struct {
 }
 
 const (
-	tsql      = "sqlserver"
-	snowflake = "snowflake"
-	endless   = "GENERATE_SERIES(1, 20000000)"
-	generator = "TABLE(GENERATOR(ROWCOUNT => 2000000000))"
-	bulkCSV   = "BULK INSERT t FROM 'a.csv' WITH (FORMAT = 'CSV'"
+	tsqlDialect      = "sqlserver"
+	snowflakeDialect = "snowflake"
+	endless          = "GENERATE_SERIES(1, 20000000)"
+	generator        = "TABLE(GENERATOR(ROWCOUNT => 2000000000))"
+	bulkCSV          = "BULK INSERT t FROM 'a.csv' WITH (FORMAT = 'CSV'"
 )
 
 var signalCases = []signalCase{
-	{name: "load", dialect: tsql, sql: bulkCSV + ")", done: signalRows},
-	{name: "batches", dialect: tsql, sql: bulkCSV + ", BATCHSIZE = 3000)", done: signalRows},
-	{name: "copy", dialect: snowflake, sql: "COPY INTO t FROM 'file://a.csv'", done: signalRows},
-	{name: "insert", dialect: tsql, sql: "INSERT INTO t SELECT * FROM src", done: signalRows},
-	{name: "insert exec", dialect: tsql, sql: "INSERT INTO t EXEC ('SELECT * FROM src')", done: signalRows},
-	{name: "merge", dialect: tsql, done: signalRows,
+	{name: "load", dialect: tsqlDialect, sql: bulkCSV + ")", done: signalRows},
+	{name: "batches", dialect: tsqlDialect, sql: bulkCSV + ", BATCHSIZE = 3000)", done: signalRows},
+	{name: "copy", dialect: snowflakeDialect, sql: "COPY INTO t FROM 'file://a.csv'", done: signalRows},
+	{name: "insert", dialect: tsqlDialect, sql: "INSERT INTO t SELECT * FROM src", done: signalRows},
+	{name: "insert exec", dialect: tsqlDialect, sql: "INSERT INTO t EXEC ('SELECT * FROM src')", done: signalRows},
+	{name: "merge", dialect: tsqlDialect, done: signalRows,
 		sql: "MERGE t USING src ON t.id = src.id WHEN NOT MATCHED THEN INSERT VALUES (src.id, src.note)"},
-	{name: "update", dialect: snowflake, sql: "UPDATE src SET note = MD5(note || id)", done: signalRows,
+	{name: "update", dialect: snowflakeDialect, sql: "UPDATE src SET note = MD5(note || id)", done: signalRows,
 		probe: "SELECT COUNT(*) FROM src WHERE note NOT LIKE 'some%'"},
-	{name: "index", dialect: tsql, sql: "CREATE UNIQUE INDEX made ON src (note, id)", done: 1,
+	{name: "index", dialect: tsqlDialect, sql: "CREATE UNIQUE INDEX made ON src (note, id)", done: 1,
 		probe: "SELECT COUNT(*) FROM sys.indexes WHERE name = 'made'"},
-	{name: "create as", dialect: snowflake, sql: "CREATE OR REPLACE TABLE t AS SELECT * FROM src",
+	{name: "create as", dialect: snowflakeDialect, sql: "CREATE OR REPLACE TABLE t AS SELECT * FROM src",
 		done: signalRows, alone: true},
-	{name: "endless insert", dialect: tsql, sql: "INSERT INTO t SELECT value, 'x' FROM " + endless},
-	{name: "assignment", dialect: tsql, sql: "SELECT @s += CONCAT(value, ',') FROM GENERATE_SERIES(1, 500000)"},
-	{name: "cursor", dialect: tsql, sql: "DECLARE c CURSOR FOR SELECT value FROM " + endless + " OPEN c"},
-	{name: "sort", dialect: tsql, sql: "SELECT a.id FROM src a, src b ORDER BY a.id + b.id"},
-	{name: "recursion", dialect: tsql,
+	{name: "endless insert", dialect: tsqlDialect, sql: "INSERT INTO t SELECT value, 'x' FROM " + endless},
+	{name: "assignment", dialect: tsqlDialect, sql: "SELECT @s += CONCAT(value, ',') FROM GENERATE_SERIES(1, 500000)"},
+	{name: "cursor", dialect: tsqlDialect, sql: "DECLARE c CURSOR FOR SELECT value FROM " + endless + " OPEN c"},
+	{name: "sort", dialect: tsqlDialect, sql: "SELECT a.id FROM src a, src b ORDER BY a.id + b.id"},
+	{name: "recursion", dialect: tsqlDialect,
 		sql: "WITH c AS (SELECT 1 n UNION ALL SELECT 1 FROM c) SELECT COUNT(*) FROM c OPTION (MAXRECURSION 0)"},
-	{name: "wait", dialect: tsql, sql: "WAITFOR DELAY '01:00'"},
-	{name: "loop", dialect: tsql, sql: "WHILE 1 = 1 SET @s = 'x'"},
-	{name: "generator", dialect: snowflake, sql: "SELECT SUM(SEQ8()) FROM " + generator},
-	{name: "regular expression", dialect: snowflake, sql: "SELECT REGEXP_COUNT(REPEAT('a', 4000000), '(a|b){900}c')"},
-	{name: "string function", dialect: snowflake,
+	{name: "wait", dialect: tsqlDialect, sql: "WAITFOR DELAY '01:00'"},
+	{name: "loop", dialect: tsqlDialect, sql: "WHILE 1 = 1 SET @s = 'x'"},
+	{name: "generator", dialect: snowflakeDialect, sql: "SELECT SUM(SEQ8()) FROM " + generator},
+	{name: "regular expression", dialect: snowflakeDialect, sql: "SELECT REGEXP_COUNT(REPEAT('a', 4000000), '(a|b){900}c')"},
+	{name: "string function", dialect: snowflakeDialect,
 		sql: "SELECT EDITDISTANCE(REPEAT('a', 19000) || id, REPEAT('b', 19000)) FROM src"},
-	{name: "unload", dialect: snowflake,
+	{name: "unload", dialect: snowflakeDialect,
 		sql: "COPY INTO @out FROM (SELECT SEQ8() FROM " + generator + ") MAX_FILE_SIZE = 20000"},
-	{name: "long batch", dialect: tsql, sql: strings.Repeat("SET @s = 'x' + 'y' ", 300_000), alone: true},
-	{name: "lock", dialect: tsql, sql: "WAITFOR DELAY '01:00'", locked: true},
-	{name: "doctor", dialect: tsql, sql: "WHILE 1 = 1 " + bulkCSV + ")", rehearsed: true},
+	{name: "long batch", dialect: tsqlDialect, sql: strings.Repeat("SET @s = 'x' + 'y' ", 300_000), alone: true},
+	{name: "lock", dialect: tsqlDialect, sql: "WAITFOR DELAY '01:00'", locked: true},
+	{name: "doctor", dialect: tsqlDialect, sql: "WHILE 1 = 1 " + bulkCSV + ")", rehearsed: true},
 }
 
 // The lines of the script. Each of the steps adds a row to a table of that name.
@@ -100,10 +100,10 @@ func (c signalCase) script(inTransaction, inProcedure bool) string {
 		lines[beginLine-1], lines[commitLine-1] = "BEGIN TRANSACTION;", "COMMIT;"
 	}
 	switch {
-	case c.dialect == tsql && inProcedure:
+	case c.dialect == tsqlDialect && inProcedure:
 		lines[1], lines[2] = "GO", "CREATE PROCEDURE p AS DECLARE @s VARCHAR(MAX) = '';"
 		lines = append(lines, "WAITFOR DELAY '01:00'", "GO", "EXEC p")
-	case c.dialect == tsql:
+	case c.dialect == tsqlDialect:
 		lines[1], lines[2] = "GO", "DECLARE @s VARCHAR(MAX) = '';"
 		lines = append(lines, "WAITFOR DELAY '01:00'")
 	case inProcedure:

@@ -5,16 +5,16 @@ import (
 	"strings"
 	"testing"
 
-	"copyinto/executor/must"
-	"copyinto/executor/storage"
-	"copyinto/executor/storage/storagetest"
+	"copyinto/executor/files"
+	"copyinto/executor/files/filestest"
+	"copyinto/grammar/must"
 	"copyinto/planner/plan"
 	"copyinto/repl/client"
 )
 
 func upload(t *testing.T, url, text string) {
 	t.Helper()
-	files := must.Get(storage.New(storage.Config{Allow: storage.Permissions{RemoteWrite: true, Delete: true}}))
+	files := must.Get(files.New(files.Config{Allow: files.Permissions{RemoteWrite: true, Delete: true}}))
 	defer files.Close()
 	w := must.Get(files.Create(t.Context(), plan.Location{URL: url}))
 	defer w.Close()
@@ -23,7 +23,7 @@ func upload(t *testing.T, url, text string) {
 }
 
 func TestLoadsFromABucket(t *testing.T) {
-	server, dir := storagetest.S3(t), t.TempDir()
+	server, dir := filestest.S3(t), t.TempDir()
 	upload(t, server.URL+"/in/a.csv", strings.Repeat("1\n", 50000))
 	upload(t, server.URL+"/in/b.csv", "2\n")
 	const load = "COPY INTO t FROM 's3://bucket/in/'; SELECT SUM(n) AS total FROM t;"
@@ -54,7 +54,7 @@ func TestLoadsFromABucket(t *testing.T) {
 }
 
 func TestErrorFileLoopOnAzurite(t *testing.T) {
-	server, dir := storagetest.Azure(t), t.TempDir()
+	server, dir := filestest.Azure(t), t.TempDir()
 	upload(t, server.URL+"/yellow/tripdata.csv", "vendorID,passengerCount\n1,2\n2,N/A\n")
 	fabric := func(status int, sql string) (string, string) {
 		return loadIn(t, dir, status, "--allow", "remote-read,remote-write", "-c", strings.ReplaceAll(sql, "URL", server.URL+"/yellow"), "--dialect", "fabric")

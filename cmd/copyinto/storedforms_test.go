@@ -8,13 +8,13 @@ import (
 	"strings"
 	"testing"
 
-	"copyinto/executor/must"
 	"copyinto/grammar/diag"
-	"copyinto/planner/bulk"
+	"copyinto/grammar/must"
 	"copyinto/planner/catalog"
-	"copyinto/planner/fault"
 	"copyinto/planner/plan"
-	"copyinto/planner/stage"
+	"copyinto/planner/plan/fault"
+	"copyinto/planner/snowflake"
+	"copyinto/planner/tsql"
 	"copyinto/planner/value"
 )
 
@@ -47,11 +47,20 @@ func wantNumberedInOrder[T ~uint8](t *testing.T, constants ...T) {
 
 func TestStoredFieldsKeepTheirNames(t *testing.T) {
 	present := map[string]bool{}
-	for _, root := range []any{
-		catalog.Table{}, catalog.Object{}, stage.Definition{}, stage.Pipe{}, bulk.External{},
-		diag.Source{}, diag.Kind{}, plan.Location{}, plan.Format{}, plan.Field{},
+	// The list of released fields calls each type by the name that it had then.
+	for name, root := range map[string]reflect.Type{
+		"catalog.Table":    reflect.TypeFor[catalog.Table](),
+		"catalog.Object":   reflect.TypeFor[catalog.Object](),
+		"stage.Definition": reflect.TypeFor[snowflake.Definition](),
+		"stage.Pipe":       reflect.TypeFor[snowflake.Pipe](),
+		"bulk.External":    reflect.TypeFor[tsql.External](),
+		"diag.Source":      reflect.TypeFor[diag.Source](),
+		"diag.Kind":        reflect.TypeFor[diag.Kind](),
+		"plan.Location":    reflect.TypeFor[plan.Location](),
+		"plan.Format":      reflect.TypeFor[plan.Format](),
+		"plan.Field":       reflect.TypeFor[plan.Field](),
 	} {
-		listFields(reflect.TypeOf(root), reflect.TypeOf(root).String(), present)
+		listFields(root, name, present)
 	}
 	released := must.Get(os.ReadFile(filepath.Join(releases, "fields.txt")))
 	for field := range strings.Lines(string(released)) {

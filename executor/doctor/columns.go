@@ -5,12 +5,12 @@ import (
 	"slices"
 	"strings"
 
-	"copyinto/executor/sniff"
+	"copyinto/executor/format/sniff"
 	"copyinto/grammar"
 	"copyinto/planner/catalog"
 	"copyinto/planner/expr"
-	"copyinto/planner/fault"
-	"copyinto/planner/types"
+	"copyinto/planner/plan/fault"
+	"copyinto/planner/value/types"
 )
 
 // fieldOf is the place in the record, from 0, of the field that a column takes as it is; -1 when there is none.

@@ -6,12 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"copyinto/executor/sniff"
+	"copyinto/executor/format/sniff"
 	"copyinto/grammar"
-	"copyinto/planner/convert"
-	"copyinto/planner/fault"
 	"copyinto/planner/plan"
+	"copyinto/planner/plan/fault"
 	"copyinto/planner/value"
+	"copyinto/planner/value/convert"
 )
 
 // dateFormats offers each format that the first column of bad dates could be in.

@@ -9,8 +9,8 @@ import (
 	"context"
 	"slices"
 
+	"copyinto/executor/format/sniff"
 	"copyinto/executor/session"
-	"copyinto/executor/sniff"
 	"copyinto/grammar"
 	"copyinto/grammar/diag"
 	"copyinto/planner/plan"

@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"unicode/utf8"
 
-	"copyinto/planner/fault"
 	"copyinto/planner/plan"
+	"copyinto/planner/plan/fault"
 )
 
 func wrongEncoding(c *clues) []remedy {

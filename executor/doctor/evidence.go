@@ -5,13 +5,13 @@ import (
 	"slices"
 	"strings"
 
-	"copyinto/executor/loader"
-	"copyinto/executor/record"
-	"copyinto/executor/sniff"
-	"copyinto/executor/storage"
+	"copyinto/executor/files"
+	"copyinto/executor/format/record"
+	"copyinto/executor/format/sniff"
+	"copyinto/executor/load"
 	"copyinto/grammar"
-	"copyinto/planner/fault"
 	"copyinto/planner/plan"
+	"copyinto/planner/plan/fault"
 )
 
 const (
@@ -27,7 +27,7 @@ type evidence struct {
 	// plan is nil when the statement does not compile; err is why, or why the run broke off.
 	plan   *plan.Load
 	err    error
-	result loader.Result
+	result load.Result
 	// partial is set when the run stopped at the end of its window.
 	partial bool
 
@@ -38,7 +38,7 @@ type evidence struct {
 	// weight adds up how wrong each rejected row is, from 1 for one that cannot be split.
 	weight float64
 	// suspect is the file to look into: the first with something wrong, or else the first.
-	suspect *storage.File
+	suspect *files.File
 	// sample is its start in the statement's encoding, and undecoded the same in none.
 	sample, undecoded *sniff.Sample
 	layout            *sniff.Layout
@@ -90,7 +90,7 @@ type columnFaults struct {
 	longest int
 }
 
-func (e *evidence) add(file *storage.File, reject *fault.Reject) error {
+func (e *evidence) add(file *files.File, reject *fault.Reject) error {
 	if e.suspect == nil {
 		e.suspect = file
 	}
@@ -143,7 +143,7 @@ func (e *evidence) mendedIn(column int, later *evidence) (count int64, samples [
 	return count, samples[:min(len(samples), samplesKept)]
 }
 
-func (e *evidence) addValue(file *storage.File, reject *fault.Reject, f *fault.Fault) {
+func (e *evidence) addValue(file *files.File, reject *fault.Reject, f *fault.Fault) {
 	c := e.columns[f.Column-1]
 	if c == nil {
 		c = &columnFaults{}
@@ -187,7 +187,7 @@ func (e *evidence) saw(hazard fault.Hazard) *fault.Sighting {
 }
 
 // fileOf is the file where a hazard was first seen, or nil.
-func (e *evidence) fileOf(seen fault.Sighting) *storage.File {
+func (e *evidence) fileOf(seen fault.Sighting) *files.File {
 	if seen.File >= len(e.result.Files) {
 		return nil
 	}

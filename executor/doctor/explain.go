@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
-	"copyinto/executor/sniff"
-	"copyinto/planner/fault"
+	"copyinto/executor/format/sniff"
+	"copyinto/planner/plan/fault"
 )
 
 // explain names the cause of rows that no fix mended.

@@ -6,12 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"copyinto/executor/codec"
-	"copyinto/executor/formats"
+	"copyinto/executor/files/codec"
+	"copyinto/executor/format"
 	"copyinto/grammar"
 	"copyinto/grammar/dialect"
-	"copyinto/planner/fault"
 	"copyinto/planner/plan"
+	"copyinto/planner/plan/fault"
 )
 
 func globAsPattern(c *clues) []remedy {
@@ -48,8 +48,8 @@ func strayFiles(c *clues) []remedy {
 	ending := ""
 	var strays []string
 	for _, file := range c.result.Listing.Files {
-		named, _ := formats.OfName(file.Name)
-		switch own := formats.Extension(file.Name); {
+		named, _ := format.OfName(file.Name)
+		switch own := format.Extension(file.Name); {
 		case named.Type != c.plan.Format.Type:
 			strays = append(strays, file.Name)
 		case ending != "" && ending != own:
@@ -58,7 +58,7 @@ func strayFiles(c *clues) []remedy {
 			ending = own
 		}
 	}
-	if ending == "" || !slices.Contains(strays, c.suspect.Name) || strings.EqualFold(formats.Extension(c.suspect.Name), ".txt") && c.layout != nil && c.layout.Width == c.plan.Format.Delimited.Width {
+	if ending == "" || !slices.Contains(strays, c.suspect.Name) || strings.EqualFold(format.Extension(c.suspect.Name), ".txt") && c.layout != nil && c.layout.Width == c.plan.Format.Delimited.Width {
 		return nil
 	}
 	cause := "the location also holds other files: " + listOf(strays)
@@ -91,7 +91,7 @@ func undeclaredCompression(c *clues) []remedy {
 	declared := c.plan.Format.Compression
 	isDetected := declared == codec.Auto && c.sample.Compression != codec.Brotli && c.sample.Compression != codec.RawDeflate ||
 		declared == codec.ByExtension && codec.OfName(c.suspect.Name) == c.sample.Compression || declared == "" && c.sample.Compression == codec.None
-	if isDetected || formats.Of(c.sample.Type).IsBinary() {
+	if isDetected || format.Of(c.sample.Type).IsBinary() {
 		return nil
 	}
 	return []remedy{c.option(cause, say(c.words.compression, c.sample.Compression))}

@@ -4,9 +4,9 @@ import (
 	"context"
 	"slices"
 
-	"copyinto/executor/formats"
-	"copyinto/executor/sniff"
-	"copyinto/executor/storage"
+	"copyinto/executor/files"
+	"copyinto/executor/format"
+	"copyinto/executor/format/sniff"
 	"copyinto/planner/plan"
 )
 
@@ -30,7 +30,7 @@ func (x *examination) lookInto(ctx context.Context, e *evidence) {
 		x.compareFiles(ctx, e)
 		x.findSkippedData(ctx, e)
 	}
-	if format := formats.Of(e.plan.Format.Type); e.err != nil && format.Declares {
+	if format := format.Of(e.plan.Format.Type); e.err != nil && format.Declares {
 		schema := format.NewSchema(e.plan)
 		_, _ = schema.Observe(ctx, e.suspect, 0)
 		e.stored = schema.Headings()
@@ -111,7 +111,7 @@ func (x *examination) findSkippedData(ctx context.Context, e *evidence) {
 }
 
 // otherLayout is that of a file besides the suspect, worked out once; nil unless the file is delimited.
-func (x *examination) otherLayout(ctx context.Context, e *evidence, file *storage.File) *sniff.Layout {
+func (x *examination) otherLayout(ctx context.Context, e *evidence, file *files.File) *sniff.Layout {
 	key := file.URL + "\x00" + e.plan.Format.Encoding
 	layout, known := x.layouts[key]
 	if !known {

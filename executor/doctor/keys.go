@@ -3,10 +3,10 @@ package doctor
 import (
 	"context"
 
-	"copyinto/executor/loader"
-	"copyinto/executor/storage"
+	"copyinto/executor/files"
+	"copyinto/executor/load"
 	"copyinto/grammar"
-	"copyinto/planner/fault"
+	"copyinto/planner/plan/fault"
 )
 
 // violations gives a cause for each key that a load's rows break. Whatever stops it will stop the load too, which reports that.
@@ -15,12 +15,12 @@ func (d *Doctor) violations(ctx context.Context, stmt grammar.Statement) []Cause
 		return nil // the rest of its statement makes the rows
 	}
 	p, err := d.Plan(ctx, stmt)
-	if err != nil || p.DryRun || !loader.HasKeys(p.Target) {
+	if err != nil || p.DryRun || !load.HasKeys(p.Target) {
 		return nil
 	}
 	var causes []Cause
 	byConstraint := map[string]int{}
-	_ = loader.Violations(ctx, d.Session, p, func(file *storage.File, reject *fault.Reject) {
+	_ = load.Violations(ctx, d.Session, p, func(file *files.File, reject *fault.Reject) {
 		first := &reject.Faults[0]
 		i, known := byConstraint[first.Constraint]
 		if !known {

@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"strings"
 
-	"copyinto/executor/sniff"
-	"copyinto/planner/fault"
+	"copyinto/executor/format/sniff"
 	"copyinto/planner/plan"
+	"copyinto/planner/plan/fault"
 )
 
 var lineEndingNames = map[string]string{"\n": "LF", "\r\n": "CR LF", "\r": "CR"}

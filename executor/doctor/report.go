@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"copyinto/executor/report"
+	"copyinto/executor/load/wording"
 	"copyinto/grammar"
 	"copyinto/grammar/diag"
 )
@@ -137,7 +137,7 @@ func (x *examination) remaining(e *evidence) []Cause {
 	}
 	for _, seen := range e.result.Hazards {
 		if !seen.Hazard.Rejects() || e.plan.Settings.Exact {
-			warning := report.Hazard(e.plan, e.fileOf(seen), seen)
+			warning := wording.Hazard(e.plan, e.fileOf(seen), seen)
 			causes = append(causes, Cause{Text: warning.Error(), Rows: seen.Rows, Advice: warning.Hint})
 		}
 	}

@@ -3,8 +3,8 @@ package doctor
 import (
 	"strings"
 
-	"copyinto/executor/storage"
-	"copyinto/planner/fault"
+	"copyinto/executor/files"
+	"copyinto/planner/plan/fault"
 )
 
 // Sample is a rejected row, cut around its bad field.
@@ -15,7 +15,7 @@ type Sample struct {
 	Before, Marked, After string
 }
 
-func sampleOf(file *storage.File, reject *fault.Reject, f *fault.Fault) Sample {
+func sampleOf(file *files.File, reject *fault.Reject, f *fault.Fault) Sample {
 	text := reject.Decoded()
 	start := min(f.Offset, len(text))
 	rest := strings.TrimRight(string(text[start:min(len(text), start+2*longestKept)]), "\r\n")

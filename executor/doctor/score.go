@@ -3,8 +3,8 @@ package doctor
 import (
 	"bytes"
 
-	"copyinto/planner/fault"
 	"copyinto/planner/plan"
+	"copyinto/planner/plan/fault"
 )
 
 // The scores of a load that does not get as far as rows.

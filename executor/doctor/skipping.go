@@ -3,7 +3,7 @@ package doctor
 import (
 	"fmt"
 
-	"copyinto/executor/sniff"
+	"copyinto/executor/format/sniff"
 	"copyinto/planner/plan"
 	"copyinto/planner/value"
 )

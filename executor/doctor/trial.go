@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"context"
 
-	"copyinto/executor/loader"
+	"copyinto/executor/load"
 	"copyinto/executor/session"
 	"copyinto/grammar"
 	"copyinto/grammar/diag"
-	"copyinto/planner/fault"
+	"copyinto/planner/plan/fault"
 )
 
 // observe makes a dry run of the statement under some fixes, over at most limit records unless that is 0.
@@ -55,7 +55,7 @@ func (x *examination) dryRun(ctx context.Context, d draft, e *evidence, limit in
 	e.plan.Limit = limit
 	// The doctor has rules of its own for these, which say more.
 	e.plan.Hazards &^= fault.HazardsOf(fault.HeaderOrder, fault.DayNumber)
-	result, err := loader.Rehearse(ctx, x.Session, e.plan, e.add)
+	result, err := load.Rehearse(ctx, x.Session, e.plan, e.add)
 	if result != nil {
 		e.result, e.partial = *result, limit > 0 && result.Parsed >= limit
 	}

@@ -8,15 +8,15 @@ import (
 	"strconv"
 	"strings"
 
-	"copyinto/executor/record"
-	"copyinto/executor/sniff"
+	"copyinto/executor/format/record"
+	"copyinto/executor/format/sniff"
 	"copyinto/planner/catalog"
-	"copyinto/planner/convert"
 	"copyinto/planner/ddl"
-	"copyinto/planner/fault"
 	"copyinto/planner/plan"
-	"copyinto/planner/types"
+	"copyinto/planner/plan/fault"
 	"copyinto/planner/value"
+	"copyinto/planner/value/convert"
+	"copyinto/planner/value/types"
 )
 
 // faulty lists the columns that have bad values, in order.

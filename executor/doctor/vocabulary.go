@@ -5,11 +5,11 @@ import (
 	"strconv"
 	"strings"
 
-	"copyinto/executor/sniff"
+	"copyinto/executor/format/sniff"
 	"copyinto/grammar"
 	"copyinto/grammar/dialect"
-	"copyinto/planner/charset"
 	"copyinto/planner/plan"
+	"copyinto/planner/value/charset"
 )
 
 // setting is an option with its value as SQL; "" for a bare name.

@@ -10,9 +10,9 @@ import (
 	"copyinto/grammar/diag"
 	"copyinto/grammar/dialect"
 	"copyinto/planner/catalog"
-	"copyinto/planner/convert"
-	"copyinto/planner/types"
 	"copyinto/planner/value"
+	"copyinto/planner/value/convert"
+	"copyinto/planner/value/types"
 )
 
 var (

@@ -6,16 +6,16 @@ import (
 	"strings"
 	"time"
 
-	"copyinto/executor/ledger"
-	"copyinto/executor/loaded"
+	"copyinto/executor/history/ledger"
+	"copyinto/executor/load"
 	"copyinto/executor/session"
 	"copyinto/grammar/diag"
 	"copyinto/planner/catalog"
-	"copyinto/planner/convert"
 	"copyinto/planner/plan"
-	"copyinto/planner/rows"
-	"copyinto/planner/stage"
+	"copyinto/planner/snowflake"
 	"copyinto/planner/value"
+	"copyinto/planner/value/convert"
+	"copyinto/planner/value/rows"
 )
 
 const day = 24 * time.Hour
@@ -114,10 +114,10 @@ func loadHistory(s *session.Session, r session.Request) *rows.Source {
 }
 
 func fileView(s *session.Session, spec string, filter fileFilter, f family) *rows.Source {
-	columns := stage.Columns(spec)
+	columns := snowflake.Columns(spec)
 	filter.IntoTables, filter.Written = true, true
 	return &rows.Source{Columns: columns, Open: func(ctx context.Context) (rows.Cursor, error) {
-		forgotten, err := loaded.Forgotten(ctx, s.DB)
+		forgotten, err := load.Forgotten(ctx, s.DB)
 		if err != nil {
 			return nil, err
 		}

@@ -1,5 +1,5 @@
-// Package history is Snowflake's memory of past statements: VALIDATE, the load
-// and query histories, LAST_QUERY_ID and RESULT_SCAN.
+// Package history is the memory of past statements and loads: the relations over rejected rows, and Snowflake's
+// VALIDATE, load and query histories, LAST_QUERY_ID and RESULT_SCAN.
 package history
 
 import (
@@ -7,14 +7,14 @@ import (
 	"context"
 	"slices"
 
-	"copyinto/executor/ledger"
+	"copyinto/executor/history/ledger"
+	"copyinto/executor/scratch"
 	"copyinto/executor/session"
-	"copyinto/executor/spool"
 	"copyinto/grammar"
 	"copyinto/grammar/diag"
 	"copyinto/grammar/dialect"
-	"copyinto/planner/rows"
 	"copyinto/planner/value"
+	"copyinto/planner/value/rows"
 )
 
 // remembered is how many of a session's latest statements keep their id and result at hand.
@@ -28,7 +28,7 @@ type Journal struct {
 	recent  []statement
 	// forgotten counts the statements before recent.
 	forgotten int
-	spool     spool.File
+	spool     scratch.Spool
 	// counts is the latest reply to a write.
 	counts struct {
 		kept *result

@@ -8,13 +8,13 @@ import (
 	"iter"
 	"time"
 
-	"copyinto/executor/ledger"
+	"copyinto/executor/history/ledger"
 	"copyinto/executor/session"
 	"copyinto/grammar/diag"
-	"copyinto/planner/convert"
-	"copyinto/planner/rows"
-	"copyinto/planner/stage"
+	"copyinto/planner/snowflake"
 	"copyinto/planner/value"
+	"copyinto/planner/value/convert"
+	"copyinto/planner/value/rows"
 )
 
 const (
@@ -59,7 +59,7 @@ func recent(s *session.Session, args Arguments, sessionID string) (*rows.Source,
 }
 
 func queryView(s *session.Session, filter queryFilter) *rows.Source {
-	return &rows.Source{Columns: stage.Columns(queryColumns), Imitates: "QUERY_HISTORY", Open: func(context.Context) (rows.Cursor, error) {
+	return &rows.Source{Columns: snowflake.Columns(queryColumns), Imitates: "QUERY_HISTORY", Open: func(context.Context) (rows.Cursor, error) {
 		c := &queryCursor{filter: filter}
 		c.next, c.stop = iter.Pull2(s.Ledger.Queries())
 		return c, nil

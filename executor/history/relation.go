@@ -8,9 +8,9 @@ import (
 
 	"copyinto/executor/session"
 	"copyinto/grammar/diag"
-	"copyinto/planner/rows"
-	"copyinto/planner/stage"
+	"copyinto/planner/snowflake"
 	"copyinto/planner/value"
+	"copyinto/planner/value/rows"
 )
 
 var (
@@ -95,7 +95,7 @@ func (j *Journal) resultScan(_ *session.Session, args Arguments) (*rows.Source, 
 	case found.result.lost != nil:
 		return nil, errLost.New(found.id, found.result.lost.Error())
 	case len(found.result.columns) == 0:
-		return rows.Of(stage.Columns("status"), [][]value.Value{{value.OfText(session.Executed)}}), nil
+		return rows.Of(snowflake.Columns("status"), [][]value.Value{{value.OfText(session.Executed)}}), nil
 	}
 	return found.result.source(), nil
 }

@@ -5,10 +5,10 @@ import (
 	"errors"
 	"io"
 
-	"copyinto/executor/ledger"
-	"copyinto/executor/spool"
-	"copyinto/planner/rows"
+	"copyinto/executor/history/ledger"
+	"copyinto/executor/scratch"
 	"copyinto/planner/value"
+	"copyinto/planner/value/rows"
 )
 
 // largestResult is how much of one result is kept for RESULT_SCAN.
@@ -24,7 +24,7 @@ var partialReplies = map[string]string{"SHOW": "SHOW", "DESC": "DESCRIBE", "DESC
 
 // result is a statement's rows, kept for RESULT_SCAN.
 type result struct {
-	rows    *spool.Rows
+	rows    *scratch.Rows
 	columns []rows.Column
 	// lost says why the rows are not all there.
 	lost error

@@ -6,17 +6,17 @@ import (
 	"io"
 	"strings"
 
-	"copyinto/executor/ledger"
-	"copyinto/executor/report"
+	"copyinto/executor/files"
+	"copyinto/executor/history/ledger"
+	"copyinto/executor/load/wording"
 	"copyinto/executor/session"
-	"copyinto/executor/storage"
 	"copyinto/grammar/diag"
 	"copyinto/grammar/dialect"
-	"copyinto/planner/fault"
 	"copyinto/planner/plan"
-	"copyinto/planner/rows"
-	"copyinto/planner/stage"
+	"copyinto/planner/plan/fault"
+	"copyinto/planner/snowflake"
 	"copyinto/planner/value"
+	"copyinto/planner/value/rows"
 )
 
 var (
@@ -31,7 +31,7 @@ var (
 
 // ErrorColumns are those of VALIDATE and of VALIDATION_MODE = RETURN_ERRORS.
 func ErrorColumns() []rows.Column {
-	return stage.Columns("ERROR FILE LINE:number CHARACTER:number BYTE_OFFSET:number CATEGORY CODE:number SQL_STATE " +
+	return snowflake.Columns("ERROR FILE LINE:number CHARACTER:number BYTE_OFFSET:number CATEGORY CODE:number SQL_STATE " +
 		"COLUMN_NAME ROW_NUMBER:number ROW_START_LINE:number REJECTED_RECORD")
 }
 
@@ -64,7 +64,7 @@ func validate(s *session.Session, args Arguments) (*rows.Source, error) {
 }
 
 // Errors streams the first error of each rejected row under ErrorColumns, and then one for each named file that was absent.
-func Errors(s *session.Session, load *ledger.Load, absent []*storage.File) (rows.Cursor, error) {
+func Errors(s *session.Session, load *ledger.Load, absent []*files.File) (rows.Cursor, error) {
 	c := &errorCursor{load: load, absent: absent}
 	if load == nil {
 		return c, nil
@@ -77,7 +77,7 @@ func Errors(s *session.Session, load *ledger.Load, absent []*storage.File) (rows
 type errorCursor struct {
 	load    *ledger.Load
 	rejects *ledger.Rejects
-	absent  []*storage.File
+	absent  []*files.File
 }
 
 func (c *errorCursor) Next() ([]value.Value, error) {
@@ -100,10 +100,10 @@ func (c *errorCursor) Next() ([]value.Value, error) {
 
 func (c *errorCursor) row(r *fault.Reject) []value.Value {
 	p := c.rejects.Plan
-	e := report.Snowflake(p, r)
+	e := wording.Snowflake(p, r)
 	record := r.Decoded()
 	if r.Last {
-		record = report.WithoutTerminator(p, record)
+		record = wording.WithoutTerminator(p, record)
 	}
 	return []value.Value{
 		value.OfText(e.Text), value.OfText(c.load.Files[r.File].Name), value.OfInt(e.Line), Count(e.Character), value.OfInt(e.ByteOffset),
@@ -114,8 +114,8 @@ func (c *errorCursor) row(r *fault.Reject) []value.Value {
 
 func (c *errorCursor) Close() error { return c.rejects.Close() }
 
-func absentRow(file *storage.File) []value.Value {
-	e := report.SnowflakeAbsentRow.New(file.URL).In(dialect.Snowflake)
+func absentRow(file *files.File) []value.Value {
+	e := wording.SnowflakeAbsentRow.New(file.URL).In(dialect.Snowflake)
 	return []value.Value{
 		value.OfText(e.Text), value.OfText(file.Name), value.Null, value.Null, value.Null, value.OfText("other"),
 		value.OfInt(int64(e.Code)), value.OfText(e.State), value.Null, value.OfInt(0), value.OfInt(0), value.Null,

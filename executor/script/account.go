@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"copyinto/executor/ddl"
+	"copyinto/executor/run"
 	"copyinto/executor/session"
 	"copyinto/grammar"
 	"copyinto/planner/catalog"
@@ -32,7 +32,7 @@ func (in *Interpreter) alterAccount(changes map[string]string) (*session.Result,
 	if err := in.followAccount(changes); err != nil {
 		return nil, err
 	}
-	err := ddl.Define(in.s, func() error {
+	err := run.Define(in.s, func() error {
 		account, parameters, err := in.account()
 		if err != nil {
 			return err

@@ -11,11 +11,11 @@ import (
 	"copyinto/grammar/diag"
 	"copyinto/planner/builtin"
 	"copyinto/planner/catalog"
-	"copyinto/planner/rows"
+	"copyinto/planner/precheck"
 	"copyinto/planner/scope"
-	"copyinto/planner/script"
-	"copyinto/planner/types"
 	"copyinto/planner/value"
+	"copyinto/planner/value/rows"
+	"copyinto/planner/value/types"
 )
 
 // call is Snowflake's CALL.
@@ -192,7 +192,7 @@ func returnsNull(returned *jump) bool {
 // refusal is the error of calling a procedure that cannot run here, or nil.
 func (r *routine) refusal() *diag.Error {
 	procedure := r.statement.(*grammar.CreateProcedure)
-	if script.InSQL(procedure) && r.body.Statements != nil {
+	if precheck.InSQL(procedure) && r.body.Statements != nil {
 		return nil
 	}
 	return diag.NotSupported.New("calling a procedure in LANGUAGE " + procedure.Language)

@@ -5,7 +5,7 @@ import (
 	"context"
 	"strings"
 
-	"copyinto/executor/query"
+	"copyinto/executor/run"
 	"copyinto/grammar"
 )
 
@@ -69,7 +69,7 @@ func (in *Interpreter) holds(ctx context.Context, x grammar.Expr) (bool, error) 
 		return false, err
 	}
 	in.noteStarsCompared(x)
-	return query.Test(ctx, in.s, x)
+	return run.Test(ctx, in.s, x)
 }
 
 // decide evaluates a condition. In T-SQL that resets @@ERROR and @@ROWCOUNT, as any statement does.

@@ -10,7 +10,7 @@ import (
 	"copyinto/executor/session"
 	"copyinto/grammar"
 	"copyinto/grammar/diag"
-	"copyinto/planner/script"
+	"copyinto/planner/precheck"
 	"copyinto/planner/value"
 )
 
@@ -27,7 +27,7 @@ func (in *Interpreter) execText(ctx context.Context, stmt *grammar.ExecText) (*s
 	if err != nil {
 		return nil, err
 	}
-	source := cmp.Or(script.Embedded(in.frame.source, stmt), &diag.Source{Name: dynamicSource, Text: text})
+	source := cmp.Or(precheck.Embedded(in.frame.source, stmt), &diag.Source{Name: dynamicSource, Text: text})
 	if text == "" {
 		in.ranNothing(stmt, stmt.Text)
 	}

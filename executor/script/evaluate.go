@@ -5,17 +5,17 @@ import (
 	"errors"
 	"time"
 
-	"copyinto/executor/query"
+	"copyinto/executor/run"
 	"copyinto/executor/session"
 	"copyinto/grammar"
 	"copyinto/grammar/diag"
-	"copyinto/planner/convert"
-	"copyinto/planner/fault"
-	planner "copyinto/planner/query"
-	"copyinto/planner/rows"
+	"copyinto/planner/plan/fault"
+	"copyinto/planner/query"
 	"copyinto/planner/scope"
-	"copyinto/planner/types"
 	"copyinto/planner/value"
+	"copyinto/planner/value/convert"
+	"copyinto/planner/value/rows"
+	"copyinto/planner/value/types"
 )
 
 // evaluating prepares for an expression of the script's own, and returns what ends it.
@@ -49,7 +49,7 @@ func (in *Interpreter) eval(ctx context.Context, x grammar.Expr) (d scope.Datum,
 	done, err := in.evaluating(x)
 	defer done()
 	if err == nil {
-		d, err = query.Eval(ctx, in.s, x)
+		d, err = run.Eval(ctx, in.s, x)
 	}
 	d.Value = d.Value.Clone()
 	return d, in.asExpressionError(err)
@@ -119,7 +119,7 @@ func (in *Interpreter) convert(d scope.Datum, to value.Type) (scope.Datum, error
 }
 
 func (in *Interpreter) resolveType(t *grammar.Type) (value.Type, error) {
-	return planner.Type(in.s.Scope, t)
+	return query.Type(in.s.Scope, t)
 }
 
 // resultSet is a result in memory.

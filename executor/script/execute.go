@@ -6,7 +6,7 @@ import (
 	"copyinto/executor/session"
 	"copyinto/grammar"
 	"copyinto/planner/noeffect"
-	"copyinto/planner/script"
+	"copyinto/planner/precheck"
 )
 
 // execute runs a statement and returns its result, unread.
@@ -111,7 +111,7 @@ func (in *Interpreter) simple(ctx context.Context, stmt grammar.Statement) (*ses
 	case *grammar.AlterSession:
 		return in.alterSession(ctx, stmt)
 	case *grammar.Unsupported:
-		return nil, script.Unsupported(stmt)
+		return nil, precheck.Unsupported(stmt)
 	}
 	return in.sql(ctx, stmt)
 }
@@ -211,7 +211,7 @@ func (in *Interpreter) define(ctx context.Context, stmt grammar.Statement) (resu
 
 func (in *Interpreter) handOn(ctx context.Context, stmt grammar.Statement) (*session.Result, error) {
 	var load *session.Site
-	if label := script.LoadLabel(stmt); label != "" {
+	if label := precheck.LoadLabel(stmt); label != "" {
 		load = new(in.site(stmt, label))
 	}
 	outer, wasOpen := in.s.Loading, in.s.DB.InTransaction()

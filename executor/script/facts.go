@@ -5,8 +5,8 @@ import (
 
 	"copyinto/grammar/diag"
 	"copyinto/planner/scope"
-	"copyinto/planner/types"
 	"copyinto/planner/value"
+	"copyinto/planner/value/types"
 )
 
 func (in *Interpreter) integer(n int64) scope.Datum {

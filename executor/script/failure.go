@@ -8,11 +8,11 @@ import (
 	"strconv"
 	"strings"
 
+	"copyinto/executor/files"
 	"copyinto/executor/session"
-	"copyinto/executor/storage"
 	"copyinto/grammar"
 	"copyinto/grammar/diag"
-	"copyinto/planner/script"
+	"copyinto/planner/precheck"
 )
 
 // failure is an error on its way up to a handler or to the user.
@@ -82,9 +82,9 @@ func (in *Interpreter) failureOf(ctx context.Context, stmt grammar.Statement, er
 	if f.start = f.err.Span.Start; stmt != nil && !f.inExpression {
 		f.start = stmt.Span().Start
 	}
-	f.load = f.load || stmt != nil && script.IsLoad(stmt)
+	f.load = f.load || stmt != nil && precheck.IsLoad(stmt)
 	f.interrupted = ctx.Err() != nil
-	f.final = f.final || f.interrupted || diag.IsOurGap(f.err) || storage.NotAllowed.Is(f.err)
+	f.final = f.final || f.interrupted || diag.IsOurGap(f.err) || files.NotAllowed.Is(f.err)
 	if diag.IsOurGap(f.err) {
 		in.noteRefusal(stmt, f.start)
 	}

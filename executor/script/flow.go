@@ -10,8 +10,8 @@ import (
 	"copyinto/executor/session"
 	"copyinto/grammar"
 	"copyinto/planner/scope"
-	"copyinto/planner/types"
 	"copyinto/planner/value"
+	"copyinto/planner/value/types"
 )
 
 type jumpVerb uint8

@@ -5,13 +5,13 @@ import (
 	"slices"
 	"strings"
 
+	"copyinto/executor/files"
 	"copyinto/executor/session"
-	"copyinto/executor/storage"
 	"copyinto/grammar/diag"
 	"copyinto/planner/plan"
-	"copyinto/planner/rows"
-	"copyinto/planner/types"
 	"copyinto/planner/value"
+	"copyinto/planner/value/rows"
+	"copyinto/planner/value/types"
 )
 
 // The system procedures in this file are how a T-SQL loop finds its files. They see the mounts, as a load does.
@@ -49,7 +49,7 @@ func separatorOf(path string) string {
 }
 
 // treeRows gives each file a row, after a row for each folder that it is the first to enter.
-func treeRows(files []*storage.File, depth int) (data [][]value.Value) {
+func treeRows(files []*files.File, depth int) (data [][]value.Value) {
 	var previous []string
 	for _, file := range files {
 		names := strings.FieldsFunc(file.Path, func(r rune) bool { return r == '/' || r == '\\' })
@@ -73,7 +73,7 @@ func (in *Interpreter) fileExists(ctx context.Context, args []argument) error {
 	switch {
 	case err == nil:
 		return in.set(args[1].variable, in.integer(1))
-	case !storage.NotFound.Is(err):
+	case !files.NotFound.Is(err):
 		return err
 	case in.s.Files.MountNeeded(plan.Location{URL: args[0].value.Value.Text()}) != "":
 		in.s.Out.Warn(diag.From(err), false)

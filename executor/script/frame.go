@@ -6,12 +6,12 @@ import (
 	"maps"
 	"strconv"
 
-	"copyinto/executor/ddl"
+	"copyinto/executor/run"
 	"copyinto/executor/session"
 	"copyinto/grammar"
 	"copyinto/grammar/diag"
 	"copyinto/planner/catalog"
-	"copyinto/planner/script"
+	"copyinto/planner/precheck"
 )
 
 const (
@@ -64,7 +64,7 @@ func (in *Interpreter) within(ctx context.Context, f *frame, work func() error) 
 	in.entered++
 	err := work()
 	if in.language().framesEnd {
-		if failed := ddl.DropLocals(context.WithoutCancel(ctx), in.s); err == nil {
+		if failed := run.DropLocals(context.WithoutCancel(ctx), in.s); err == nil {
 			err = failed
 		}
 		restore()
@@ -110,7 +110,7 @@ func (in *Interpreter) compile(ctx context.Context) ([]grammar.Statement, error)
 	if err := in.checkQuotes(source); err != nil {
 		return nil, err
 	}
-	outline := script.NewOutline(script.Context{Dialect: in.dialect(), Declared: in.isDeclared}, source)
+	outline := precheck.NewOutline(precheck.Context{Dialect: in.dialect(), Declared: in.isDeclared}, source)
 	hold := len(source.Text) <= HeldBytes || !in.language().hasBatches
 	list, err := in.outline(ctx, outline, hold)
 	if err != nil {
@@ -132,7 +132,7 @@ func (in *Interpreter) compile(ctx context.Context) ([]grammar.Statement, error)
 }
 
 // outline adds the frame's statements to an outline, and returns them if they are to be held.
-func (in *Interpreter) outline(ctx context.Context, outline *script.Outline, hold bool) (list []grammar.Statement, err error) {
+func (in *Interpreter) outline(ctx context.Context, outline *precheck.Outline, hold bool) (list []grammar.Statement, err error) {
 	if parsed := in.frame.parsed; parsed != nil {
 		for _, stmt := range parsed {
 			outline.Add(stmt)
@@ -157,7 +157,7 @@ func (in *Interpreter) outline(ctx context.Context, outline *script.Outline, hol
 func (in *Interpreter) compileFailure(ctx context.Context, err error) *failure {
 	f := in.failureOf(ctx, nil, err)
 	f.reach = diag.ReachCompile
-	f.load = f.load || in.frame.caller != nil && script.MentionsLoad(in.dialect(), in.frame.source.Text)
+	f.load = f.load || in.frame.caller != nil && precheck.MentionsLoad(in.dialect(), in.frame.source.Text)
 	if !f.load && !in.stopsRun(f) && (in.KeepGoing || in.frame.caller != nil) {
 		in.skipLoads(f, in.loadsFrom(0))
 	}

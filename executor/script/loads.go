@@ -8,7 +8,7 @@ import (
 	"copyinto/grammar"
 	"copyinto/grammar/diag"
 	"copyinto/planner/catalog"
-	"copyinto/planner/script"
+	"copyinto/planner/precheck"
 	"copyinto/planner/value"
 )
 
@@ -92,7 +92,7 @@ func (l *loadFinder) visit(source *diag.Source, n grammar.Node) bool {
 }
 
 func (l *loadFinder) visitSQL(source *diag.Source, stmt grammar.Statement) {
-	if label := script.LoadLabel(stmt); label != "" {
+	if label := precheck.LoadLabel(stmt); label != "" {
 		l.found = append(l.found, session.Site{Source: source, Span: stmt.Span(), Label: label})
 		return
 	}
@@ -142,11 +142,11 @@ func (l *loadFinder) holdsLoad(name string) bool {
 }
 
 func (l *loadFinder) isLoadText(text string) bool {
-	return grammar.MayLoad(text) && script.MentionsLoad(l.in.dialect(), text)
+	return grammar.MayLoad(text) && precheck.MentionsLoad(l.in.dialect(), text)
 }
 
 func (l *loadFinder) searchDynamic(source *diag.Source, stmt grammar.Statement, text grammar.Expr) {
-	if constant := script.Embedded(source, stmt); constant != nil {
+	if constant := precheck.Embedded(source, stmt); constant != nil {
 		l.searchText(constant, 0)
 	} else if l.buildsLoad(text) {
 		site := session.Site{Source: source, Span: stmt.Span(), Label: dynamicLoad}

@@ -10,10 +10,10 @@ import (
 	"copyinto/executor/session"
 	"copyinto/grammar"
 	"copyinto/grammar/diag"
-	"copyinto/planner/convert"
 	"copyinto/planner/noeffect"
 	"copyinto/planner/scope"
 	"copyinto/planner/value"
+	"copyinto/planner/value/convert"
 )
 
 // sessionParameters are those of Snowflake's that have an effect. Each is given "" when it is unset.

@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"copyinto/executor/ddl"
+	"copyinto/executor/run"
 	"copyinto/executor/session"
 	"copyinto/grammar"
 	"copyinto/planner/catalog"
-	definitions "copyinto/planner/ddl"
+	"copyinto/planner/ddl"
 )
 
 func (in *Interpreter) createProcedure(ctx context.Context, stmt *grammar.CreateProcedure) (*session.Result, error) {
@@ -31,7 +31,7 @@ func (in *Interpreter) createProcedure(ctx context.Context, stmt *grammar.Create
 		return nil, err
 	}
 	procedure := &catalog.Object{Kind: catalog.Procedure}
-	procedure.Comment, _ = definitions.Comment(stmt.Options)
+	procedure.Comment, _ = ddl.Comment(stmt.Options)
 	result, err := in.store(ctx, stmt, &creation, details{Definitions: append(others, defined)}, procedure)
 	if err == nil {
 		err = in.maskCallers(stmt.Name.Last().Text)
@@ -47,7 +47,7 @@ func (in *Interpreter) store(ctx context.Context, stmt grammar.Statement, creati
 	if err != nil {
 		return nil, err
 	}
-	return in.logged(ctx, stmt, func() (*session.Result, error) { return ddl.CreateObject(ctx, in.s, creation, object) })
+	return in.logged(ctx, stmt, func() (*session.Result, error) { return run.CreateObject(ctx, in.s, creation, object) })
 }
 
 func (in *Interpreter) exampleCall(stmt *grammar.CreateProcedure) string {

@@ -9,9 +9,9 @@ import (
 
 	"copyinto/grammar"
 	"copyinto/grammar/diag"
-	"copyinto/planner/function"
-	"copyinto/planner/types"
+	"copyinto/planner/expr/function"
 	"copyinto/planner/value"
+	"copyinto/planner/value/types"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 	"copyinto/grammar/diag"
 	"copyinto/grammar/dialect"
 	"copyinto/planner/catalog"
-	"copyinto/planner/script"
+	"copyinto/planner/precheck"
 )
 
 // details is what the catalog keeps of a procedure, a trigger or a task, beside its latest text.
@@ -73,7 +73,7 @@ func (in *Interpreter) definitionOf(stmt grammar.Statement) (definition, *routin
 	if in.language().hasBatches {
 		span.Start = 0 // a procedure's lines are counted from the start of its batch
 	}
-	source := script.Excerpt(in.frame.source, span.Start, in.frame.source.Text[span.Start:span.End])
+	source := precheck.Excerpt(in.frame.source, span.Start, in.frame.source.Text[span.Start:span.End])
 	source.Secrets = diag.Within(in.frame.source.Secrets, span, 0)
 	r, err := parseRoutine(in.dialect(), source)
 	if err != nil {
@@ -114,13 +114,13 @@ func parseRoutine(d dialect.Dialect, source *diag.Source) (*routine, error) {
 		r.body, r.readsDeleted = stmt.Body, nameTriggerTables(stmt)
 	case *grammar.CreateProcedure:
 		r.body = stmt.Body
-		if quoted := script.Embedded(source, stmt); quoted != nil {
+		if quoted := precheck.Embedded(source, stmt); quoted != nil {
 			r.bodySource = quoted
 			r.body.Statements, err = grammar.Parse(d, r.bodySource)
 		}
 	}
 	if languages[d].hoistsVariables {
-		outline := script.NewOutline(script.Context{Dialect: d, Procedure: true}, source)
+		outline := precheck.NewOutline(precheck.Context{Dialect: d, Procedure: true}, source)
 		for _, stmt := range r.body.Statements {
 			outline.Add(stmt)
 		}
@@ -137,7 +137,7 @@ func loadsFiles(body grammar.Body) (loads bool) {
 				text := strings.ToUpper(literal.Text)
 				loads = loads || strings.Contains(text, "COPY INTO") || strings.Contains(text, "BULK INSERT")
 			}
-			loads = loads || script.IsLoad(n)
+			loads = loads || precheck.IsLoad(n)
 			return !loads
 		})
 	}

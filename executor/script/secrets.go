@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"copyinto/executor/ddl"
+	"copyinto/executor/run"
 	"copyinto/grammar"
 	"copyinto/planner/catalog"
 )
@@ -52,7 +52,7 @@ func (in *Interpreter) maskCallers(procedure string) error {
 	if !in.s.Secrets.TakesSecret(procedure) {
 		return nil
 	}
-	return ddl.Define(in.s, func() error {
+	return run.Define(in.s, func() error {
 		for _, kind := range []catalog.Kind{catalog.Procedure, catalog.Trigger, catalog.Task} {
 			for _, caller := range in.s.Scope.Catalog.AllObjects(kind) {
 				if err := in.maskCaller(caller, procedure); err != nil {

@@ -8,10 +8,10 @@ import (
 	"copyinto/grammar"
 	"copyinto/grammar/diag"
 	"copyinto/grammar/dialect"
-	"copyinto/planner/function"
-	"copyinto/planner/rows"
+	"copyinto/planner/expr/function"
 	"copyinto/planner/scope"
 	"copyinto/planner/value"
+	"copyinto/planner/value/rows"
 )
 
 // assignedBy lists the variables that a query sets in place of returning rows.

@@ -8,10 +8,10 @@ import (
 
 	"copyinto/executor/session"
 	"copyinto/grammar"
-	"copyinto/planner/rows"
 	"copyinto/planner/scope"
-	"copyinto/planner/types"
 	"copyinto/planner/value"
+	"copyinto/planner/value/rows"
+	"copyinto/planner/value/types"
 )
 
 func (in *Interpreter) setVariables(ctx context.Context, stmt *grammar.SetVariables) (*session.Result, error) {

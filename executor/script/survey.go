@@ -9,7 +9,7 @@ import (
 	"copyinto/grammar"
 	"copyinto/grammar/diag"
 	"copyinto/planner/noeffect"
-	"copyinto/planner/script"
+	"copyinto/planner/precheck"
 )
 
 // Certainty says how much a survey knows of the state in which a statement would run.
@@ -77,7 +77,7 @@ func (v *Survey) Read(ctx context.Context, source *diag.Source, statements []gra
 		v.report(ctx, nil, err)
 		return nil
 	}
-	outline := script.NewOutline(script.Context{Dialect: in.dialect()}, source)
+	outline := precheck.NewOutline(precheck.Context{Dialect: in.dialect()}, source)
 	for _, stmt := range statements {
 		outline.Add(stmt)
 	}

@@ -11,8 +11,8 @@ import (
 	"copyinto/grammar/diag"
 	"copyinto/planner/catalog"
 	"copyinto/planner/ddl"
-	"copyinto/planner/rows"
-	"copyinto/planner/script"
+	"copyinto/planner/precheck"
+	"copyinto/planner/value/rows"
 )
 
 // mostCalls is how many calls of one procedure are followed, which keeps the work in proportion to the scripts.
@@ -51,7 +51,7 @@ func (v *Survey) followText(ctx context.Context, stmt *grammar.ExecText) error {
 	if err != nil {
 		return err
 	}
-	source := cmp.Or(script.Embedded(in.frame.source, stmt), &diag.Source{Name: dynamicSource, Text: text})
+	source := cmp.Or(precheck.Embedded(in.frame.source, stmt), &diag.Source{Name: dynamicSource, Text: text})
 	return v.shielded(ctx, func() error {
 		return in.within(ctx, &frame{source: source, scopes: []variables{bound}}, func() error { return in.runSource(ctx) })
 	})

@@ -5,7 +5,7 @@ import (
 
 	"copyinto/grammar"
 	"copyinto/planner/scope"
-	"copyinto/planner/types"
+	"copyinto/planner/value/types"
 )
 
 // control takes every path through a statement that chooses what runs next.

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"copyinto/executor/query"
+	"copyinto/executor/run"
 	"copyinto/grammar"
 	"copyinto/planner/expr"
-	planner "copyinto/planner/query"
+	"copyinto/planner/query"
 	"copyinto/planner/scope"
 	"copyinto/planner/value"
 )
@@ -21,7 +21,7 @@ func (v *Survey) evaluate(ctx context.Context, x grammar.Expr, isCondition bool)
 	if err != nil {
 		return scope.Datum{}, err
 	}
-	bound, plan, err := planner.Expression(in.s.Scope, query.Relations(ctx, in.s), x, isCondition)
+	bound, plan, err := query.Expression(in.s.Scope, run.Relations(ctx, in.s), x, isCondition)
 	if err != nil {
 		return scope.Datum{}, err
 	}
@@ -31,7 +31,7 @@ func (v *Survey) evaluate(ctx context.Context, x grammar.Expr, isCondition bool)
 	}
 	computed, err := expr.Eval(bound)
 	d.Value = computed.Clone()
-	return d, planner.At(err, x)
+	return d, query.At(err, x)
 }
 
 func (v *Survey) certainty(n grammar.Node) Certainty {

@@ -7,11 +7,11 @@ import (
 	"strconv"
 
 	"copyinto/executor/session"
-	"copyinto/executor/sink"
+	"copyinto/executor/sqlite/sink"
 	"copyinto/grammar"
 	"copyinto/planner/catalog"
-	"copyinto/planner/rows"
 	"copyinto/planner/value"
+	"copyinto/planner/value/rows"
 )
 
 // Table variables are temporary tables that belong to one frame.

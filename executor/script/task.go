@@ -6,7 +6,7 @@ import (
 	"maps"
 	"slices"
 
-	definitions "copyinto/executor/ddl"
+	"copyinto/executor/run"
 	"copyinto/executor/session"
 	"copyinto/grammar"
 	"copyinto/grammar/diag"
@@ -122,7 +122,7 @@ func (in *Interpreter) linkTask(stmt *grammar.LinkTask) (*session.Result, error)
 func (in *Interpreter) changeTask(
 	name *grammar.Name, ifExists bool, edit func(*catalog.Object, *details) error,
 ) (*session.Result, error) {
-	err := definitions.Define(in.s, func() error {
+	err := run.Define(in.s, func() error {
 		old, err := in.object(catalog.Task, name)
 		switch {
 		case err != nil, old == nil && ifExists:

@@ -10,8 +10,8 @@ import (
 	"copyinto/grammar"
 	"copyinto/planner/catalog"
 	"copyinto/planner/ddl"
-	"copyinto/planner/rows"
-	"copyinto/planner/script"
+	"copyinto/planner/precheck"
+	"copyinto/planner/value/rows"
 )
 
 // A trigger's own tables are table variables, under names that no script can declare.
@@ -23,7 +23,7 @@ const (
 func (in *Interpreter) createTrigger(ctx context.Context, stmt *grammar.CreateTrigger) (*session.Result, error) {
 	table, err := ddl.FindTable(in.s.Scope, stmt.Table)
 	if err != nil && stmt.InsteadOf { // it may be on a view
-		return nil, script.Unsupported(stmt)
+		return nil, precheck.Unsupported(stmt)
 	}
 	if err != nil {
 		return nil, err

@@ -10,8 +10,8 @@ import (
 	"copyinto/grammar"
 	"copyinto/grammar/diag"
 	"copyinto/planner/scope"
-	"copyinto/planner/types"
 	"copyinto/planner/value"
+	"copyinto/planner/value/types"
 )
 
 // variable holds a value, or in Snowflake a cursor, a result set or an exception.

@@ -5,8 +5,8 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"copyinto/grammar/diag"
-	"copyinto/planner/rows"
 	"copyinto/planner/value"
+	"copyinto/planner/value/rows"
 )
 
 // Output is the user's end of a session.

@@ -4,9 +4,9 @@ import (
 	"strconv"
 
 	"copyinto/grammar/dialect"
-	"copyinto/planner/rows"
-	"copyinto/planner/types"
 	"copyinto/planner/value"
+	"copyinto/planner/value/rows"
+	"copyinto/planner/value/types"
 )
 
 // Result is what a statement gives back. A nil Result is a statement with nothing to say.

@@ -6,23 +6,23 @@ import (
 	"context"
 	"time"
 
-	"copyinto/executor/ledger"
-	"copyinto/executor/storage"
-	"copyinto/executor/store"
+	"copyinto/executor/files"
+	"copyinto/executor/history/ledger"
+	"copyinto/executor/sqlite"
 	"copyinto/grammar"
 	"copyinto/grammar/diag"
 	"copyinto/planner/catalog"
 	"copyinto/planner/query"
-	"copyinto/planner/rows"
 	"copyinto/planner/scope"
+	"copyinto/planner/value/rows"
 )
 
 // Session is one connection to one database.
 type Session struct {
 	Scope  *scope.Scope
-	DB     *store.DB
+	DB     *sqlite.DB
 	Ledger *ledger.Ledger
-	Files  *storage.Files
+	Files  *files.Files
 	Out    Output
 	Clock  func() time.Time
 	// ID identifies the session, and QueryID the running statement.

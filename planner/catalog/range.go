@@ -3,8 +3,8 @@ package catalog
 import (
 	"math"
 
-	"copyinto/planner/types"
 	"copyinto/planner/value"
+	"copyinto/planner/value/types"
 )
 
 // IdentityRange is the least and the greatest 64-bit integer that an exact number type holds.

@@ -6,12 +6,12 @@ import (
 	"copyinto/grammar"
 	"copyinto/grammar/diag"
 	"copyinto/planner/catalog"
-	"copyinto/planner/convert"
 	"copyinto/planner/expr"
 	"copyinto/planner/query"
 	"copyinto/planner/scope"
-	"copyinto/planner/types"
 	"copyinto/planner/value"
+	"copyinto/planner/value/convert"
+	"copyinto/planner/value/types"
 )
 
 // Change is a table's new description, and what its rows must go through to fit it.

@@ -8,13 +8,13 @@ import (
 
 	"copyinto/grammar"
 	"copyinto/planner/catalog"
-	"copyinto/planner/convert"
 	"copyinto/planner/expr"
 	"copyinto/planner/query"
-	"copyinto/planner/rows"
 	"copyinto/planner/scope"
-	"copyinto/planner/types"
 	"copyinto/planner/value"
+	"copyinto/planner/value/convert"
+	"copyinto/planner/value/rows"
+	"copyinto/planner/value/types"
 )
 
 // addColumns adds columns without their constraints. One with no type takes that of its place in selected.

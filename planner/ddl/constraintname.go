@@ -8,8 +8,8 @@ import (
 
 	"copyinto/grammar"
 	"copyinto/planner/catalog"
-	"copyinto/planner/convert"
 	"copyinto/planner/value"
+	"copyinto/planner/value/convert"
 )
 
 var namePrefixes = map[catalog.ConstraintKind]string{catalog.PrimaryKey: "PK", catalog.Unique: "UQ", catalog.ForeignKey: "FK", catalog.Check: "CK"}

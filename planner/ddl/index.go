@@ -8,10 +8,10 @@ import (
 	"copyinto/grammar"
 	"copyinto/grammar/diag"
 	"copyinto/planner/catalog"
-	"copyinto/planner/convert"
+	"copyinto/planner/query/sqlgen"
 	"copyinto/planner/scope"
-	"copyinto/planner/sqlgen"
 	"copyinto/planner/value"
+	"copyinto/planner/value/convert"
 )
 
 func isIndex(c catalog.Constraint) bool {

@@ -9,9 +9,9 @@ import (
 	"copyinto/grammar/diag"
 	"copyinto/planner/catalog"
 	"copyinto/planner/query"
-	"copyinto/planner/rows"
 	"copyinto/planner/scope"
-	"copyinto/planner/types"
+	"copyinto/planner/value/rows"
+	"copyinto/planner/value/types"
 )
 
 // View describes a view whose query has the selected columns.

@@ -6,8 +6,8 @@ import (
 
 	"copyinto/planner/catalog"
 	"copyinto/planner/scope"
-	"copyinto/planner/types"
 	"copyinto/planner/value"
+	"copyinto/planner/value/types"
 )
 
 // Script writes the statements that would create a table, in its own dialect and without a final semicolon.

@@ -12,11 +12,11 @@ import (
 	"copyinto/grammar/dialect"
 	"copyinto/planner/catalog"
 	"copyinto/planner/query"
-	"copyinto/planner/rows"
 	"copyinto/planner/scope"
-	"copyinto/planner/stage"
-	"copyinto/planner/types"
+	"copyinto/planner/snowflake"
 	"copyinto/planner/value"
+	"copyinto/planner/value/rows"
+	"copyinto/planner/value/types"
 )
 
 // builder makes or changes one table's description.
@@ -161,7 +161,7 @@ func (b *builder) setProperties(options []*grammar.Option) (err error) {
 	if text, found := Comment(options); found {
 		b.t.Comment = text
 	}
-	b.t.Stage, err = stage.TableDefaults(b.sc, b.t.Stage, options)
+	b.t.Stage, err = snowflake.TableDefaults(b.sc, b.t.Stage, options)
 	return err
 }
 

@@ -10,8 +10,8 @@ import (
 	"copyinto/planner/plan"
 	"copyinto/planner/query"
 	"copyinto/planner/scope"
-	"copyinto/planner/types"
 	"copyinto/planner/value"
+	"copyinto/planner/value/types"
 )
 
 // Verb is what a statement, or a clause of MERGE, does.

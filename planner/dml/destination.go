@@ -6,12 +6,12 @@ import (
 
 	"copyinto/grammar"
 	"copyinto/planner/catalog"
-	"copyinto/planner/convert"
 	"copyinto/planner/expr"
 	"copyinto/planner/plan"
 	"copyinto/planner/query"
 	"copyinto/planner/scope"
 	"copyinto/planner/value"
+	"copyinto/planner/value/convert"
 )
 
 // destination is a table, and those of its columns that a statement gives values to.

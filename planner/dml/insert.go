@@ -5,8 +5,8 @@ import (
 	"copyinto/grammar"
 	"copyinto/planner/catalog"
 	"copyinto/planner/plan"
+	"copyinto/planner/plan/redirect"
 	"copyinto/planner/query"
-	"copyinto/planner/redirect"
 	"copyinto/planner/scope"
 	"copyinto/planner/value"
 )

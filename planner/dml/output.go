@@ -6,14 +6,14 @@ import (
 	"copyinto/grammar"
 	"copyinto/grammar/diag"
 	"copyinto/planner/catalog"
-	"copyinto/planner/convert"
 	"copyinto/planner/expr"
 	"copyinto/planner/plan"
 	"copyinto/planner/query"
-	"copyinto/planner/rows"
 	"copyinto/planner/scope"
-	"copyinto/planner/types"
 	"copyinto/planner/value"
+	"copyinto/planner/value/convert"
+	"copyinto/planner/value/rows"
+	"copyinto/planner/value/types"
 )
 
 // Output is T-SQL's OUTPUT clause.

@@ -5,9 +5,9 @@ package expr
 import (
 	"slices"
 
-	"copyinto/planner/convert"
-	"copyinto/planner/function"
+	"copyinto/planner/expr/function"
 	"copyinto/planner/value"
+	"copyinto/planner/value/convert"
 )
 
 // Expr is a typed expression. Trees are never changed once built, and may share nodes.

@@ -8,7 +8,7 @@ import (
 	"copyinto/grammar"
 	"copyinto/grammar/diag"
 	"copyinto/grammar/dialect"
-	"copyinto/planner/types"
+	"copyinto/planner/value/types"
 )
 
 // vendor is one vendor's places for what both have.

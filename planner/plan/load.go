@@ -8,10 +8,10 @@ import (
 
 	"copyinto/grammar/dialect"
 	"copyinto/planner/catalog"
-	"copyinto/planner/convert"
 	"copyinto/planner/expr"
-	"copyinto/planner/fault"
+	"copyinto/planner/plan/fault"
 	"copyinto/planner/value"
+	"copyinto/planner/value/convert"
 )
 
 // Statement is the statement behind a load. It selects the wording of reports, never the pipeline's behaviour.

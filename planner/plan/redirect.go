@@ -2,7 +2,7 @@ package plan
 
 import (
 	"copyinto/planner/catalog"
-	"copyinto/planner/fault"
+	"copyinto/planner/plan/fault"
 )
 
 // Disposition is what becomes of a row with a fault.

@@ -10,12 +10,12 @@ import (
 	"copyinto/grammar/diag"
 	"copyinto/planner/builtin"
 	"copyinto/planner/catalog"
-	"copyinto/planner/convert"
 	"copyinto/planner/expr"
-	"copyinto/planner/function"
+	"copyinto/planner/expr/function"
 	"copyinto/planner/scope"
-	"copyinto/planner/types"
 	"copyinto/planner/value"
+	"copyinto/planner/value/convert"
+	"copyinto/planner/value/types"
 )
 
 // Value binds an expression that is computed from one row.

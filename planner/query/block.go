@@ -5,8 +5,8 @@ import (
 	"copyinto/grammar/dialect"
 	"copyinto/planner/catalog"
 	"copyinto/planner/expr"
+	"copyinto/planner/query/sqlgen"
 	"copyinto/planner/scope"
-	"copyinto/planner/sqlgen"
 )
 
 // Block is one SELECT, or the part of a write that picks its rows: the tables in reach, and what has been asked of them.

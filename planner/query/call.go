@@ -7,10 +7,10 @@ import (
 	"copyinto/grammar"
 	"copyinto/grammar/diag"
 	"copyinto/planner/expr"
-	"copyinto/planner/function"
-	"copyinto/planner/sqlgen"
-	"copyinto/planner/types"
+	"copyinto/planner/expr/function"
+	"copyinto/planner/query/sqlgen"
 	"copyinto/planner/value"
+	"copyinto/planner/value/types"
 )
 
 // aggregate is a call over the rows of a group.

@@ -8,9 +8,9 @@ import (
 	"copyinto/grammar/diag"
 	"copyinto/planner/catalog"
 	"copyinto/planner/expr"
-	"copyinto/planner/rows"
+	"copyinto/planner/query/sqlgen"
 	"copyinto/planner/scope"
-	"copyinto/planner/sqlgen"
+	"copyinto/planner/value/rows"
 )
 
 // Target is the rows of a table as an item reaches them, directly or through a view, a CTE or a subquery.

@@ -6,8 +6,8 @@ import (
 
 	"copyinto/grammar"
 	"copyinto/planner/expr"
-	"copyinto/planner/function"
-	"copyinto/planner/sqlgen"
+	"copyinto/planner/expr/function"
+	"copyinto/planner/query/sqlgen"
 	"copyinto/planner/value"
 )
 

@@ -10,9 +10,9 @@ import (
 	"copyinto/planner/catalog"
 	"copyinto/planner/expr"
 	"copyinto/planner/noeffect"
-	"copyinto/planner/sqlgen"
-	"copyinto/planner/types"
+	"copyinto/planner/query/sqlgen"
 	"copyinto/planner/value"
+	"copyinto/planner/value/types"
 )
 
 // cte is a named query, in a list that ends with the outermost.

@@ -9,7 +9,7 @@ import (
 	"copyinto/grammar/diag"
 	"copyinto/planner/catalog"
 	"copyinto/planner/expr"
-	"copyinto/planner/sqlgen"
+	"copyinto/planner/query/sqlgen"
 	"copyinto/planner/value"
 )
 

@@ -4,9 +4,9 @@ import (
 	"copyinto/grammar"
 	"copyinto/planner/expr"
 	"copyinto/planner/plan"
-	"copyinto/planner/types"
 	"copyinto/planner/value"
-	"copyinto/planner/variant"
+	"copyinto/planner/value/types"
+	"copyinto/planner/value/variant"
 )
 
 // files are the data files of an item. Its load gains each column when the query first uses that.

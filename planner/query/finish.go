@@ -3,7 +3,7 @@ package query
 import (
 	"copyinto/planner/catalog"
 	"copyinto/planner/expr"
-	"copyinto/planner/sqlgen"
+	"copyinto/planner/query/sqlgen"
 )
 
 // leaveToGo has the outermost SELECT give the columns that its functions read, where SQLite would

@@ -10,8 +10,8 @@ import (
 	"copyinto/planner/catalog"
 	"copyinto/planner/expr"
 	"copyinto/planner/noeffect"
-	"copyinto/planner/sqlgen"
-	"copyinto/planner/types"
+	"copyinto/planner/query/sqlgen"
+	"copyinto/planner/value/types"
 )
 
 const (

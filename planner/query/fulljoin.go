@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"copyinto/planner/expr"
-	"copyinto/planner/sqlgen"
+	"copyinto/planner/query/sqlgen"
 )
 
 // fullJoin is a left join, and then the right side's rows that have no match. SQLite's own

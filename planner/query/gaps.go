@@ -7,7 +7,7 @@ import (
 	"copyinto/grammar/diag"
 	"copyinto/planner/builtin"
 	"copyinto/planner/catalog"
-	"copyinto/planner/function"
+	"copyinto/planner/expr/function"
 )
 
 // lackingColumn is the error for a column that one of the vendor's views has and ours lacks, and nil for any other.

@@ -6,7 +6,7 @@ import (
 	"copyinto/grammar"
 	"copyinto/grammar/diag"
 	"copyinto/planner/expr"
-	"copyinto/planner/sqlgen"
+	"copyinto/planner/query/sqlgen"
 )
 
 // mostSets bounds the grouping sets of a query, each of which is one pass over its rows.

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"copyinto/planner/expr"
-	"copyinto/planner/sqlgen"
+	"copyinto/planner/query/sqlgen"
 )
 
 // indexed prepares conditions for SQLite, which can index a column but not an expression. Where one compares

@@ -3,11 +3,11 @@ package query
 import (
 	"strconv"
 
-	"copyinto/planner/convert"
 	"copyinto/planner/expr"
 	"copyinto/planner/plan"
-	"copyinto/planner/rows"
-	"copyinto/planner/sqlgen"
+	"copyinto/planner/query/sqlgen"
+	"copyinto/planner/value/convert"
+	"copyinto/planner/value/rows"
 )
 
 // Input is a relation that the SQL reads under Name. Its rows come from a Source or a Load.

@@ -8,7 +8,7 @@ import (
 	"copyinto/grammar/diag"
 	"copyinto/planner/catalog"
 	"copyinto/planner/expr"
-	"copyinto/planner/function"
+	"copyinto/planner/expr/function"
 )
 
 func (b *Block) fold(name grammar.Ident) string { return b.scope.Ident(name) }

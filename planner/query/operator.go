@@ -6,11 +6,11 @@ import (
 
 	"copyinto/grammar"
 	"copyinto/grammar/diag"
-	"copyinto/planner/convert"
 	"copyinto/planner/expr"
-	"copyinto/planner/function"
-	"copyinto/planner/types"
+	"copyinto/planner/expr/function"
 	"copyinto/planner/value"
+	"copyinto/planner/value/convert"
+	"copyinto/planner/value/types"
 )
 
 func (b *Block) unary(e *grammar.Unary) (expr.Expr, error) {

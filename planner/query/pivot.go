@@ -6,8 +6,8 @@ import (
 
 	"copyinto/grammar"
 	"copyinto/grammar/diag"
-	"copyinto/planner/function"
-	"copyinto/planner/types"
+	"copyinto/planner/expr/function"
+	"copyinto/planner/value/types"
 )
 
 var errUnpivotType = &diag.Kind{

@@ -11,9 +11,9 @@ import (
 	"copyinto/planner/catalog"
 	"copyinto/planner/expr"
 	"copyinto/planner/plan"
-	"copyinto/planner/rows"
+	"copyinto/planner/query/sqlgen"
 	"copyinto/planner/scope"
-	"copyinto/planner/sqlgen"
+	"copyinto/planner/value/rows"
 )
 
 // Relations finds the relations that are not in the catalog.

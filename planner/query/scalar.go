@@ -9,8 +9,8 @@ import (
 	"copyinto/planner/catalog"
 	"copyinto/planner/expr"
 	"copyinto/planner/scope"
-	"copyinto/planner/types"
 	"copyinto/planner/value"
+	"copyinto/planner/value/types"
 )
 
 // Names resolves a *grammar.ColumnRef or a *grammar.FieldRef, and returns nil for one that it

@@ -7,7 +7,7 @@ import (
 
 	"copyinto/grammar"
 	"copyinto/planner/expr"
-	"copyinto/planner/sqlgen"
+	"copyinto/planner/query/sqlgen"
 )
 
 // longestUnion stays below SQLite's limit of 500 terms in a compound query.

@@ -9,12 +9,12 @@ import (
 	"copyinto/grammar/diag"
 	"copyinto/planner/catalog"
 	"copyinto/planner/expr"
-	"copyinto/planner/function"
-	"copyinto/planner/rows"
+	"copyinto/planner/expr/function"
+	"copyinto/planner/query/sqlgen"
 	"copyinto/planner/scope"
-	"copyinto/planner/sqlgen"
-	"copyinto/planner/types"
 	"copyinto/planner/value"
+	"copyinto/planner/value/rows"
+	"copyinto/planner/value/types"
 )
 
 func (b *Block) tableFunction(f *grammar.TableFunction) (*item, error) {

@@ -7,8 +7,8 @@ import (
 	"copyinto/grammar"
 	"copyinto/grammar/diag"
 	"copyinto/planner/expr"
-	"copyinto/planner/function"
-	"copyinto/planner/sqlgen"
+	"copyinto/planner/expr/function"
+	"copyinto/planner/query/sqlgen"
 	"copyinto/planner/value"
 )
 

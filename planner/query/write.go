@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"copyinto/planner/expr"
-	"copyinto/planner/sqlgen"
+	"copyinto/planner/query/sqlgen"
 )
 
 // unflattened ends a subquery that SQLite must not merge into the query around it.

@@ -3,11 +3,11 @@ package query
 import (
 	"copyinto/grammar"
 	"copyinto/grammar/diag"
-	"copyinto/planner/convert"
 	"copyinto/planner/expr"
-	"copyinto/planner/sqlgen"
-	"copyinto/planner/types"
+	"copyinto/planner/query/sqlgen"
 	"copyinto/planner/value"
+	"copyinto/planner/value/convert"
+	"copyinto/planner/value/types"
 )
 
 var xmlEscapes = [][2]string{{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\r", "&#x0D;"}}

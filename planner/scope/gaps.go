@@ -8,8 +8,8 @@ import (
 	"copyinto/grammar/diag"
 	"copyinto/planner/builtin"
 	"copyinto/planner/catalog"
-	"copyinto/planner/types"
 	"copyinto/planner/value"
+	"copyinto/planner/value/types"
 )
 
 // definedKinds are the last words of the kinds that a CREATE gives a name to.

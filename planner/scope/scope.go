@@ -8,7 +8,7 @@ import (
 	"copyinto/grammar/diag"
 	"copyinto/grammar/dialect"
 	"copyinto/planner/catalog"
-	"copyinto/planner/function"
+	"copyinto/planner/expr/function"
 	"copyinto/planner/value"
 )
 

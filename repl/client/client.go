@@ -9,8 +9,8 @@ import (
 	"sync"
 
 	"copyinto/executor"
+	"copyinto/executor/files"
 	"copyinto/executor/session"
-	"copyinto/executor/storage"
 	"copyinto/grammar"
 	"copyinto/grammar/diag"
 	"copyinto/grammar/dialect"
@@ -26,7 +26,7 @@ type Options struct {
 	Dialect          *dialect.Dialect
 	Database, Schema string
 	Mounts           []string
-	Allow            storage.Permissions
+	Allow            files.Permissions
 	Server           scope.Server
 	Format           string
 	Variables        map[string]string
@@ -87,7 +87,7 @@ func Open(ctx context.Context, options Options, process Process) (*Client, error
 		c.Console.Style.MaxRows = shellRows
 	}
 	config := executor.Config{
-		Storage: storage.Config{WorkDir: process.Dir, Mounts: options.Mounts, Allow: options.Allow, Stdin: process.Stdin},
+		Storage: files.Config{WorkDir: process.Dir, Mounts: options.Mounts, Allow: options.Allow, Stdin: process.Stdin},
 		Server:  options.Server, Out: c.Console, Clock: process.Clock, NewID: process.NewID, Tuning: process.Tuning, Rehearsal: options.Rehearsal,
 	}
 	if options.DB != "" {

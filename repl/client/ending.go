@@ -8,7 +8,7 @@ import (
 
 	"github.com/kballard/go-shellquote"
 
-	"copyinto/executor/rejects"
+	"copyinto/executor/history"
 	"copyinto/executor/session"
 	"copyinto/grammar/diag"
 )
@@ -125,7 +125,7 @@ func (c *Client) noteUncalledProcedures() bool {
 const summaryRejects = 3
 
 func (c *Client) listRejects(tally *session.Tally) {
-	first, err := rejects.First(c.Executor.Ledger, tally.Loads, summaryRejects)
+	first, err := history.FirstRejects(c.Executor.Ledger, tally.Loads, summaryRejects)
 	if err != nil {
 		first = []string{err.Error()}
 	}

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"copyinto/executor"
-	"copyinto/executor/check"
 	"copyinto/executor/doctor"
+	"copyinto/executor/script/check"
 	"copyinto/executor/session"
 	"copyinto/grammar"
 	"copyinto/grammar/diag"

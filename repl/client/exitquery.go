@@ -6,9 +6,9 @@ import (
 
 	"copyinto/executor/session"
 	"copyinto/grammar/diag"
-	"copyinto/planner/convert"
-	"copyinto/planner/rows"
 	"copyinto/planner/value"
+	"copyinto/planner/value/convert"
+	"copyinto/planner/value/rows"
 )
 
 var errExitStatus = &diag.Kind{Text: "the query of :exit gave {1}, which sqlcmd returns as a failure"}

@@ -6,12 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"copyinto/executor/ledger"
+	"copyinto/executor/history/ledger"
 	"copyinto/grammar/diag"
 	"copyinto/planner/catalog"
 	"copyinto/planner/ddl"
-	"copyinto/planner/rows"
 	"copyinto/planner/value"
+	"copyinto/planner/value/rows"
 )
 
 // Relation is a table or a view, named as SQL can from the current schema.

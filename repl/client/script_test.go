@@ -9,8 +9,8 @@ import (
 
 	"github.com/google/uuid"
 
-	"copyinto/executor/must"
 	"copyinto/grammar/dialect"
+	"copyinto/grammar/must"
 )
 
 // The writer here sends more only once it has every answer, so a client that held a statement back would never end.

@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"copyinto/executor"
-	"copyinto/executor/store"
-	"copyinto/executor/temporary"
+	"copyinto/executor/scratch"
+	"copyinto/executor/sqlite"
 	"copyinto/grammar/diag"
 )
 
@@ -73,17 +73,17 @@ func (c *Client) exitIfStuck() {
 	}
 }
 
-func (c *Client) activity() store.Activity {
+func (c *Client) activity() sqlite.Activity {
 	c.watch.Lock()
 	defer c.watch.Unlock()
 	if c.Executor == nil {
-		return store.Activity{}
+		return sqlite.Activity{}
 	}
 	return c.Executor.DB.Activity()
 }
 
 // exitUnlessActive reports whether the watch goes on, if it returns.
-func (c *Client) exitUnlessActive(since store.Activity) bool {
+func (c *Client) exitUnlessActive(since sqlite.Activity) bool {
 	c.watch.Lock()
 	defer c.watch.Unlock()
 	console := NewConsole(c.process) // the run's own is still in use
@@ -98,7 +98,7 @@ func (c *Client) exitUnlessActive(since store.Activity) bool {
 		console.Print("interrupted; " + c.Executor.Fate())
 		console.Note("only what was committed stays")
 	}
-	temporary.DiscardAll()
+	scratch.DiscardAll()
 	c.process.Exit(StatusInterrupted)
 	return false
 }

@@ -5,8 +5,8 @@ import (
 	"bytes"
 	"slices"
 
-	"copyinto/planner/rows"
 	"copyinto/planner/value"
+	"copyinto/planner/value/rows"
 )
 
 // reply is a result of one row, and how it was shown. Each of a run of INSERTs gives the same.

@@ -14,8 +14,8 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 	"golang.org/x/tools/txtar"
 
+	"copyinto/executor/scratch"
 	"copyinto/executor/session"
-	"copyinto/executor/temporary"
 	"copyinto/grammar"
 )
 
@@ -118,7 +118,7 @@ func (r Runner) play(ctx context.Context, test testCase, folder string) ([]compa
 	if err != nil {
 		return nil, err
 	}
-	own, err := temporary.NewFolder()
+	own, err := scratch.NewFolder()
 	if err != nil {
 		return nil, err
 	}

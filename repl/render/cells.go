@@ -2,8 +2,8 @@ package render
 
 import (
 	"copyinto/grammar/diag"
-	"copyinto/planner/convert"
 	"copyinto/planner/value"
+	"copyinto/planner/value/convert"
 )
 
 // cells returns a function that gives a row's values as people read them, each on one line. They are valid until its next call.

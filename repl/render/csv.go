@@ -1,9 +1,9 @@
 package render
 
 import (
-	"copyinto/planner/convert"
-	"copyinto/planner/rows"
 	"copyinto/planner/value"
+	"copyinto/planner/value/convert"
+	"copyinto/planner/value/rows"
 )
 
 // csv writes RFC 4180 with LF endings. NULL is an empty field, and the empty string is "".

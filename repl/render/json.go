@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"math"
 
-	"copyinto/planner/convert"
 	"copyinto/planner/value"
-	"copyinto/planner/variant"
+	"copyinto/planner/value/convert"
+	"copyinto/planner/value/variant"
 )
 
 // jsonRows writes one object a row, alone on its line or within an array.

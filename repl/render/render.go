@@ -5,8 +5,8 @@ import (
 	"bufio"
 	"fmt"
 
-	"copyinto/planner/rows"
 	"copyinto/planner/value"
+	"copyinto/planner/value/rows"
 )
 
 // Style is how results are shown.

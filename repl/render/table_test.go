@@ -6,9 +6,9 @@ import (
 	"testing"
 
 	"copyinto/grammar/dialect"
-	"copyinto/planner/rows"
-	"copyinto/planner/types"
 	"copyinto/planner/value"
+	"copyinto/planner/value/rows"
+	"copyinto/planner/value/types"
 )
 
 func TestTableOnATerminal(t *testing.T) {

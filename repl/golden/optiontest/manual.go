@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"copyinto/planner/option"
+	"copyinto/planner/plan/option"
 )
 
 var update = flag.Bool("update", false, "rewrite the option tables in the manual")

@@ -3,7 +3,7 @@ package optiontest
 import (
 	"testing"
 
-	"copyinto/planner/option"
+	"copyinto/planner/plan/option"
 )
 
 func TestBarsInACellAreEscaped(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"copyinto/planner/option"
+	"copyinto/planner/plan/option"
 )
 
 // Column is the options of one statement or file type, in a matrix of several.

@@ -1,0 +1,140 @@
+package autoload
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"copyinto/executor/format/sniff"
+	"copyinto/executor/session"
+	"copyinto/grammar/diag"
+	"copyinto/planner/value"
+	"copyinto/planner/value/types"
+)
+
+var delimiterNames = map[string]string{",": "comma", ";": "semicolon", "\t": "tab", "|": "pipe"}
+
+// describe tells the user what was worked out.
+func (j *job) describe() {
+	found := []string{string(j.format.Type)}
+	if j.layout != nil {
+		found = j.describeLayout()
+	}
+	for _, f := range j.fields {
+		if traits := f.traits(); traits != nil {
+			found = append(found, f.column+" has "+strings.Join(traits, " and "))
+		}
+	}
+	j.s.Out.Note("read as " + strings.Join(found, "; "))
+	if j.creating {
+		columns := make([]string, len(j.fields))
+		for i, f := range j.fields {
+			columns[i] = j.s.Scope.Identifier(f.column) + " " + types.Spell(j.typeOf(f))
+		}
+		j.s.Out.Note(fmt.Sprintf("%s is a new table: %s", j.Table, diag.Clip(strings.Join(columns, ", "), 2000)))
+	}
+	j.warnOfGuessedHeader()
+	j.warnOfSpoiledColumns()
+	j.warnOfSerialDates()
+}
+
+var warnSpoiled = &diag.Kind{Text: "{1} is text, although most of its values are numbers or dates, because of '{2}'"}
+
+// warnOfSpoiledColumns names the values that kept a new column from having a type.
+func (j *job) warnOfSpoiledColumns() {
+	for _, f := range j.fields {
+		if f.declared != nil || f.readings[0].Kind != value.Text {
+			continue
+		}
+		typed, odd := 0, ""
+		for _, text := range f.texts[:min(len(f.texts), 100)] {
+			if j.hasType(text) {
+				typed++
+			} else if odd == "" {
+				odd = text
+			}
+		}
+		if odd == "" && typed > 0 {
+			odd = f.texts[len(f.texts)-1] // a witness from beyond the sample, or a mixture
+		}
+		// Codes such as 00501 are text by right.
+		if typed*2 > min(len(f.texts), 100) && strings.Trim(odd, "0123456789") != "" {
+			hint := "create the table first to have such values rejected"
+			if sniff.IsPlaceholder(odd) {
+				hint = nullHint(odd)
+			}
+			j.s.Scope.Warn(warnSpoiled.New(f.column, diag.Clip(odd, 60)).WithHint(hint))
+		}
+	}
+}
+
+var warnSerialDates = &diag.Kind{Text: "{1} is a number, although its values, such as '{2}', could be a spreadsheet's dates"}
+
+func (j *job) warnOfSerialDates() {
+	for _, f := range j.fields {
+		if f.declared == nil && sniff.CouldBeSerialDates(f.texts...) && (j.DateFormat == SerialDates || sniff.NamesDate(f.column)) {
+			j.s.Scope.Warn(warnSerialDates.New(f.column, f.texts[0]).WithHint("if so, create the table with a date there, and pass --date-format serial"))
+		}
+	}
+}
+
+func (j *job) hasType(text string) bool {
+	if !sniff.IsFigure(text) {
+		return false
+	}
+	readings, err := j.bestReadings([]string{text}, nil)
+	return err == nil && readings[0].Kind != value.Text
+}
+
+func nullHint(text string) string {
+	return fmt.Sprintf("if %q stands for no value, pass --null=%[1]q", text)
+}
+
+func (j *job) describeLayout() []string {
+	l := j.layout
+	delimiter, named := delimiterNames[l.Format.Delimited.FieldTerminator]
+	if !named {
+		delimiter = strconv.Quote(l.Format.Delimited.FieldTerminator)
+	}
+	return holding([]fact{
+		{l.Width > 1, delimiter + "-separated"},
+		{l.Width == 1, "one column"},
+		{l.Format.Delimited.Quote == "'", "single quotes"},
+		{l.Format.Delimited.Escape != "", "backslash escapes"},
+		{l.Format.TrimSpace, "spaces around fields dropped"},
+		{l.Titles > 0, session.Count(int64(l.Titles), "leading row") + " skipped"},
+		{l.Header != nil && !j.positional, "a header"},
+		{l.Header != nil && j.positional, "a header that names no column, so fields go by position"},
+		{l.Header == nil, "no header"},
+		{l.Blanks, "blank rows skipped"},
+	})
+}
+
+// traits lists what is not plain about how a field is written.
+func (f *field) traits() []string {
+	r := f.readings[0]
+	shown, isNumber := f.usesConvention(), r.Kind.IsNumber()
+	return holding([]fact{
+		{shown && r.isDate(), "dates in " + r.convention + " order"},
+		{r.Kind.IsTemporal() && r.rules.SerialDates && slices.ContainsFunc(f.texts, sniff.IsNumber), "serial dates"},
+		{shown && r.rules.DecimalComma, "decimal commas"},
+		{shown && r.rules.Thousands != "", strconv.Quote(r.rules.Thousands) + " between thousands"},
+		{isNumber && r.rules.Currency != "", "the sign " + strconv.Quote(r.rules.Currency)},
+		{isNumber && r.rules.Accounting, "negatives as in accounts"},
+	})
+}
+
+type fact struct {
+	holds bool
+	text  string
+}
+
+func holding(facts []fact) (texts []string) {
+	for _, f := range facts {
+		if f.holds {
+			texts = append(texts, f.text)
+		}
+	}
+	return texts
+}

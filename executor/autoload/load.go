@@ -1,0 +1,125 @@
+package autoload
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"copyinto/executor/load"
+	"copyinto/executor/session"
+	"copyinto/executor/sqlite"
+	"copyinto/planner/plan"
+)
+
+// Run loads the files. A load that began has a result, even when it also has an error.
+func Run(ctx context.Context, s *session.Session, request *Request) (*session.Result, error) {
+	if request.Timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, request.Timeout)
+		defer cancel()
+	}
+	j, err := newJob(ctx, s, request)
+	if err != nil {
+		return timedOut(s, request, err)
+	}
+	var loaded *load.Result
+	work := func() (err error) {
+		loaded, err = j.prepareAndLoad(ctx)
+		return err
+	}
+	if request.DryRun {
+		err = work()
+	} else {
+		err = s.DB.Locked(work)
+	}
+	if loaded == nil {
+		return timedOut(s, request, err)
+	}
+	return j.report(loaded, err)
+}
+
+// prepareAndLoad keeps the lock from one try at a new table to the next, so that nobody else makes it in between.
+func (j *job) prepareAndLoad(ctx context.Context) (loaded *load.Result, err error) {
+	if err := j.prepare(ctx); err != nil {
+		return nil, err
+	}
+	if !j.creating || j.Partial || j.DryRun {
+		return j.settleAndLoad(ctx)
+	}
+	err = j.s.DB.Atomic(func() (err error) {
+		loaded, err = j.settleAndLoad(ctx)
+		return err
+	})
+	if err != nil && loaded != nil {
+		loaded.Loaded = 0
+	}
+	return loaded, err
+}
+
+// settleAndLoad spares a new table the pass that checks its types, by first trying those of the sample and tolerating no reject.
+func (j *job) settleAndLoad(ctx context.Context) (*load.Result, error) {
+	if j.creating && !j.sampledAll && !j.Partial && !slices.ContainsFunc(j.fields, (*field).isAmbiguous) {
+		attempt, p := load.BeginAttempt(j.s), j.plan()
+		p.Policy.MaxRejects = 0
+		j.describe()
+		if loaded, err := j.load(ctx, p); loaded == nil || loaded.Rejected == 0 {
+			attempt.Keep()
+			return loaded, err
+		}
+		if err := attempt.Forget(); err != nil {
+			return nil, err
+		}
+	}
+	if err := j.settle(ctx); err != nil {
+		return nil, err
+	}
+	j.describe()
+	return j.load(ctx, j.plan())
+}
+
+// load runs a plan, and leaves a new table only if rows, or a load without any, are committed.
+func (j *job) load(ctx context.Context, p *plan.Load) (loaded *load.Result, err error) {
+	db := j.s.DB
+	run := func() (err error) {
+		loaded, err = load.Run(ctx, j.s, p)
+		return err
+	}
+	switch {
+	case j.DryRun && load.HasKeys(j.table):
+		p.DryRun = false // only the table can show a broken key
+		err = db.Rehearse(run)
+		j.s.Tally.Empty = nil
+	case j.DryRun || !j.creating:
+		err = run()
+	case j.Partial:
+		if err = db.Atomic(func() error { return db.CreateTable(p.Target) }); err != nil {
+			break
+		}
+		if err = run(); err != nil && loaded.Loaded == 0 {
+			err = errors.Join(err, dropIfEmpty(db, p.Target.ID))
+		}
+	default:
+		err = db.Atomic(func() error {
+			if err := db.CreateTable(p.Target); err != nil {
+				return err
+			}
+			return run()
+		})
+	}
+	return loaded, err
+}
+
+// dropIfEmpty spares a table that another process has written to since it was made.
+func dropIfEmpty(db *sqlite.DB, tableID int64) error {
+	return db.Atomic(func() error {
+		t := db.Catalog.Tables[tableID]
+		if t == nil {
+			return nil
+		}
+		row, err := db.Row(context.Background(), "SELECT 1 FROM "+t.SQL())
+		if row != nil || err != nil {
+			return err
+		}
+		return db.DropTable(t)
+	})
+}

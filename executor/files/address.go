@@ -1,0 +1,138 @@
+package files
+
+import (
+	"net/url"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"copyinto/planner/plan"
+)
+
+// address is a location in the form in which mounts compare it.
+type address struct {
+	// root is "@STAGE" or "scheme://host", and "" for a path.
+	root string
+	// key follows the root and a slash. A path's key is absolute, with forward slashes.
+	key string
+	// windows paths ignore letter case.
+	windows bool
+	// user and query are a URL's secrets. escapedKey is a web URL's key as it was written.
+	user, query, escapedKey string
+}
+
+func (a address) isStage() bool { return strings.HasPrefix(a.root, "@") }
+func (a address) isPath() bool  { return a.root == "" }
+
+func (a address) scheme() string {
+	scheme, _, _ := strings.Cut(a.root, "://")
+	return scheme
+}
+
+func (a address) host() string {
+	_, host, _ := strings.Cut(a.root, "://")
+	return host
+}
+
+// masked hides the address's secrets wherever a server or library repeats them.
+func (a address) masked(text string) string {
+	for _, secret := range []string{a.user, a.query} {
+		if secret != "" {
+			text = strings.ReplaceAll(text, secret, "***")
+		}
+	}
+	return text
+}
+
+func isWeb(scheme string) bool { return scheme == "https" || scheme == "http" }
+
+// parseURL reads a remote URL that has no secrets left in it.
+func parseURL(public string) address {
+	scheme, rest, _ := plan.SplitScheme(public)
+	host, key, _ := strings.Cut(rest, "/")
+	a := address{root: scheme + "://" + strings.ToLower(host), key: key, escapedKey: key}
+	if plain, err := url.PathUnescape(key); err == nil && isWeb(scheme) {
+		a.key = plain
+	}
+	return a
+}
+
+func hasDrive(text string) bool {
+	return len(text) >= 2 && text[1] == ':' && 'a' <= text[0]|0x20 && text[0]|0x20 <= 'z' &&
+		(len(text) == 2 || text[2] == '/' || text[2] == '\\')
+}
+
+// isWindowsPath reports whether a key starts with a drive or a server's name.
+func isWindowsPath(key string) bool { return hasDrive(key) || strings.HasPrefix(key, "//") }
+
+// parsePath reads a path or a file:// URL, leaving its dot segments in place.
+func (f *Files) parsePath(text string) address {
+	if scheme, rest, _ := plan.SplitScheme(text); scheme == "file" {
+		text = rest
+		if strings.HasPrefix(text, "/") && hasDrive(text[1:]) {
+			text = text[1:]
+		}
+	}
+	key := strings.ReplaceAll(text, `\`, "/")
+	if strings.HasPrefix(text, "//") {
+		key = "/" + strings.TrimLeft(key, "/")
+	}
+	a := address{key: key, windows: strings.Contains(text, `\`) || hasDrive(key)}
+	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(key, "~/") {
+		a.key = filepath.ToSlash(home) + key[1:]
+	} else if !strings.HasPrefix(key, "/") && !hasDrive(key) {
+		a.key = joinKey(filepath.ToSlash(f.config.WorkDir), key)
+	}
+	return a
+}
+
+// cleaned resolves a path's dot segments, keeping a final slash and a server's two leading ones.
+func (a address) cleaned() address {
+	key := path.Clean(a.key)
+	if strings.HasPrefix(a.key, "//") {
+		key = "/" + key
+	}
+	if base := path.Base(a.key); strings.HasSuffix(a.key, "/") || base == "." || base == ".." {
+		key = joinKey(key, "")
+	}
+	a.key = key
+	return a
+}
+
+// parseStage reads a mount's @db.schema.name/path, folding unquoted names as Snowflake does.
+func parseStage(text string) address {
+	var root strings.Builder
+	quoted := false
+	for i, r := range text {
+		switch {
+		case r == '"':
+			quoted = !quoted
+		case r == '/' && !quoted:
+			return address{root: root.String(), key: text[i+1:]}
+		case quoted:
+			root.WriteRune(r)
+		default:
+			root.WriteString(strings.ToUpper(string(r)))
+		}
+	}
+	return address{root: root.String()}
+}
+
+// joinKey puts exactly one slash between a folder and what follows. The folder "" is a root.
+func joinKey(folder, rest string) string {
+	if folder == "" || strings.HasSuffix(folder, "/") || strings.HasSuffix(folder, `\`) {
+		return folder + rest
+	}
+	return folder + "/" + rest
+}
+
+// climbs reports whether a relative key has a ".." segment.
+func climbs(key string) bool {
+	for segment := range strings.FieldsFuncSeq(key, func(r rune) bool { return r == '/' || r == '\\' }) {
+		if segment == ".." {
+			return true
+		}
+	}
+	return false
+}

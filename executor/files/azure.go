@@ -1,0 +1,189 @@
+package files
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"net/http"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
+	"github.com/Azure/azure-sdk-for-go/sdk/storage/azblob/blob"
+	"github.com/Azure/azure-sdk-for-go/sdk/storage/azblob/blockblob"
+	"github.com/Azure/azure-sdk-for-go/sdk/storage/azblob/container"
+
+	"copyinto/planner/plan"
+)
+
+// azurePageSize keeps each answer well within the time that one is waited for.
+const azurePageSize = 1000
+
+type azureContainer struct{ client *container.Client }
+
+// azureAccount is where an account is and how to sign in to it: by key, by signature, or not at all.
+type azureAccount struct{ name, endpoint, key, signature string }
+
+func connectAzure(a address, loc plan.Location, transport http.RoundTripper) (service, error) {
+	name, _, _ := strings.Cut(a.key, "/")
+	host := a.host()
+	if plan.ContainerBeforeHost(a.scheme()) {
+		name, host, _ = strings.Cut(host, "@")
+	}
+	if name == "" || host == "" {
+		return nil, errors.New("the URL names no container")
+	}
+	account := azureFromEnvironment(host)
+	if err := account.useStatement(a.query, loc.Credentials); err != nil {
+		return nil, err
+	}
+	options := &container.ClientOptions{ClientOptions: azcore.ClientOptions{
+		Transport: &http.Client{Transport: transport},
+		Retry:     policy.RetryOptions{MaxRetries: attempts - 1, RetryDelay: 200 * time.Millisecond, ShouldRetry: worthRetrying},
+		Telemetry: policy.TelemetryOptions{Disabled: true},
+	}}
+	url := joinKey(account.endpoint, name)
+	if account.key == "" {
+		if account.signature != "" {
+			url += "?" + strings.TrimPrefix(account.signature, "?")
+		}
+		client, err := container.NewClientWithNoCredential(url, options)
+		return azureContainer{client}, err
+	}
+	key, err := container.NewSharedKeyCredential(account.name, account.key)
+	if err != nil {
+		return nil, errors.New("the account key is not base64")
+	}
+	client, err := container.NewClientWithSharedKeyCredential(url, key, options)
+	return azureContainer{client}, err
+}
+
+// worthRetrying spares the user a second wait for a server that has let one run out.
+func worthRetrying(response *http.Response, err error) bool {
+	if err != nil {
+		return !os.IsTimeout(err)
+	}
+	return response.StatusCode >= http.StatusInternalServerError || response.StatusCode == http.StatusTooManyRequests
+}
+
+// azureFromEnvironment applies the variables that are meant for the host's account.
+// A connection string whose BlobEndpoint is not Azure's, such as an emulator's, stands for every account.
+func azureFromEnvironment(host string) azureAccount {
+	name, _, _ := strings.Cut(host, ".")
+	account := azureAccount{name: name, endpoint: "https://" + strings.Replace(host, ".dfs.", ".blob.", 1)}
+	settings := map[string]string{}
+	for setting := range strings.SplitSeq(os.Getenv("AZURE_STORAGE_CONNECTION_STRING"), ";") {
+		key, text, _ := strings.Cut(strings.TrimSpace(setting), "=")
+		settings[strings.ToLower(key)] = text
+	}
+	endpoint := parseURL(settings["blobendpoint"])
+	switch standsIn := settings["blobendpoint"] != "" && !endpoint.isAzure(); {
+	case standsIn || settings["accountname"] == name || strings.HasPrefix(endpoint.host(), name+"."):
+		return azureAccount{
+			name: cmp.Or(settings["accountname"], name), endpoint: cmp.Or(settings["blobendpoint"], account.endpoint),
+			key: settings["accountkey"], signature: settings["sharedaccesssignature"],
+		}
+	case os.Getenv("AZURE_STORAGE_ACCOUNT") == name:
+		account.key, account.signature = os.Getenv("AZURE_STORAGE_KEY"), os.Getenv("AZURE_STORAGE_SAS_TOKEN")
+	}
+	return account
+}
+
+// useStatement puts the statement's credentials, if it has any, in place of the environment's.
+func (a *azureAccount) useStatement(query string, given map[string]string) error {
+	if len(given) == 0 && query == "" {
+		return nil
+	}
+	a.key, a.signature = "", cmp.Or(given["AZURE_SAS_TOKEN"], query)
+	switch strings.ToUpper(given["IDENTITY"]) {
+	case "SHARED ACCESS SIGNATURE":
+		a.signature = given["SECRET"]
+	case "STORAGE ACCOUNT KEY":
+		a.key = given["SECRET"]
+	}
+	if a.key == "" && a.signature == "" {
+		return errors.New("only a shared access signature or an account key can be used here, and the statement's credentials are neither")
+	}
+	return nil
+}
+
+func azureError(err error) error {
+	if e, ok := errors.AsType[*azcore.ResponseError](err); ok {
+		return refusal{e.StatusCode, e.ErrorCode}
+	}
+	return err
+}
+
+// isAzureFolder recognises the empty blob that stands for a folder in Data Lake Storage.
+func isAzureFolder(metadata map[string]*string) bool {
+	for key, text := range metadata {
+		if strings.EqualFold(key, "hdi_isfolder") && orZero(text) == "true" {
+			return true
+		}
+	}
+	return false
+}
+
+func orZero[T any](pointer *T) (v T) {
+	if pointer != nil {
+		v = *pointer
+	}
+	return v
+}
+
+func azureObject(key string, size *int64, modified *time.Time, etag *azcore.ETag) object {
+	return object{key: key, size: orZero(size), modified: orZero(modified), etag: strings.Trim(string(orZero(etag)), `"`)}
+}
+
+func (c azureContainer) list(ctx context.Context, prefix string, wanted func(string) bool) (found []object, err error) {
+	pager := c.client.NewListBlobsFlatPager(&container.ListBlobsFlatOptions{
+		Prefix: &prefix, Include: container.ListBlobsInclude{Metadata: true}, MaxResults: new(int32(azurePageSize)),
+	})
+	for pager.More() {
+		page, err := pager.NextPage(ctx)
+		if err != nil {
+			return nil, azureError(err)
+		}
+		for _, item := range orZero(page.Segment).BlobItems {
+			key, p := orZero(item.Name), orZero(item.Properties)
+			if strings.HasPrefix(key, prefix) && !strings.HasSuffix(key, "/") && !isAzureFolder(item.Metadata) && wanted(key) {
+				found = append(found, azureObject(key, p.ContentLength, p.LastModified, p.ETag))
+			}
+		}
+	}
+	return found, nil
+}
+
+func (c azureContainer) stat(ctx context.Context, key string) (object, error) {
+	p, err := c.client.NewBlobClient(key).GetProperties(ctx, nil)
+	if isAzureFolder(p.Metadata) {
+		return object{}, fs.ErrNotExist
+	}
+	return azureObject(key, p.ContentLength, p.LastModified, p.ETag), azureError(err)
+}
+
+func (c azureContainer) fetch(ctx context.Context, o object, offset, end int64) (io.ReadCloser, string, error) {
+	response, err := c.client.NewBlobClient(o.key).DownloadStream(ctx, &blob.DownloadStreamOptions{
+		Range:            blob.HTTPRange{Offset: offset, Count: end - offset},
+		AccessConditions: &blob.AccessConditions{ModifiedAccessConditions: &blob.ModifiedAccessConditions{IfMatch: new(azcore.ETag(`"` + o.etag + `"`))}},
+	})
+	return response.Body, string(orZero(response.ETag)), azureError(err)
+}
+
+func (c azureContainer) publish(ctx context.Context, draft *os.File, key string, replace bool) error {
+	var options blockblob.UploadFileOptions
+	if !replace {
+		options.AccessConditions = &blob.AccessConditions{ModifiedAccessConditions: &blob.ModifiedAccessConditions{IfNoneMatch: new(azcore.ETagAny)}}
+	}
+	_, err := c.client.NewBlockBlobClient(key).UploadFile(ctx, draft, &options)
+	return azureError(err)
+}
+
+func (c azureContainer) remove(ctx context.Context, key string) error {
+	_, err := c.client.NewBlobClient(key).Delete(ctx, nil)
+	return azureError(err)
+}

@@ -1,0 +1,84 @@
+package files
+
+import (
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"strings"
+)
+
+// maxResumes is how many times in a row a download may break without gaining a byte.
+const maxResumes = 3
+
+// download reads a range of one version of an object, and resumes where a connection broke.
+type download struct {
+	ctx         context.Context
+	service     service
+	object      object
+	offset, end int64
+	body        io.ReadCloser
+}
+
+func (d *download) Read(p []byte) (int, error) {
+	for breaks := 0; d.offset < d.end; breaks++ {
+		if err := d.connect(); err != nil {
+			return 0, err
+		}
+		n, err := d.body.Read(p[:min(int64(len(p)), d.end-d.offset)])
+		if d.offset += int64(n); err != nil {
+			_ = d.Close() // the next call connects again
+		}
+		switch {
+		case n > 0 || err == nil:
+			return n, nil
+		case d.ctx.Err() != nil:
+			return 0, d.ctx.Err()
+		case breaks == maxResumes:
+			return 0, errors.New("the connection keeps breaking: " + reason(err))
+		}
+	}
+	return 0, io.EOF
+}
+
+func (d *download) connect() error {
+	if d.body != nil {
+		return nil
+	}
+	body, etag, err := d.service.fetch(d.ctx, d.object, d.offset, d.end)
+	if refusedWith(err, http.StatusPreconditionFailed, http.StatusRequestedRangeNotSatisfiable) {
+		return errChanged
+	} else if err != nil {
+		return err
+	}
+	// Not every server heeds If-Match.
+	if strings.Trim(etag, `"`) != strings.Trim(d.object.etag, `"`) {
+		return errors.Join(errChanged, body.Close())
+	}
+	d.body = body
+	return nil
+}
+
+func (d *download) ReadAt(p []byte, offset int64) (int, error) {
+	part := download{ctx: d.ctx, service: d.service, object: d.object, offset: offset, end: min(offset+int64(len(p)), d.object.size)}
+	defer part.Close()
+	n, err := io.ReadFull(&part, p)
+	if err == io.ErrUnexpectedEOF {
+		err = io.EOF
+	}
+	return n, err
+}
+
+func (d *download) Close() error {
+	if d.body == nil {
+		return nil
+	}
+	body := d.body
+	d.body = nil
+	return body.Close()
+}
+
+// wholeDownload is the answer of a server that offers no ranges. It is read only to be spooled.
+type wholeDownload struct{ io.ReadCloser }
+
+func (wholeDownload) ReadAt([]byte, int64) (int, error) { return 0, errors.ErrUnsupported }

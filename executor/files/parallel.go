@@ -1,0 +1,27 @@
+package files
+
+import (
+	"cmp"
+	"runtime"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// inParallel calls work with each number below n, on every core. A core stops at its first error.
+func inParallel(n int, work func(i int) error) error {
+	var next atomic.Int64
+	share := func() error {
+		for i := int(next.Add(1) - 1); i < n; i = int(next.Add(1) - 1) {
+			if err := work(i); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	var helpers errgroup.Group
+	for range min(n, runtime.GOMAXPROCS(0)) - 1 {
+		helpers.Go(share)
+	}
+	return cmp.Or(share(), helpers.Wait())
+}

@@ -1,0 +1,99 @@
+package files
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+
+	"copyinto/grammar/diag"
+	"copyinto/planner/plan"
+)
+
+// webFile is one file on a plain web server.
+type webFile struct {
+	url    string
+	client *http.Client
+}
+
+const maxRedirects = 10
+
+func connectWeb(a address, _ plan.Location, transport http.RoundTripper) (service, error) {
+	url := a.root + "/" + a.escapedKey
+	if a.user != "" {
+		url = strings.Replace(url, "://", "://"+a.user+"@", 1)
+	}
+	if a.query != "" {
+		url += "?" + a.query
+	}
+	return webFile{url, &http.Client{Transport: transport, CheckRedirect: func(r *http.Request, before []*http.Request) error {
+		r.Header.Del("Referer") // it would pass the query string on
+		if len(before) == maxRedirects {
+			return errors.New("too many redirects")
+		}
+		return nil
+	}}}, nil
+}
+
+func (w webFile) get(ctx context.Context, header http.Header) (*http.Response, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, w.url, nil)
+	if err != nil {
+		return nil, errors.New("the URL is malformed")
+	}
+	request.Header = header
+	response, err := w.client.Do(request)
+	if err == nil && response.StatusCode != http.StatusOK && response.StatusCode != http.StatusPartialContent {
+		_ = response.Body.Close() // only the status matters
+		return nil, refusal{status: response.StatusCode}
+	}
+	return response, err
+}
+
+// stat asks for the first byte, because a signed URL allows GET only.
+func (w webFile) stat(ctx context.Context, key string) (object, error) {
+	response, err := w.get(ctx, http.Header{"Range": {"bytes=0-0"}})
+	if errors.Is(err, refusal{status: http.StatusRequestedRangeNotSatisfiable}) {
+		return object{key: key, stream: true}, nil
+	} else if err != nil {
+		return object{}, err
+	}
+	defer response.Body.Close()
+	o := object{key: key, etag: response.Header.Get("ETag")}
+	if o.modified, err = http.ParseTime(response.Header.Get("Last-Modified")); err != nil {
+		o.modified = time.Now()
+	}
+	_, total, _ := strings.Cut(response.Header.Get("Content-Range"), "/")
+	o.size, err = strconv.ParseInt(total, 10, 64)
+	// Without a strong ETag, two ranges might come from different versions.
+	o.stream = err != nil || !strings.HasPrefix(o.etag, `"`)
+	return o, nil
+}
+
+func (w webFile) fetch(ctx context.Context, o object, offset, end int64) (io.ReadCloser, string, error) {
+	header := http.Header{}
+	if !o.stream {
+		header.Set("Range", fmt.Sprintf("bytes=%d-%d", offset, end-1))
+		header.Set("If-Match", o.etag)
+	}
+	response, err := w.get(ctx, header)
+	if err != nil {
+		return nil, "", err
+	}
+	if offset > 0 && response.StatusCode != http.StatusPartialContent {
+		return nil, "", errors.Join(errors.New("the server ignored a request for a range"), response.Body.Close())
+	}
+	return response.Body, response.Header.Get("ETag"), nil
+}
+
+func (webFile) list(context.Context, string, func(string) bool) ([]object, error) { return nil, nil }
+
+func (webFile) publish(context.Context, *os.File, string, bool) error { return errReadOnlyWeb() }
+
+func (webFile) remove(context.Context, string) error { return errReadOnlyWeb() }
+
+func errReadOnlyWeb() error { return diag.NotSupported.New("changing a file on a plain web server") }

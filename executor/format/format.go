@@ -1,0 +1,95 @@
+// Package format lists the types of data file. To add one, write a reader that implements
+// record.Format and record.Schema, and give it a row in the table here.
+package format
+
+import (
+	"bytes"
+	"path"
+	"slices"
+	"strings"
+
+	"copyinto/executor/files/codec"
+	"copyinto/executor/format/jsonfile"
+	"copyinto/executor/format/parquetfile"
+	"copyinto/executor/format/record"
+	"copyinto/planner/plan"
+)
+
+// Format is one type of file.
+type Format struct {
+	Type plan.FileType
+	// Compile prepares a load's reader. It is nil for delimited text, which the pipeline scans itself.
+	Compile func(*plan.Load) (record.Format, error)
+	// NewSchema is nil unless the records name their fields.
+	NewSchema func(*plan.Load) record.Schema
+	// Declares is set when a file states its columns and their types, so that none is inferred.
+	Declares bool
+	// Natural sets the options for a file that starts with this text, where no statement gives any. It may be nil.
+	Natural func(f *plan.Format, start []byte)
+
+	extensions []string
+	// signature starts every file of a binary type, and recognises knows a type of text by its start.
+	signature  string
+	recognises func(start []byte) bool
+}
+
+var all = []Format{
+	{Type: plan.Delimited, extensions: []string{".csv", ".tsv", ".psv", ".dat"}},
+	{
+		Type: plan.JSON, Compile: jsonfile.Compile, NewSchema: jsonfile.NewSchema, Natural: jsonfile.Natural,
+		extensions: []string{".json", ".jsonl", ".ndjson", ".ldjson"}, recognises: jsonfile.Recognises,
+	},
+	{
+		Type: plan.Parquet, Compile: parquetfile.Compile, NewSchema: parquetfile.NewSchema, Natural: parquetfile.Natural, Declares: true,
+		extensions: []string{".parquet"}, signature: parquetfile.Magic,
+	},
+	{Type: plan.WholeFile, Compile: compileWhole},
+}
+
+// IsBinary reports whether the files are no text, and so are never decoded or decompressed as a whole.
+func (f Format) IsBinary() bool { return f.signature != "" }
+
+func find(matches func(Format) bool) (Format, bool) {
+	if i := slices.IndexFunc(all, matches); i >= 0 {
+		return all[i], true
+	}
+	return Format{}, false
+}
+
+// Of gives a type's row.
+func Of(t plan.FileType) Format {
+	f, _ := find(func(f Format) bool { return f.Type == t })
+	return f
+}
+
+// Compile prepares to read a load's files. It gives nil for delimited text.
+func Compile(p *plan.Load) (record.Format, error) {
+	if compile := Of(p.Format.Type).Compile; compile != nil {
+		return compile(p)
+	}
+	return nil, nil
+}
+
+// Extension is a file's ending before any that compression added.
+func Extension(name string) string {
+	return path.Ext(strings.TrimSuffix(name, codec.Extension(codec.OfName(name))))
+}
+
+// OfName gives the type that a file's name suggests, if any.
+func OfName(name string) (Format, bool) {
+	return find(func(f Format) bool { return slices.Contains(f.extensions, strings.ToLower(Extension(name))) })
+}
+
+// OfSignature gives the binary type that a file's first bytes show, if any.
+func OfSignature(head []byte) (Format, bool) {
+	return find(func(f Format) bool { return f.IsBinary() && bytes.HasPrefix(head, []byte(f.signature)) })
+}
+
+// OfText gives the type of a file of text, by its name or its start. What is nothing else is delimited.
+func OfText(name string, start []byte) Format {
+	named, _ := OfName(name)
+	if f, ok := find(func(f Format) bool { return f.recognises != nil && (f.Type == named.Type || f.recognises(start)) }); ok {
+		return f
+	}
+	return Of(plan.Delimited)
+}

@@ -1,0 +1,186 @@
+// Package jsonfile reads JSON and JSON Lines as records of the load pipeline, and writes them.
+package jsonfile
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+	"sync"
+
+	"copyinto/executor/files"
+	"copyinto/executor/files/codec"
+	"copyinto/executor/format/record"
+	"copyinto/grammar/diag"
+	"copyinto/planner/plan"
+	"copyinto/planner/plan/fault"
+	"copyinto/planner/value"
+	"copyinto/planner/value/variant"
+)
+
+// maxRecord is the most that one document, or one element of a stripped array, may take.
+const maxRecord = 128 << 20
+
+type format struct {
+	plan.JSONFormat
+	codec     plan.Codec
+	selection *record.Selection
+	blocks    sync.Pool
+	// omitted holds the keys that are known to be unread; it is nil unless the load watches for others.
+	omitted map[string]bool
+}
+
+// Compile prepares to read a load's JSON files.
+func Compile(p *plan.Load) (record.Format, error) { return compile(p) }
+
+func compile(p *plan.Load) (*format, error) {
+	selection, err := record.Select(p)
+	f := &format{JSONFormat: p.Format.JSON, codec: p.Format.Codec, selection: selection}
+	if p.Hazards.Has(fault.UnreadValue) {
+		f.omitted = map[string]bool{}
+		for _, field := range p.Omitted {
+			f.omitted[field.Name] = true
+		}
+	}
+	return f, err
+}
+
+func (f *format) newBlock() *block {
+	if b, ok := f.blocks.Get().(*block); ok {
+		return b
+	}
+	return &block{format: f, parser: variant.Parser{Options: variant.Options{
+		Strict: f.Strict, AllowDuplicate: f.AllowDuplicate, StripNulls: f.StripNullValues,
+		Octal: f.EnableOctal, ReplaceInvalid: f.codec.ReplaceInvalid,
+	}}}
+}
+
+// reader cuts where a document is sure to start, and leaves the parsing to the workers. Where
+// no such place is in sight, as within an outer array, it parses the block itself to find its end.
+type reader struct {
+	format *format
+	file   *files.File
+	stored *files.Counter
+	text   *codec.Text
+	size   int
+
+	// carried is text that was read and is in no block yet. It starts at offset, on line.
+	carried      []byte
+	offset, line int64
+	state        state
+	ended        bool
+}
+
+func (f *format) Open(ctx context.Context, file *files.File, blockSize int) (record.Reader, error) {
+	source, err := file.Open(ctx)
+	if err != nil {
+		return nil, err
+	}
+	r := &reader{format: f, file: file, stored: &files.Counter{ReadCloser: source}, size: max(blockSize, 1), line: 1}
+	if r.text, err = codec.Open(r.stored, file.URL, f.codec); err != nil {
+		return nil, errors.Join(err, source.Close())
+	}
+	return r, nil
+}
+
+func (r *reader) Progress() int64 { return r.stored.Count() }
+
+func (r *reader) Close() error { return errors.Join(r.text.Close(), r.stored.Close()) }
+
+func (r *reader) Next() (record.Block, error) {
+	if r.ended && len(r.carried) == 0 && !r.state.inArray {
+		return nil, io.EOF
+	}
+	b := r.format.newBlock()
+	b.buffer = append(b.buffer[:0], r.carried...)
+	for want := r.size; ; want = more(len(b.buffer)) {
+		if err := r.read(b, want); err != nil {
+			return nil, err
+		}
+		if end := r.cut(b); end > 0 || r.ended {
+			r.hand(b, end)
+			return b, nil
+		}
+		if len(b.buffer) > maxRecord {
+			return nil, r.tooLarge(b)
+		}
+	}
+}
+
+// more is how much to add to a block that holds no whole record yet. Each try parses it afresh, so the steps are few.
+func more(length int) int {
+	if length >= maxRecord/8 {
+		return maxRecord + 1 - length
+	}
+	return 3 * length
+}
+
+// read adds up to want bytes to the block, and drops the lines that are to be skipped.
+func (r *reader) read(b *block, want int) error {
+	b.buffer = slices.Grow(b.buffer, want)
+	if want > maxRecord/8 {
+		b.parser.Reserve(cap(b.buffer))
+	}
+	for full := len(b.buffer) + want; len(b.buffer) < full && !r.ended; {
+		n, err := r.text.Read(b.buffer[len(b.buffer):full])
+		b.buffer = b.buffer[:len(b.buffer)+n]
+		if r.ended = errors.Is(err, io.EOF); err != nil && !r.ended {
+			return err
+		}
+		r.skipLines(b)
+	}
+	return nil
+}
+
+func (r *reader) skipLines(b *block) {
+	skipped := 0
+	for r.line <= r.format.SkipLines && skipped < len(b.buffer) {
+		length := bytes.IndexByte(b.buffer[skipped:], '\n') + 1
+		if length == 0 {
+			skipped = len(b.buffer)
+			break
+		}
+		skipped += length
+		r.line++
+	}
+	b.buffer = slices.Delete(b.buffer, 0, skipped)
+	r.offset += int64(skipped)
+}
+
+// cut gives the length of the whole records that the block starts with.
+func (r *reader) cut(b *block) int {
+	text, end := value.Alias(b.buffer), 0
+	switch {
+	case r.format.StripOuterArray:
+	case r.ended:
+		end = len(text)
+	case r.format.Lines:
+		end = strings.LastIndexByte(text, '\n') + 1
+	default:
+		end = lastSureStart(text)
+	}
+	b.state = r.state
+	if b.parsed = end == 0; b.parsed {
+		end = b.parse(text, &r.state, r.ended)
+	}
+	return end
+}
+
+func (r *reader) hand(b *block, end int) {
+	b.text, b.source, b.offset = value.Alias(b.buffer[:end]), r.text, r.offset
+	b.line, b.counted, b.next = r.line, 0, 0
+	r.carried = append(r.carried[:0], b.buffer[end:]...)
+	r.offset += int64(end)
+	r.state.midLine = !strings.HasSuffix(b.text, "\n")
+	r.line += int64(strings.Count(b.text, "\n"))
+}
+
+func (r *reader) tooLarge(b *block) error {
+	err := diag.OverLimit.New("a JSON document in '"+r.file.URL+"'", "128 MiB")
+	if !r.format.StripOuterArray && bytes.HasPrefix(bytes.TrimSpace(b.buffer), []byte("[")) {
+		err.Hint = "to load each element of the array as a row, set STRIP_OUTER_ARRAY = TRUE"
+	}
+	return err
+}

@@ -1,0 +1,179 @@
+package parquetfile
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"sync/atomic"
+
+	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/format"
+
+	"copyinto/executor/files"
+	"copyinto/executor/format/record"
+	"copyinto/grammar/dialect"
+	"copyinto/planner/plan"
+	"copyinto/planner/plan/fault"
+	"copyinto/planner/value"
+	"copyinto/planner/value/convert"
+)
+
+// settings is what a load says about reading Parquet.
+type settings struct {
+	plan.ParquetFormat
+	selection             *record.Selection
+	dialect               dialect.Dialect
+	values                value.Settings
+	rules                 convert.Rules
+	exact, replaceInvalid bool
+	// misreadsTimes is set when the server ignores logical types.
+	misreadsTimes bool
+}
+
+// showsAll reports whether null members are shown, and maps are objects.
+func (s *settings) showsAll() bool { return s.Vectorized || s.Natural }
+
+func (s *settings) misreads(n *node) bool { return s.misreadsTimes && n.needsLogicalType }
+
+// Compile prepares to read a load's Parquet files.
+func Compile(p *plan.Load) (record.Format, error) {
+	selection, err := record.Select(p)
+	options := p.Format.Parquet
+	return &settings{
+		ParquetFormat: options, selection: selection, dialect: p.Settings.Dialect, values: p.Settings, rules: p.Rules,
+		exact: p.Settings.Exact, replaceInvalid: p.Format.ReplaceInvalid,
+		misreadsTimes: p.Hazards.Has(fault.TimestampUnit) && !options.UseLogicalType && !options.Natural,
+	}, err
+}
+
+// reader decodes the pages of one row group at a time, for the columns that are needed.
+type reader struct {
+	*file
+	settings settings
+	// bindings has one for each selector.
+	bindings  []*binding
+	columns   []*node
+	blockSize int
+
+	// groups are the row groups not yet started. The current one has left rows, dealt blockRows at a time.
+	groups []parquet.RowGroup
+	feeds  []*feed
+	// nextFeeds, when set, have begun on the first of groups.
+	nextFeeds       []*feed
+	left, blockRows int64
+	dealt           atomic.Int64
+}
+
+func (s *settings) Open(ctx context.Context, stored *files.File, blockSize int) (record.Reader, error) {
+	f, err := open(ctx, stored)
+	if err != nil {
+		return nil, err
+	}
+	r := &reader{file: f, settings: *s, blockSize: blockSize, groups: f.parquet.RowGroups()}
+	if err := r.bind(); err != nil {
+		return nil, errors.Join(err, r.Close())
+	}
+	return r, nil
+}
+
+func (r *reader) bind() error {
+	top, selection := r.root.children, r.settings.selection
+	for i, member := range selection.Match(nil, len(top), func(i int) string { return top[i].name }) {
+		selector, n := selection.Selectors[i], r.root
+		if selector.Keyed && member < 0 {
+			r.bindings = append(r.bindings, &binding{Selector: selector})
+			continue
+		} else if selector.Keyed {
+			n = top[member]
+		}
+		b, err := r.settings.bind(selector, n, r.URL)
+		if err != nil {
+			return err
+		}
+		b.node.markRead()
+		r.bindings = append(r.bindings, b)
+	}
+	r.columns = r.root.prune(nil)
+	return nil
+}
+
+func (r *reader) Next() (_ record.Block, err error) {
+	defer r.guard(&err)
+	for r.left <= 0 {
+		err := closeFeeds(r.feeds)
+		if r.feeds = nil; err != nil {
+			return nil, err
+		}
+		if len(r.groups) == 0 {
+			return nil, io.EOF
+		}
+		if err := r.openGroup(); err != nil {
+			return nil, r.damaged(err)
+		}
+	}
+	b := &block{reader: r, rows: int(min(r.left, r.blockRows)), first: r.dealt.Load(), runs: make([][]run, len(r.feeds))}
+	for i := range r.feeds {
+		if b.runs[i], err = r.feeds[i].deal(nil, b.rows); err != nil {
+			return nil, r.damaged(err)
+		}
+	}
+	r.left -= int64(b.rows)
+	r.dealt.Add(int64(b.rows))
+	return b, nil
+}
+
+const (
+	// leastValueSize and maxBlockRows bound a block whose values a dictionary makes look small.
+	leastValueSize = 8
+	maxBlockRows   = 8192
+)
+
+// aheadBytes is shared among the columns, for pages that are decompressed before they are needed.
+const aheadBytes = 32 << 20
+
+// chunks describes the columns of the first of r.groups.
+func (r *reader) chunks() []format.ColumnChunk {
+	return r.parquet.Metadata().RowGroups[len(r.parquet.RowGroups())-len(r.groups)].Columns
+}
+
+func (r *reader) openGroup() error {
+	if r.nextFeeds == nil {
+		r.startFeeds()
+	}
+	r.feeds, r.nextFeeds, r.left = r.nextFeeds, nil, r.groups[0].NumRows()
+	rowSize := int64(leastValueSize)
+	for _, n := range r.columns {
+		chunk := &r.chunks()[n.column].MetaData
+		if n.repetition == 0 && chunk.NumValues != r.left || r.left <= 0 && chunk.NumValues > 0 {
+			return fmt.Errorf("the column %s has %d values in a group of %d rows", n.name, chunk.NumValues, r.left)
+		}
+		rowSize += max(chunk.TotalUncompressedSize/max(r.left, 1), leastValueSize)
+	}
+	r.blockRows = min(max(int64(r.blockSize)/rowSize, 1), maxBlockRows)
+	if r.groups = r.groups[1:]; len(r.groups) > 0 {
+		r.startFeeds()
+	}
+	return nil
+}
+
+func (r *reader) startFeeds() {
+	for _, n := range r.columns {
+		chunk := &r.chunks()[n.column].MetaData
+		f := &feed{file: r.file, column: n, chunk: chunk, pages: r.groups[0].ColumnChunks()[n.column].Pages()}
+		r.nextFeeds = append(r.nextFeeds, f)
+		// The other codecs are too quick to repay the memory.
+		if chunk.Codec == format.Gzip || chunk.Codec == format.Zstd || chunk.Codec == format.Brotli {
+			f.mostAhead = aheadBytes / int64(len(r.columns))
+			f.readAhead(nil, chunk.TotalUncompressedSize)
+		}
+	}
+}
+
+func (r *reader) Progress() int64 {
+	return int64(float64(r.Size) * float64(r.dealt.Load()) / float64(max(r.parquet.NumRows(), r.dealt.Load(), 1)))
+}
+
+func (r *reader) Close() error {
+	return errors.Join(closeFeeds(r.feeds), closeFeeds(r.nextFeeds), r.source.Close())
+}

@@ -1,0 +1,57 @@
+package load
+
+import (
+	"copyinto/executor/session"
+	"copyinto/grammar/diag"
+)
+
+// Attempt is a stretch of a session whose loads rest on a guess, and may have to be run again. It keeps
+// back what they say until it ends in Keep or Forget. Undoing their work in the database is the caller's part.
+type Attempt struct {
+	session *session.Session
+	tally   session.Tally
+	held    heldMessages
+}
+
+// BeginAttempt starts to keep back the session's messages.
+func BeginAttempt(s *session.Session) *Attempt {
+	a := &Attempt{session: s, tally: s.Tally, held: heldMessages{Output: s.Out}}
+	s.Out = &a.held
+	return a
+}
+
+// Warned reports whether there has been a warning.
+func (a *Attempt) Warned() bool { return a.held.warned }
+
+// Keep shows the messages.
+func (a *Attempt) Keep() {
+	a.session.Out = a.held.Output
+	for _, message := range a.held.messages {
+		message()
+	}
+}
+
+// Forget drops the messages, and all record of the loads.
+func (a *Attempt) Forget() error {
+	s := a.session
+	loads := s.Tally.Loads[len(a.tally.Loads):]
+	s.Out, s.Tally = a.held.Output, a.tally
+	return s.Ledger.Forget(loads)
+}
+
+type heldMessages struct {
+	session.Output
+	messages []func()
+	warned   bool
+}
+
+func (h *heldMessages) hold(message func()) { h.messages = append(h.messages, message) }
+
+func (h *heldMessages) Print(text string)     { h.hold(func() { h.Output.Print(text) }) }
+func (h *heldMessages) Note(text string)      { h.hold(func() { h.Output.Note(text) }) }
+func (h *heldMessages) Error(err *diag.Error) { h.hold(func() { h.Output.Error(err) }) }
+
+func (h *heldMessages) Warn(warning *diag.Error, hazard bool) {
+	h.warned = true
+	h.hold(func() { h.Output.Warn(warning, hazard) })
+}

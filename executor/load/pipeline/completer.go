@@ -1,0 +1,40 @@
+package pipeline
+
+import (
+	"copyinto/planner/plan"
+	"copyinto/planner/plan/fault"
+	"copyinto/planner/value"
+)
+
+// Completer turns rows that come from a query, and not from a file, into rows of the plan's table, by the same steps.
+type Completer struct {
+	frame  frame
+	faults []fault.Fault
+	// Ignored counts the faults that the plan let pass in sound rows.
+	Ignored int64
+}
+
+// NewCompleter compiles a plan whose fields are the columns of a query.
+func NewCompleter(p *plan.Load, table Table) *Completer {
+	return &Completer{frame: frame{program: compile(p, table)}}
+}
+
+// Complete gives the finished row, or its faults. Both last until the next call.
+func (c *Completer) Complete(source []value.Value) ([]value.Value, []fault.Fault) {
+	f := &c.frame
+	f.reset(1)
+	for i := range f.fields {
+		field := &f.fields[i]
+		if f.values[field.slot] = source[i]; source[i].IsNull() {
+			f.setNull(0, field)
+		}
+	}
+	f.run(f.parallel)
+	f.run(f.ordered)
+	if f.rows[0].first != 0 {
+		c.faults = f.appendFaults(c.faults[:0], 0, placeInPlan)
+		return nil, c.faults
+	}
+	c.Ignored += int64(f.rows[0].ignored)
+	return f.values[:len(f.plan.Columns)], nil
+}

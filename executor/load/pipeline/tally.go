@@ -1,0 +1,65 @@
+package pipeline
+
+import "copyinto/planner/plan/fault"
+
+// tally counts hazards as records are handed over, and not as workers meet them,
+// so that a load which stops early counts the same whatever was read ahead.
+type tally struct {
+	sightings [fault.HazardCount]fault.Sighting
+	ignored   int64
+	// counted is how many of the batch's records are in the counts, and note the first of its notes that is not.
+	counted, note int
+	// taken is how many of the batch's records the receiver is known to have taken.
+	taken int
+}
+
+func (t *tally) add(s fault.Sighting) {
+	if seen := &t.sightings[s.Hazard]; seen.Rows > 0 {
+		seen.Rows += s.Rows
+	} else {
+		*seen = s
+	}
+}
+
+// countUpTo counts the batch's records before end. Damage that the statement asks for is no news in a row that is not kept.
+func (r *Run) countUpTo(end int, kept bool) {
+	if r.batch == nil || end <= r.counted {
+		return
+	}
+	if r.counted == 0 && r.records == r.file.Skipped && kept {
+		r.suspectHeader()
+	}
+	notes := r.batch.notes
+	for r.counted = end; r.note < len(notes) && int(notes[r.note].record) < end; r.note++ {
+		switch n := notes[r.note]; {
+		case !kept && !n.hazard.Damages():
+		case n.hazard == ignoredFaults:
+			r.ignored += int64(n.detail)
+		case r.sightings[n.hazard].Rows > 0:
+			r.sightings[n.hazard].Rows++
+		default:
+			r.add(fault.Sighting{Hazard: n.hazard, Rows: 1, File: r.file.index, Line: r.lineOf(int(n.record)), Column: int(n.detail)})
+		}
+	}
+}
+
+// suspectHeader looks at a file's first row.
+func (r *Run) suspectHeader() {
+	if !r.feed.watches(fault.HeaderLoaded) || r.file.reader != nil {
+		return
+	}
+	if _, end := r.batch.bounds(0); looksLikeHeader(r.feed.engine, &r.file.shape, r.batch.data[:end]) {
+		r.add(fault.Sighting{Hazard: fault.HeaderLoaded, Rows: 1, File: r.file.index, Line: r.lineOf(0)})
+	}
+}
+
+// Findings gives the hazards of the records so far, and the number of their faults that were ignored.
+func (r *Run) Findings() (sightings []fault.Sighting, ignored int64) {
+	r.countUpTo(min(r.taken, r.record), true)
+	for _, s := range r.sightings {
+		if s.Rows > 0 {
+			sightings = append(sightings, s)
+		}
+	}
+	return sightings, r.ignored
+}

@@ -1,0 +1,108 @@
+package load
+
+import (
+	"copyinto/executor/load/pipeline"
+	"copyinto/executor/load/wording"
+	"copyinto/grammar/diag"
+	"copyinto/planner/plan"
+	"copyinto/planner/plan/fault"
+)
+
+// refusal is the error of a load that a reject ends, as opposed to one that could not read or write.
+type refusal struct{ error }
+
+func (r refusal) Unwrap() error { return r.error }
+
+// reject keeps a reject and applies the policy to it. It returns a refusal when the load must end.
+func (j *job) reject(r *fault.Reject) error {
+	for i := range r.Faults {
+		// The row may be sound, so no tolerance covers it.
+		if err := r.Faults[i].Err; diag.NotSupported.Is(err) {
+			return err
+		}
+	}
+	if j.plan.Redirect != nil {
+		return j.rejectUnderRedirect(r)
+	}
+	policy := &j.plan.Policy
+	if policy.Inserting {
+		putFirst(r, (*fault.Fault).IsInFile)
+	}
+	if err := j.keep(r); err != nil {
+		return err
+	}
+	boundless := policy.SkipFile || policy.MaxRejects == plan.Unlimited
+	// A record before the data is rejected only when it may have swallowed some.
+	if policy.IsFatal(&r.Faults[0]) || r.Row == 0 && !boundless || policy.Inserting && !r.Faults[0].IsInFile() {
+		return j.abort(r, true)
+	}
+	if j.tolerated++; !boundless && j.tolerated > policy.MaxRejects {
+		j.tolerated--
+		return j.abort(r, false)
+	}
+	if wording.Announces(j.plan) {
+		if message := wording.Tolerated(j.plan, j.outcome().File, r.Clone()); message != nil {
+			j.session.Out.Error(message)
+		}
+	}
+	return nil
+}
+
+func (j *job) rejectUnderRedirect(r *fault.Reject) error {
+	fails := putFirst(r, func(f *fault.Fault) bool { return j.plan.Redirect.Disposition(f) == plan.FailLoad })
+	if err := j.keep(r); err != nil || !fails && r.Row > 0 {
+		return err
+	}
+	return j.abort(r, true)
+}
+
+// putFirst moves the first fault that passes a test to the front, where reports look, and reports whether there is one.
+func putFirst(r *fault.Reject, test func(*fault.Fault) bool) bool {
+	for i := range r.Faults {
+		if test(&r.Faults[i]) {
+			chosen := r.Faults[i]
+			copy(r.Faults[1:], r.Faults[:i])
+			r.Faults[0] = chosen
+			return true
+		}
+	}
+	return false
+}
+
+// keep counts a reject, and adds it to the ledger.
+func (j *job) keep(r *fault.Reject) error {
+	o := j.outcome()
+	o.Parsed++
+	if o.Rejected++; o.First == nil {
+		o.First = r.Clone()
+	}
+	if j.quiet || o.File == nil && j.plan.Redirect == nil {
+		return nil
+	}
+	if err := j.record(); err != nil {
+		return err
+	}
+	return j.recording.Reject(r)
+}
+
+func (j *job) abort(r *fault.Reject, fatal bool) error {
+	r, o := r.Clone(), j.outcome()
+	if j.plan.Policy.ParsingFirst && r.Row == 1 && !isMalformed(r) && j.run != nil && r.Faults[0].Kind < fault.Unique {
+		next, err := j.run.Next(1)
+		if err == nil && next.Kind == pipeline.Rejected && isMalformed(next.Reject) {
+			if err := j.keep(next.Reject); err != nil {
+				return err
+			}
+			r = next.Reject.Clone()
+			o.First = r
+		}
+	}
+	if f := &r.Faults[0]; f.Kind == fault.Check && f.Err == nil {
+		f.Err = wording.CheckViolation(j.plan.Target, f.Constraint, j.plan.Writes())
+	}
+	return refusal{wording.Abort(j.plan, o.File, r, fatal)}
+}
+
+func isMalformed(r *fault.Reject) bool {
+	return r.Faults[0].Kind == fault.ColumnCount || r.Faults[0].Kind == fault.Quoting
+}

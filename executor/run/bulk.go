@@ -1,0 +1,86 @@
+package run
+
+import (
+	"context"
+
+	"copyinto/executor/load"
+	"copyinto/executor/session"
+	"copyinto/grammar"
+	"copyinto/planner/plan"
+	"copyinto/planner/tsql"
+)
+
+// RouteBulk returns the action for a statement of this package, and nil for any other.
+func RouteBulk(stmt grammar.Statement) session.Action {
+	switch stmt := stmt.(type) {
+	case *grammar.BulkInsert, *grammar.FabricCopy:
+		return session.Bind(bulkLoad, stmt)
+	case *grammar.CreateObject:
+		if tsql.IsExternal(stmt.Kind) {
+			return session.Bind(createExternal, stmt)
+		}
+	case *grammar.AlterObject:
+		if tsql.IsExternal(stmt.Kind) {
+			return session.Bind(alterExternal, stmt)
+		}
+	}
+	return nil
+}
+
+func tsqlPlanner(ctx context.Context, s *session.Session) *tsql.Planner {
+	p := &tsql.Planner{Scope: s.Scope, Files: &bulkFiles{ctx, s}, Secrets: s.Credentials, Notice: s.Out.Error}
+	if s.WithoutData {
+		p.Files = unseenFiles{p.Files}
+	}
+	return p
+}
+
+// PlanBulkLoad plans a BULK INSERT or Fabric's COPY INTO without running it. For any other statement it returns nil.
+func PlanBulkLoad(ctx context.Context, s *session.Session, stmt grammar.Statement) (*plan.Load, error) {
+	switch stmt := stmt.(type) {
+	case *grammar.BulkInsert:
+		return tsqlPlanner(ctx, s).BulkInsert(stmt)
+	case *grammar.FabricCopy:
+		return tsqlPlanner(ctx, s).CopyInto(stmt)
+	}
+	return nil, nil
+}
+
+// OpenRowset plans the OPENROWSET that is ref's source. It may read the files, to find their columns.
+func OpenRowset(ctx context.Context, s *session.Session, ref *grammar.TableRef) (*plan.Relation, error) {
+	return tsqlPlanner(ctx, s).OpenRowset(ref)
+}
+
+func bulkLoad(ctx context.Context, s *session.Session, stmt grammar.Statement) (*session.Result, error) {
+	p, err := PlanBulkLoad(ctx, s, stmt)
+	if err != nil {
+		// The loader counts its own failures. A handler that swallows this one hides a failed load all the same.
+		s.Tally.FailedLoads++
+		return nil, err
+	}
+	result, err := loadIntoNewOrOld(ctx, s, p)
+	if err != nil {
+		return nil, err
+	}
+	if err := (&bulkFiles{ctx, s}).explainUnread(p, result); err != nil {
+		s.Tally.FailedLoads++
+		return nil, err
+	}
+	return &session.Result{Affected: result.Loaded, Counted: true}, nil
+}
+
+// loadIntoNewOrOld first makes a target that does not exist yet, and keeps it only if the load succeeds.
+func loadIntoNewOrOld(ctx context.Context, s *session.Session, p *plan.Load) (result *load.Result, err error) {
+	if p.Target.ID != 0 {
+		return load.Run(ctx, s, p)
+	}
+	err = s.DB.Atomic(func() error {
+		p.Target.Created = s.Scope.Now
+		if err := s.DB.CreateTable(p.Target); err != nil {
+			return err
+		}
+		result, err = load.Run(ctx, s, p)
+		return err
+	})
+	return result, err
+}

@@ -1,0 +1,200 @@
+package run
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"copyinto/executor/session"
+	"copyinto/executor/sqlite/sink"
+	"copyinto/planner/dml"
+	"copyinto/planner/expr"
+	"copyinto/planner/value"
+	"copyinto/planner/value/rows"
+)
+
+// change is a Change whose rows have been picked.
+type change struct {
+	*writer
+	*dml.Change
+	picked picks
+	// repeated counts the table's rows that were picked more than once.
+	repeated int64
+	done     map[dml.Verb]int64
+}
+
+// picks are the rows of a Change's selection, with no row of the table among them twice.
+type picks interface {
+	// rowsOf reads those of one action. With before, each is followed by the table's row as it stands.
+	rowsOf(action int, before bool) (rows.Cursor, error)
+	// delete is the step that removes the rows of every action that deletes.
+	delete() (int64, error)
+	// assignment reads a source of ids and new values to its end, and returns what stores them in these columns.
+	assignment(source *rows.Source, ordinals []int) (step, error)
+	release() error
+}
+
+// step writes to the table, and counts the rows. It may be undone and run again.
+type step func() (int64, error)
+
+func (w *writer) change(p *dml.Change) (_ *session.Result, err error) {
+	c := &change{writer: w, Change: p, done: map[dml.Verb]int64{}}
+	for _, verb := range []dml.Verb{dml.Updating, dml.Deleting} {
+		if !c.does(verb) || w.Changing == nil {
+			continue
+		}
+		if err := w.Changing(p.Table, string(verb), c.updatedColumns()); err != nil {
+			return nil, err
+		}
+	}
+	if c.picked, err = c.pick(); err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, c.picked.release()) }()
+	if err := c.modify(); err != nil {
+		return nil, err
+	}
+	return c.reply()
+}
+
+var countNames = map[dml.Verb]string{
+	dml.Inserting: "number of rows inserted", dml.Updating: "number of rows updated", dml.Deleting: "number of rows deleted",
+}
+
+func (c *change) reply() (*session.Result, error) {
+	var counts []session.RowCount
+	var total int64
+	for _, verb := range []dml.Verb{dml.Inserting, dml.Updating, dml.Deleting} {
+		if c.does(verb) {
+			counts, total = append(counts, session.RowCount{Name: countNames[verb], Rows: c.done[verb]}), total+c.done[verb]
+		}
+	}
+	if c.Verb == dml.Updating {
+		counts = append(counts, session.RowCount{Name: "number of multi-joined rows updated", Rows: c.repeated})
+	}
+	return c.writer.reply(total, c.Actions[0].Output, counts...)
+}
+
+func (c *change) does(verb dml.Verb) bool {
+	return slices.ContainsFunc(c.Actions, func(a dml.Action) bool { return a.Verb == verb })
+}
+
+func (c *change) updatedColumns() (ordinals []int) {
+	for _, action := range c.Actions {
+		for ordinal, e := range action.Values {
+			if e != nil {
+				ordinals = append(ordinals, ordinal)
+			}
+		}
+	}
+	return ordinals
+}
+
+// modify deletes, updates and inserts, as one change to the table, so that its keys are judged by the outcome.
+func (c *change) modify() error {
+	var updates []step
+	for i, action := range c.Actions {
+		switch {
+		case action.Verb == dml.Updating:
+			update, err := c.prepareUpdate(i)
+			if err != nil {
+				return err
+			}
+			updates = append(updates, update)
+		case action.Verb == dml.Deleting && action.Output != nil:
+			if err := c.reportDeleted(i); err != nil {
+				return err
+			}
+		}
+	}
+	if updates == nil && !c.does(dml.Deleting) {
+		return c.insertAll()
+	}
+	write := func() (err error) {
+		if clear(c.done); c.does(dml.Deleting) {
+			c.done[dml.Deleting], err = c.picked.delete()
+		}
+		for i := 0; i < len(updates) && err == nil; i++ {
+			var n int64
+			n, err = updates[i]()
+			c.done[dml.Updating] += n
+		}
+		return err
+	}
+	return sink.Modify(c.ctx, c.DB, c.Table, sink.Change{Verb: string(c.Verb), Write: write, Insert: c.insertAll, Judge: c.judgeOfChild})
+}
+
+func (c *change) insertAll() error {
+	for i := range c.Actions {
+		if err := c.insertRows(i); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// beforeColumns lists the table's columns, under an alias, for a SELECT.
+func (c *change) beforeColumns(alias string) string {
+	columns := make([]string, len(c.Table.Columns))
+	for i, column := range c.Table.Columns {
+		if columns[i] = "NULL"; column.Storage != "" {
+			columns[i] = column.SQL(alias)
+		}
+	}
+	return strings.Join(columns, ", ")
+}
+
+func (c *change) reportDeleted(action int) error {
+	cursor, err := c.picked.rowsOf(action, true)
+	if err != nil {
+		return err
+	}
+	report, width := c.reporter(c.Actions[action].Output), len(c.Selection.Columns)
+	return rows.Each(cursor, func(row []value.Value) error { return report(row[width:], row[width:], row[:width]) })
+}
+
+func (c *change) insertRows(action int) error {
+	a := &c.Actions[action]
+	if a.Verb != dml.Inserting {
+		return nil
+	}
+	cursor, err := c.picked.rowsOf(action, false)
+	if err != nil {
+		return err
+	}
+	var inserted func([]value.Value) error
+	if a.Output != nil {
+		selected, err := rows.Collect(cursor)
+		if err != nil {
+			return err
+		}
+		report := c.reporter(a.Output)
+		cursor, inserted = rows.Slice(selected), func(after []value.Value) error {
+			row := selected[0]
+			selected = selected[1:]
+			return report(after, after, row)
+		}
+	}
+	a.Load.Target = c.Scope.Catalog.Tables[c.Table.ID] // an update may have changed its description
+	n, err := c.load(a.Load, cursor, inserted)
+	c.done[dml.Inserting] += n
+	return err
+}
+
+// reporter returns the function that adds a changed row to the statement's output.
+func (w *writer) reporter(output *dml.Output) func(before, after, selected []value.Value) error {
+	funcs := make([]expr.Func, len(output.Values))
+	for i, e := range output.Values {
+		funcs[i] = expr.Compile(e)
+	}
+	return func(before, after, selected []value.Value) (err error) {
+		slots, row := slices.Concat(before, after, selected), make([]value.Value, len(funcs))
+		for i, f := range funcs {
+			if row[i], err = f(slots); err != nil {
+				return err
+			}
+		}
+		w.output = append(w.output, rows.Clone(row))
+		return nil
+	}
+}

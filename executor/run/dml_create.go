@@ -1,0 +1,63 @@
+package run
+
+import (
+	"context"
+
+	"copyinto/executor/session"
+	"copyinto/grammar"
+	"copyinto/planner/catalog"
+	"copyinto/planner/ddl"
+	"copyinto/planner/dml"
+	"copyinto/planner/query"
+)
+
+// CreateUnfilled is the action that makes a table from a query's columns, and leaves it empty.
+// It is nil for a statement that makes no table from a query.
+func CreateUnfilled(stmt grammar.Statement) session.Action { return createAs(stmt, false) }
+
+// creationOf gives SELECT INTO as the CREATE TABLE AS that it amounts to, and nil for a statement that is neither.
+func creationOf(stmt grammar.Statement) (create *grammar.CreateTable, into bool) {
+	switch stmt := stmt.(type) {
+	case *grammar.CreateTable:
+		if stmt.Query != nil {
+			return stmt, false
+		}
+	case *grammar.Query:
+		if name := query.Into(stmt); name != nil {
+			return &grammar.CreateTable{Creation: grammar.Creation{Kind: "TABLE", Name: name}, Query: stmt}, true
+		}
+	}
+	return nil, false
+}
+
+func createAs(written grammar.Statement, filled bool) session.Action {
+	stmt, into := creationOf(written)
+	if stmt == nil {
+		return nil
+	}
+	return func(ctx context.Context, s *session.Session) (*session.Result, error) {
+		source, err := CompileQuery(ctx, s, stmt.Query)
+		if err != nil {
+			return nil, err
+		}
+		w := &writer{Session: s, ctx: ctx}
+		var n int64
+		result, err := CreateTableAs(ctx, s, stmt, source.Describe(), func(t *catalog.Table) error {
+			if inheriting := ddl.Inherit(t, source.Columns, into); inheriting != nil {
+				if err := s.DB.PutTable(inheriting); err != nil {
+					return err
+				}
+				t = inheriting
+			}
+			p, err := dml.Fill(s.Scope, t, source, stmt.Redirect)
+			if err == nil && filled {
+				n, err = w.insert(p)
+			}
+			return err
+		})
+		if err != nil || result != nil {
+			return result, err
+		}
+		return w.reply(n, nil)
+	}
+}

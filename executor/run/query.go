@@ -1,0 +1,105 @@
+package run
+
+import (
+	"context"
+
+	"copyinto/executor/session"
+	"copyinto/grammar"
+	"copyinto/grammar/diag"
+	"copyinto/planner/expr"
+	"copyinto/planner/query"
+	"copyinto/planner/scope"
+	"copyinto/planner/value"
+	"copyinto/planner/value/rows"
+)
+
+// RouteQuery returns the action of a query that creates no table, and nil for any other statement.
+func RouteQuery(stmt grammar.Statement) session.Action {
+	q, ok := stmt.(*grammar.Query)
+	if !ok || query.Into(q) != nil {
+		return nil
+	}
+	return func(ctx context.Context, s *session.Session) (*session.Result, error) {
+		columns, cursor, err := OpenQuery(ctx, s, q)
+		if err != nil {
+			return nil, err
+		}
+		return &session.Result{Columns: columns, Rows: cursor}, nil
+	}
+}
+
+// CompileQuery plans a query.
+func CompileQuery(ctx context.Context, s *session.Session, q *grammar.Query) (*query.Plan, error) {
+	return query.Compile(s.Scope, Relations(ctx, s), q)
+}
+
+// OpenQuery starts a query. The caller closes the cursor.
+func OpenQuery(ctx context.Context, s *session.Session, q *grammar.Query) ([]rows.Column, rows.Cursor, error) {
+	p, err := CompileQuery(ctx, s, q)
+	if err != nil {
+		return nil, nil, err
+	}
+	if p.AdvancesSequence {
+		cursor, err := startPlan(ctx, s, p)
+		return p.Describe(), cursor, err
+	}
+	if p.Projection != nil { // SQLite would only hand the values back
+		cursor, err := project(s, p.Inputs[0], p.Projection).Open(ctx)
+		return p.Describe(), cursor, err
+	}
+	c := newQueryCursor(s, p)
+	if readsOnce(q, p) {
+		c.useSmallCache()
+	}
+	cursor, err := c.open(ctx, s, p)
+	return p.Describe(), cursor, err
+}
+
+// DescribeQuery gives a query's columns without running it.
+func DescribeQuery(ctx context.Context, s *session.Session, q *grammar.Query) ([]rows.Column, error) {
+	p, err := CompileQuery(ctx, s, q)
+	if err != nil {
+		return nil, err
+	}
+	return p.Describe(), nil
+}
+
+// Eval evaluates an expression, which may have subqueries.
+func Eval(ctx context.Context, s *session.Session, e grammar.Expr) (scope.Datum, error) {
+	return evaluate(ctx, s, e, false)
+}
+
+// Test evaluates a condition. One that is unknown does not hold.
+func Test(ctx context.Context, s *session.Session, e grammar.Expr) (bool, error) {
+	d, err := evaluate(ctx, s, e, true)
+	return d.Value.IsTrue(), err
+}
+
+func evaluate(ctx context.Context, s *session.Session, e grammar.Expr, test bool) (scope.Datum, error) {
+	bound, p, err := query.Expression(s.Scope, Relations(ctx, s), e, test)
+	if err != nil {
+		return scope.Datum{}, err
+	}
+	var v value.Value
+	if p == nil {
+		v, err = expr.Eval(bound)
+	} else {
+		err = eachRow(ctx, s, p, func(row []value.Value) error {
+			v = row[0]
+			return nil
+		})
+	}
+	if err != nil {
+		return scope.Datum{}, diag.From(err).At(e.Span())
+	}
+	return scope.Datum{Type: bound.Type(), Value: v}, nil
+}
+
+// eachRow runs a plan and visits its rows.
+func eachRow(ctx context.Context, s *session.Session, p *query.Plan, visit func(row []value.Value) error) error {
+	cursor, err := startPlan(ctx, s, p)
+	if err != nil {
+		return err
+	}
+	return rows.Each(cursor, visit)
+}

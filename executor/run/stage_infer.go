@@ -1,0 +1,274 @@
+package run
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"copyinto/executor/files"
+	"copyinto/executor/format"
+	"copyinto/executor/history"
+	"copyinto/executor/load"
+	"copyinto/executor/load/wording"
+	"copyinto/executor/session"
+	"copyinto/grammar"
+	"copyinto/grammar/diag"
+	"copyinto/grammar/dialect"
+	"copyinto/planner/expr"
+	"copyinto/planner/plan"
+	"copyinto/planner/plan/fault"
+	"copyinto/planner/snowflake"
+	"copyinto/planner/value"
+	"copyinto/planner/value/infer"
+	"copyinto/planner/value/rows"
+	"copyinto/planner/value/types"
+	"copyinto/planner/value/variant"
+)
+
+var errRepeatedHeader = &diag.Kind{
+	Text:      "the header of {2} names {1} twice",
+	Snowflake: diag.Snowflake{Text: "Error with CSV header: duplicated column names \"{1}\" is not allowed in the header\n  File '{2}'"},
+}
+
+var errHeaderWidth = &diag.Kind{
+	Text:      "the header of {3} has {1} fields, and line {4} has {2}",
+	Snowflake: diag.Snowflake{Text: "Error with CSV header: header defined {1} columns while data contains {2} columns.\n  File '{3}', line {4}"},
+}
+
+var tableFunctions = dialect.Table[map[string]func(*session.Session, session.Request) (*rows.Source, error)]{
+	dialect.Snowflake: {"INFER_SCHEMA": inferSchema, "DIRECTORY": directory},
+}
+
+// StageRelation resolves the table functions over a stage. It returns nil for any other name.
+func StageRelation(_ context.Context, s *session.Session, r session.Request) (*rows.Source, error) {
+	if function := tableFunctions[s.Scope.Settings.Dialect][r.Name[len(r.Name)-1]]; r.Call && function != nil {
+		return function(s, r)
+	}
+	return nil, nil
+}
+
+func directory(*session.Session, session.Request) (*rows.Source, error) {
+	return nil, diag.NotSupported.New("a directory table").WithHint("run LIST, then query TABLE(RESULT_SCAN(LAST_QUERY_ID()))")
+}
+
+func inferSchema(s *session.Session, r session.Request) (*rows.Source, error) {
+	args, err := history.Bind(r, "LOCATION FILE_FORMAT FILES? IGNORE_CASE? MAX_FILE_COUNT? MAX_RECORDS_PER_FILE? KIND?")
+	if err != nil {
+		return nil, err
+	}
+	load, planErr := snowflakePlanner(s).Files(args.Text("LOCATION"), args.Text("FILE_FORMAT"))
+	mostFiles, filesErr := args.Count("MAX_FILE_COUNT")
+	mostRecords, recordsErr := args.Count("MAX_RECORDS_PER_FILE")
+	if err := cmp.Or(planErr, filesErr, recordsErr); err != nil {
+		return nil, err
+	}
+	load.Input.Files, load.Limit = fileNames(args["FILES"]), mostRecords
+	columns := snowflake.Columns("COLUMN_NAME TYPE NULLABLE:boolean EXPRESSION FILENAMES ORDER_ID:number")
+	return &rows.Source{Columns: columns, Open: func(ctx context.Context) (rows.Cursor, error) {
+		i := &inference{session: s, load: load, upperCase: args["IGNORE_CASE"].Value.IsTrue(), byName: map[string]*inferred{}}
+		err := i.run(ctx, mostFiles)
+		return rows.Slice(i.rows()), err
+	}}, nil
+}
+
+// fileNames reads FILES, which is one name or an array of them.
+func fileNames(arg session.Argument) []string {
+	if arg.Value.IsNull() {
+		return nil
+	}
+	if arg.Type.Kind != value.Array {
+		return []string{arg.Value.Text()}
+	}
+	var names []string
+	for _, element := range variant.Elements(arg.Value.Text()) {
+		if variant.KindOf(element) == variant.String {
+			element = variant.Unquote(element)
+		}
+		names = append(names, element)
+	}
+	return names
+}
+
+// inference gathers the columns of several files, in order of first appearance.
+type inference struct {
+	session   *session.Session
+	load      *plan.Load
+	upperCase bool
+	columns   []*inferred
+	byName    map[string]*inferred
+	fileCount int
+}
+
+type inferred struct {
+	name string
+	// position is a delimited column's field in the first file that has it, and texts what it has held.
+	position int
+	texts    *infer.Column
+	declared value.Type
+	nullable bool
+	files    []string
+}
+
+func (i *inference) run(ctx context.Context, mostFiles int64) error {
+	listing, err := i.session.Files.List(ctx, i.load.Input)
+	if err != nil {
+		return err
+	}
+	if len(listing.Missing) > 0 {
+		return wording.Missing(i.load, listing.Missing[0])
+	}
+	found := listing.Files
+	if mostFiles > 0 && int64(len(found)) > mostFiles {
+		found = found[:mostFiles]
+	}
+	observe := i.observeDelimited
+	if i.load.Format.Type.HasDocuments() {
+		observe = i.observeDocuments
+	}
+	i.fileCount = len(found)
+	for _, file := range found {
+		if err := observe(ctx, file); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// column finds or adds a column, and notes that the file has it.
+func (i *inference) column(name string, file *files.File) *inferred {
+	if i.upperCase {
+		name = strings.ToUpper(name)
+	}
+	c := i.byName[name]
+	if c == nil {
+		c = &inferred{name: name}
+		i.columns, i.byName[name] = append(i.columns, c), c
+	}
+	if n := len(c.files); n == 0 || c.files[n-1] != file.Name {
+		c.files = append(c.files, file.Name)
+	}
+	return c
+}
+
+// declare widens a column to hold another file's type too.
+func (c *inferred) declare(t value.Type, nullable bool) {
+	if c.declared.Kind != value.Unknown {
+		t = infer.Common(dialect.Snowflake, c.declared, t)
+	}
+	c.declared, c.nullable = t, c.nullable || nullable
+}
+
+func (i *inference) observeDocuments(ctx context.Context, file *files.File) error {
+	schema := format.Of(i.load.Format.Type).NewSchema(i.load)
+	_, err := schema.Observe(ctx, file, i.load.Limit)
+	for _, h := range schema.Headings() {
+		i.column(h.Name, file).declare(h.Type, h.Nullable)
+	}
+	return err
+}
+
+func (i *inference) observeDelimited(ctx context.Context, file *files.File) error {
+	sample := *i.load
+	sample.Input = only(sample.Input.Locations[0], file)
+	names, err := i.fieldNames(ctx, sample)
+	if err != nil {
+		return err
+	}
+	text := types.Of(dialect.Snowflake).Text
+	var columns []*inferred
+	seen := map[*inferred]bool{}
+	for n, name := range names {
+		c := i.column(name, file)
+		if seen[c] {
+			return errRepeatedHeader.New(name, file.Name)
+		}
+		if c.texts == nil {
+			c.position, c.nullable, c.texts = n+1, true, infer.New(sample.Settings, sample.Rules)
+		}
+		columns, seen[c] = append(columns, c), true
+		sample.Fields = append(sample.Fields, plan.Field{Position: n + 1, Type: text})
+		sample.Columns = append(sample.Columns, plan.Column{Name: name, Type: text, Value: &expr.Slot{T: text, Index: n}})
+	}
+	result, err := load.Sample(ctx, i.session, &sample, func(row []value.Value) error {
+		for n, v := range row {
+			if !v.IsNull() {
+				columns[n].texts.Observe(v.Text())
+			}
+		}
+		return nil
+	})
+	if err != nil || len(result.Files) == 0 {
+		return err
+	}
+	if first := result.Files[0].First; first != nil && first.Faults[0].Kind == fault.ColumnCount {
+		return errHeaderWidth.New(strconv.Itoa(len(names)), strconv.Itoa(first.Fields), file.Name, strconv.FormatInt(first.Line, 10)).
+			WithHint("name the quotes with FIELD_OPTIONALLY_ENCLOSED_BY, or add ERROR_ON_COLUMN_COUNT_MISMATCH = FALSE")
+	}
+	return nil
+}
+
+// only narrows a location to one of its files.
+func only(from plan.Location, file *files.File) plan.Input {
+	if from.Match, from.Path = plan.MatchExact, file.Path; from.Stage == "" {
+		_, signature := plan.SplitQuery(from.URL)
+		from.URL, from.Path = file.URL+signature, ""
+	}
+	return plan.Input{Locations: []plan.Location{from}}
+}
+
+// fieldNames reads a file's first record, which has the names or else shows how many to make up.
+func (i *inference) fieldNames(ctx context.Context, sample plan.Load) ([]string, error) {
+	named := sample.Format.Delimited.Header
+	sample.Format.Delimited.Header, sample.Limit = true, 1
+	result, err := load.Sample(ctx, i.session, &sample, func([]value.Value) error { return nil })
+	if err != nil || len(result.Files) == 0 {
+		return nil, err
+	}
+	names := result.Files[0].Header
+	for n := range names {
+		if !named {
+			names[n] = "c" + strconv.Itoa(n+1)
+		}
+	}
+	return names, nil
+}
+
+func (i *inference) rows() [][]value.Value {
+	data := make([][]value.Value, len(i.columns))
+	for n, c := range i.columns {
+		t, path := c.declared, "$1:"+pathKey(c.name)
+		if c.texts != nil {
+			t, path = c.texts.Type(), "$"+strconv.Itoa(c.position)
+		} else if i.upperCase {
+			path = "GET_IGNORE_CASE($1, " + grammar.Quote(dialect.Snowflake, c.name) + ")"
+		}
+		name := inferredTypeName(t)
+		data[n] = []value.Value{
+			value.OfText(c.name), value.OfText(name), value.OfBool(c.nullable || len(c.files) < i.fileCount),
+			value.OfText(path + "::" + name), value.OfText(strings.Join(c.files, ", ")), value.OfInt(int64(n)),
+		}
+	}
+	return data
+}
+
+func pathKey(name string) string {
+	if upper := strings.ToUpper(name); grammar.QuoteName(dialect.Snowflake, upper) == upper {
+		return name
+	}
+	return grammar.QuoteName(dialect.Snowflake, name)
+}
+
+// inferredTypeName spells a type as INFER_SCHEMA does.
+func inferredTypeName(t value.Type) string {
+	switch t.Kind {
+	case value.Decimal:
+		return fmt.Sprintf("NUMBER(%d, %d)", t.Precision, t.Scale)
+	case value.Float:
+		return "REAL"
+	case value.Text, value.Unknown:
+		return "TEXT"
+	}
+	return t.Name
+}

@@ -1,0 +1,108 @@
+package run
+
+import (
+	"context"
+	"errors"
+
+	"copyinto/executor/session"
+	"copyinto/grammar"
+	"copyinto/grammar/diag"
+	"copyinto/planner/catalog"
+	"copyinto/planner/ddl"
+	"copyinto/planner/plan"
+	"copyinto/planner/snowflake"
+)
+
+func create(ctx context.Context, s *session.Session, stmt *grammar.CreateObject) (*session.Result, error) {
+	base := catalog.Object{Kind: catalog.Kind(stmt.Kind)}
+	var inherited map[string]string
+	if stmt.Clone != nil {
+		original, err := ddl.FindObject(s.Scope, catalog.Kind(stmt.Kind), stmt.Clone)
+		if err != nil {
+			return nil, err
+		}
+		base.SQL, base.Details, base.Comment, inherited = original.SQL, original.Details, original.Comment, s.Credentials[original.ID]
+	}
+	old, _ := ddl.FindObject(s.Scope, catalog.Kind(stmt.Kind), stmt.Name) // its absence is the usual case, and a bad name fails below
+	if stmt.OrAlter && old != nil {
+		base = *old
+		base.SQL, base.Details, base.Comment = "", nil, ""
+	}
+	defined, err := snowflakePlanner(s).Define(base, stmt.Options)
+	if err != nil {
+		return nil, err
+	}
+	if defined.Credentials == nil {
+		defined.Credentials = inherited
+	}
+	if defined.ID != 0 {
+		return replace(s, defined)
+	}
+	result, err := CreateObject(ctx, s, &stmt.Creation, defined.Object)
+	if err == nil {
+		keepCredentials(s, defined)
+	}
+	return result, err
+}
+
+// replace stores a changed object under its old ID, so that a stage keeps its files.
+func replace(s *session.Session, changed snowflake.Object) (*session.Result, error) {
+	if err := Define(s, func() error { return s.DB.PutObject(changed.Object) }); err != nil {
+		return nil, err
+	}
+	keepCredentials(s, changed)
+	return s.Status(session.Executed), nil
+}
+
+func keepCredentials(s *session.Session, o snowflake.Object) {
+	if o.Credentials != nil && o.ID != 0 {
+		s.Credentials[o.ID] = o.Credentials
+	}
+}
+
+func alter(ctx context.Context, s *session.Session, stmt *grammar.AlterObject) (*session.Result, error) {
+	object, err := ddl.FindObject(s.Scope, catalog.Kind(stmt.Kind), stmt.Name)
+	switch {
+	case err != nil && stmt.IfExists:
+		return s.Status(session.Executed), nil
+	case err != nil:
+		return nil, err
+	case stmt.Action == "REFRESH" && object.Kind == catalog.Pipe:
+		return refresh(ctx, s, object, stmt.Options)
+	case stmt.Action == "REFRESH" && object.Kind == catalog.Stage:
+		// Every statement lists the files afresh, so there is nothing to bring up to date.
+		return session.Table(snowflake.Columns("file status description")), nil
+	case stmt.Action == "UNSET" && len(stmt.Options) == 1 && stmt.Options[0].Name == "COMMENT":
+		changed := *object
+		changed.Comment = ""
+		return replace(s, snowflake.Object{Object: &changed})
+	case stmt.Action != "SET":
+		return nil, diag.NotSupported.New("ALTER " + string(stmt.Kind) + " ... " + stmt.Action)
+	}
+	var changed snowflake.Object
+	if object.Kind == catalog.Pipe {
+		changed.Object, err = snowflakePlanner(s).AlterPipe(*object, stmt.Options)
+	} else {
+		changed, err = snowflakePlanner(s).Define(*object, stmt.Options)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return replace(s, changed)
+}
+
+// DropTemporaryStages deletes the files of the session's temporary stages, and of its temporary tables' stages.
+func DropTemporaryStages(ctx context.Context, s *session.Session) error {
+	var err error
+	for id, o := range s.DB.Catalog.Objects {
+		if o.Temporary && o.Kind == catalog.Stage {
+			err = errors.Join(err, s.Files.RemoveFolder(ctx, plan.StageFolder(id)))
+		}
+	}
+	for id, t := range s.DB.Catalog.Tables {
+		if t.Temporary {
+			err = errors.Join(err, s.Files.RemoveFolder(ctx, plan.StageFolder(id)))
+		}
+	}
+	return err
+}

@@ -1,0 +1,104 @@
+package run
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"strings"
+
+	"copyinto/executor/files"
+	"copyinto/executor/files/codec"
+	"copyinto/executor/format"
+	"copyinto/executor/load"
+	"copyinto/executor/session"
+	"copyinto/grammar"
+	"copyinto/grammar/diag"
+	"copyinto/planner/plan"
+	"copyinto/planner/snowflake"
+	"copyinto/planner/value"
+)
+
+var errNoLocalFile = &diag.Kind{
+	Text:      "no local file matches '{1}'",
+	Snowflake: diag.Snowflake{Code: 253006, State: "n/a", Text: "File doesn't exist: ['{1}']"},
+}
+
+type uploader struct {
+	*snowflake.Put
+	session *session.Session
+	written []*files.File
+}
+
+func put(ctx context.Context, s *session.Session, stmt *grammar.Put) (*session.Result, error) {
+	p, err := snowflakePlanner(s).Put(stmt)
+	if err != nil {
+		return nil, err
+	}
+	listing, err := s.Files.List(ctx, plan.Input{Locations: []plan.Location{{URL: p.From, Match: plan.MatchGlob}}})
+	if err != nil {
+		return nil, err
+	}
+	if len(listing.Files) == 0 {
+		return nil, errNoLocalFile.New(strings.TrimPrefix(p.From, "file://")).At(stmt.From.Span()).WithHint(listing.Hint)
+	}
+	if err := checkFlattened(listing.Files); err != nil {
+		return nil, err
+	}
+	u := &uploader{Put: p, session: s}
+	const columns = "source target source_size:number target_size:number source_compression target_compression status message"
+	result, err := eachFile(ctx, listing.Files, columns, func(file *files.File) ([]value.Value, error) { return u.upload(ctx, file) })
+	return result, cmp.Or(err, restage(ctx, s, p.To, u.written))
+}
+
+func (u *uploader) upload(ctx context.Context, file *files.File) ([]value.Value, error) {
+	source, err := file.Open(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer source.Close()
+	content := bufio.NewReader(source)
+	from := u.SourceCompression
+	if from == "AUTO_DETECT" {
+		head, _ := content.Peek(codec.HeadSize) // a short file has a short head, and a failed read fails again below
+		from = compressionOf(head, file.Base())
+	}
+	to, added := from, codec.None
+	if u.AutoCompress && from == codec.None {
+		to, added = codec.Gzip, codec.Gzip
+	}
+	name, target := file.Base()+codec.Extension(added), u.To.Location
+	target.Path += name
+	status, size := "SKIPPED", int64(0)
+	switch _, err := u.session.Files.Find(ctx, target); {
+	case err == nil && !u.Overwrite:
+		u.session.Out.Note(name + " is already staged, and stays as it was; OVERWRITE = TRUE would replace it")
+	case err != nil && !files.NotFound.Is(err):
+		return nil, err
+	default:
+		written, err := writeFile(ctx, u.session, target, content, added, u.Overwrite)
+		if err != nil {
+			return nil, err
+		}
+		status, size, u.written = "UPLOADED", written.Size, append(u.written, written)
+	}
+	return []value.Value{
+		value.OfText(file.Base()), value.OfText(name), value.OfInt(file.Size), value.OfInt(size),
+		value.OfText(from), value.OfText(to), value.OfText(status), value.OfText(""),
+	}, nil
+}
+
+// compressionOf counts Parquet as compressed, as PUT does.
+func compressionOf(head []byte, name string) string {
+	if format, isBinary := format.OfSignature(head); isBinary {
+		return string(format.Type)
+	}
+	return codec.OfFile(name, head)
+}
+
+// restage tells the load metadata of files that a statement wrote.
+func restage(ctx context.Context, s *session.Session, to snowflake.Place, written []*files.File) error {
+	if !to.EncryptsAfresh() {
+		return nil
+	}
+	return load.Restage(ctx, s.DB, to.Location, written)
+}

@@ -1,0 +1,304 @@
+package run
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"copyinto/executor/files"
+	"copyinto/executor/files/codec"
+	"copyinto/executor/format/jsonfile"
+	"copyinto/executor/format/parquetfile"
+	"copyinto/executor/session"
+	"copyinto/grammar"
+	"copyinto/grammar/diag"
+	"copyinto/planner/plan"
+	"copyinto/planner/snowflake"
+	"copyinto/planner/value"
+	"copyinto/planner/value/rows"
+)
+
+var (
+	errOccupied = &diag.Kind{
+		Text:      "{1} already holds {2}",
+		Snowflake: diag.Snowflake{Text: "Files already existing at the unload destination: {1}. Use overwrite option to force unloading."},
+	}
+	errZonedParquet = &diag.Kind{
+		Text: "column {2} is a {1}, whose zone Parquet cannot hold",
+		Snowflake: diag.Snowflake{Code: 100171, State: "22000",
+			Text: "Error encountered when unloading to PARQUET: TIMESTAMP_TZ and LTZ types are not supported for unloading to Parquet. value get: {1}"},
+	}
+	errTooLarge = &diag.Kind{
+		Text:      "the rows take more than MAX_FILE_SIZE, {1} bytes, and SINGLE = TRUE allows only one file",
+		Snowflake: diag.Snowflake{Code: 100083, State: "22000", Text: "Max file size ({1}) exceeded for unload single file mode."},
+	}
+	warnTooLarge = diag.HazardKind("{1} holds {2} bytes, more than MAX_FILE_SIZE, " +
+		"which Snowflake refuses under SINGLE = TRUE")
+)
+
+const largerHint = "raise MAX_FILE_SIZE, up to 5368709120"
+
+// rowWriter encodes the rows of one file.
+type rowWriter interface {
+	Write(row []value.Value) error
+	Close() error
+}
+
+// unloader writes rows to one file after another.
+type unloader struct {
+	*snowflake.Unload
+	ctx     context.Context
+	session *session.Session
+	columns []rows.Column
+	encoder *delimitedEncoder
+
+	// The file being written; out is nil between files.
+	out    *outFile
+	buffer *bufio.Writer
+	writer rowWriter
+	folder value.Value
+	rows   int64
+
+	done []unloaded
+	// warnings wait for the end, because the query, which may warn too, runs on another goroutine.
+	warnings []*diag.Error
+}
+
+func (u *unloader) warn(warning *diag.Error) { u.warnings = append(u.warnings, warning) }
+
+type unloaded struct {
+	file        *files.File
+	rows, taken int64
+}
+
+func unload(ctx context.Context, s *session.Session, stmt *grammar.Unload) (*session.Result, error) {
+	p, err := snowflakePlanner(s).Unload(stmt)
+	if err != nil {
+		return nil, err
+	}
+	u := &unloader{Unload: p, ctx: ctx, session: s, buffer: bufio.NewWriterSize(nil, 64<<10)}
+	if !p.ReturnRows {
+		if err := u.checkTarget(); err != nil {
+			return nil, err
+		}
+	}
+	columns, cursor, err := OpenQuery(ctx, s, p.Query)
+	if err != nil || p.ReturnRows {
+		return &session.Result{Columns: columns, Rows: cursor}, err
+	}
+	err = u.run(columns, cursor)
+	written := make([]*files.File, len(u.done))
+	for i, d := range u.done {
+		written[i] = d.file
+	}
+	if err := cmp.Or(err, cursor.Close(), restage(ctx, s, p.To, written)); err != nil {
+		return nil, u.noteLeftovers(err)
+	}
+	for _, warning := range u.warnings {
+		s.Scope.Warn(warning)
+	}
+	return u.result(), nil
+}
+
+// noteLeftovers tells of the files that a failed unload has finished. They stay, as they do in Snowflake.
+func (u *unloader) noteLeftovers(err error) error {
+	if len(u.done) == 0 {
+		return err
+	}
+	failure := diag.From(err)
+	failure.Notes = append(failure.Notes, "the files up to "+u.done[len(u.done)-1].file.Base()+" were written, and hold only some of the rows; remove them before another try")
+	return failure
+}
+
+// stem is how the path of each file starts, and with SINGLE its whole path.
+func (u *unloader) stem(folder string) string {
+	path := u.To.Path
+	if folder != "" && path != "" && !strings.HasSuffix(path, "/") {
+		path += "/"
+	}
+	if path += folder; path == "" || strings.HasSuffix(path, "/") {
+		path += "data"
+	}
+	if u.IncludeQueryID {
+		path += "_" + u.session.QueryID
+	}
+	if u.Single {
+		return path
+	}
+	return path + "_0_0_"
+}
+
+// checkTarget refuses, before any row is read, an unload that could not finish.
+func (u *unloader) checkTarget() error {
+	files, target := u.session.Files, u.To.Location
+	if target.Path = u.stem(""); u.Single {
+		target.Match = plan.MatchExact
+	}
+	if err := files.CheckWrite(target); err != nil {
+		return err
+	}
+	listing, err := files.List(u.ctx, plan.Input{Locations: []plan.Location{target}})
+	if err != nil {
+		return err
+	}
+	for _, file := range listing.Files {
+		if !u.Overwrite {
+			return errOccupied.New(u.To.Written, file.Base()).WithHint("add OVERWRITE = TRUE")
+		}
+		if err := files.CheckRemove(file); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (u *unloader) run(columns []rows.Column, cursor rows.Cursor) (err error) {
+	if u.columns = slices.Clone(columns); u.Partitioned {
+		u.columns = u.columns[:len(columns)-1]
+	}
+	switch u.Format.Type {
+	case plan.Delimited:
+		u.encoder, err = newDelimitedEncoder(u.Format, u.columns, u.Settings, u.warn)
+	case plan.Parquet:
+		err = u.prepareParquet()
+	}
+	if err == nil {
+		err = cmp.Or(rows.Each(rows.Ahead(cursor), u.write), u.ctx.Err())
+	}
+	if err == nil {
+		err = u.finishFile()
+	}
+	if u.out != nil {
+		u.out.discard()
+	}
+	return err
+}
+
+func (u *unloader) prepareParquet() error {
+	for i, column := range u.columns {
+		if kind := column.Type.Kind; kind == value.TimestampLTZ || kind == value.TimestampTZ {
+			return errZonedParquet.New(column.Type.Name, column.Name).
+				WithHint("select TO_VARCHAR(" + column.Name + ", 'YYYY-MM-DD HH24:MI:SS.FF9 TZH:TZM'), which loses nothing, or cast it to TIMESTAMP_NTZ")
+		}
+		if !u.Header {
+			u.columns[i].Name = "_COL_" + strconv.Itoa(i)
+		}
+	}
+	return nil
+}
+
+func (u *unloader) write(row []value.Value) error {
+	folder := value.Null
+	if u.Partitioned {
+		row, folder = row[:len(u.columns)], row[len(u.columns)]
+	}
+	if u.out == nil || folder != u.folder || !u.Single && u.size() >= u.MaxFileSize {
+		if err := u.finishFile(); err != nil {
+			return err
+		}
+		if err := u.startFile(folder.Clone()); err != nil {
+			return err
+		}
+	}
+	u.rows++
+	return u.writer.Write(row)
+}
+
+// size is about what the file holds so far. A compressor keeps back its latest bytes.
+func (u *unloader) size() int64 {
+	if w, ok := u.writer.(*parquetfile.Writer); ok {
+		return w.Size()
+	}
+	if u.Format.Compression == codec.None {
+		return u.out.taken + int64(u.buffer.Buffered())
+	}
+	return u.out.stored.Load()
+}
+
+func (u *unloader) startFile(folder value.Value) (err error) {
+	u.folder, u.rows = folder, 0
+	target, compression := u.To.Location, u.Format.Compression
+	if target.Path = u.stem(""); u.Partitioned {
+		target.Path = u.stem(strings.Trim(cmp.Or(folder.Text(), "_NULL_"), "/") + "/")
+	}
+	if !u.Single {
+		target.Path += strconv.Itoa(len(u.done)) + cmp.Or(u.Extension, u.extension())
+	}
+	if u.Format.Type == plan.Parquet {
+		compression = codec.None
+	}
+	if u.out, err = createFile(u.ctx, u.session, target, compression, u.Overwrite); err != nil {
+		return err
+	}
+	u.buffer.Reset(u.out)
+	u.writer, err = u.newWriter(u.buffer)
+	return err
+}
+
+func (u *unloader) extension() string {
+	if u.Format.Compression == "SNAPPY" {
+		return ".snappy.parquet"
+	}
+	return "." + strings.ToLower(string(u.Format.Type)) + codec.Extension(u.Format.Compression)
+}
+
+func (u *unloader) newWriter(out io.Writer) (rowWriter, error) {
+	switch u.Format.Type {
+	case plan.JSON:
+		w, err := jsonfile.NewWriter(out, u.columns)
+		return documentWriter{w}, err
+	case plan.Parquet:
+		return parquetfile.NewWriter(out, u.columns, u.Format.Compression)
+	}
+	w := &delimitedWriter{encoder: u.encoder, out: out}
+	if u.Header {
+		return w, w.emit(u.encoder.appendHeader(nil))
+	}
+	return w, nil
+}
+
+type documentWriter struct{ *jsonfile.Writer }
+
+func (documentWriter) Close() error { return nil }
+
+func (u *unloader) finishFile() error {
+	if u.out == nil {
+		return nil
+	}
+	if err := cmp.Or(u.writer.Close(), u.buffer.Flush(), u.out.compressor.Close()); err != nil {
+		return err
+	}
+	tooLarge := u.Single && u.out.stored.Load() > u.MaxFileSize
+	if tooLarge && u.session.Scope.Server.Exact {
+		return errTooLarge.New(strconv.FormatInt(u.MaxFileSize, 10)).WithHint(largerHint)
+	}
+	file, err := u.out.file.Commit(u.ctx)
+	if err != nil {
+		return err
+	}
+	if tooLarge {
+		u.warn(warnTooLarge.New(file.Base(), strconv.FormatInt(file.Size, 10)).WithHint(largerHint))
+	}
+	u.done = append(u.done, unloaded{file, u.rows, u.out.taken})
+	u.out.discard()
+	u.out = nil
+	return nil
+}
+
+func (u *unloader) result() *session.Result {
+	var total, taken, stored int64
+	var details [][]value.Value
+	for _, d := range u.done {
+		total, taken, stored = total+d.rows, taken+d.taken, stored+d.file.Size
+		details = append(details, []value.Value{value.OfText(d.file.Path), value.OfInt(d.file.Size), value.OfInt(d.rows)})
+	}
+	if u.Detailed {
+		return session.Table(snowflake.Columns("FILE_NAME FILE_SIZE:number ROW_COUNT:number"), details...)
+	}
+	return session.Table(snowflake.Columns("rows_unloaded:number input_bytes:number output_bytes:number"),
+		[]value.Value{value.OfInt(total), value.OfInt(taken), value.OfInt(stored)})
+}

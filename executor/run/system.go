@@ -1,0 +1,79 @@
+package run
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"copyinto/executor/session"
+	"copyinto/grammar"
+	"copyinto/grammar/diag"
+	"copyinto/planner/builtin"
+	"copyinto/planner/catalog"
+	"copyinto/planner/value/rows"
+)
+
+// RouteSystem returns the action for a statement of this package, and nil for any other.
+// It takes every SHOW and DESCRIBE, so the packages with their own must be asked first.
+func RouteSystem(stmt grammar.Statement) session.Action {
+	switch stmt := stmt.(type) {
+	case *grammar.Housekeeping:
+		return session.Bind(keepHouse, stmt)
+	case *grammar.Comment:
+		return session.Bind(commentOn, stmt)
+	case *grammar.Show:
+		return session.Bind(show, stmt)
+	case *grammar.Describe:
+		return session.Bind(describe, stmt)
+	case *grammar.Exec:
+		return systemProcedure(stmt)
+	}
+	return nil
+}
+
+// SystemRelation resolves a system view, and returns nil for any other name and for a view that is not supported.
+func SystemRelation(ctx context.Context, s *session.Session, r session.Request) (*rows.Source, error) {
+	name, err := s.Scope.Qualify(catalog.TableKind, r.Name...)
+	if r.Call || err != nil {
+		return nil, nil
+	}
+	in := newInventory(ctx, s)
+	if len(r.Name) == 3 {
+		in.place = in.databaseNamed(name.Database)
+		in.namesMaster = name.Database == "MASTER"
+	}
+	view, list, err := in.view(name)
+	if list == nil {
+		return nil, err
+	}
+	source := rows.Of(list.columns, list.data)
+	source.Imitates = view
+	return source, in.err
+}
+
+// view gives the vendor's name for a system view, and its rows if it is supported.
+func (in *inventory) view(name catalog.Name) (string, *listing, error) {
+	schema, view := strings.ToUpper(name.Schema), name.Object
+	has := func(class builtin.Class) bool {
+		return builtin.Has(in.dialect, class, name.Database, name.Schema, name.Object)
+	}
+	switch {
+	case view == "SPT_VALUES" && has(builtin.Table):
+		return "master.dbo.spt_values", listValues(in), nil
+	case !has(builtin.View), schema != "INFORMATION_SCHEMA" && !in.vendor.sysViews, schema == "QUERYINSIGHTS":
+		return "", nil, nil
+	case in.isUnstocked():
+		return "", nil, diag.NotSupported.New("the catalog of the database " + in.place.Database)
+	case schema == "INFORMATION_SCHEMA" && slices.Contains(in.vendor.onlyShown, view):
+		hint := "use SHOW " + strings.ReplaceAll(view, "_", " ")
+		return "", nil, diag.NotSupported.New("INFORMATION_SCHEMA." + view).WithHint(hint)
+	case schema == "INFORMATION_SCHEMA":
+		return "INFORMATION_SCHEMA." + view, informationSchema(in, view), nil
+	}
+	return "sys." + strings.ToLower(view), sysView(in, view), nil
+}
+
+// isUnstocked reports whether the place is a database that is full on the server, and empty here.
+func (in *inventory) isUnstocked() bool {
+	return slices.Contains(in.vendor.stocked, strings.ToUpper(in.place.Database)) && len(in.relations()) == 0
+}

@@ -1,0 +1,134 @@
+package scratch
+
+import (
+	"context"
+	"io"
+	"slices"
+
+	"copyinto/planner/value"
+	"copyinto/planner/value/rows"
+)
+
+const (
+	// Rows go to disk in blocks of whole rows. A last block that is small stays in memory.
+	blockSize = 64 << 10
+	smallTail = 1 << 10
+)
+
+// Spool is a temporary file that any number of Rows share. The zero File is ready, and is made when first needed.
+type Spool struct {
+	file *File
+	size int64
+}
+
+type extent struct {
+	offset int64
+	size   int
+}
+
+func (s *Spool) add(block []byte) (extent, error) {
+	if s.file == nil {
+		file, err := NewFile()
+		if err != nil {
+			return extent{}, err
+		}
+		s.file = file
+		file.Unlink()
+	}
+	at := extent{s.size, len(block)}
+	_, err := s.file.WriteAt(block, s.size)
+	s.size += int64(len(block))
+	return at, err
+}
+
+// Close discards the file, and with it all its Rows.
+func (s *Spool) Close() error {
+	if s.file == nil {
+		return nil
+	}
+	err := s.file.Discard()
+	*s = Spool{}
+	return err
+}
+
+// Rows are rows that were kept.
+type Rows struct {
+	spool  *Spool
+	blocks []extent
+	tail   []byte
+	size   int
+}
+
+// NewRows starts an empty set of rows in the file.
+func (s *Spool) NewRows() *Rows { return &Rows{spool: s} }
+
+// Size is about how many bytes the rows take.
+func (r *Rows) Size() int { return r.size }
+
+// Add keeps a copy of a row. After a failure the rows must not be read.
+func (r *Rows) Add(row []value.Value) error {
+	if r.tail = rows.Pack(r.tail, row); len(r.tail) < blockSize {
+		return nil
+	}
+	return r.flush()
+}
+
+func (r *Rows) flush() error {
+	at, err := r.spool.add(r.tail)
+	r.blocks, r.tail, r.size = append(r.blocks, at), r.tail[:0], r.size+at.size
+	return err
+}
+
+// Shrink gives back the memory of rows that are complete and may be kept for long.
+func (r *Rows) Shrink() (err error) {
+	if len(r.tail) > smallTail {
+		err = r.flush()
+	}
+	r.tail = append([]byte(nil), r.tail...)
+	return err
+}
+
+// Read starts at the first row.
+func (r *Rows) Read() rows.Cursor { return &replay{result: r} }
+
+// Source reads the rows, which have these columns.
+func (r *Rows) Source(columns []rows.Column) *rows.Source {
+	return &rows.Source{Columns: columns, Open: func(context.Context) (rows.Cursor, error) { return r.Read(), nil }}
+}
+
+// replay reads kept rows.
+type replay struct {
+	result *Rows
+	// next indexes the result's blocks; the tail comes after them.
+	next         int
+	buffer, rest []byte
+	row          []value.Value
+}
+
+func (c *replay) Next() ([]value.Value, error) {
+	for len(c.rest) == 0 {
+		if err := c.fill(); err != nil {
+			return nil, err
+		}
+	}
+	c.row, c.rest = rows.Unpack(c.row[:0], c.rest)
+	return c.row, nil
+}
+
+func (c *replay) fill() error {
+	index, blocks := c.next, c.result.blocks
+	c.next++
+	switch {
+	case index > len(blocks):
+		return io.EOF
+	case index == len(blocks):
+		c.rest = c.result.tail
+		return nil
+	}
+	c.buffer = slices.Grow(c.buffer[:0], blocks[index].size)[:blocks[index].size]
+	c.rest = c.buffer
+	_, err := c.result.spool.file.ReadAt(c.buffer, blocks[index].offset)
+	return err
+}
+
+func (*replay) Close() error { return nil }

@@ -1,0 +1,108 @@
+package sqlite
+
+import (
+	"cmp"
+	"database/sql/driver"
+	"errors"
+	"io"
+
+	"github.com/mattn/go-sqlite3"
+
+	"copyinto/executor/scratch"
+	"copyinto/planner/value"
+	"copyinto/planner/value/rows"
+)
+
+// cursor reads a statement's rows, or what Drain has saved of them.
+type cursor struct {
+	db        *DB
+	statement *statement
+	// result is nil once the statement has ended.
+	result   *sqlite3.SQLiteRows
+	stepping bool
+	raw      []driver.Value
+	row      []value.Value
+	saved    *savedRows
+}
+
+func (c *cursor) Next() ([]value.Value, error) {
+	if c.saved != nil {
+		return c.saved.next()
+	}
+	if c.result == nil {
+		return nil, io.EOF
+	}
+	c.stepping = true
+	err := c.result.Next(c.raw)
+	if c.stepping = false; err != nil {
+		// A statement that is stepped past its end starts again.
+		err = c.db.translate(err)
+		_ = c.finish() // it can only repeat err
+		return nil, err
+	}
+	if c.row == nil {
+		c.row = make([]value.Value, len(c.raw))
+	}
+	for i, v := range c.raw {
+		c.row[i] = fromDriver(v)
+	}
+	return c.row, nil
+}
+
+func (c *cursor) finish() error {
+	if c.result == nil {
+		return nil
+	}
+	err := c.result.Close()
+	c.result = nil
+	c.statement.release()
+	delete(c.db.statements.open, c)
+	return c.db.translate(err)
+}
+
+func (c *cursor) Close() error {
+	if c.saved != nil {
+		_ = c.saved.file.Close() // nothing in it is needed
+		c.saved = nil
+	}
+	return c.finish()
+}
+
+// Drain runs every open query to its end, and keeps the rows in a file for its reader. It must precede
+// a change of schema: SQLite refuses some while a query is open, and aborts the query after others.
+func (db *DB) Drain() {
+	for c := range db.statements.open {
+		if !c.stepping {
+			c.row = nil // its reader may be using it
+			c.saved = saveRows(c)
+		}
+	}
+}
+
+// savedRows are the rest of a statement's rows, and then the error that ended them, if any.
+type savedRows struct {
+	file scratch.Spool
+	rows rows.Cursor
+	end  error
+}
+
+func saveRows(c rows.Cursor) *savedRows {
+	saved := &savedRows{rows: rows.Slice(nil)}
+	kept := saved.file.NewRows()
+	var lost error
+	if saved.end = rows.Each(c, func(row []value.Value) error {
+		lost = kept.Add(row)
+		return lost
+	}); lost == nil {
+		saved.rows = kept.Read()
+	}
+	return saved
+}
+
+func (s *savedRows) next() ([]value.Value, error) {
+	row, err := s.rows.Next()
+	if errors.Is(err, io.EOF) {
+		err = cmp.Or(s.end, err)
+	}
+	return rows.Clone(row), err
+}

@@ -1,0 +1,94 @@
+package sqlite
+
+import (
+	"copyinto/planner/expr/function"
+	"copyinto/planner/value"
+)
+
+// Function is a scalar function for SQL to call. It must not keep args. The driver turns an empty blob that it returns into NULL.
+type Function func(args []value.Value) (value.Value, error)
+
+// callbacks are the Go code that SQLite calls. SQLite refuses to replace a function while a statement
+// runs, and the driver never frees one, so each name is registered once and looks up its current meaning.
+type callbacks struct {
+	functions  map[string]*Function
+	aggregates map[string]*func() function.Accumulator
+	// failure is the error behind the statement that is failing, which SQLite carries only as text.
+	failure error
+}
+
+func (c *callbacks) fail(err error) error {
+	if err != nil && c.failure == nil {
+		c.failure = err
+	}
+	return err
+}
+
+// SetFunction gives a name its meaning; a name keeps its first value of deterministic. A statement that
+// fails because f did returns f's error.
+func (db *DB) SetFunction(name string, deterministic bool, f Function) error {
+	if current := db.callbacks.functions[name]; current != nil {
+		*current = f
+		return nil
+	}
+	if db.callbacks.functions == nil {
+		db.callbacks.functions = map[string]*Function{}
+	}
+	db.callbacks.functions[name] = &f
+	var args []value.Value
+	call := func(raw ...any) (any, error) {
+		args = appendValues(args[:0], raw)
+		result, err := f(args)
+		return toDriver(result), db.callbacks.fail(err)
+	}
+	// SQLite prefers a form with the exact number of arguments, which the driver's reflection calls faster.
+	for _, form := range []any{
+		call,
+		func(a, b any) (any, error) { return call(a, b) },
+		func(a, b, c any) (any, error) { return call(a, b, c) },
+	} {
+		if err := db.conn.RegisterFunc(name, form, deterministic); err != nil {
+			return db.translate(err)
+		}
+	}
+	return nil
+}
+
+// SetAggregate gives an aggregate's name its meaning. SQLite cannot use it with OVER.
+func (db *DB) SetAggregate(name string, start func() function.Accumulator) error {
+	if current := db.callbacks.aggregates[name]; current != nil {
+		*current = start
+		return nil
+	}
+	if db.callbacks.aggregates == nil {
+		db.callbacks.aggregates = map[string]*func() function.Accumulator{}
+	}
+	db.callbacks.aggregates[name] = &start
+	return db.translate(db.conn.RegisterAggregator(name, func() *group {
+		return &group{callbacks: &db.callbacks, accumulator: start()}
+	}, true))
+}
+
+func appendValues(args []value.Value, raw []any) []value.Value {
+	for _, v := range raw {
+		args = append(args, fromDriver(v))
+	}
+	return args
+}
+
+// group has the methods that the driver looks for by name.
+type group struct {
+	callbacks   *callbacks
+	accumulator function.Accumulator
+	args        []value.Value
+}
+
+func (g *group) Step(raw ...any) error {
+	g.args = appendValues(g.args[:0], raw)
+	return g.callbacks.fail(g.accumulator.Step(g.args))
+}
+
+func (g *group) Done() (any, error) {
+	result, err := g.accumulator.Result()
+	return toDriver(result), g.callbacks.fail(err)
+}

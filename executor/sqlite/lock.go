@@ -1,0 +1,97 @@
+package sqlite
+
+import (
+	"cmp"
+	"os"
+
+	"copyinto/grammar/diag"
+	"copyinto/planner/value/rows"
+)
+
+var errStale = &diag.Kind{Text: "another process changed the database while the statement was being planned"}
+
+// Locked takes the write lock before work plans anything, so that what it reads of the catalog and the counters
+// still holds when it writes. Its first savepoint takes the lock over, and gives it up on commit.
+func (db *DB) Locked(work func() error) (err error) {
+	if db.tx.reserved {
+		return work()
+	}
+	if err := db.reserve(); err != nil {
+		return err
+	}
+	defer func() { err = cmp.Or(err, db.unreserve()) }()
+	err = work()
+	if errStale.Is(err) {
+		return work() // it has the lock again, and no transaction left to commit first
+	}
+	return err
+}
+
+func (db *DB) reserve() error {
+	if db.tx.active {
+		return nil
+	}
+	if err := db.begin(); err != nil {
+		return err
+	}
+	db.tx.reserved = true
+	return nil
+}
+
+func (db *DB) unreserve() error {
+	if !db.tx.reserved {
+		return nil
+	}
+	return db.commitIfOutermost()
+}
+
+// CommitAndRelock commits the user's transaction from inside Locked, whose work
+// is run again if another process writes before the lock is back.
+func (db *DB) CommitAndRelock() error {
+	if !db.InTransaction() {
+		return nil
+	}
+	version := db.stored.dataVersion
+	if err := db.Commit(); err != nil {
+		return err
+	}
+	if err := db.reserve(); err != nil {
+		return err
+	}
+	if db.stored.dataVersion != version {
+		return errStale.New()
+	}
+	return nil
+}
+
+// ReadLocked runs a query that takes values from a counter. Outside a transaction it reads
+// all the rows under the write lock, and stores the counter before anyone sees one of them.
+func (db *DB) ReadLocked(open func() (rows.Cursor, error)) (rows.Cursor, error) {
+	if db.tx.active {
+		return open()
+	}
+	held := &cursor{db: db}
+	err := db.Locked(func() error {
+		source, err := open()
+		if err != nil {
+			return err
+		}
+		held.saved = saveRows(source)
+		return held.saved.end
+	})
+	if err != nil {
+		_ = held.Close() // the first failure is the one to report
+		return nil, err
+	}
+	return held, nil
+}
+
+// checkInPlace fails if the file has lost its name.
+// SQLite would commit to it all the same, and nobody could find the rows.
+func (db *DB) checkInPlace() error {
+	named, err := os.Stat(db.path)
+	if err != nil || !os.SameFile(named, db.file) {
+		return errMoved.New(db.path)
+	}
+	return nil
+}

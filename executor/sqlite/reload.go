@@ -1,0 +1,130 @@
+package sqlite
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"strings"
+
+	"copyinto/planner/catalog"
+	"copyinto/planner/value"
+)
+
+// Refresh brings the catalog up to date with other processes' commits, and saves
+// the counters that a query has moved. Call it between statements; in a transaction it costs nothing.
+func (db *DB) Refresh() error {
+	if db.tx.active {
+		return nil
+	}
+	if db.counters.collect(db.SetSetting) {
+		if err := db.savePending(); err != nil {
+			return err
+		}
+	}
+	if changed, _, err := db.changed(); !changed {
+		return err
+	}
+	if err := db.run("BEGIN"); err != nil {
+		return err
+	}
+	return errors.Join(db.reloadIfChanged(), db.run("COMMIT"))
+}
+
+func (db *DB) changed() (changed bool, version int64, err error) {
+	version, err = db.integer("PRAGMA main.data_version")
+	return err == nil && version != db.stored.dataVersion, version, err
+}
+
+func (db *DB) reloadIfChanged() error {
+	changed, version, err := db.changed()
+	if !changed {
+		return err
+	}
+	schema, err := db.readSchema()
+	if err != nil {
+		return err
+	}
+	if err := db.readSettings(); err != nil {
+		return err
+	}
+	fresh, err := db.readCatalog(schema)
+	if err != nil {
+		return err
+	}
+	for _, t := range db.Catalog.Tables {
+		if t.Temporary {
+			fresh.PutTable(t)
+			db.stored.names[strings.ToLower(t.Storage)]++
+		}
+	}
+	for _, o := range db.Catalog.Objects {
+		if o.Temporary {
+			fresh.PutObject(o)
+		}
+	}
+	clear(db.derived)
+	*db.Catalog, db.stored.dataVersion = *fresh, version
+	return nil
+}
+
+// relation is a table or view in SQLite's own schema.
+type relation struct {
+	sql  string
+	view bool
+}
+
+// readSchema lists the file's tables and views by name, but for SQLite's and copyinto's own.
+func (db *DB) readSchema() (map[string]relation, error) {
+	version, err := db.integer("PRAGMA main.schema_version")
+	if err != nil {
+		return nil, err
+	}
+	if version != db.stored.schemaVersion {
+		db.stored.schemaVersion, db.stored.schemaChanged = version, true
+	}
+	schema := map[string]relation{}
+	db.stored.names, db.stored.initialized = map[string]int{}, false
+	return schema, db.Each(context.Background(), "SELECT type, name, sql FROM main.sqlite_schema", func(row []value.Value) error {
+		kind, name := row[0].Text(), row[1].Text()
+		db.stored.names[strings.ToLower(name)]++
+		switch {
+		case name == Prefix+"settings":
+			db.stored.initialized = true
+		case (kind == "table" || kind == "view") && !isReserved(name):
+			schema[name] = relation{row[2].Text(), kind == "view"}
+		}
+		return nil
+	})
+}
+
+// readCatalog leaves out a table that another program has dropped or replaced, and adopts whatever it does not know.
+func (db *DB) readCatalog(schema map[string]relation) (*catalog.Catalog, error) {
+	fresh := &catalog.Catalog{}
+	read := func(row []value.Value) error {
+		if row[0].Text() != string(catalog.TableKind) {
+			o := &catalog.Object{}
+			err := json.Unmarshal(row[1].Blob(), o)
+			fresh.PutObject(o)
+			return err
+		}
+		t := &catalog.Table{}
+		err := json.Unmarshal(row[1].Blob(), t)
+		if strings.Contains(schema[t.Storage].sql, ownMark) {
+			delete(schema, t.Storage)
+			fresh.PutTable(t)
+		}
+		return err
+	}
+	if db.stored.initialized {
+		err := db.Each(context.Background(), "SELECT kind, definition FROM main._copyinto_catalog ORDER BY id DESC", func(row []value.Value) error {
+			if err := read(row); err != nil {
+				return ErrDamaged.New(db.path, "its catalog cannot be read: "+err.Error())
+			}
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return fresh, db.adopt(fresh, schema)
+}

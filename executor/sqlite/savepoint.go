@@ -1,0 +1,225 @@
+package sqlite
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+
+	"copyinto/grammar/diag"
+	"copyinto/planner/catalog"
+	"copyinto/planner/value"
+)
+
+// Savepoint is a unit of work that is kept or undone whole. Savepoints nest, and
+// outside the user's transaction the outermost one is a transaction of its own.
+//
+// SQLite copies every page that changes under a savepoint, which would cost a
+// one-row INSERT many times its own work. So SQLite learns of a savepoint only at its
+// first write, and a few rows from InsertOne are instead remembered and deleted.
+type Savepoint struct {
+	db    *DB
+	state savepointState
+	level int
+	// undo and named are the lengths of the transaction's lists when the savepoint began.
+	undo, named int
+	inserted    []insertedRow
+	// heir is the enclosing savepoint, if SQLite did not know of it when this one began. It inherits inserted.
+	heir *Savepoint
+}
+
+type savepointState uint8
+
+const (
+	unopened savepointState = iota
+	opened
+	outermost // is the transaction itself
+	lost      // its transaction was rolled back
+	ended
+)
+
+type insertedRow struct {
+	table *catalog.Table
+	rowID int64
+}
+
+// mostRemembered bounds the rows that a savepoint would have to delete.
+const mostRemembered = 4
+
+var errTransactionEnded = &diag.Kind{
+	Text: "the transaction was rolled back while the statement ran",
+	TSQL: diag.TSQL{Number: 3609, Level: 16, State: 1, Text: "The transaction ended in the trigger. The batch has been aborted.", Reach: diag.ReachBatch},
+}
+
+// Atomic runs work under a savepoint, and keeps its changes, to data and catalog, only if it returns nil.
+// The catalog is current once work starts, so plan inside it.
+func (db *DB) Atomic(work func() error) error {
+	s, err := db.Savepoint()
+	if err != nil {
+		return err
+	}
+	defer func() { _ = s.Rollback() }() // does something only if work panics
+	if err = work(); err == nil {
+		return s.Release()
+	}
+	return s.Abandon(err)
+}
+
+// AutoCommit is Atomic for work that must not open the user's transaction, whatever ManualCommit says.
+func (db *DB) AutoCommit(work func() error) error {
+	defer func(manual bool) { db.ManualCommit = manual }(db.ManualCommit)
+	db.ManualCommit = false
+	return db.Atomic(work)
+}
+
+// Rehearse runs work and then undoes all of it, counters included. Meanwhile Commit does nothing.
+func (db *DB) Rehearse(work func() error) error {
+	defer func(manual bool) { db.ManualCommit = manual }(db.ManualCommit)
+	db.ManualCommit = false
+	s, err := db.Savepoint()
+	if err != nil {
+		return err
+	}
+	db.counters.collect(db.SetSetting)
+	restore, depth := db.counters.snapshot(), db.tx.depth
+	// Registered first, it runs last of all that undoes the work, and before a rollback stores the counters.
+	db.OnRollback(restore)
+	db.tx.rehearsals++
+	if err = work(); db.tx.active {
+		db.tx.rehearsals, db.tx.depth = max(db.tx.rehearsals-1, 0), depth
+	}
+	if err != nil {
+		return s.Abandon(err)
+	}
+	return s.Rollback()
+}
+
+// Savepoint starts a unit of work, and takes the write lock if it is the first.
+func (db *DB) Savepoint() (*Savepoint, error) {
+	s := &Savepoint{db: db}
+	if !db.tx.active || db.tx.reserved {
+		if err := db.begin(); err != nil {
+			return nil, err
+		}
+		if db.ManualCommit {
+			db.tx.depth = 1
+		} else {
+			s.state = outermost
+		}
+	}
+	s.level, s.undo, s.named = len(db.tx.savepoints), len(db.tx.undo), len(db.tx.named)
+	if s.level > 0 && db.tx.savepoints[s.level-1].state == unopened {
+		s.heir = db.tx.savepoints[s.level-1]
+	}
+	db.tx.savepoints = append(db.tx.savepoints, s)
+	return s, nil
+}
+
+// IsOutermost reports whether no unit of work encloses this one, and could still undo it.
+func (s *Savepoint) IsOutermost() bool { return s.level == 0 }
+
+func (s *Savepoint) name() string { return "statement_" + strconv.Itoa(s.level) }
+
+func (db *DB) openSavepoints() error {
+	if db.tx.active && db.conn.AutoCommit() {
+		return errTransactionEnded.New() // the write would be committed alone
+	}
+	for _, s := range db.tx.savepoints {
+		if s.state != unopened {
+			continue
+		}
+		if err := db.step(context.Background(), "SAVEPOINT "+s.name()); err != nil {
+			return err
+		}
+		s.state = opened
+	}
+	return nil
+}
+
+// Release keeps the work. It commits, if this is the outermost savepoint and the user has no transaction.
+func (s *Savepoint) Release() error {
+	db := s.db
+	switch {
+	case s.state == ended:
+		return nil
+	case s.state == lost || db.conn.AutoCommit():
+		return s.Abandon(errTransactionEnded.New())
+	case s.state == opened:
+		if err := db.step(context.Background(), "RELEASE "+s.name()); err != nil {
+			return s.Abandon(err)
+		}
+	}
+	s.pop()
+	if s.heir != nil {
+		s.heir.inserted = append(s.heir.inserted, s.inserted...)
+	}
+	return db.commitIfOutermost()
+}
+
+func (s *Savepoint) pop() {
+	tx := &s.db.tx
+	for _, inner := range tx.savepoints[s.level:] {
+		inner.state = ended
+	}
+	tx.savepoints, tx.named = tx.savepoints[:s.level], tx.named[:s.named]
+}
+
+// Rollback undoes the work. After Release it does nothing, so it can be deferred.
+func (s *Savepoint) Rollback() error {
+	db, state := s.db, s.state
+	switch {
+	case state == ended || state == lost:
+		return nil
+	case state == outermost: // whatever a trigger has begun inside it is the statement's own
+		return db.Rollback()
+	case db.conn.AutoCommit():
+		return db.giveUp()
+	}
+	var err error
+	if state == opened {
+		err = db.run("ROLLBACK TO " + s.name() + "; RELEASE " + s.name())
+	}
+	for _, row := range slices.Backward(s.inserted) {
+		if err == nil {
+			err = db.step(context.Background(), "DELETE FROM "+row.table.SQL()+" WHERE "+catalog.RowID+" = ?", value.OfInt(row.rowID))
+		}
+	}
+	if err != nil {
+		return errors.Join(err, db.giveUp())
+	}
+	db.undoTo(s.undo)
+	s.pop()
+	return db.commitIfOutermost()
+}
+
+// Abandon undoes the work because of cause, and returns cause.
+func (s *Savepoint) Abandon(cause error) error {
+	if err := s.Rollback(); err != nil {
+		return errors.Join(cause, err)
+	}
+	return cause
+}
+
+// InsertOne runs a statement that inserts one row into t.
+func (db *DB) InsertOne(t *catalog.Table, sql string, args []value.Value) error {
+	var current *Savepoint
+	if n := len(db.tx.savepoints); n > 0 {
+		current = db.tx.savepoints[n-1]
+	}
+	if current == nil || current.state != unopened || len(current.inserted) >= mostRemembered || t.Adopted || db.conn.AutoCommit() {
+		return db.Do(context.Background(), sql, args...)
+	}
+	s, err := db.prepare(sql)
+	if err != nil {
+		return err
+	}
+	defer s.release()
+	result, err := s.ExecContext(context.Background(), s.bind(args))
+	clear(s.args)
+	if err != nil {
+		return db.translate(err)
+	}
+	rowID, err := result.LastInsertId()
+	current.inserted = append(current.inserted, insertedRow{t, rowID})
+	return err
+}

@@ -1,0 +1,79 @@
+package sqlite
+
+import (
+	"context"
+	"errors"
+	"strconv"
+
+	"copyinto/executor/scratch"
+	"copyinto/executor/sqlite/pages"
+	"copyinto/planner/value"
+)
+
+// Scratch is a small file of table pages, attached so that SQLite can copy rows from it.
+//
+// SQLite cannot detach a file inside a transaction, so one file serves every load of
+// the same columns, and is overwritten between statements.
+type Scratch struct {
+	// SQL names the table.
+	SQL    string
+	db     *DB
+	schema string
+	file   *scratch.File
+}
+
+// mostScratches stays under SQLite's limit of ten attached files.
+const mostScratches = 8
+
+// Scratch returns the current transaction's scratch file for a table of these column definitions.
+// It returns nil when there can be none, and rows must take another way.
+func (db *DB) Scratch(columns string) *Scratch {
+	if s := db.scratches[columns]; s != nil || len(db.scratches) == mostScratches {
+		return s
+	}
+	file, err := scratch.NewFile()
+	if err != nil {
+		return nil
+	}
+	db.attachments++
+	s := &Scratch{db: db, schema: "scratch_" + strconv.Itoa(db.attachments), file: file}
+	s.SQL = s.schema + "." + pages.TableName
+	if err := db.attach(s, columns); err != nil {
+		_ = s.file.Discard() // a later run clears what stays
+		return nil
+	}
+	file.Unlink()
+	db.scratches[columns] = s
+	return s
+}
+
+func (db *DB) attach(s *Scratch, columns string) error {
+	_, err := s.file.Write(pages.FirstPage(columns))
+	uri, badPath := fileURI(s.file.Name(), "mode=ro&immutable=1")
+	if err = errors.Join(err, badPath, s.file.Truncate(pages.FileSize)); err != nil {
+		return err
+	}
+	if err := db.step(context.Background(), "ATTACH ? AS "+s.schema, value.OfText(uri)); err != nil {
+		return err
+	}
+	return db.run("PRAGMA " + s.schema + ".mmap_size = " + strconv.Itoa(pages.FileSize))
+}
+
+// Fill replaces the file's rows, and has SQLite drop any pages that it kept of the old ones.
+// Shrinking its cache to nothing does that. It is done each time, as SQLite resets the size when it reads a schema again.
+func (s *Scratch) Fill(rows *pages.Table) error {
+	if err := rows.Save(s.file.File); err != nil {
+		return err
+	}
+	return s.db.run("PRAGMA " + s.schema + ".cache_size = 0")
+}
+
+// detachScratches runs after each transaction. One that an open cursor holds back waits for the next.
+func (db *DB) detachScratches() {
+	for columns, s := range db.scratches {
+		if db.run("DETACH "+s.schema) == nil {
+			_ = s.file.Discard() // a later run clears what stays
+			delete(db.scratches, columns)
+		}
+	}
+}

@@ -1,0 +1,226 @@
+package sqlite
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// transaction is the one SQLite transaction, which the user's BEGIN or a statement's savepoint opens.
+type transaction struct {
+	active bool
+	// reserved is set while Locked holds the lock, and no savepoint or BEGIN has taken it over.
+	reserved bool
+	// depth counts the user's BEGINs that no COMMIT has matched.
+	depth int
+	// rehearsals counts the calls of Rehearse that are running.
+	rehearsals int
+	// undo restores what is kept in memory, latest last.
+	undo       []func()
+	savepoints []*Savepoint
+	named      []namedSavepoint
+	// committed runs once the transaction is on disk.
+	committed []func() error
+	// name is the user's for the transaction.
+	name string
+}
+
+// startSavepoint lets a transaction be undone without giving up its lock.
+const startSavepoint = "start"
+
+type namedSavepoint struct {
+	name string
+	undo int
+}
+
+// TransactionDepth counts the user's open transactions, as @@TRANCOUNT does.
+func (db *DB) TransactionDepth() int { return db.tx.depth }
+
+// InTransaction reports whether the user has a transaction open.
+func (db *DB) InTransaction() bool { return db.tx.depth > 0 }
+
+// Begin opens the user's transaction and takes the write lock, or counts one more level of it.
+func (db *DB) Begin() error {
+	if err := db.begin(); err != nil {
+		return err
+	}
+	db.tx.depth++
+	return nil
+}
+
+func (db *DB) begin() error {
+	if db.lost {
+		return errLost.New()
+	}
+	if db.tx.active {
+		db.tx.reserved = false
+		return nil
+	}
+	if err := db.step(context.Background(), "BEGIN IMMEDIATE"); err != nil {
+		return err
+	}
+	db.tx.active = true
+	err := db.reloadIfChanged()
+	if err == nil {
+		err = db.step(context.Background(), "SAVEPOINT "+startSavepoint)
+	}
+	if err == nil {
+		err = db.dropStaleTriggers()
+	}
+	if err != nil {
+		return errors.Join(err, db.abort())
+	}
+	return nil
+}
+
+// Commit ends one level of the user's transaction, and the last level for good. With none open it does nothing.
+func (db *DB) Commit() error {
+	if db.tx.depth == 0 || db.tx.rehearsals > 0 {
+		return nil
+	}
+	db.tx.depth--
+	if db.tx.depth == 0 && len(db.tx.savepoints) == 0 {
+		db.OnRollback(func() { db.lost = true }) // if the commit fails
+	}
+	return db.commitIfOutermost()
+}
+
+func (db *DB) commitIfOutermost() error {
+	if db.tx.depth > 0 || len(db.tx.savepoints) > 0 {
+		return nil
+	}
+	db.activity.beginEnding()
+	defer db.activity.finishEnding()
+	err := db.commitWithPending()
+	if err != nil {
+		return errors.Join(err, db.abort())
+	}
+	committed := db.tx.committed
+	db.endTransaction()
+	for _, action := range committed {
+		err = errors.Join(err, action())
+	}
+	return err
+}
+
+func (db *DB) commitWithPending() error {
+	if err := db.writePending(); err != nil {
+		return err
+	}
+	if err := db.checkInPlace(); err != nil {
+		return err
+	}
+	return db.step(context.Background(), "COMMIT")
+}
+
+// Uncommitted reports whether what has been written so far may yet be undone.
+func (db *DB) Uncommitted() bool { return db.tx.active }
+
+// OnCommit registers what cannot be undone, such as removing a file, to be done if the current work is committed.
+func (db *DB) OnCommit(action func() error) {
+	before := db.tx.committed
+	db.tx.committed = append(before, action)
+	db.OnRollback(func() { db.tx.committed = before })
+}
+
+// NameTransaction lets RollbackTo undo the whole transaction by this name.
+func (db *DB) NameTransaction(name string) { db.tx.name = name }
+
+// Rollback undoes the whole transaction, if there is one. The ids and counter values that
+// it used up are stored before its lock is given up, or another process would use them again.
+func (db *DB) Rollback() error {
+	if !db.tx.active {
+		return nil
+	}
+	db.activity.beginEnding()
+	defer db.activity.finishEnding()
+	db.undoTo(0)
+	if !db.conn.AutoCommit() && !db.writeFailed && db.hasPending() && db.commitOnlyPending() == nil {
+		db.endTransaction()
+		return nil
+	}
+	return db.abort()
+}
+
+func (db *DB) commitOnlyPending() error {
+	if err := db.step(context.Background(), "ROLLBACK TO "+startSavepoint); err != nil {
+		return err
+	}
+	db.loseSavepoints()
+	return db.commitWithPending()
+}
+
+// abort undoes the transaction, and leaves what is pending to a later one.
+func (db *DB) abort() error {
+	var err error
+	if !db.conn.AutoCommit() {
+		err = db.step(context.Background(), "ROLLBACK")
+	}
+	if db.writeFailed {
+		// SQLite leaves such a transaction's journal for the next read to play back, which gives the space back. If this one cannot, a later one will.
+		_, _ = db.integer("PRAGMA main.schema_version")
+		db.writeFailed = false
+	}
+	db.undoTo(0)
+	db.endTransaction()
+	return err
+}
+
+func (db *DB) endTransaction() {
+	db.loseSavepoints()
+	db.tx = transaction{}
+	db.detachScratches()
+}
+
+func (db *DB) loseSavepoints() {
+	for _, s := range db.tx.savepoints {
+		s.state = lost
+	}
+	db.tx.savepoints = nil
+}
+
+// OnRollback registers what undoes a change in memory if the current savepoint or transaction is undone.
+func (db *DB) OnRollback(undo func()) {
+	if db.tx.active {
+		db.tx.undo = append(db.tx.undo, undo)
+	}
+}
+
+func (db *DB) undoTo(length int) {
+	for _, undo := range slices.Backward(db.tx.undo[length:]) {
+		undo()
+	}
+	db.tx.undo = slices.Delete(db.tx.undo, length, len(db.tx.undo))
+}
+
+// Save marks a place in the user's transaction.
+func (db *DB) Save(name string) error {
+	if err := db.Script("SAVEPOINT " + userSavepoint(len(db.tx.named))); err != nil {
+		return err
+	}
+	db.tx.named = append(db.tx.named, namedSavepoint{name, len(db.tx.undo)})
+	return nil
+}
+
+// RollbackTo undoes what followed the latest Save of this name, or the transaction of this name, and reports whether there was one.
+func (db *DB) RollbackTo(name string) (bool, error) {
+	for i, saved := range slices.Backward(db.tx.named) {
+		if !strings.EqualFold(saved.name, name) {
+			continue
+		}
+		if len(db.tx.savepoints) > 0 && db.tx.savepoints[len(db.tx.savepoints)-1].named > i {
+			return false, nil // it was saved before the running statement began
+		}
+		db.undoTo(saved.undo)
+		db.tx.named = db.tx.named[:i+1]
+		return true, db.run("ROLLBACK TO " + userSavepoint(i))
+	}
+	if name != db.tx.name {
+		return false, nil
+	}
+	return true, db.Rollback()
+}
+
+func userSavepoint(n int) string { return "user_" + strconv.Itoa(n) }

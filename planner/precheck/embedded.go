@@ -1,0 +1,70 @@
+package precheck
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"copyinto/grammar"
+	"copyinto/grammar/diag"
+)
+
+// Excerpt makes a source of text that starts at an offset in another, so that its errors point into the script.
+func Excerpt(outer *diag.Source, offset int, text string) *diag.Source {
+	at := outer.ScriptPosition(offset)
+	source := &diag.Source{Name: outer.Name, Text: text, Line: at.Line - 1, Column: at.Column - 1}
+	for _, splice := range outer.Splices {
+		if splice.Offset -= offset; splice.Offset <= 0 {
+			source.Name = splice.Name
+		} else {
+			source.Splices = append(source.Splices, splice)
+		}
+	}
+	return source
+}
+
+// unquoted makes a source of the SQL that a string literal holds.
+func unquoted(outer *diag.Source, literal diag.Span, text string) *diag.Source {
+	opener := len("'")
+	if outer.Text[literal.Start] != '\'' {
+		opener = len("$$")
+	}
+	return Excerpt(outer, literal.Start+opener, text)
+}
+
+// InSQL reports whether a procedure is written in SQL.
+func InSQL(procedure *grammar.CreateProcedure) bool {
+	return cmp.Or(procedure.Language, "SQL") == "SQL"
+}
+
+// Embedded returns the SQL that a statement holds in a constant string: a Snowflake
+// procedure's body, or the text of EXEC or EXECUTE IMMEDIATE. It returns nil for any other node.
+func Embedded(outer *diag.Source, n grammar.Node) *diag.Source {
+	switch n := n.(type) {
+	case *grammar.CreateProcedure:
+		if n.Text != nil && InSQL(n) {
+			return unquoted(outer, n.Text.Span(), n.Text.Value)
+		}
+	case *grammar.ExecText:
+		if literal, ok := n.Text.(*grammar.Literal); ok && literal.Kind == grammar.StringLiteral {
+			return unquoted(outer, literal.Span(), literal.Text)
+		}
+	}
+	return nil
+}
+
+// Unsupported returns the error for a statement that is valid and cannot run here, or nil.
+func Unsupported(n grammar.Node) *diag.Error {
+	switch n := n.(type) {
+	case *grammar.Unsupported:
+		return n.Err()
+	case *grammar.CreateTrigger:
+		if n.InsteadOf {
+			return diag.NotSupported.New("an INSTEAD OF trigger").At(n.Span())
+		}
+		if slices.ContainsFunc(n.Events, func(event string) bool { return event != "INSERT" }) {
+			return diag.NotSupported.New("a trigger on " + strings.Join(n.Events, ", ")).At(n.Span()).WithHint("only AFTER INSERT triggers run")
+		}
+	}
+	return nil
+}

@@ -1,0 +1,124 @@
+package convert
+
+import (
+	"math"
+	"math/bits"
+	"strconv"
+	"strings"
+
+	"copyinto/planner/value"
+	"copyinto/planner/value/decimal"
+	"copyinto/planner/value/types"
+)
+
+type floatParser struct {
+	syntax                         numberSyntax
+	single, nonFinite, blankIsZero bool
+}
+
+func newFloatParser(t value.Type, r Rules) *floatParser {
+	return &floatParser{syntaxOf(r), isSingle(t), r.NonFinite, r.BlankIsZero}
+}
+
+func isSingle(t value.Type) bool { return t.Name == types.Real.Name }
+
+func floatBits(t value.Type) int {
+	if isSingle(t) {
+		return 32
+	}
+	return 64
+}
+
+func (p *floatParser) compile() (parseFunc, func(string, *[]byte) Outcome) {
+	if !p.syntax.allowsPlain() {
+		return p.general, nil
+	}
+	parse := func(text string, scratch *[]byte) (value.Value, Outcome) {
+		n, sign, places := plainFloat(text)
+		if places == notPlain {
+			return p.general(text, scratch)
+		}
+		return p.finish(float64(sign) * quotient(n, uint64(decimal.Pow10[max(places, 0)])))
+	}
+	check := func(text string, scratch *[]byte) Outcome {
+		if _, _, places := plainFloat(text); places != notPlain {
+			return Outcome{}
+		}
+		_, o := p.general(text, scratch)
+		return o
+	}
+	return parse, check
+}
+
+// plainFloat is plainNumber with a sign, for as many digits as programs print in a float.
+func plainFloat(text string) (n uint64, sign int64, places int) {
+	const tail, largestHead = 8, 1e11
+	if digits, sign, ok := unsigned(text); ok {
+		n, places = plainNumber(digits)
+		return n, sign, places
+	}
+	head, sign, ok := unsigned(text[:max(len(text)-tail, 0)])
+	if !ok {
+		return 0, 0, notPlain
+	}
+	last := load64(text[len(text)-tail:]) ^ zeros
+	if n, places = plainNumber(head); places < 0 || places+tail >= len(decimal.Pow10) || n >= largestHead || nonDigits(last) != 0 {
+		return 0, 0, notPlain
+	}
+	return n*1e8 + eightDigits(last), sign, places + tail
+}
+
+// quotient is the float nearest to n / d, where d is a power of ten.
+func quotient(n, d uint64) float64 {
+	if n < 1<<53 {
+		return float64(int64(n)) / float64(int64(d)) // both operands are exact
+	}
+	// A quotient of over 60 bits, whose last says whether any more follow, rounds as the true one does.
+	nShift, dShift := bits.LeadingZeros64(n), bits.LeadingZeros64(d)
+	q, rest := bits.Div64(n<<nShift>>2, n<<nShift<<62, d<<dShift)
+	return math.Ldexp(float64(int64(q|min(rest, 1))), dShift-nShift-62)
+}
+
+func (p *floatParser) general(text string, _ *[]byte) (value.Value, Outcome) {
+	if text = trimBlanks(text); text == "" && p.blankIsZero {
+		return value.OfReal(0), Outcome{}
+	}
+	var room [numeralDigits]byte
+	n, ok := p.syntax.scan(text, room[:0])
+	if !ok {
+		return p.named(text)
+	}
+	f, _ := strconv.ParseFloat(value.Alias(strconv.AppendInt(append(n.digits, '0', 'e'), int64(n.exponent-1), 10)), 64)
+	if n.negative {
+		f = -f
+	}
+	return p.finish(f)
+}
+
+func (p *floatParser) finish(f float64) (value.Value, Outcome) {
+	if p.single {
+		f = float64(float32(f))
+	}
+	if f == 0 {
+		return value.OfReal(0), Outcome{} // without the sign of an underflow
+	}
+	if math.IsInf(f, 0) {
+		return value.Null, overflowed
+	}
+	return value.OfReal(f), Outcome{}
+}
+
+func (p *floatParser) named(text string) (value.Value, Outcome) {
+	negative, name := p.syntax.sign(text)
+	switch {
+	case !p.nonFinite:
+	case strings.EqualFold(name, "nan"):
+		return value.OfFloat(math.NaN()), Outcome{}
+	case strings.EqualFold(name, "inf"), strings.EqualFold(name, "infinity"):
+		if negative {
+			return value.OfReal(math.Inf(-1)), Outcome{}
+		}
+		return value.OfReal(math.Inf(1)), Outcome{}
+	}
+	return value.Null, malformed
+}
