@@ -118,7 +118,8 @@ func (e *Executor) rehearseLoad(ctx context.Context, stmt grammar.Statement) (*s
 	if err != nil && report.IsMended() {
 		report.AddFailure(err)
 	}
-	if e.Diagnosed(report); err != nil {
+	e.Diagnosed(report)
+	if err != nil {
 		return nil, nil // it has been reported, and the loads after it deserve their turn
 	}
 	return result, nil

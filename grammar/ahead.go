@@ -76,7 +76,8 @@ func sendChunks[K, V any](seq iter.Seq2[K, V], size func(K, V) int, chunks chan<
 	bytes := aheadBytes // the first goes alone, since the caller has nothing to do yet
 	for key, value := range seq {
 		chunk = append(chunk, pair[K, V]{key, value})
-		if bytes += size(key, value); bytes < aheadBytes {
+		bytes += size(key, value)
+		if bytes < aheadBytes {
 			continue
 		}
 		select {

@@ -12,7 +12,8 @@ func TestParseAheadKeepsOrderAndStopsWithItsCaller(t *testing.T) {
 	const count, faulty = 3000, 1500
 	var script strings.Builder
 	for i := range count {
-		if script.WriteString("INSERT INTO t VALUES (" + strconv.Itoa(i) + ")"); i == faulty {
+		script.WriteString("INSERT INTO t VALUES (" + strconv.Itoa(i) + ")")
+		if i == faulty {
 			script.WriteString(")")
 		}
 		script.WriteString(";\n")
@@ -23,11 +24,13 @@ func TestParseAheadKeepsOrderAndStopsWithItsCaller(t *testing.T) {
 			if piece.Source.Line != n || (list == nil) != (n == faulty) || list != nil && list[0].(*Insert).Values.Rows[0][0].(*Literal).Text != strconv.Itoa(n) {
 				t.Fatalf("statement %d is %q, parsed as %v", n, piece.Source.Text, list)
 			}
-			if n++; n > last {
+			n++
+			if n > last {
 				break
 			}
 		}
-		if clear(pieces); n != last+1 { // the race detector sees if they are still being read
+		clear(pieces)
+		if n != last+1 { // the race detector sees if they are still being read
 			t.Errorf("%d statements came, not %d", n, last+1)
 		}
 	}

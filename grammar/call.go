@@ -104,7 +104,8 @@ func (c cursor) cast(try bool) Expr {
 }
 
 func (c cursor) arguments(call *Call) {
-	if call.Distinct = c.take("DISTINCT"); !call.Distinct {
+	call.Distinct = c.take("DISTINCT")
+	if !call.Distinct {
 		c.take("ALL")
 	}
 	for more := true; more; more = c.take(",") {
@@ -121,7 +122,8 @@ func (c cursor) arguments(call *Call) {
 	case call.Name == "TRIM" && len(call.Args) == 1 && c.take("FROM"):
 		call.Args = []Expr{c.expr(), call.Args[0]}
 	case call.Name == "SUBSTRING" && !c.tsql() && c.take("FROM"):
-		if call.Args = append(call.Args, c.expr()); c.take("FOR") {
+		call.Args = append(call.Args, c.expr())
+		if c.take("FOR") {
 			call.Args = append(call.Args, c.expr())
 		}
 	}
@@ -142,7 +144,8 @@ func (c cursor) argument() Expr {
 	case t.Value == "TABLE" && c.takeGap(&tableArgumentGaps):
 		x = &Literal{}
 	default:
-		if x = c.starOrExpr(); x == nil {
+		x = c.starOrExpr()
+		if x == nil {
 			c.fail()
 		}
 	}
@@ -168,7 +171,8 @@ func (c cursor) keywordArguments(call *Call) bool {
 		call.Name = trimSides[c.Next().Value]
 		characters := c.optionalExpr()
 		c.expect("FROM")
-		if call.Args = []Expr{c.expr()}; characters != nil {
+		call.Args = []Expr{c.expr()}
+		if characters != nil {
 			call.Args = append(call.Args, characters)
 		}
 	default:

@@ -102,7 +102,8 @@ func (c cursor) refuse(err *diag.Error) { panic(bailout{c.Cursor(), err}) }
 
 // descend guards the Go stack, whose overflow cannot be recovered from.
 func (c cursor) descend() {
-	if *c.depth()++; *c.depth() > MaxNesting {
+	*c.depth()++
+	if *c.depth() > MaxNesting {
 		c.refuse(diag.OverLimit.New("the nesting of this statement", "200 levels"))
 	}
 }

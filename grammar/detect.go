@@ -115,7 +115,8 @@ func usesFabric(text string) bool {
 		case "(":
 			depth++
 		case ")":
-			if depth--; depth == rowsetDepth && depth >= 0 {
+			depth--
+			if depth == rowsetDepth && depth >= 0 {
 				return true
 			}
 		case "BULK":

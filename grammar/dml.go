@@ -175,7 +175,8 @@ func (c cursor) transaction() Statement {
 	}
 	if next := c.Peek().Type; named && !c.atLabel() && (next == tokenWord || next == tokenQuoted || next == tokenVariable) {
 		name := c.ident()
-		if t.Name = &name; c.take("WITH", "MARK") && isOneOf(c.Peek(), "<string>|<variable>") {
+		t.Name = &name
+		if c.take("WITH", "MARK") && isOneOf(c.Peek(), "<string>|<variable>") {
 			c.Next()
 		}
 	}

@@ -46,7 +46,8 @@ func (w *window) explain(stop bailout, rule func(cursor)) *diag.Error {
 	span := diag.Span{Start: t.Pos.Offset, End: tokenEnd(t)}
 	if t.EOF() && stop.index > 1 {
 		last := w.token(stop.index - 1)
-		if span = (diag.Span{Start: tokenEnd(last), End: tokenEnd(last)}); w.tsql() {
+		span = (diag.Span{Start: tokenEnd(last), End: tokenEnd(last)})
+		if w.tsql() {
 			span.Start = last.Pos.Offset
 		}
 	}

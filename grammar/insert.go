@@ -45,7 +45,8 @@ func (c cursor) insert() Statement {
 	if c.atOutput() {
 		s.Output = own[Output](c)
 	}
-	if c.insertSource(s); c.atRedirect() {
+	c.insertSource(s)
+	if c.atRedirect() {
 		s.Redirect = own[Redirect](c)
 	}
 	return s

@@ -75,7 +75,8 @@ func classify(word string, words map[string]knownWord) (string, lexer.TokenType)
 	var buffer [24]byte
 	if len(word) <= len(buffer) {
 		for i := range len(word) {
-			if buffer[i] = word[i]; 'a' <= word[i] && word[i] <= 'z' {
+			buffer[i] = word[i]
+			if 'a' <= word[i] && word[i] <= 'z' {
 				buffer[i] -= 'a' - 'A'
 			}
 		}
@@ -233,7 +234,8 @@ func (s *scanner) moneyPrefix(size int) int {
 
 func (s *scanner) stage() lexer.TokenType {
 	for {
-		if s.skipUntil(" \t\r\n;,()\"'"); s.at(0) != '"' {
+		s.skipUntil(" \t\r\n;,()\"'")
+		if s.at(0) != '"' {
 			return tokenStage
 		}
 		if s.enclosed(1, `"`, tokenStage) == tokenUnclosed {

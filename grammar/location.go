@@ -59,7 +59,8 @@ func ParseLocation(text string) (*Location, error) {
 func indexUnquoted(text string, wanted byte) int {
 	quoted := false
 	for i := range len(text) {
-		if quoted = quoted != (text[i] == '"'); !quoted && text[i] == wanted {
+		quoted = quoted != (text[i] == '"')
+		if !quoted && text[i] == wanted {
 			return i
 		}
 	}
@@ -82,7 +83,8 @@ func (l *Location) Parse(lex *lexer.PeekingLexer) error {
 		c.fail()
 	}
 	*l = *parsed
-	if l.span = c.since(c.Next().Pos.Offset); l.Name != nil {
+	l.span = c.since(c.Next().Pos.Offset)
+	if l.Name != nil {
 		l.Name.pointAt(l.span)
 	}
 	return nil

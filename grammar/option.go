@@ -98,12 +98,14 @@ func (o *Option) Parse(lex *lexer.PeekingLexer) error {
 			break
 		}
 		if by := o.Name == "INCREMENT" && c.take("BY"); c.take("=") || by || c.take("=>") || c.at("(") {
-			if o.Value = c.value(); o.Value == nil {
+			o.Value = c.value()
+			if o.Value == nil {
 				c.fail()
 			}
 		}
 	default:
-		if o.Value = c.value(); o.Value == nil {
+		o.Value = c.value()
+		if o.Value == nil {
 			return participle.NextMatch
 		}
 	}
@@ -149,7 +151,8 @@ func (c cursor) value() *Value {
 		v.Text = c.Next().Value
 	case isWord(t), t.Type == tokenQuoted:
 		name := c.name()
-		if v.Name, v.Text = &name, name.String(); c.at("(") && c.tsql() {
+		v.Name, v.Text = &name, name.String()
+		if c.at("(") && c.tsql() {
 			v.Items = c.optionList()
 		}
 	case t.Value == "(":

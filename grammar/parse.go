@@ -42,7 +42,8 @@ func statementsOf(d dialect.Dialect, source *diag.Source) iter.Seq2[Statement, e
 		for w.more() {
 			var s Statement
 			err := w.read(func(c cursor) {
-				if s = c.statement(); s == nil {
+				s = c.statement()
+				if s == nil {
 					c.fail()
 				}
 				c.endStatement()
@@ -108,7 +109,8 @@ func parseText[T any](d dialect.Dialect, text string, rule func(cursor) T) (T, e
 	defer w.close()
 	var node T
 	err := w.read(func(c cursor) {
-		if node = rule(c); !c.Peek().EOF() {
+		node = rule(c)
+		if !c.Peek().EOF() {
 			c.fail()
 		}
 		if found := c.lacking(); found.what != "" {

@@ -118,7 +118,8 @@ func (c cursor) prefixed() Expr {
 		c.Next()
 		x = &Unary{Op: op, X: c.nested(signLevel)}
 	default:
-		if x = c.primary(); x == nil {
+		x = c.primary()
+		if x == nil {
 			x = c.unsupportedOperand()
 		}
 	}
@@ -147,7 +148,8 @@ func (c cursor) postfix(x Expr) Expr {
 	case t.Type == tokenTSQL && (t.Value == "." || t.Value == "::") && c.mayHaveMembers() && c.takeGap(&memberGaps):
 		return x
 	case t.Value == "COLLATE":
-		if c.Next(); !isName(c.Peek()) && c.Peek().Type != tokenString {
+		c.Next()
+		if !isName(c.Peek()) && c.Peek().Type != tokenString {
 			c.fail()
 		}
 		return &Collate{X: x, Collation: c.ident().Text}

@@ -80,7 +80,8 @@ func (c cursor) opensQuery() bool {
 		case "(":
 			depth++
 		case ")":
-			if depth--; depth < opened {
+			depth--
+			if depth < opened {
 				opened = depth
 				if !wordSet(" ) UNION EXCEPT MINUS INTERSECT ORDER LIMIT ").has(c.token(i + 1).Value) {
 					*c.reach() = max(*c.reach(), i)
@@ -281,7 +282,8 @@ func (s *SelectItem) Parse(lex *lexer.PeekingLexer) error {
 		c.Next()
 		s.X = c.expr()
 	default:
-		if s.X = c.starOrExpr(); s.X == nil {
+		s.X = c.starOrExpr()
+		if s.X == nil {
 			return participle.NextMatch
 		}
 		var alias Alias

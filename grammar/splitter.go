@@ -162,7 +162,8 @@ func (s *Splitter) scan(name string, number int, line string) {
 			s.emit(1, line[from:lex.pos])
 		}
 	}
-	if s.open = lex.open; s.source != nil {
+	s.open = lex.open
+	if s.source != nil {
 		s.keepSecrets(from, len(line))
 		s.addLine(line[from:])
 	}
@@ -241,7 +242,8 @@ func batchSeparator(line string) (repeat int, ok bool) {
 		return 0, false
 	}
 	s := scanner{language: &tsqlLanguage, text: line}
-	if s.next(); s.pos != len("GO") {
+	s.next()
+	if s.pos != len("GO") {
 		return 0, false
 	}
 	repeat = 1

@@ -44,7 +44,8 @@ func (vocabulary) Lex(string, io.Reader) (lexer.Lexer, error) { return &blanks{}
 type blanks struct{ left int }
 
 func (b *blanks) Next() (lexer.Token, error) {
-	if b.left--; b.left <= 0 {
+	b.left--
+	if b.left <= 0 {
 		return lexer.Token{Type: lexer.EOF}, nil
 	}
 	return lexer.Token{}, nil

@@ -24,7 +24,8 @@ func (t *Type) Parse(lex *lexer.PeekingLexer) error {
 		*t = Type{extent: extent{c.since(start)}, Name: name}
 		return nil
 	}
-	if t.Name = c.typeName(); c.offset() == start {
+	t.Name = c.typeName()
+	if c.offset() == start {
 		return participle.NextMatch
 	}
 	if c.at("PRECISION") || c.at("VARYING") {

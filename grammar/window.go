@@ -67,7 +67,8 @@ func (w *window) fill(d dialect.Dialect, offset, size int) {
 	for w.end = 1; ; w.end++ {
 		t := &w.tokens[w.end]
 		*t = s.token(words)
-		if w.cut = !t.EOF(); !w.cut || w.end == len(w.tokens)-1 {
+		w.cut = !t.EOF()
+		if !w.cut || w.end == len(w.tokens)-1 {
 			t.Type, t.Value = lexer.EOF, ""
 			break
 		}
@@ -155,7 +156,8 @@ func (w *window) sizeFor(offset int) int {
 func (w *window) attempt(rule func(cursor)) (stop bailout, failed bool) {
 	defer func() {
 		if r := recover(); r != nil {
-			if stop, failed = r.(bailout); !failed {
+			stop, failed = r.(bailout)
+			if !failed {
 				panic(r)
 			}
 		}

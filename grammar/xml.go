@@ -31,7 +31,8 @@ func (c cursor) wholeXMLValue() *Type {
 		return nil
 	}
 	c.take(".", "VALUE", "(", c.ahead(3).Value)
-	if c.expect(","); c.Peek().Type != tokenString {
+	c.expect(",")
+	if c.Peek().Type != tokenString {
 		c.fail()
 	}
 	spelled := c.ident()

@@ -25,7 +25,8 @@ const largeHeap = 48 << 20
 // pace allows a large heap a quarter of the usual garbage, which would otherwise double it.
 func pace(usual int) {
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	if metrics.Read(live); usual > 0 && live[0].Value.Uint64() > largeHeap {
+	metrics.Read(live)
+	if usual > 0 && live[0].Value.Uint64() > largeHeap {
 		debug.SetGCPercent(usual / 4)
 	} else {
 		debug.SetGCPercent(usual)

@@ -64,7 +64,8 @@ func TestStoredFieldsKeepTheirNames(t *testing.T) {
 	}
 	released := must.Get(os.ReadFile(filepath.Join(releases, "fields.txt")))
 	for field := range strings.Lines(string(released)) {
-		if field = strings.TrimSpace(field); !present[field] {
+		field = strings.TrimSpace(field)
+		if !present[field] {
 			t.Errorf("released databases hold %s, which is gone", field)
 		}
 	}

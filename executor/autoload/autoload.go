@@ -81,7 +81,8 @@ func newJob(ctx context.Context, s *session.Session, request *Request) (*job, er
 	if err != nil {
 		return nil, err
 	}
-	if j.files = listing.Files; len(j.files) == 0 {
+	j.files = listing.Files
+	if len(j.files) == 0 {
 		return nil, errNoFiles.New(plan.Public(request.File)).WithHint(listing.Hint)
 	}
 	return j, nil
@@ -94,7 +95,8 @@ func (j *job) prepare(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if j.table = s.Scope.FindTable(name); j.table == nil {
+	j.table = s.Scope.FindTable(name)
+	if j.table == nil {
 		if err := ddl.CheckOtherKinds(s.Scope, catalog.TableKind, name); err != nil {
 			return err
 		}

@@ -32,7 +32,8 @@ func (j *job) inspect(ctx context.Context) error {
 		return err
 	}
 	var available []*field
-	if j.format.Type = sample.Type; sample.Type == plan.Delimited {
+	j.format.Type = sample.Type
+	if sample.Type == plan.Delimited {
 		if available, err = j.addOtherFiles(ctx, first, j.inspectDelimited(sample)); err != nil {
 			return err
 		}
@@ -149,7 +150,8 @@ func (j *job) inspectDocuments(ctx context.Context, sample *sniff.Sample) ([]*fi
 		return nil, diag.NotSupported.New("--first-row or --skip-last for " + string(sample.Type))
 	}
 	format, limit := format.Of(sample.Type), int64(0)
-	if j.format, j.sampledAll = sample.Natural, true; !format.IsBinary() {
+	j.format, j.sampledAll = sample.Natural, true
+	if !format.IsBinary() {
 		j.format.Codec = j.codec(sample)
 	}
 	if err := j.suitEveryJSONFile(ctx); err != nil {

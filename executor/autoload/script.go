@@ -30,7 +30,8 @@ func Script(ctx context.Context, s *session.Session, request *Request) (string, 
 	if err := j.settle(ctx); err != nil {
 		return "", err
 	}
-	if j.describe(); j.DateFormat == SerialDates {
+	j.describe()
+	if j.DateFormat == SerialDates {
 		return "", diag.NotSupported.New("--show-sql for serial dates")
 	}
 	if j.otherHeader != nil {

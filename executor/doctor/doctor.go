@@ -78,7 +78,8 @@ func (d *Doctor) Examine(ctx context.Context, text string) (*Report, error) {
 	original := x.observe(ctx, nil, 0)
 	final := original
 	if original.score() > 0 && original.result.Parsed > window {
-		if x.improve(ctx, x.observe(ctx, nil, window), window); len(x.fixes) > 0 {
+		x.improve(ctx, x.observe(ctx, nil, window), window)
+		if len(x.fixes) > 0 {
 			final = x.observe(ctx, x.fixes, 0)
 		}
 		if final.score() > original.score() {
@@ -148,7 +149,8 @@ func (x *examination) step(ctx context.Context, current *evidence, limit int64) 
 func (x *examination) isWorthTrying(r remedy) bool {
 	key := ""
 	for _, f := range r {
-		if key += f.change + "\n"; f.altersTable && x.hintOnly {
+		key += f.change + "\n"
+		if f.altersTable && x.hintOnly {
 			return false
 		}
 	}

@@ -170,11 +170,13 @@ func setColumns(columns []string) edit {
 		var table, last grammar.Node
 		switch stmt := stmt.(type) {
 		case *grammar.CopyInto:
-			if table = stmt.Table; len(stmt.Columns) > 0 {
+			table = stmt.Table
+			if len(stmt.Columns) > 0 {
 				last = stmt.Columns[len(stmt.Columns)-1]
 			}
 		case *grammar.FabricCopy:
-			if table = stmt.Table; len(stmt.Columns) > 0 {
+			table = stmt.Table
+			if len(stmt.Columns) > 0 {
 				last = stmt.Columns[len(stmt.Columns)-1]
 			}
 		}

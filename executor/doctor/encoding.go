@@ -51,7 +51,8 @@ func couldBeWestern(text []byte) bool {
 			sound++
 		default:
 			stray++
-			if run++; run > 2 {
+			run++
+			if run > 2 {
 				inRuns++
 			}
 		}

@@ -149,7 +149,8 @@ func (e *evidence) addValue(file *files.File, reject *fault.Reject, f *fault.Fau
 		c = &columnFaults{}
 		e.columns[f.Column-1] = c
 	}
-	if c.count[f.Kind]++; c.count[f.Kind] <= samplesKept {
+	c.count[f.Kind]++
+	if c.count[f.Kind] <= samplesKept {
 		c.samples[f.Kind] = append(c.samples[f.Kind], sampleOf(file, reject, f))
 	}
 	longer := f.Kind != fault.Conversion && len(f.Value) > c.longest

@@ -27,7 +27,8 @@ func globAsPattern(c *clues) []remedy {
 		pattern = strings.NewReplacer(".", "[.]", "*", ".*", "?", ".").Replace(pattern)
 		cause = "PATTERN is a regular expression, not a glob"
 	}
-	if pattern = strings.Trim(pattern, "^$"); !strings.HasPrefix(pattern, ".*") {
+	pattern = strings.Trim(pattern, "^$")
+	if !strings.HasPrefix(pattern, ".*") {
 		pattern = ".*" + pattern
 	}
 	return []remedy{optionFix(cause, setOption, one("PATTERN", grammar.Quote(dialect.Snowflake, pattern+"([.]gz)?")))}

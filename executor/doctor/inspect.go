@@ -19,13 +19,15 @@ func (x *examination) lookInto(ctx context.Context, e *evidence) {
 	if e.result.Listing == nil {
 		e.result.Listing, _ = x.Session.Files.List(ctx, e.plan.Input)
 	}
-	if e.chooseSuspect(); e.suspect == nil {
+	e.chooseSuspect()
+	if e.suspect == nil {
 		return
 	}
 	if e.score() > 0 {
 		e.undecoded, _ = sniff.Take(ctx, e.suspect, "")
 	}
-	if e.sample, _ = sniff.Take(ctx, e.suspect, e.plan.Format.Encoding); e.sample != nil && e.sample.Type == plan.Delimited {
+	e.sample, _ = sniff.Take(ctx, e.suspect, e.plan.Format.Encoding)
+	if e.sample != nil && e.sample.Type == plan.Delimited {
 		e.layout = e.layoutOf(e.sample)
 		x.compareFiles(ctx, e)
 		x.findSkippedData(ctx, e)

@@ -26,7 +26,8 @@ func (d *Doctor) violations(ctx context.Context, stmt grammar.Statement) []Cause
 		if !known {
 			i, byConstraint[first.Constraint], causes = len(causes), len(causes), append(causes, causeOf(first.Err))
 		}
-		if causes[i].Rows++; len(causes[i].Samples) < samplesKept {
+		causes[i].Rows++
+		if len(causes[i].Samples) < samplesKept {
 			causes[i].Samples = append(causes[i].Samples, sampleOf(file, reject, first))
 		}
 	})

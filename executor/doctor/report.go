@@ -63,7 +63,8 @@ func (x *examination) report(original, final *evidence) (*Report, error) {
 // mended describes a fix by the rows that go wrong without it.
 func mended(f *fix, original, final *evidence) Cause {
 	cause := Cause{Text: f.cause, Fix: f.change}
-	if cause.Rows, cause.Samples = f.without.mendedIn(f.column-1, f.with); cause.Rows > 0 {
+	cause.Rows, cause.Samples = f.without.mendedIn(f.column-1, f.with)
+	if cause.Rows > 0 {
 		inWhole, _ := original.mendedIn(f.column-1, final)
 		cause.Rows, cause.AtLeast = max(cause.Rows, inWhole), f.without.partial && inWhole < cause.Rows
 		return cause

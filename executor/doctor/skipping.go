@@ -33,7 +33,8 @@ func (e *evidence) readsAsData(row []string) (typed bool) {
 		if field < 0 || field >= len(row) || column.Type.Kind == value.Text || sniff.IsPlaceholder(row[field]) {
 			continue
 		}
-		if typed = readable(column.Type, e.plan.Settings, e.plan.Rules, row[field:field+1]) > 0; !typed {
+		typed = readable(column.Type, e.plan.Settings, e.plan.Rules, row[field:field+1]) > 0
+		if !typed {
 			return false
 		}
 	}

@@ -15,7 +15,8 @@ import (
 func (x *examination) observe(ctx context.Context, fixes []*fix, limit int64) *evidence {
 	e := &evidence{byKey: map[symptom]*group{}, columns: map[int]*columnFaults{}}
 	d, err := x.original.with(fixes)
-	if e.err = err; err != nil {
+	e.err = err
+	if err != nil {
 		return e
 	}
 	s := x.Session

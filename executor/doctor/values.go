@@ -111,7 +111,8 @@ func (c *clues) widerType(column int, t value.Type) value.Type {
 				whole, places = max(whole, shape.Whole), max(places, shape.Places)
 			}
 		}
-		if whole = min(whole, types.MaxPrecision-places); whole > 0 {
+		whole = min(whole, types.MaxPrecision-places)
+		if whole > 0 {
 			return types.Decimal(d, whole+places, places)
 		}
 	}

@@ -133,7 +133,8 @@ type diskReader struct {
 
 func (r *diskReader) Read(p []byte) (int, error) {
 	n, err := r.File.Read(p)
-	if r.offset += int64(n); r.offset == r.found.size {
+	r.offset += int64(n)
+	if r.offset == r.found.size {
 		err = cmp.Or(r.unchanged(), io.EOF)
 	}
 	return n, err

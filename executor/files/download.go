@@ -26,7 +26,8 @@ func (d *download) Read(p []byte) (int, error) {
 			return 0, err
 		}
 		n, err := d.body.Read(p[:min(int64(len(p)), d.end-d.offset)])
-		if d.offset += int64(n); err != nil {
+		d.offset += int64(n)
+		if err != nil {
 			_ = d.Close() // the next call connects again
 		}
 		switch {

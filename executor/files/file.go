@@ -141,7 +141,8 @@ type checkedReader struct {
 
 func (r *checkedReader) Read(p []byte) (int, error) {
 	n, err := r.Reader.Read(p)
-	if r.offset += int64(n); r.hash != nil {
+	r.offset += int64(n)
+	if r.hash != nil {
 		r.learnKey(p[:n])
 	}
 	if isEnd(err) && r.offset != r.file.Size {

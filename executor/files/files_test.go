@@ -304,7 +304,8 @@ func TestNothingChangesThroughALinkThatLeadsOut(t *testing.T) {
 		if err := f.Remove(t.Context(), file); !errLinkEscapes.Is(err) {
 			t.Errorf("removing through %s gave %v", stage.Stage, err)
 		}
-		if stage.Path = "away/new/c.csv"; !errLinkEscapes.Is(write(t, f, stage, "c")) {
+		stage.Path = "away/new/c.csv"
+		if !errLinkEscapes.Is(write(t, f, stage, "c")) {
 			t.Errorf("wrote through %s", stage.Stage)
 		}
 		stage.Path = "near/new/c.csv"

@@ -149,7 +149,8 @@ func (l *lister) named(ctx context.Context, loc plan.Location, name string) erro
 	}
 	missed := len(l.Missing)
 	base, query := plan.SplitQuery(loc.URL)
-	if loc.URL = base + name + query; p.top {
+	loc.URL = base + name + query
+	if p.top {
 		l.miss(loc)
 	} else if err := l.exact(ctx, loc); err != nil {
 		return err

@@ -34,7 +34,8 @@ func (f wholeFormat) Open(ctx context.Context, file *files.File, _ int) (record.
 		defer text.Close()
 		content = text
 	}
-	if whole.content, err = io.ReadAll(io.LimitReader(content, delimited.MaxRecord+1)); len(whole.content) > delimited.MaxRecord {
+	whole.content, err = io.ReadAll(io.LimitReader(content, delimited.MaxRecord+1))
+	if len(whole.content) > delimited.MaxRecord {
 		return nil, diag.OverLimit.New("the file '"+file.URL+"', as one value,", "128 MiB")
 	}
 	return wholeReader{whole}, err
@@ -57,7 +58,8 @@ func (w *wholeFile) Next(int, *record.Troubles) int {
 }
 
 func (w *wholeFile) Fill(field int, c *record.Column) error {
-	if c.Present = true; w.fields[field].Type.Kind == value.Binary {
+	c.Present = true
+	if w.fields[field].Type.Kind == value.Binary {
 		c.Set(0, value.OfBlob(w.content))
 	} else {
 		c.SetText(0, value.Alias(w.content))

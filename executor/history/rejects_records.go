@@ -36,7 +36,8 @@ func (c *records) next() (*fault.Reject, error) {
 		if err == nil {
 			c.open, err = c.ledger.Rejects(c.loads[0])
 		}
-		if c.loads = c.loads[1:]; err != nil {
+		c.loads = c.loads[1:]
+		if err != nil {
 			return nil, err
 		}
 	}

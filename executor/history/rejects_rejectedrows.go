@@ -33,10 +33,12 @@ func findLoad(l *ledger.Ledger, args []session.Argument) (*ledger.Load, error) {
 	}
 	filter, wanted := ledger.Filter{}, "any load"
 	if v := args[0].Value; !strings.EqualFold(v.Text(), "_last") {
-		if filter = (ledger.Filter{ID: v.Int()}); v.Class() != value.IntClass {
+		filter = (ledger.Filter{ID: v.Int()})
+		if v.Class() != value.IntClass {
 			filter.ID, _ = strconv.ParseInt(v.Text(), 10, 64)
 		}
-		if wanted = "load " + strconv.FormatInt(filter.ID, 10); filter.ID < 1 {
+		wanted = "load " + strconv.FormatInt(filter.ID, 10)
+		if filter.ID < 1 {
 			return nil, errArgument.New().WithHint(listLoads)
 		}
 	}
@@ -86,7 +88,8 @@ func (c *splitCursor) Next() ([]value.Value, error) {
 	if err := c.split(p, r); err != nil {
 		return nil, err
 	}
-	if c.row = c.row[:0]; c.columns == nil {
+	c.row = c.row[:0]
+	if c.columns == nil {
 		c.columns = ledger.RecordColumns(p)
 	}
 	for _, column := range c.columns {

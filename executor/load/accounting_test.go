@@ -79,7 +79,8 @@ func newScenario(seed uint64) *scenario {
 		quoted: r.IntN(3) > 0, header: r.IntN(2) == 0, wide: r.IntN(5) == 0, maxRejects: scantest.Pick(r, 0, 3, 1000, 1000), files: make([][]record, 1+r.IntN(3)),
 	}
 	s.large = seed%12 == 0
-	switch s.redirects = r.IntN(4) == 0; s.dialect {
+	s.redirects = r.IntN(4) == 0
+	switch s.dialect {
 	case dialect.Snowflake:
 		if s.maxRejects == 3 {
 			s.skipFileAt = 3
@@ -112,7 +113,8 @@ func (s *scenario) newRecord(id int64, badShare float64) record {
 		fields[2] = `"` + strings.ReplaceAll(r.note, `"`, `""`) + `"`
 	}
 	if s.Float64() < badShare {
-		switch r.fault = scantest.Pick(s.Rand, fault.Conversion, fault.Overflow, fault.NotNull, fault.Truncation, fault.ColumnCount, fault.Unique); {
+		r.fault = scantest.Pick(s.Rand, fault.Conversion, fault.Overflow, fault.NotNull, fault.Truncation, fault.ColumnCount, fault.Unique)
+		switch {
 		case r.fault == fault.Overflow:
 			fields[1] = "1000"
 		case r.fault == fault.NotNull:
@@ -286,7 +288,8 @@ func checkLedger(db *database, s *scenario, kept, rejected []record, failed bool
 	load := must.Get(db.Ledger.Find(ledger.Filter{ID: db.Tally.Loads[len(db.Tally.Loads)-1]}))
 	var loaded int64
 	for i, f := range load.Files {
-		if loaded += f.Loaded; f.Skipped() < 0 || !failed && f.Parsed != int64(len(s.files[i])) {
+		loaded += f.Loaded
+		if f.Skipped() < 0 || !failed && f.Parsed != int64(len(s.files[i])) {
 			db.t.Errorf("file %d of %d records: %+v", i, len(s.files[i]), f)
 		}
 	}

@@ -102,7 +102,8 @@ func (w *writer) finish(failure error) error {
 	}
 	if keep && err == nil {
 		if err = w.commit(); err == nil {
-			if w.settleFiles(failure != nil); w.leftOut {
+			w.settleFiles(failure != nil)
+			if w.leftOut {
 				w.session.Out.Print("Duplicate key was ignored.")
 			}
 			return failure
@@ -116,7 +117,8 @@ func (w *writer) undo(failure error) error {
 	if cause := context.Cause(w.ctx); cause != nil && errors.Is(failure, w.ctx.Err()) {
 		failure = cause
 	}
-	if w.abandonWork(); w.batch == nil {
+	w.abandonWork()
+	if w.batch == nil {
 		return failure
 	}
 	return w.batch.Abandon(failure)
@@ -152,7 +154,8 @@ func (w *writer) abandonWork() {
 
 // abandon frees what the writer holds. After finish it changes nothing; after a panic it undoes the batch.
 func (w *writer) abandon() {
-	if w.abandonWork(); w.batch != nil {
+	w.abandonWork()
+	if w.batch != nil {
 		_ = w.batch.Rollback() // a failure here has a panic to outrank it
 	}
 	if w.triggers != nil {

@@ -12,7 +12,8 @@ import (
 
 // under is the location of a name inside a folder.
 func under(folder plan.Location, name string) plan.Location {
-	if folder.Path = strings.TrimRight(folder.Path, `/\`); folder.Path != "" {
+	folder.Path = strings.TrimRight(folder.Path, `/\`)
+	if folder.Path != "" {
 		folder.Path += "/"
 	}
 	folder.Path += name

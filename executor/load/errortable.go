@@ -136,7 +136,8 @@ func (t *errorTable) appendParsed(texts []value.Value) []value.Value {
 			v, outcome = p.parser.Parse(text.Text(), &t.scratch)
 		}
 		if outcome.Fault != fault.None {
-			if t.completer.Ignored++; outcome.Fault != fault.Truncation {
+			t.completer.Ignored++
+			if outcome.Fault != fault.Truncation {
 				v = value.Null
 			}
 		}
@@ -175,7 +176,8 @@ func (t *errorTable) add(texts []value.Value) error {
 	if faults != nil {
 		return t.refusal(&faults[0])
 	}
-	if t.rows.Append(row); t.rows.Size() < insertBytes {
+	t.rows.Append(row)
+	if t.rows.Size() < insertBytes {
 		return nil
 	}
 	return t.write()

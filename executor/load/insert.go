@@ -127,7 +127,8 @@ func (in *insertion) add(source []value.Value) error {
 		defer in.clear()
 		return in.rejected(in.rejectOf(0, in.read, faults))
 	}
-	if in.rows.AddRows(value.GridOf(row)); in.rows.Size() < insertBytes {
+	in.rows.AddRows(value.GridOf(row))
+	if in.rows.Size() < insertBytes {
 		return nil
 	}
 	return in.writeGathered()

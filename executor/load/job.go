@@ -72,7 +72,8 @@ func (j *job) list() (err error) {
 		return nil
 	}
 	// A statement that remembers its files says itself why it had none.
-	if s.Tally.NoFiles++; !p.Stage.Remember && !listsNames {
+	s.Tally.NoFiles++
+	if !p.Stage.Remember && !listsNames {
 		s.Out.Warn(warnNoFiles.New(describeInput(p.Input)).WithHint(listing.Hint), false)
 	}
 	return nil

@@ -121,7 +121,8 @@ func (l *fileLoad) handle(event pipeline.Event) error {
 
 func (l *fileLoad) countInBatch(records int64) error {
 	size := l.plan.Policy.BatchSize
-	if l.inBatch += records; size <= 0 || l.inBatch < size {
+	l.inBatch += records
+	if size <= 0 || l.inBatch < size {
 		return nil
 	}
 	l.inBatch %= size
@@ -142,7 +143,8 @@ func (l *fileLoad) write(event pipeline.Event) error {
 }
 
 func (l *fileLoad) startFile() error {
-	if l.doomed = false; l.plan.Policy.SkipFile {
+	l.doomed = false
+	if l.plan.Policy.SkipFile {
 		return l.writer.beginFile()
 	}
 	return nil

@@ -117,7 +117,8 @@ func (c *chooser) wants(ctx context.Context, file *files.File, records []loadedR
 		case r.partial && c.load.Stage.RecheckPartial:
 			return true, nil
 		case r.restaged:
-			if c.Restaged = append(c.Restaged, file); c.session.Scope.Settings.Exact {
+			c.Restaged = append(c.Restaged, file)
+			if c.session.Scope.Settings.Exact {
 				return true, nil
 			}
 		}
@@ -147,7 +148,8 @@ func (c *chooser) recall(ctx context.Context, listed []*files.File) ([][]loadedR
 		sqlite.Values("(?, ?)", len(listed))+") CROSS JOIN "+table+" l INDEXED BY "+table+"_by_file"+
 		" WHERE file = column2 AND table_id = ? AND loaded_at >= ? ORDER BY l.rowid DESC", func(row []value.Value) error {
 		i, r := row[0].Int(), loadedRecord{row[1].Int(), row[2].Text(), time.Unix(row[3].Int(), 0), row[4].IsTrue(), row[5].IsTrue()}
-		if records[i] = append(records[i], r); r.size == listed[i].Size {
+		records[i] = append(records[i], r)
+		if r.size == listed[i].Size {
 			suspects = append(suspects, listed[i])
 		}
 		return nil

@@ -36,7 +36,8 @@ func (j *job) reject(r *fault.Reject) error {
 	if policy.IsFatal(&r.Faults[0]) || r.Row == 0 && !boundless || policy.Inserting && !r.Faults[0].IsInFile() {
 		return j.abort(r, true)
 	}
-	if j.tolerated++; !boundless && j.tolerated > policy.MaxRejects {
+	j.tolerated++
+	if !boundless && j.tolerated > policy.MaxRejects {
 		j.tolerated--
 		return j.abort(r, false)
 	}
@@ -73,7 +74,8 @@ func putFirst(r *fault.Reject, test func(*fault.Fault) bool) bool {
 func (j *job) keep(r *fault.Reject) error {
 	o := j.outcome()
 	o.Parsed++
-	if o.Rejected++; o.First == nil {
+	o.Rejected++
+	if o.First == nil {
 		o.First = r.Clone()
 	}
 	if j.quiet || o.File == nil && j.plan.Redirect == nil {

@@ -15,13 +15,15 @@ type tableRows struct {
 }
 
 func (r *tableRows) AddRows(rows value.Grid) {
-	if r.Add(rows); r.values != nil {
+	r.Add(rows)
+	if r.values != nil {
 		r.values.AddRows(rows)
 	}
 }
 
 func (r *tableRows) Reset() {
-	if r.Batch.Reset(); r.values != nil {
+	r.Batch.Reset()
+	if r.values != nil {
 		r.values.Reset()
 	}
 }

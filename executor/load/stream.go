@@ -103,7 +103,8 @@ func (c *cursor) Close() error {
 	if c.ended != nil {
 		return nil
 	}
-	if c.finish(nil); errors.Is(c.ended, io.EOF) {
+	c.finish(nil)
+	if errors.Is(c.ended, io.EOF) {
 		return nil
 	}
 	return c.ended

@@ -126,7 +126,8 @@ func (w *writer) write(rows pipeline.Rows, from, to int, refuse func(row int, ca
 		if err == nil && w.shows() {
 			err = w.show(batch.values, from, from+int(gained))
 		}
-		if from += n; err == nil && violation != nil {
+		from += n
+		if err == nil && violation != nil {
 			if err = w.rejected(refuse(from, faultOf(violation))); err != nil {
 				w.sink.RewindIdentities(batch.Batch, from, func(column int) bool { return w.plan.Columns[column].Value == nil })
 			}
@@ -168,7 +169,8 @@ func (w *writer) rejected(r *fault.Reject) error {
 }
 
 func (w *writer) beginFile() (err error) {
-	if w.writtenBeforeFile = w.written; w.writes() {
+	w.writtenBeforeFile = w.written
+	if w.writes() {
 		w.file, err = w.session.DB.Savepoint()
 	}
 	return err

@@ -53,7 +53,8 @@ func (f *bulkFiles) describeDocuments(p *plan.Load, found []*files.File) error {
 		if err != nil {
 			return err
 		}
-		if seen += records; format.Declares || limit > 0 && seen >= limit {
+		seen += records
+		if format.Declares || limit > 0 && seen >= limit {
 			break
 		}
 	}

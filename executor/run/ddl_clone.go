@@ -35,7 +35,8 @@ func cloneContents(ctx context.Context, s *session.Session, from, to catalog.Nam
 	tables, objects := ddl.Contents(s.Scope, from)
 	for _, original := range objects {
 		o := *original
-		if o.ID, o.Name, o.Created = 0, rehome(o.Name, to), s.Scope.Now; o.Temporary || o.Table != 0 {
+		o.ID, o.Name, o.Created = 0, rehome(o.Name, to), s.Scope.Now
+		if o.Temporary || o.Table != 0 {
 			continue
 		}
 		if o.Sequence != nil {

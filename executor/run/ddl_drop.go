@@ -116,7 +116,8 @@ func restrict(s *session.Session, stmt *grammar.Drop, name catalog.Name, tables 
 func leave(s *session.Session, place catalog.Name) {
 	if here := s.Scope.Here(); ddl.IsCurrent(s.Scope, place) {
 		s.DB.OnRollback(func() { ddl.Enter(s.Scope, here) })
-		if ddl.Enter(s.Scope, here.OfDatabase()); place.Schema == "" {
+		ddl.Enter(s.Scope, here.OfDatabase())
+		if place.Schema == "" {
 			ddl.Enter(s.Scope, catalog.Home[s.Scope.Settings.Dialect])
 		}
 	}

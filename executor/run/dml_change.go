@@ -111,7 +111,8 @@ func (c *change) modify() error {
 		return c.insertAll()
 	}
 	write := func() (err error) {
-		if clear(c.done); c.does(dml.Deleting) {
+		clear(c.done)
+		if c.does(dml.Deleting) {
 			c.done[dml.Deleting], err = c.picked.delete()
 		}
 		for i := 0; i < len(updates) && err == nil; i++ {
@@ -137,7 +138,8 @@ func (c *change) insertAll() error {
 func (c *change) beforeColumns(alias string) string {
 	columns := make([]string, len(c.Table.Columns))
 	for i, column := range c.Table.Columns {
-		if columns[i] = "NULL"; column.Storage != "" {
+		columns[i] = "NULL"
+		if column.Storage != "" {
 			columns[i] = column.SQL(alias)
 		}
 	}

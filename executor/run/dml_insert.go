@@ -35,7 +35,8 @@ func (w *writer) insert(p *dml.Insert) (n int64, err error) {
 		source, err = w.values(p)
 	case p.Query.Tables[t.ID] || p.Overwrite || p.Load.Redirect != nil || w.hasTriggers(t):
 		var release func() error
-		if source, release, err = w.readWhole(p.Query); release != nil {
+		source, release, err = w.readWhole(p.Query)
+		if release != nil {
 			defer func() { err = errors.Join(err, release()) }()
 		}
 	default:

@@ -132,7 +132,8 @@ func TestCompiledSQLAgreesWithTheEvaluator(t *testing.T) {
 				case err == nil && wantErr != nil && !mayShortCircuit(data[i]):
 					t.Errorf("%v: %s over %v gave %s, and should fail: %v", d, text, data[i], show(got[0][0]), wantErr)
 				case err == nil && wantErr == nil:
-					if compared++; show(got[0][0]) != show(want) {
+					compared++
+					if show(got[0][0]) != show(want) {
 						t.Errorf("%v: %s over %v gave %s, want %s", d, text, data[i], show(got[0][0]), show(want))
 					}
 				}
@@ -220,7 +221,8 @@ func TestALongResultIsReadAheadInOrderUntilCancelled(t *testing.T) {
 		if row[0] != value.OfInt(seen) {
 			return errors.New("out of order")
 		}
-		if seen++; seen == wanted {
+		seen++
+		if seen == wanted {
 			cancel()
 		}
 		return nil

@@ -30,12 +30,14 @@ func TestLoadMetadataExpiresAfter64Days(t *testing.T) {
 		{0, false, "LOAD_UNCERTAIN_FILES = TRUE", 2, "unless the statement asks for it"},
 		{65 * day, true, "", 3, "a recent file whose record has expired loads"},
 	} {
-		if c.now = c.now.Add(step.later); step.touch {
+		c.now = c.now.Add(step.later)
+		if step.touch {
 			if err := os.Chtimes(path, c.now, c.now); err != nil {
 				t.Fatal(err)
 			}
 		}
-		if c.run("COPY INTO t FROM @s " + step.options); c.count("t") != step.rows {
+		c.run("COPY INTO t FROM @s " + step.options)
+		if c.count("t") != step.rows {
 			t.Fatalf("%s: %d rows, want %d", step.rule, c.count("t"), step.rows)
 		}
 	}

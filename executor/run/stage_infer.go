@@ -211,7 +211,8 @@ func (i *inference) observeDelimited(ctx context.Context, file *files.File) erro
 
 // only narrows a location to one of its files.
 func only(from plan.Location, file *files.File) plan.Input {
-	if from.Match, from.Path = plan.MatchExact, file.Path; from.Stage == "" {
+	from.Match, from.Path = plan.MatchExact, file.Path
+	if from.Stage == "" {
 		_, signature := plan.SplitQuery(from.URL)
 		from.URL, from.Path = file.URL+signature, ""
 	}

@@ -96,7 +96,8 @@ func formatFacts(s *session.Session, o *catalog.Object) ([]string, error) {
 		case "String":
 			text = marshal(cmp.Or(p.Value.Text, text))
 		}
-		if members[i] = marshal(p.Name) + ":" + cmp.Or(text, "null"); p.Name == "TYPE" {
+		members[i] = marshal(p.Name) + ":" + cmp.Or(text, "null")
+		if p.Name == "TYPE" {
 			fileType = strings.ToUpper(p.Value.Text)
 		}
 	}

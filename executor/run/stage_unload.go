@@ -120,7 +120,8 @@ func (u *unloader) stem(folder string) string {
 	if folder != "" && path != "" && !strings.HasSuffix(path, "/") {
 		path += "/"
 	}
-	if path += folder; path == "" || strings.HasSuffix(path, "/") {
+	path += folder
+	if path == "" || strings.HasSuffix(path, "/") {
 		path += "data"
 	}
 	if u.IncludeQueryID {
@@ -135,7 +136,8 @@ func (u *unloader) stem(folder string) string {
 // checkTarget refuses, before any row is read, an unload that could not finish.
 func (u *unloader) checkTarget() error {
 	files, target := u.session.Files, u.To.Location
-	if target.Path = u.stem(""); u.Single {
+	target.Path = u.stem("")
+	if u.Single {
 		target.Match = plan.MatchExact
 	}
 	if err := files.CheckWrite(target); err != nil {
@@ -157,7 +159,8 @@ func (u *unloader) checkTarget() error {
 }
 
 func (u *unloader) run(columns []rows.Column, cursor rows.Cursor) (err error) {
-	if u.columns = slices.Clone(columns); u.Partitioned {
+	u.columns = slices.Clone(columns)
+	if u.Partitioned {
 		u.columns = u.columns[:len(columns)-1]
 	}
 	switch u.Format.Type {
@@ -222,7 +225,8 @@ func (u *unloader) size() int64 {
 func (u *unloader) startFile(folder value.Value) (err error) {
 	u.folder, u.rows = folder, 0
 	target, compression := u.To.Location, u.Format.Compression
-	if target.Path = u.stem(""); u.Partitioned {
+	target.Path = u.stem("")
+	if u.Partitioned {
 		target.Path = u.stem(strings.Trim(cmp.Or(folder.Text(), "_NULL_"), "/") + "/")
 	}
 	if !u.Single {

@@ -81,7 +81,8 @@ func (in *inventory) valueText(v *grammar.Value) string {
 	}
 	texts := make([]string, len(v.Items))
 	for i, item := range v.Items {
-		if texts[i] = in.valueText(item.Value); item.Name != "" {
+		texts[i] = in.valueText(item.Value)
+		if item.Name != "" {
 			texts[i] = grammar.Text(in.Scope.Source, item)
 		}
 	}

@@ -163,7 +163,8 @@ func (in *inventory) rowCount(e entry) int64 {
 		return 0
 	}
 	count, err := in.DB.Row(in.ctx, "SELECT count(*) FROM "+e.table.SQL())
-	if in.err = err; err != nil {
+	in.err = err
+	if err != nil {
 		return 0
 	}
 	return count[0].Int()

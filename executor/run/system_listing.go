@@ -56,7 +56,8 @@ func (r *row) optionalText(name, text string) {
 func (r *row) number(name string, n int64) { r.numberIf(name, n, true) }
 
 func (r *row) numberIf(name string, n int64, known bool) {
-	if r.add(name, types.Of(r.in.dialect).Int, value.OfInt(n)); !known {
+	r.add(name, types.Of(r.in.dialect).Int, value.OfInt(n))
+	if !known {
 		r.values[len(r.values)-1] = value.Null
 	}
 }

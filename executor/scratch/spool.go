@@ -67,7 +67,8 @@ func (r *Rows) Size() int { return r.size }
 
 // Add keeps a copy of a row. After a failure the rows must not be read.
 func (r *Rows) Add(row []value.Value) error {
-	if r.tail = rows.Pack(r.tail, row); len(r.tail) < blockSize {
+	r.tail = rows.Pack(r.tail, row)
+	if len(r.tail) < blockSize {
 		return nil
 	}
 	return r.flush()

@@ -46,7 +46,8 @@ func (in *Interpreter) execArguments(ctx context.Context, written []*grammar.Exe
 		if args[i], err = in.argument(ctx, arg.Value); err != nil {
 			return nil, err
 		}
-		if args[i].output = arg.Output; arg.Name != nil {
+		args[i].output = arg.Output
+		if arg.Name != nil {
 			args[i].name = arg.Name.Name
 		}
 	}

@@ -139,7 +139,8 @@ func (in *Interpreter) namedRows(ctx context.Context, name grammar.Ident) (*resu
 	if c.set == nil {
 		c.opening = true
 		err := in.open(ctx, c, nil)
-		if c.opening = false; err != nil {
+		c.opening = false
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -177,7 +178,8 @@ func (in *Interpreter) fetch(ctx context.Context, stmt *grammar.Fetch) error {
 		in.fetchStatus, in.rowCount = 0, 1
 		return in.setEach(targets, c.set, c.set.data[c.position-1])
 	}
-	if in.rowCount = 0; !in.language().clearsPastEnd {
+	in.rowCount = 0
+	if !in.language().clearsPastEnd {
 		return nil
 	}
 	return in.setEach(targets, c.set, make([]value.Value, len(targets)))
@@ -197,7 +199,8 @@ func (in *Interpreter) move(ctx context.Context, c *cursor, stmt *grammar.Fetch)
 	case "LAST":
 		c.position, offset = end, -1
 	case "FIRST", "ABSOLUTE":
-		if c.position = 0; offset < 0 {
+		c.position = 0
+		if offset < 0 {
 			c.position = end
 		}
 	}

@@ -24,7 +24,8 @@ func (in *Interpreter) evaluating(x grammar.Expr) (done func(), err error) {
 	if err := in.refreshCatalog(); err != nil {
 		return func() {}, err
 	}
-	if in.inExpression = in.frame.scripting; in.language().namesFromVariables {
+	in.inExpression = in.frame.scripting
+	if in.language().namesFromVariables {
 		err = in.resolveNamesIn(x)
 	}
 	return func() { in.inExpression = false }, err

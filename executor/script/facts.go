@@ -82,7 +82,8 @@ func (in *Interpreter) scopeIdentity() (restore func()) {
 func (in *Interpreter) scriptingValue(name string) (scope.Datum, bool) {
 	wording := diag.Wording{State: "00000"}
 	if f := in.handled(); f != nil {
-		if wording = f.err.In(in.dialect()); f.exception != nil {
+		wording = f.err.In(in.dialect())
+		if f.exception != nil {
 			wording.Text = f.exception.exception.message
 		}
 	}

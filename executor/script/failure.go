@@ -48,7 +48,8 @@ func (f *failure) Unwrap() error { return f.err }
 func (in *Interpreter) locate(err *diag.Error) *diag.Error {
 	f := in.frame
 	if err.Source == nil {
-		if err.Source = f.source; f.statement != nil {
+		err.Source = f.source
+		if f.statement != nil {
 			err = err.At(f.statement.Span())
 		}
 	}
@@ -79,7 +80,8 @@ func (in *Interpreter) failureOf(ctx context.Context, stmt grammar.Statement, er
 	in.frame.statement = stmt
 	wording := in.locate(f.err).In(in.dialect())
 	f.frame, f.reach, f.causes = in.frame, wording.Reach, slices.Clone(in.handling)
-	if f.start = f.err.Span.Start; stmt != nil && !f.inExpression {
+	f.start = f.err.Span.Start
+	if stmt != nil && !f.inExpression {
 		f.start = stmt.Span().Start
 	}
 	f.load = f.load || stmt != nil && precheck.IsLoad(stmt)

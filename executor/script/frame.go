@@ -116,7 +116,8 @@ func (in *Interpreter) compile(ctx context.Context) ([]grammar.Statement, error)
 	if err != nil {
 		return nil, err
 	}
-	if outline.Finish(); len(outline.Errors) > 0 {
+	outline.Finish()
+	if len(outline.Errors) > 0 {
 		return nil, outline.Errors[0]
 	}
 	for _, warning := range outline.Warnings {
@@ -146,7 +147,8 @@ func (in *Interpreter) outline(ctx context.Context, outline *precheck.Outline, h
 		if err != nil {
 			return nil, err
 		}
-		if outline.Add(stmt); hold {
+		outline.Add(stmt)
+		if hold {
 			list = append(list, stmt)
 		}
 	}

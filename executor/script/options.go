@@ -120,7 +120,8 @@ func (in *Interpreter) setLanguage(name string) error {
 		return diag.NotSupported.New("SET LANGUAGE " + name).WithHint("set the order of dates with SET DATEFORMAT")
 	}
 	sc := in.s.Scope
-	if sc.Parameters["LANGUAGE"] = language.name; sc.Parameters["DATEFORMAT"] == "" {
+	sc.Parameters["LANGUAGE"] = language.name
+	if sc.Parameters["DATEFORMAT"] == "" {
 		sc.Settings.DateOrder = language.dateOrder
 	}
 	if sc.Parameters["DATEFIRST"] == "" {

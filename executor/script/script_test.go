@@ -48,7 +48,8 @@ func TestCancellingStopsAnEndlessLoopThatCatchesEverything(t *testing.T) {
 		ctx, cancel := context.WithCancel(t.Context())
 		turns := 0
 		e, _ := open(t, d, func() time.Time {
-			if turns++; turns == 100 {
+			turns++
+			if turns == 100 {
 				cancel()
 			}
 			return time.Now()

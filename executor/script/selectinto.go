@@ -63,7 +63,8 @@ func (in *Interpreter) selectInto(ctx context.Context, q *grammar.Query, names [
 		count, last = count+1, rows.Clone(row)
 		return nil
 	})
-	if in.rowCount = count; err != nil || count == 0 {
+	in.rowCount = count
+	if err != nil || count == 0 {
 		return err
 	}
 	if err := in.setEach(targets, set, last); err != nil {

@@ -46,7 +46,8 @@ func (in *Interpreter) valuesOf(ctx context.Context, x grammar.Expr, wanted int)
 		}
 		values := make([]scope.Datum, len(set.columns))
 		for i, column := range set.columns {
-			if values[i].Type = column.Type; len(set.data) > 0 {
+			values[i].Type = column.Type
+			if len(set.data) > 0 {
 				values[i].Value = set.data[0][i]
 			}
 		}

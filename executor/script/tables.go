@@ -80,7 +80,8 @@ func (in *Interpreter) fill(ctx context.Context, table *catalog.Table, source *r
 	batch := sink.NewBatch(table)
 	write := func() error {
 		_, violation, err := out.Write(ctx, batch, 0, batch.Len())
-		if batch.Reset(); violation != nil {
+		batch.Reset()
+		if violation != nil {
 			return violation.Err
 		}
 		return err
@@ -90,7 +91,8 @@ func (in *Interpreter) fill(ctx context.Context, table *catalog.Table, source *r
 		return 0, err
 	}
 	err = rows.Each(cursor, func(row []value.Value) error {
-		if batch.Append(row); batch.Size() < batchBytes {
+		batch.Append(row)
+		if batch.Size() < batchBytes {
 			return nil
 		}
 		return write()

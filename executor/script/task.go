@@ -239,7 +239,8 @@ func (in *Interpreter) runTask(ctx context.Context, task *catalog.Object) (ran b
 	err = in.visiting(task, true, func() error {
 		return in.within(ctx, f, func() (err error) {
 			definition := r.statement.(*grammar.CreateTask)
-			if ran = true; definition.When != nil {
+			ran = true
+			if definition.When != nil {
 				ran, _, err = in.decide(ctx, definition.When)
 			}
 			if err == nil {

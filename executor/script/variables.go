@@ -84,7 +84,8 @@ func (in *Interpreter) Lookup(name string) (scope.Datum, bool) {
 	case strings.HasPrefix(name, "$"):
 		v = in.sessionVariables[key(name)]
 	case strings.HasPrefix(name, "@"), strings.HasPrefix(name, ":"), in.inExpression:
-		if v = in.find(name); v == nil && in.frame.scripting {
+		v = in.find(name)
+		if v == nil && in.frame.scripting {
 			return in.scriptingValue(key(name))
 		}
 	}

@@ -82,7 +82,8 @@ func (db *DB) adoptColumns(t *catalog.Table) error {
 		if column.Generated || column.SQLiteDefault != "" || row[4].IsTrue() && strings.EqualFold(declared, "INTEGER") {
 			column.NotNull = false
 		}
-		if t.Columns = append(t.Columns, column); column.Type.Kind.IsTemporal() {
+		t.Columns = append(t.Columns, column)
+		if column.Type.Kind.IsTemporal() {
 			return db.provideParser(column.Type)
 		}
 		return nil

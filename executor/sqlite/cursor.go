@@ -34,7 +34,8 @@ func (c *cursor) Next() ([]value.Value, error) {
 	}
 	c.stepping = true
 	err := c.result.Next(c.raw)
-	if c.stepping = false; err != nil {
+	c.stepping = false
+	if err != nil {
 		// A statement that is stepped past its end starts again.
 		err = c.db.translate(err)
 		_ = c.finish() // it can only repeat err
@@ -90,10 +91,11 @@ func saveRows(c rows.Cursor) *savedRows {
 	saved := &savedRows{rows: rows.Slice(nil)}
 	kept := saved.file.NewRows()
 	var lost error
-	if saved.end = rows.Each(c, func(row []value.Value) error {
+	saved.end = rows.Each(c, func(row []value.Value) error {
 		lost = kept.Add(row)
 		return lost
-	}); lost == nil {
+	})
+	if lost == nil {
 		saved.rows = kept.Read()
 	}
 	return saved

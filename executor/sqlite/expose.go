@@ -82,7 +82,8 @@ func (db *DB) fill(ctx context.Context, table string, source *rows.Source) error
 // keep copies a value's bytes to the end of buffer.
 func keep(v value.Value, buffer []byte) (value.Value, []byte) {
 	start := len(buffer)
-	switch buffer = append(buffer, v.Text()...); v.Class() {
+	buffer = append(buffer, v.Text()...)
+	switch v.Class() {
 	case value.TextClass:
 		v = value.OfText(value.Alias(buffer[start:]))
 	case value.BlobClass:

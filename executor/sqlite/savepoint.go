@@ -85,7 +85,8 @@ func (db *DB) Rehearse(work func() error) error {
 	// Registered first, it runs last of all that undoes the work, and before a rollback stores the counters.
 	db.OnRollback(restore)
 	db.tx.rehearsals++
-	if err = work(); db.tx.active {
+	err = work()
+	if db.tx.active {
 		db.tx.rehearsals, db.tx.depth = max(db.tx.rehearsals-1, 0), depth
 	}
 	if err != nil {

@@ -91,7 +91,8 @@ func nameColumns(t *catalog.Table) {
 	taken := map[string]int{}
 	for i := range t.Columns {
 		c := &t.Columns[i]
-		if c.Storage = ""; c.Computed == "" {
+		c.Storage = ""
+		if c.Computed == "" {
 			c.Storage = freeName(c.Name, taken)
 			taken[strings.ToLower(c.Storage)]++
 		}

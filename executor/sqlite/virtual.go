@@ -101,7 +101,8 @@ func (c *virtualCursor) Next() error {
 	var err error
 	c.row, err = c.cursor.Next()
 	c.number++
-	if c.done = errors.Is(err, io.EOF); c.done {
+	c.done = errors.Is(err, io.EOF)
+	if c.done {
 		err, c.cursor = c.cursor.Close(), nil
 	}
 	return c.table.callbacks.fail(err)

@@ -27,7 +27,8 @@ func (db *DB) Appended(bytes int) {
 	if w == nil {
 		return
 	}
-	if w.appended += bytes; w.appended < writeBackBytes || !w.busy.CompareAndSwap(false, true) {
+	w.appended += bytes
+	if w.appended < writeBackBytes || !w.busy.CompareAndSwap(false, true) {
 		return
 	}
 	w.appended = 0

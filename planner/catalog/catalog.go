@@ -72,7 +72,8 @@ func (c *Catalog) Delete(id int64) {
 	}
 	delete(c.Tables, id)
 	delete(c.Objects, id)
-	if c.named[k] = slices.DeleteFunc(c.named[k], func(e entry) bool { return e.id == id }); len(c.named[k]) == 0 {
+	c.named[k] = slices.DeleteFunc(c.named[k], func(e entry) bool { return e.id == id })
+	if len(c.named[k]) == 0 {
 		delete(c.named, k)
 	}
 }

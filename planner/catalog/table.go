@@ -247,7 +247,8 @@ func (t *Table) Copy(original *Table) {
 	t.Columns, t.Constraints, t.Stage, t.Comment = copied.Columns, copied.Constraints, copied.Stage, copied.Comment
 	for i := range t.Columns {
 		c := &t.Columns[i]
-		if c.Wide, c.Generated, c.SQLiteDefault, c.CastAs = false, false, "", ""; c.Identity != nil {
+		c.Wide, c.Generated, c.SQLiteDefault, c.CastAs = false, false, "", ""
+		if c.Identity != nil {
 			c.Identity = c.Identity.Afresh()
 		}
 	}

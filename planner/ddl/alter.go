@@ -231,7 +231,8 @@ func (c *changer) setChecking(written *grammar.ConstraintMode, verify bool) erro
 		constraint := &c.t.Constraints[i]
 		switchable := constraint.Kind == catalog.Check || constraint.References != 0 && vendorRules[c.t.Dialect].enforcesKeys
 		if switchable && (written.Names == nil || chosen[i]) {
-			if constraint.Enforced = written.Enabled; written.Enabled && verify {
+			constraint.Enforced = written.Enabled
+			if written.Enabled && verify {
 				c.Verify = append(c.Verify, constraint.Name)
 			}
 		}

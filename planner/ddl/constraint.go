@@ -20,7 +20,8 @@ func (b *builder) addConstraints(columns []*grammar.ColumnDef, ofTable []*gramma
 			return err
 		}
 		for _, c := range def.Constraints {
-			if all = append(all, *c); c.Columns == nil {
+			all = append(all, *c)
+			if c.Columns == nil {
 				all[len(all)-1].Columns = []*grammar.IndexColumn{{Name: def.Name}}
 			}
 		}
@@ -153,7 +154,8 @@ var actions = map[grammar.Words]catalog.Action{"CASCADE": catalog.Cascade, "SET 
 func (b *builder) defineReference(c *catalog.Constraint, written *grammar.References) error {
 	c.OnDelete, c.OnUpdate = actions[written.OnDelete], actions[written.OnUpdate]
 	// SQL Server skips the foreign keys of a #temp table.
-	if c.Enforced = c.Enforced && !b.t.Temporary; b.t.Temporary && b.dialect().IsTSQL() {
+	c.Enforced = c.Enforced && !b.t.Temporary
+	if b.t.Temporary && b.dialect().IsTSQL() {
 		return nil
 	}
 	parent, err := b.parent(c, written.Table)
@@ -184,7 +186,8 @@ func (b *builder) parent(c *catalog.Constraint, written *grammar.Name) (*catalog
 	}
 	d := b.dialect()
 	if name.Within(b.t.Name.OfSchema(), d, d) && catalog.Same(d, d, name.Object, b.t.Name.Object) {
-		if c.References = b.t.ID; b.t.ID == 0 {
+		c.References = b.t.ID
+		if b.t.ID == 0 {
 			c.References = catalog.Itself
 		}
 		return b.t, nil

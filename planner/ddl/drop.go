@@ -88,7 +88,8 @@ func (c *changer) dropColumn(written grammar.Ident) error {
 			child.Constraints = slices.DeleteFunc(child.Constraints, func(k catalog.Constraint) bool { return k.Name == r.Constraint.Name })
 		}
 	}
-	if c.t.Columns = slices.Delete(c.t.Columns, i, i+1); !slices.ContainsFunc(c.t.Columns, isStored) {
+	c.t.Columns = slices.Delete(c.t.Columns, i, i+1)
+	if !slices.ContainsFunc(c.t.Columns, isStored) {
 		return errLastColumn.New(column.Name, c.t.Name.Object)
 	}
 	return nil

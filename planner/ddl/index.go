@@ -104,7 +104,8 @@ func (b *builder) addFilter(c *catalog.Constraint, written grammar.Expr) error {
 			subject, operator, constants = e.Left, e.Op, []grammar.Expr{e.Right}
 		}
 	case *grammar.Is:
-		if subject, operator = e.X, "IS NULL"; e.Not {
+		subject, operator = e.X, "IS NULL"
+		if e.Not {
 			operator = "IS NOT NULL"
 		}
 	case *grammar.In:

@@ -95,8 +95,10 @@ func Sequence(sc *scope.Scope, stmt *grammar.CreateSequence) (*catalog.Object, e
 	var badMin, badMax error
 	counted.Min, badMin = integer(cmp.Or(stmt.Min, strconv.FormatInt(lowest, 10)))
 	counted.Max, badMax = integer(cmp.Or(stmt.Max, strconv.FormatInt(highest, 10)))
-	if counted.Cycle = stmt.Cycle; stmt.Start == "" {
-		if counted.Start = counted.Min; counted.Step < 0 {
+	counted.Cycle = stmt.Cycle
+	if stmt.Start == "" {
+		counted.Start = counted.Min
+		if counted.Step < 0 {
 			counted.Start = counted.Max
 		}
 	}
@@ -126,7 +128,8 @@ func AlterSequence(old *catalog.Object, stmt *grammar.AlterObject, current int64
 			if counted.Step, err = integer(option.Value.Text); err == nil && counted.Step == 0 {
 				err = errZeroStep.New()
 			}
-			if restarts = true; used && stmt.Action != "RESTART" {
+			restarts = true
+			if used && stmt.Action != "RESTART" {
 				counted.Shift = current + counted.Step - counted.Start
 			}
 		default:

@@ -46,7 +46,8 @@ func Emptied(t *catalog.Table) *catalog.Table {
 	t = t.Clone()
 	for i := range t.Columns {
 		column := &t.Columns[i]
-		if column.Wide = false; column.Identity != nil && vendorRules[t.Dialect].strictIdentity {
+		column.Wide = false
+		if column.Identity != nil && vendorRules[t.Dialect].strictIdentity {
 			column.Identity = column.Identity.Afresh()
 		}
 	}

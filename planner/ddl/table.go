@@ -173,7 +173,8 @@ func Inherit(t *catalog.Table, selected []query.Column, identity bool) *catalog.
 	}
 	t = t.Clone()
 	for i, c := range selected {
-		if t.Columns[i].NotNull = t.Columns[i].NotNull || c.NotNull; identity && c.Identity != nil {
+		t.Columns[i].NotNull = t.Columns[i].NotNull || c.NotNull
+		if identity && c.Identity != nil {
 			t.Columns[i].Identity = c.Identity.Afresh()
 		}
 	}

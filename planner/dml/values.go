@@ -77,7 +77,8 @@ func (p *valuesPlanner) add(row, field int, written grammar.Expr) (err error) {
 	case *grammar.Literal: // one that fails goes the long way to its error
 		if constant, err := query.Literal(settings, written); err == nil {
 			var fits bool
-			if *place, fits = constant.As(column.Type, convert.Assign, *settings); fits {
+			*place, fits = constant.As(column.Type, convert.Assign, *settings)
+			if fits {
 				return nil
 			}
 		}

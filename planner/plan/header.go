@@ -15,7 +15,8 @@ func (p *Load) Places(header []string) []int {
 	places, indexes := make([]int, len(p.Fields)), map[matching]map[string]int{}
 	for i := range p.Fields {
 		f := &p.Fields[i]
-		switch places[i] = NoPlace; {
+		places[i] = NoPlace
+		switch {
 		case f.Metadata != NoMetadata:
 		case f.Name == "" || header == nil:
 			places[i] = f.Position - 1

@@ -14,7 +14,8 @@ func Excerpt(outer *diag.Source, offset int, text string) *diag.Source {
 	at := outer.ScriptPosition(offset)
 	source := &diag.Source{Name: outer.Name, Text: text, Line: at.Line - 1, Column: at.Column - 1}
 	for _, splice := range outer.Splices {
-		if splice.Offset -= offset; splice.Offset <= 0 {
+		splice.Offset -= offset
+		if splice.Offset <= 0 {
 			source.Name = splice.Name
 		} else {
 			source.Splices = append(source.Splices, splice)

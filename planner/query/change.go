@@ -93,7 +93,8 @@ func (b *Block) Merging(m *grammar.Merge, keepSource, keepSubject bool) (s *Subj
 	var markers []*column
 	switch {
 	case keepSubject:
-		if kind = "RIGHT"; keepSource {
+		kind = "RIGHT"
+		if keepSource {
 			kind = "FULL"
 		}
 		for _, it := range b.items {

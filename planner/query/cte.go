@@ -83,7 +83,8 @@ func (b *Block) cteItem(c *cte) (*item, error) {
 	if c.step != "" {
 		it.step = it.alias + "." + c.step
 	}
-	if c.uses++; c.uses == 1 {
+	c.uses++
+	if c.uses == 1 {
 		return it, nil
 	}
 	b.Rescans = true
@@ -226,7 +227,8 @@ func (b *Block) readHints(hints *grammar.OptionList) error {
 		if err != nil {
 			return errUsage.New("MAXRECURSION", "a number from 0 to 32767").At(option.Span())
 		}
-		if b.recursions = int64(n); n == 0 {
+		b.recursions = int64(n)
+		if n == 0 {
 			b.recursions = 1<<63 - 1
 		}
 	}

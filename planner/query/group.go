@@ -193,7 +193,8 @@ func (b *Block) inSet(e expr.Expr, groups []expr.Expr, members []bool) expr.Expr
 		if g, ok := node.(*grouping); ok {
 			var bits int64
 			for _, arg := range g.args {
-				if bits <<= 1; !members[indexOf(groups, arg)] {
+				bits <<= 1
+				if !members[indexOf(groups, arg)] {
 					bits++
 				}
 			}

@@ -38,12 +38,14 @@ func (b *Block) indexed(conditions []expr.Expr, candidates []*item) (prepared []
 		if err != nil {
 			continue // the condition stands as it is
 		}
-		if key = b.keyColumn(key); key == nil {
+		key = b.keyColumn(key)
+		if key == nil {
 			continue
 		}
 		test := &subquery{reads: sides}
 		test.T, test.SQL = expr.Condition, b.lookupSQL(probe, operator, key)
-		if prepared[i] = test; operator == " = " {
+		prepared[i] = test
+		if operator == " = " {
 			matched = key
 		}
 		b.probed = b.probed || slices.ContainsFunc(references(probe), func(ref *reference) bool { return !slices.Contains(b.items, ref.column.item) })

@@ -177,7 +177,8 @@ func (b *Block) joinCondition(j *grammar.Join, left, right *Block) (on []expr.Ex
 func (b *Block) mergeColumns(pairs []pair, kind string) (err error) {
 	merged := make([]*column, len(pairs))
 	for i, p := range pairs {
-		switch merged[i] = p.left; kind {
+		merged[i] = p.left
+		switch kind {
 		case "RIGHT":
 			merged[i] = p.right
 		case "FULL":

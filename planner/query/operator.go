@@ -35,7 +35,8 @@ func (b *Block) binary(e *grammar.Binary) (expr.Expr, error) {
 	if isComparison(e.Op) {
 		return b.comparison(e.Op, e.Left, e.Right)
 	}
-	if b.depth++; b.depth > longestChain {
+	b.depth++
+	if b.depth > longestChain {
 		return nil, diag.OverLimit.New("this run of operators", "2,000")
 	}
 	defer func() { b.depth-- }()
@@ -67,7 +68,8 @@ func (b *Block) addInterval(to grammar.Expr, interval *grammar.Interval, subtrac
 		if subtract {
 			n = -n
 		}
-		if unit = strings.TrimSpace(unit); unit == "" {
+		unit = strings.TrimSpace(unit)
+		if unit == "" {
 			unit = "second"
 		}
 		sum, err = b.apply("DATEADD", b.text(unit), b.integer(n), sum)

@@ -77,7 +77,8 @@ func (b *Block) pivotValue(listed *grammar.SelectItem) (grammar.Expr, *grammar.A
 func (b *Block) unpivot(u *grammar.Unpivot) (*grammar.Select, error) {
 	listed := make([]grammar.Expr, len(u.Columns))
 	for i, item := range u.Columns {
-		if listed[i] = item.X; !isColumnRef(item.X) {
+		listed[i] = item.X
+		if !isColumnRef(item.X) {
 			return nil, errUsage.New("UNPIVOT", "a list of columns").At(item.Span())
 		}
 	}

@@ -110,7 +110,8 @@ func (p *planner) name(prefix string) string {
 const largestExpansion = 2_000_000
 
 func (p *planner) grow(parts int) error {
-	if p.size += parts; p.size > largestExpansion {
+	p.size += parts
+	if p.size > largestExpansion {
 		return diag.OverLimit.New("this statement, with its aliases and views written out,", "2,000,000 terms")
 	}
 	return nil
@@ -136,7 +137,8 @@ func Compile(sc *scope.Scope, relations Relations, q *grammar.Query) (*Plan, err
 		return nil, err
 	}
 	p := &root.Plan
-	if p.SQL = r.sql; len(p.Inputs) == 1 {
+	p.SQL = r.sql
+	if len(p.Inputs) == 1 {
 		p.Projection = r.projection
 	}
 	if p.Projection != nil && p.Inputs[0].Load != nil {

@@ -16,7 +16,8 @@ func (b *Block) expand(star *grammar.Star) ([]*column, error) {
 	columns = slices.DeleteFunc(slices.Clone(columns), func(c *column) bool { return c.hidden })
 	for _, excluded := range star.Exclude {
 		name, before := b.fold(excluded), len(columns)
-		if columns = slices.DeleteFunc(columns, func(c *column) bool { return b.isNamed(c, name) }); len(columns) == before {
+		columns = slices.DeleteFunc(columns, func(c *column) bool { return b.isNamed(c, name) })
+		if len(columns) == before {
 			return nil, b.noColumn([]string{name}, excluded).At(excluded.Span())
 		}
 	}

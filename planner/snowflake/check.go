@@ -54,7 +54,8 @@ func (p *planning) created(kind catalog.Kind, stmt *grammar.CreateObject) []plan
 		return nil
 	}
 	location := p.place(&grammar.Location{Kind: grammar.NamedStage, Name: stmt.Name}).Location
-	if location.URL = p.definition(defined.Details).URL; location.URL == "" {
+	location.URL = p.definition(defined.Details).URL
+	if location.URL == "" {
 		location.Folder = plan.StageFolder(defined.ID)
 	}
 	return []plan.Location{location}

@@ -79,7 +79,8 @@ func (c *copying) source(table *catalog.Table) (Place, []option.Setting) {
 	case c.stmt.From != nil:
 		return c.place(c.stmt.From), nil
 	case c.stmt.Query != nil:
-		if c.transform = c.simpleSelect(c.stmt.Query); c.transform != nil {
+		c.transform = c.simpleSelect(c.stmt.Query)
+		if c.transform != nil {
 			return c.place(c.transform.files.Location), c.queryOptions(c.transform.files)
 		}
 	case table != nil:

@@ -67,7 +67,8 @@ func (d *definer) setURL(v option.Value) {
 		d.fail(err.At(v.Span))
 	}
 	public, user, signature := plan.SplitSecrets(v.Text)
-	if d.URL = public; public != v.Text {
+	d.URL = public
+	if public != v.Text {
 		d.Credentials = map[string]string{}
 	}
 	if signature != "" {

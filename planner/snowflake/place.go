@@ -77,11 +77,13 @@ func (p *planning) inNamedStage(place *Place, name catalog.Name) {
 	if url, kept := place.Credentials[urlWithUser]; kept {
 		place.Credentials = maps.Clone(place.Credentials)
 		// A password goes only to the URL that it was given with.
-		if delete(place.Credentials, urlWithUser); plan.Public(url) == d.URL {
+		delete(place.Credentials, urlWithUser)
+		if plan.Public(url) == d.URL {
 			place.URL = url
 		}
 	}
-	if place.Names.ByURL = d.URL != ""; d.URL == "" {
+	place.Names.ByURL = d.URL != ""
+	if d.URL == "" {
 		place.Folder = plan.StageFolder(object.ID)
 	}
 }

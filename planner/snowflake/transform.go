@@ -29,7 +29,8 @@ func (p *planning) simpleSelect(q *grammar.Query) *transform {
 	}
 	excess := "a set operation or VALUES"
 	if s, ok := q.Body.(*grammar.Select); ok {
-		if excess = beyondSimple(q, s); excess == "" {
+		excess = beyondSimple(q, s)
+		if excess == "" {
 			if t := overOneStage(s); t != nil {
 				if s.Distinct {
 					p.fail(diag.NotSupported.New("DISTINCT in a COPY").At(s.Span()).WithHint(insertHint))
@@ -134,7 +135,8 @@ func (c *copying) resolve(e grammar.Expr) (expr.Expr, error) {
 	name := ""
 	switch e := e.(type) {
 	case *grammar.FieldRef:
-		if name = "$" + strconv.Itoa(e.Number); e.Table != nil {
+		name = "$" + strconv.Itoa(e.Number)
+		if e.Table != nil {
 			qualifier = e.Table.Parts
 		}
 	case *grammar.ColumnRef:

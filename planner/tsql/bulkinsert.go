@@ -44,7 +44,8 @@ func (pl *Planner) BulkInsert(stmt *grammar.BulkInsert) (*plan.Load, error) {
 	target.attach(p)
 	p.Policy.BatchSize, p.Policy.FireTriggers = s.batchSize, s.fireTriggers
 	p.Bulk.CountBatches = s.batchSize > 0
-	if p.Policy.SkipChecks = !s.checkConstraints && stmt.Redirect == nil && !p.Target.Adopted; p.Policy.SkipChecks {
+	p.Policy.SkipChecks = !s.checkConstraints && stmt.Redirect == nil && !p.Target.Adopted
+	if p.Policy.SkipChecks {
 		p.Hazards |= fault.HazardsOf(fault.UncheckedConstraints)
 	}
 	if err := pl.bindBulkInsert(s, p, target); err != nil {

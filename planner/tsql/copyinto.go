@@ -149,7 +149,8 @@ func (pl *Planner) bindCopyColumns(s *statement, p *plan.Load, target *target, l
 		}
 		selector, _ := s.fieldSelector(c.Field, c.Path)
 		bindCopyField(p, index, selector, place+1)
-		if bound[index] = true; c.Default != nil {
+		bound[index] = true
+		if c.Default != nil {
 			if err := pl.bindDefault(p, index, c.Default); err != nil {
 				return query.At(err, c.Default)
 			}
@@ -208,7 +209,8 @@ func setCopyWidth(s *statement, p *plan.Load, target *target, list []*grammar.Co
 	switch {
 	case p.Format.Type != plan.Delimited:
 	case s.matchColumnCount:
-		if d.Width, d.Ragged = len(p.Fields), false; picks {
+		d.Width, d.Ragged = len(p.Fields), false
+		if picks {
 			d.Width = len(target.stored())
 		}
 		p.Policy.FatalKinds = []fault.Kind{fault.ColumnCount}

@@ -46,11 +46,13 @@ func setRowTerminator(p *plan.Load, t terminator, addsCR bool) {
 		setLiteralRowTerminator(p, t.decoded(p.Format.Encoding))
 		return
 	}
-	if p.ServerRowTerminator = t.text; addsCR {
+	p.ServerRowTerminator = t.text
+	if addsCR {
 		p.ServerRowTerminator = t.withCR()
 	}
 	p.Hazards |= fault.HazardsOf(fault.LineEnding)
-	if d.RowTerminators = []string{t.withCR(), t.text}; p.Settings.Exact {
+	d.RowTerminators = []string{t.withCR(), t.text}
+	if p.Settings.Exact {
 		d.RowTerminators = []string{p.ServerRowTerminator}
 	}
 }
@@ -82,7 +84,8 @@ func lakeFormat(s *statement, p *plan.Load) {
 		return
 	}
 	p.Format.Compression = cmp.Or(s.compression, "BY_EXTENSION")
-	if p.Format.Encoding = s.statedEncoding(); s.dataFileType == "WIDECHAR" {
+	p.Format.Encoding = s.statedEncoding()
+	if s.dataFileType == "WIDECHAR" {
 		p.Format.Encoding = charset.UTF16.Name
 	}
 	if p.Format.Type == plan.JSON {
@@ -95,7 +98,8 @@ func lakeFormat(s *statement, p *plan.Load) {
 	d.FieldTerminator = cmp.Or(s.fieldTerminator.decoded(p.Format.Encoding), ",")
 	d.Quote, d.Ragged = s.quote.decoded(p.Format.Encoding), true
 	d.Escape, d.EscapeUnquoted, d.EscapeAnything = s.escape, s.escape, s.escape != ""
-	if d.RowTerminators = []string{"\r\n", "\n", "\r"}; s.rowTerminator.text != "" {
+	d.RowTerminators = []string{"\r\n", "\n", "\r"}
+	if s.rowTerminator.text != "" {
 		setRowTerminator(p, s.rowTerminator, true)
 	}
 }
@@ -161,7 +165,8 @@ func (pl *Planner) applyLayout(s *statement, p *plan.Load, format *formatFile) e
 			WithHint("end the fields with ASCII characters, or add CODEPAGE = '1252' on Windows"))
 	}
 	last := &layout[len(layout)-1]
-	if d.RowTerminators = nil; last.Size == 0 {
+	d.RowTerminators = nil
+	if last.Size == 0 {
 		setLiteralRowTerminator(p, last.Terminator)
 	}
 	switch {
@@ -226,7 +231,8 @@ func (pl *Planner) configureReader(s *statement, p *plan.Load, format *formatFil
 	if p.Format.Type != plan.Delimited {
 		return nil
 	}
-	if ExpectWidth(p, width); format == nil {
+	ExpectWidth(p, width)
+	if format == nil {
 		return nil
 	}
 	if format.fields[0].wide {

@@ -90,7 +90,8 @@ func (f *formatFile) addPlainField(d dialect.Dialect, items *formatItems, path s
 		return fail(errFormatLength)
 	}
 	field.terminator = unescape(items.next())
-	if field.misquoted = !items.quoted; items.unclosed {
+	field.misquoted = !items.quoted
+	if items.unclosed {
 		return fail(errFormatTerminator)
 	}
 	ordinal, ok := items.number()
@@ -137,7 +138,8 @@ const formatSpace = " \t\r\n"
 
 func (f *formatItems) next() string {
 	f.rest = strings.TrimLeft(f.rest, formatSpace)
-	if f.rest, f.quoted = strings.CutPrefix(f.rest, `"`); f.quoted {
+	f.rest, f.quoted = strings.CutPrefix(f.rest, `"`)
+	if f.quoted {
 		return f.untilQuote()
 	}
 	end := strings.IndexAny(f.rest, formatSpace)

@@ -154,13 +154,15 @@ func (f *xmlFormat) columnType(attributes map[string]string, fieldType value.Typ
 	spec, whole := types.Spec{Name: name}, true
 	switch name {
 	case "decimal", "numeric":
-		if whole = attributes["PRECISION"] != ""; whole {
+		whole = attributes["PRECISION"] != ""
+		if whole {
 			spec.Args = given(attributes, "PRECISION", "SCALE")
 		}
 	case "time", "datetime2", "datetimeoffset":
 		spec.Args = given(attributes, "SCALE")
 	case "char", "varchar", "nchar", "nvarchar", "binary", "varbinary":
-		if spec.Args = given(attributes, "LENGTH"); spec.Args == nil {
+		spec.Args = given(attributes, "LENGTH")
+		if spec.Args == nil {
 			return unsized(f.dialect, name, fieldType.Length), false, nil
 		}
 	}

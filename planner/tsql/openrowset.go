@@ -61,7 +61,8 @@ func (s *statement) singles() []string {
 func (s *statement) chooseFormat(rowset *grammar.OpenRowset) {
 	name := plan.Public(s.paths[0].Value)
 	extension := strings.ToLower(path.Ext(strings.TrimSuffix(name, ".gz")))
-	if s.format = cmp.Or(s.format, formatsByExtension[extension]); extension == ".tsv" {
+	s.format = cmp.Or(s.format, formatsByExtension[extension])
+	if extension == ".tsv" {
 		s.fieldTerminator = cmp.Or(s.fieldTerminator, terminator{text: "\t"})
 	}
 	switch local := s.dataSource == "" && !strings.Contains(name, "://"); {

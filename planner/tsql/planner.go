@@ -45,7 +45,8 @@ func (pl *Planner) start(s *statement, match plan.Match) (*plan.Load, error) {
 	if s.dateOrder != "" {
 		p.Settings.DateOrder = strings.ToLower(s.dateOrder)
 	}
-	if p.Format.Type = fileTypes[s.format]; p.Format.Type == plan.Parquet {
+	p.Format.Type = fileTypes[s.format]
+	if p.Format.Type == plan.Parquet {
 		p.Policy.MaxRejects = 0
 	}
 	if err := pl.locate(s, p, match); err != nil {

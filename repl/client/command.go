@@ -47,7 +47,8 @@ func (c *Client) runCommand(ctx context.Context, piece grammar.Piece) error {
 	}
 	var known []string
 	for _, command := range append(Commands(), vendorCommands()...) {
-		switch known = append(known, command.Name); {
+		known = append(known, command.Name)
+		switch {
 		case !strings.EqualFold(command.Name, name):
 		case argument == "" && command.Argument != "" && command.Argument[0] != '[':
 			return errUsage.New(command.Name + " " + command.Argument)

@@ -82,7 +82,8 @@ func changeDialect(_ context.Context, c *Client, name string) error {
 }
 
 func mode(_ context.Context, c *Client, format string) error {
-	switch format = strings.ToLower(format); {
+	format = strings.ToLower(format)
+	switch {
 	case format == "":
 		c.Console.Print(c.Console.Style.Format)
 	case slices.Contains(render.Formats(), format):
@@ -138,7 +139,8 @@ func output(_ context.Context, c *Client, path string) error {
 
 func (c *Client) restoreOutput() error {
 	end := c.endRedirect
-	if c.endRedirect = nil; end == nil {
+	c.endRedirect = nil
+	if end == nil {
 		return nil
 	}
 	return end()

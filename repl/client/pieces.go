@@ -95,7 +95,8 @@ func (c *Client) handle(ctx context.Context, pieces []grammar.Piece) error {
 func (c *Client) runWaiting(ctx context.Context) error {
 	pieces := c.waiting
 	defer clear(pieces)
-	switch c.waiting = pieces[:0]; len(pieces) {
+	c.waiting = pieces[:0]
+	switch len(pieces) {
 	case 0:
 		return nil
 	case 1:

@@ -31,7 +31,8 @@ func TestAPipeIsAnsweredBeforeMoreIsRead(t *testing.T) {
 	} {
 		must.Get(io.WriteString(send, turn[0]))
 		for want := range strings.FieldsSeq(turn[1]) {
-			if lines.Scan(); lines.Text() != `{"N":`+want+"}" {
+			lines.Scan()
+			if lines.Text() != `{"N":`+want+"}" {
 				t.Errorf("got %s, want %s", lines.Text(), want)
 			}
 		}

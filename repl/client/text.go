@@ -49,7 +49,8 @@ func (l *lineCutter) cut(data []byte, atEOF bool) (advance int, line []byte, err
 		l.searched, l.hasNext = 0, bytes.IndexByte(data[end+1:], '\n') >= 0
 		return end + 1, data[:end], nil
 	}
-	if l.searched = len(data); atEOF && len(data) > 0 {
+	l.searched = len(data)
+	if atEOF && len(data) > 0 {
 		l.searched = 0
 		return len(data), data, nil
 	}

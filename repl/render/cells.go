@@ -24,7 +24,8 @@ func (o output) cells() func([]value.Value) []string {
 			// When text grows, the earlier cells keep its old array alive.
 			start := len(text)
 			text = display(text, row[i])
-			if cells[i] = value.Alias(text[start:]); !isNumber(row[i]) {
+			cells[i] = value.Alias(text[start:])
+			if !isNumber(row[i]) {
 				cells[i] = diag.Escape(cells[i])
 			}
 		}

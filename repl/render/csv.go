@@ -31,11 +31,13 @@ func newCSV(o output) (writer, error) {
 func (c *csv) row(row []value.Value) error {
 	line := c.AvailableBuffer()
 	for i, format := range c.formatters {
-		if line = separate(line, i); row[i].IsNull() {
+		line = separate(line, i)
+		if row[i].IsNull() {
 			continue
 		}
 		start := len(line)
-		if line = format(line, row[i]); !isNumber(row[i]) {
+		line = format(line, row[i])
+		if !isNumber(row[i]) {
 			line = rows.QuoteField(line, start)
 		}
 	}

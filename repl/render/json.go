@@ -68,7 +68,8 @@ func (j *jsonRows) appendValue(line []byte, column int, v value.Value) []byte {
 		return format(line, v)
 	}
 	// NaN and the infinities are numbers that JSON cannot spell.
-	if j.scratch = format(j.scratch[:0], v); bare && json.Valid(j.scratch) {
+	j.scratch = format(j.scratch[:0], v)
+	if bare && json.Valid(j.scratch) {
 		return append(line, j.scratch...)
 	}
 	return variant.AppendString(line, value.Alias(j.scratch))

@@ -78,7 +78,8 @@ func (s Style) Show(w *bufio.Writer, columns []rows.Column, cursor rows.Cursor, 
 	}
 	var count, hidden int64
 	err = rows.Each(cursor, func(row []value.Value) error {
-		if count++; chosen.forPeople && s.MaxRows > 0 && count > s.MaxRows {
+		count++
+		if chosen.forPeople && s.MaxRows > 0 && count > s.MaxRows {
 			hidden++
 			return nil
 		}

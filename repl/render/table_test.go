@@ -40,7 +40,8 @@ note | ` + "\n",
 		if err != nil || out.Flush() != nil || count != 3 {
 			t.Fatal(count, err)
 		}
-		if want += "3 rows, 1 not shown; .maxrows 0 shows them all\n"; text.String() != want {
+		want += "3 rows, 1 not shown; .maxrows 0 shows them all\n"
+		if text.String() != want {
 			t.Errorf("in %d columns got\n%swant\n%s", width, &text, want)
 		}
 	}

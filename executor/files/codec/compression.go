@@ -139,7 +139,8 @@ func Decompress(r io.Reader, fileName, compression string) (io.ReadCloser, error
 	case ByExtension:
 		compression = OfName(fileName)
 	case Auto:
-		if compression = Detect(head.unread); compression == None && OfName(fileName) == RawDeflate {
+		compression = Detect(head.unread)
+		if compression == None && OfName(fileName) == RawDeflate {
 			compression = RawDeflate
 		}
 	}

@@ -160,7 +160,8 @@ func (d *utf16Decoder) character(src []byte) (r rune, size int) {
 	if len(src) < 4 {
 		return -1, 0
 	}
-	if r = utf16.DecodeRune(first, d.unit(src[2:])); r == utf8.RuneError {
+	r = utf16.DecodeRune(first, d.unit(src[2:]))
+	if r == utf8.RuneError {
 		return -1, 2
 	}
 	return r, 4

@@ -63,7 +63,8 @@ func Open(r io.Reader, fileName string, c plan.Codec) (*Text, error) {
 	t.wide = looksWide(head.unread)
 	var markLength int
 	t.charset, markLength = choose(declared, head.unread)
-	if t.marked = markLength > 0; !c.KeepByteOrderMark {
+	t.marked = markLength > 0
+	if !c.KeepByteOrderMark {
 		head.unread, t.skipped = head.unread[markLength:], int64(markLength)
 	}
 	if t.charset != charset.UTF8 {

@@ -114,7 +114,8 @@ type cutter struct {
 
 func (c *cutter) Write(data []byte) (int, error) {
 	n, err := c.ResponseWriter.Write(data[:min(len(data), c.left)])
-	if c.left -= n; n < len(data) {
+	c.left -= n
+	if n < len(data) {
 		_ = http.NewResponseController(c.ResponseWriter).Flush() // the connection is dropped either way
 		panic(http.ErrAbortHandler)
 	}

@@ -91,7 +91,8 @@ func (c *Cursor) Scan(limit int) bool {
 	n := 0
 	for n < limit && c.Pos < c.Limit {
 		if c.scanner.words != nil {
-			if n = c.scanWords(n); n == limit || c.Pos == c.Limit {
+			n = c.scanWords(n)
+			if n == limit || c.Pos == c.Limit {
 				break
 			}
 		}
@@ -100,7 +101,8 @@ func (c *Cursor) Scan(limit int) bool {
 		if int(r.End) > c.Limit {
 			break
 		}
-		if c.Pos = int(r.End); found {
+		c.Pos = int(r.End)
+		if found {
 			n++
 		}
 	}

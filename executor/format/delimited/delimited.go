@@ -22,7 +22,8 @@ func (s *Scanner) delimited(data []byte, width int, r *Record, fields []Field) {
 		if int(r.Fields) <= len(fields) {
 			fields[r.Fields-1] = field
 		}
-		if pos = end.at + end.length; end.endsRow {
+		pos = end.at + end.length
+		if end.endsRow {
 			r.TextEnd, r.End = int32(end.at), int32(pos)
 			break
 		}

@@ -71,7 +71,8 @@ func (s *Scanner) openQuoteBefore(data []byte, cut int) int {
 		if closes && !opens {
 			break
 		}
-		if inside = !inside; opens && !closes {
+		inside = !inside
+		if opens && !closes {
 			break
 		}
 	}

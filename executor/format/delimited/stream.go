@@ -62,7 +62,8 @@ func (s *Scanner) streamFields(data []byte, r *Record, fields []Field) (quoted b
 		if int(r.Fields) <= len(fields) {
 			fields[r.Fields-1] = Field{Start: int32(pos), End: int32(end.at)}
 		}
-		if pos = end.at + end.length; end.endsRow {
+		pos = end.at + end.length
+		if end.endsRow {
 			r.TextEnd, r.End = int32(end.at), int32(pos)
 			return quoted
 		}
@@ -108,7 +109,8 @@ func (s *Scanner) streamField(data []byte, start int, r *Record) ending {
 		limit = s.advance(data, start, layout.Limit)
 	}
 	for pos := start; ; pos++ {
-		if pos = s.skipPlain(data[:min(limit+1, len(data))], pos); pos > limit {
+		pos = s.skipPlain(data[:min(limit+1, len(data))], pos)
+		if pos > limit {
 			r.flaw(fault.RunawayField, r.Fields, start)
 			return ending{pos, 0, true}
 		}
@@ -197,7 +199,8 @@ func (s *Scanner) noticeQuotes(data []byte, r *Record, fields []Field) {
 		if culpritField == 0 && field.Flags&Quoted != 0 && s.holdsTerminator(data[field.Start:field.End]) {
 			culprit, culpritField = field, aware.Fields
 		}
-		if pos = end.at + end.length; end.endsRow {
+		pos = end.at + end.length
+		if end.endsRow {
 			aware.TextEnd, aware.End = int32(end.at), int32(pos)
 		}
 	}

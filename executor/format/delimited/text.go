@@ -84,7 +84,8 @@ func (s *Scanner) appendUnescaped(dst, text []byte, inQuotes bool) []byte {
 	}
 	for {
 		plain := s.skipPlain(text, 0)
-		if dst, text = append(dst, text[:plain]...), text[plain:]; len(text) == 0 {
+		dst, text = append(dst, text[:plain]...), text[plain:]
+		if len(text) == 0 {
 			return dst
 		}
 		escape, literal := s.escapeAt(text, inQuotes)
@@ -100,7 +101,8 @@ func appendUndoubled(dst, text []byte, quote byte) []byte {
 	n := len(dst)
 	dst = slices.Grow(dst, len(text))[:n+len(text)]
 	for i := 0; i < len(text); i, n = i+1, n+1 {
-		if dst[n] = text[i]; text[i] == quote {
+		dst[n] = text[i]
+		if text[i] == quote {
 			i++
 		}
 	}

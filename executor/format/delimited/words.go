@@ -42,7 +42,8 @@ func wordFormatOf(s *Scanner) *wordFormat {
 	if !isOrdinaryByte(f.FieldTerminator) || w.quoted && !isOrdinaryByte(f.Quote) || !w.lf && !w.crlf || f.Layout != nil {
 		return nil
 	}
-	if w.separator = f.FieldTerminator[0]; w.quoted {
+	w.separator = f.FieldTerminator[0]
+	if w.quoted {
 		w.quote = f.Quote[0]
 	}
 	for _, escape := range []string{f.Escape, f.EscapeUnquoted} {
@@ -113,7 +114,8 @@ func (c *Cursor) splitLines(n int) int {
 		fields, count, at := c.Fields[n*c.Keep:][:c.Keep], 0, c.Pos-1
 		for {
 			for pending == 0 {
-				if block++; block >= uint(len(ends)) {
+				block++
+				if block >= uint(len(ends)) {
 					return n
 				}
 				pending = ends[block]
@@ -123,13 +125,15 @@ func (c *Cursor) splitLines(n int) int {
 			if uint(count) < uint(len(fields)) {
 				fields[count] = Field{Start: int32(start), End: int32(at)}
 			}
-			if count++; data[at] == '\n' {
+			count++
+			if data[at] == '\n' {
 				break
 			}
 		}
 		textEnd := at
 		if w.crlf && at > c.Pos && data[at-1] == '\r' {
-			if textEnd--; count <= len(fields) {
+			textEnd--
+			if count <= len(fields) {
 				fields[count-1].End--
 			}
 		} else if !c.plainLF {
@@ -157,7 +161,8 @@ func (x *wordIndex) unquote(fields []Field, data []byte, quote byte) {
 		}
 		f.Start, f.End, f.Flags = f.Start+quoted, f.End-quoted, f.Flags|uint32(quoted*Quoted)
 		for ; doubled < f.End; doubled = x.doubled[x.nextDoubled] {
-			if x.nextDoubled++; doubled >= f.Start {
+			x.nextDoubled++
+			if doubled >= f.Start {
 				f.Flags |= Escaped
 			}
 		}

@@ -91,7 +91,8 @@ func (b *block) Locate(index int) record.Place {
 	b.counted = r.start
 	text := b.buffer[r.start:r.end]
 	place := record.Place{Line: b.line}
-	if place.Raw, place.Offset = b.source.Source(text, b.offset+int64(r.start)); string(place.Raw) != string(text) {
+	place.Raw, place.Offset = b.source.Source(text, b.offset+int64(r.start))
+	if string(place.Raw) != string(text) {
 		place.Text = text
 	}
 	return place

@@ -45,7 +45,8 @@ func (d *doomed) scan(text string, start int) int {
 		case c == '"' || c == '\'':
 			quote = c
 		case c == '{' || c == '[':
-			if d.open = append(d.open, i); len(d.open) > variant.MaxDepth {
+			d.open = append(d.open, i)
+			if len(d.open) > variant.MaxDepth {
 				d.starts[d.open[0]], d.open = true, d.open[1:]
 			}
 		case (c == '}' || c == ']') && len(d.open) > 0:

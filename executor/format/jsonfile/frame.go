@@ -155,7 +155,8 @@ func (b *block) Fill(field int, c *record.Column) error {
 	if at < 0 {
 		return nil
 	}
-	if c.AllUTF8 = true; b.shares[at].spanned {
+	c.AllUTF8 = true
+	if b.shares[at].spanned {
 		c.Present, c.Data, c.Spans = true, b.buffer, b.spans[at*b.rows:][:b.rows]
 	}
 	for _, f := range b.shares[at].finds {

@@ -126,7 +126,8 @@ func (r *reader) read(b *block, want int) error {
 	for full := len(b.buffer) + want; len(b.buffer) < full && !r.ended; {
 		n, err := r.text.Read(b.buffer[len(b.buffer):full])
 		b.buffer = b.buffer[:len(b.buffer)+n]
-		if r.ended = errors.Is(err, io.EOF); err != nil && !r.ended {
+		r.ended = errors.Is(err, io.EOF)
+		if err != nil && !r.ended {
 			return err
 		}
 		r.skipLines(b)
@@ -162,7 +163,8 @@ func (r *reader) cut(b *block) int {
 		end = lastSureStart(text)
 	}
 	b.state = r.state
-	if b.parsed = end == 0; b.parsed {
+	b.parsed = end == 0
+	if b.parsed {
 		end = b.parse(text, &r.state, r.ended)
 	}
 	return end

@@ -30,7 +30,8 @@ func (b *block) parse(text string, s *state, final bool) int {
 		}
 		b.records = append(b.records, parsedRecord{})
 		r := &b.records[len(b.records)-1]
-		if r.start = start; !c.record(r) {
+		r.start = start
+		if !c.record(r) {
 			b.records = b.records[:len(b.records)-1]
 			return c.resumeAt(pos, start)
 		}
@@ -59,7 +60,8 @@ func (c *cutter) resumeAt(pos, start int) int {
 // skipSeparators passes white space, commas, and the brackets of an array that is being stripped.
 func (c *cutter) skipSeparators(pos int) int {
 	for ; ; pos++ {
-		switch pos = variant.SkipSpace(c.text, pos); {
+		pos = variant.SkipSpace(c.text, pos)
+		switch {
 		case pos == len(c.text):
 			return pos
 		case c.text[pos] == ',' && (c.inArray || !c.format.Strict):
@@ -93,7 +95,8 @@ func (c *cutter) record(r *parsedRecord) bool {
 		r.end, r.problem = c.pastTerminator(text, r.end)
 	}
 	if r.problem != nil {
-		if c.shape.Truncate(members); r.problem.Incomplete && !closed {
+		c.shape.Truncate(members)
+		if r.problem.Incomplete && !closed {
 			return false
 		}
 		r.end, r.problem = c.recover(text, start, r.problem)

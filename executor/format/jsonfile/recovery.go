@@ -16,7 +16,8 @@ func endOfLine(text string, pos int) int {
 
 // lastByte is the last byte of text that is not white space, or 0.
 func lastByte(text string) byte {
-	if text = strings.TrimRight(text, " \t\r\n"); text != "" {
+	text = strings.TrimRight(text, " \t\r\n")
+	if text != "" {
 		return text[len(text)-1]
 	}
 	return 0

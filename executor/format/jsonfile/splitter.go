@@ -30,12 +30,14 @@ func (s *Splitter) Split(decoded []byte, fields []value.Value) {
 	if this.start == len(text) {
 		return
 	}
-	if b.take(text, len(text), &this); this.problem != nil {
+	b.take(text, len(text), &this)
+	if this.problem != nil {
 		return
 	}
 	b.eachFind(&this, func(at int, json string) {
 		selector := &b.format.selection.Selectors[at]
-		switch json = selector.Rest.Find(json); variant.KindOf(json) {
+		json = selector.Rest.Find(json)
+		switch variant.KindOf(json) {
 		case variant.Absent, variant.Null:
 		case variant.String:
 			fields[selector.Field] = value.OfText(variant.Unquote(json))

@@ -85,7 +85,8 @@ func (n *node) applyLogicalType(e *format.SchemaElement) {
 	case *format.DecimalType:
 		n.meaning, n.precision, n.scale = meansDecimal, int(t.Precision), int(t.Scale)
 	case *format.IntType:
-		if n.bits = int(t.BitWidth); !t.IsSigned {
+		n.bits = int(t.BitWidth)
+		if !t.IsSigned {
 			n.meaning = meansUnsigned
 		}
 	case *format.TimeType:

@@ -47,7 +47,8 @@ type filler func(c *record.Column, row int, d datum) bool
 
 func (s *settings) bind(selector record.Selector, n *node, fileName string) (*binding, error) {
 	b := &binding{Selector: selector}
-	if b.node, b.Rest = n.follow(selector.Rest); !b.node.isColumn() || b.node.repeated || len(b.Rest) > 0 {
+	b.node, b.Rest = n.follow(selector.Rest)
+	if !b.node.isColumn() || b.node.repeated || len(b.Rest) > 0 {
 		return b, nil
 	}
 	switch n, target := b.node, b.Type; n.meaning {
@@ -166,7 +167,8 @@ func (b *binding) momentFiller(s *settings) filler {
 	return func(c *record.Column, row int, d datum) bool {
 		moment := n.moment(d)
 		if misread {
-			if c.Note(row, fault.TimestampUnit); s.exact {
+			c.Note(row, fault.TimestampUnit)
+			if s.exact {
 				moment = instant{seconds: d.integer()}
 			}
 		}

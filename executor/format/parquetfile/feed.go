@@ -44,7 +44,8 @@ func (f *feed) deal(runs []run, rows int) ([]run, error) {
 			continue
 		}
 		dealt := f.left
-		if dealt.end, rows = f.left.cut(rows); dealt.end == dealt.level {
+		dealt.end, rows = f.left.cut(rows)
+		if dealt.end == dealt.level {
 			break
 		}
 		parquet.Retain(dealt.page.source)
@@ -124,7 +125,8 @@ func (f *feed) drop() {
 
 func closeFeeds(feeds []*feed) (err error) {
 	for _, f := range feeds {
-		if f.drop(); f.coming != nil {
+		f.drop()
+		if f.coming != nil {
 			f.left.page = (<-f.coming).page
 			f.drop()
 		}

@@ -130,12 +130,14 @@ func (c *cursor) repeatsAt(repetition byte) bool {
 func (c *cursor) take() (d datum, ok bool) {
 	p := c.page
 	if ok = len(p.definitions) == 0 || p.definitions[c.level] == p.present; ok {
-		if d = (datum{p, c.next}); p.indexes != nil {
+		d = (datum{p, c.next})
+		if p.indexes != nil {
 			d.at = int(p.indexes[c.next])
 		}
 		c.next++
 	}
-	if c.level++; c.level == c.end && len(c.rest) > 0 {
+	c.level++
+	if c.level == c.end && len(c.rest) > 0 {
 		*c = newCursor(c.rest)
 	}
 	return d, ok

@@ -102,7 +102,8 @@ func (r *reader) Next() (_ record.Block, err error) {
 	defer r.guard(&err)
 	for r.left <= 0 {
 		err := closeFeeds(r.feeds)
-		if r.feeds = nil; err != nil {
+		r.feeds = nil
+		if err != nil {
 			return nil, err
 		}
 		if len(r.groups) == 0 {
@@ -151,7 +152,8 @@ func (r *reader) openGroup() error {
 		rowSize += max(chunk.TotalUncompressedSize/max(r.left, 1), leastValueSize)
 	}
 	r.blockRows = min(max(int64(r.blockSize)/rowSize, 1), maxBlockRows)
-	if r.groups = r.groups[1:]; len(r.groups) > 0 {
+	r.groups = r.groups[1:]
+	if len(r.groups) > 0 {
 		r.startFeeds()
 	}
 	return nil

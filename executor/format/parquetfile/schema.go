@@ -147,7 +147,8 @@ func (n *node) markRead() {
 
 // prune drops what is not read, and appends the columns that are.
 func (n *node) prune(columns []*node) []*node {
-	if n.first = len(columns); n.isColumn() && n.read {
+	n.first = len(columns)
+	if n.isColumn() && n.read {
 		columns = append(columns, n)
 	}
 	for _, c := range n.children {

@@ -79,7 +79,8 @@ func newSelector(f plan.Field, settings value.Settings) (s Selector, err error) 
 		if s.Rest, s.strict, err = variant.ParseJSONPath(f.Path); err != nil {
 			return s, err
 		}
-		if s.Keyed = len(s.Rest) > 0 && !s.Rest[0].IsIndex; s.Keyed {
+		s.Keyed = len(s.Rest) > 0 && !s.Rest[0].IsIndex
+		if s.Keyed {
 			s.Key, s.Rest = s.Rest[0].Key, s.Rest[1:]
 		}
 	}

@@ -22,7 +22,8 @@ type Column struct {
 
 // divide sorts the records into titles, header and rows, given the index of the first row.
 func (l *Layout) divide(first int, header bool) {
-	if l.Titles = first; header {
+	l.Titles = first
+	if header {
 		l.Titles--
 		l.Header = l.records[l.Titles].fields
 		if len(l.records) == first {
@@ -51,7 +52,8 @@ func (l *Layout) locate(given Given) (first int, header bool) {
 		l.HeaderInDoubt = verdict == likelyHeader || verdict == likelyRow
 		return verdict >= likelyHeader
 	}
-	if first = given.FirstRow - 1; first >= 0 {
+	first = given.FirstRow - 1
+	if first >= 0 {
 		header = isHeader(first-1) && len(l.records[first-1].fields) == l.Width
 		l.HeaderInDoubt = false // either way, the data starts where the user said
 		return first, header

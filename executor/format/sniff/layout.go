@@ -203,7 +203,8 @@ func (s *Sample) split(format plan.Format, given Given) *Layout {
 	quote, delimiter, read, lines := format.Delimited.Quote, format.Delimited.FieldTerminator, 0, 0
 	for sampled := range delimited.Records(format, s.Text) {
 		// The sample may end within its last record.
-		if read += len(sampled.Raw); len(l.records) == mostRecords+given.FirstRow || read == len(s.Text) && !s.Whole {
+		read += len(sampled.Raw)
+		if len(l.records) == mostRecords+given.FirstRow || read == len(s.Text) && !s.Whole {
 			read = -1
 			break
 		}
@@ -217,7 +218,8 @@ func (s *Sample) split(format plan.Format, given Given) *Layout {
 			l.Quoted = l.Quoted || strings.Contains(raw, delimiter+quote) || format.TrimSpace && strings.Contains(raw, delimiter+" "+quote)
 		}
 	}
-	if l.Complete = read >= 0; l.Complete {
+	l.Complete = read >= 0
+	if l.Complete {
 		l.dropLast(given.SkipLast)
 	}
 	l.measure(given.FirstRow)
@@ -245,9 +247,11 @@ func (l *Layout) measure(firstRow int) {
 		if width := len(r.fields); width > 1 && l.Width == 1 && total <= mostTitles && !r.malformed {
 			counts, total = map[int]int{}, 0
 		}
-		if total++; !r.malformed {
+		total++
+		if !r.malformed {
 			width := len(r.fields)
-			if counts[width]++; counts[width] > counts[l.Width] || counts[width] == counts[l.Width] && width > l.Width {
+			counts[width]++
+			if counts[width] > counts[l.Width] || counts[width] == counts[l.Width] && width > l.Width {
 				l.Width = width
 			}
 		}

@@ -63,7 +63,8 @@ func Take(ctx context.Context, file *files.File, encoding string) (*Sample, erro
 	var buffer bytes.Buffer
 	for !s.Whole && buffer.Len() < largestSample && lineCount(buffer.Bytes()) < sampleLines {
 		_, err := io.CopyN(&buffer, text, int64(max(sampleBytes, buffer.Len())))
-		if s.Whole = errors.Is(err, io.EOF); err != nil && !s.Whole {
+		s.Whole = errors.Is(err, io.EOF)
+		if err != nil && !s.Whole {
 			return nil, err
 		}
 	}
@@ -89,7 +90,8 @@ func lineCount(text []byte) int {
 }
 
 func (s *Sample) setType(format format.Format) {
-	if s.Type, s.Natural.Type = format.Type, format.Type; format.Natural != nil {
+	s.Type, s.Natural.Type = format.Type, format.Type
+	if format.Natural != nil {
 		format.Natural(&s.Natural, s.Text)
 	}
 }

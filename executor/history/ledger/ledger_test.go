@@ -173,7 +173,8 @@ func TestQueriesOutliveTheProcessNewestFirst(t *testing.T) {
 	}
 	next := int64(count)
 	for q, err := range l.Queries() {
-		if next--; err != nil || *q != *query(next) {
+		next--
+		if err != nil || *q != *query(next) {
 			t.Fatalf("got %+v, %v; want query %d", q, err, next)
 		}
 	}

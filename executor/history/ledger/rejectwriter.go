@@ -96,7 +96,8 @@ func (w *rejectWriter) write(r *fault.Reject) error {
 		return nil
 	}
 	err := w.flush()
-	if w.sinceEarly += len(b); w.durable && w.sinceEarly >= earlySyncBytes && w.early.TryGo(w.syncFile) {
+	w.sinceEarly += len(b)
+	if w.durable && w.sinceEarly >= earlySyncBytes && w.early.TryGo(w.syncFile) {
 		w.sinceEarly = 0
 	}
 	return err

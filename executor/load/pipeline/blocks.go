@@ -104,7 +104,8 @@ func (w *worker) takeSpans(f *field, c *record.Column) {
 			values[row*stride] = value.OfText(text)
 		default:
 			v, outcome := parse(text, w.scratch)
-			if values[row*stride] = v; outcome != (convert.Outcome{}) {
+			values[row*stride] = v
+			if outcome != (convert.Outcome{}) {
 				w.judge(row, f, text, outcome)
 			}
 		}

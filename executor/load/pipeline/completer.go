@@ -25,7 +25,8 @@ func (c *Completer) Complete(source []value.Value) ([]value.Value, []fault.Fault
 	f.reset(1)
 	for i := range f.fields {
 		field := &f.fields[i]
-		if f.values[field.slot] = source[i]; source[i].IsNull() {
+		f.values[field.slot] = source[i]
+		if source[i].IsNull() {
 			f.setNull(0, field)
 		}
 	}

@@ -140,7 +140,8 @@ func (w *worker) convertPlain(rows []int32, f *field, place int, traits chunkTra
 		switch text := plainText(data, cell, suspect); {
 		case text != "":
 			v, outcome := parse(text, scratch)
-			if values[row*stride] = v; outcome != (convert.Outcome{}) {
+			values[row*stride] = v
+			if outcome != (convert.Outcome{}) {
 				w.judge(row, f, text, outcome)
 			}
 		case emptyIsNull && cell.Flags == 0 && cell.Start == cell.End:

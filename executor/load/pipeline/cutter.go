@@ -35,7 +35,8 @@ func (c *cutter) fill(buffer []byte) (n int, err error) {
 	for n < len(buffer) && !c.eof && err == nil {
 		var more int
 		more, err = c.text.Read(buffer[n:])
-		if n += more; errors.Is(err, io.EOF) {
+		n += more
+		if errors.Is(err, io.EOF) {
 			c.eof, err = true, nil
 		}
 	}
@@ -126,7 +127,8 @@ func (c *cutter) cut(next *chunk, size int) (last bool, err error) {
 		return true, err
 	}
 	next.data, next.offset = buffer[:copied+n], c.offset
-	if last = c.eof && c.taken+copied == len(c.pending); last {
+	last = c.eof && c.taken+copied == len(c.pending)
+	if last {
 		next.limit = len(next.data)
 		return true, nil
 	}

@@ -39,7 +39,8 @@ func (f *feed) cut(b *batch) bool {
 		return false
 	}
 	b.block, b.data, b.limit, b.last, b.unsplit = nil, nil, 0, false, false
-	if b.err = f.cutFile(b); b.err != nil {
+	b.err = f.cutFile(b)
+	if b.err != nil {
 		b.last = true
 	}
 	if b.last {
@@ -50,7 +51,8 @@ func (f *feed) cut(b *batch) bool {
 
 func (f *feed) cutFile(b *batch) (err error) {
 	defer recoverInto(&err)
-	if b.file = f.current; b.file == nil {
+	b.file = f.current
+	if b.file == nil {
 		f.current = &openFile{File: f.Files[f.next], index: f.next}
 		b.file = f.current
 		f.next++

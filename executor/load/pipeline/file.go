@@ -92,7 +92,8 @@ func (f *openFile) cut(b *batch, size int) (err error) {
 		b.progress, b.unsplit = f.stored.Count(), f.inLongRecord.Load()
 	default:
 		block, err := f.reader.Next()
-		if b.progress, b.last = f.reader.Progress(), err != nil; err == nil {
+		b.progress, b.last = f.reader.Progress(), err != nil
+		if err == nil {
 			b.block = block
 		} else if !errors.Is(err, io.EOF) {
 			return err

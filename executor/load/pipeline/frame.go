@@ -171,7 +171,8 @@ func (f *frame) apply(row int, s *step) {
 		}
 	case !s.whenNull || values[s.column-1].IsNull():
 		v, err := s.eval(values)
-		if values[s.column-1] = v; err != nil {
+		values[s.column-1] = v
+		if err != nil {
 			f.failStep(row, s, err)
 		}
 	}

@@ -291,11 +291,13 @@ func TestCancellationEndsRun(t *testing.T) {
 	defer run.Close()
 	events := 0
 	for ; err == nil; events++ {
-		if _, err = run.Next(100); events == 10 {
+		_, err = run.Next(100)
+		if events == 10 {
 			cancel()
 		}
 	}
-	if cancel(); !errors.Is(err, context.Canceled) || events > 12 {
+	cancel()
+	if !errors.Is(err, context.Canceled) || events > 12 {
 		t.Errorf("got %v after %d events", err, events)
 	}
 }
@@ -344,7 +346,8 @@ func count(ctx context.Context, config Config) (rows, rejects int, err error) {
 		} else if err != nil {
 			return rows, rejects, err
 		}
-		if rows += event.To - event.From; event.Kind == Rejected {
+		rows += event.To - event.From
+		if event.Kind == Rejected {
 			rejects++
 		}
 	}

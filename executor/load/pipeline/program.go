@@ -233,7 +233,8 @@ func (g *program) append(s step, ordered bool) {
 		g.parallel = append(g.parallel, s)
 		return
 	}
-	if g.ordered = append(g.ordered, s); s.column > 0 {
+	g.ordered = append(g.ordered, s)
+	if s.column > 0 {
 		g.orderedSlots[s.column-1] = true
 	}
 }

@@ -158,7 +158,8 @@ func (r *Run) leave() {
 	if b.consumed > 0 {
 		r.file.cutter.text.Release(b.offset + int64(b.consumed))
 	}
-	if r.enter(nil); b != r.seam.batch {
+	r.enter(nil)
+	if b != r.seam.batch {
 		r.feed.recycle(b)
 	}
 }
@@ -230,7 +231,8 @@ func (r *Run) nextInBatch(limit int) Event {
 	}
 	if r.exception < len(b.exceptions) {
 		x := b.exceptions[r.exception]
-		if limit = min(limit, int(x.record)-r.record); limit == 0 {
+		limit = min(limit, int(x.record)-r.record)
+		if limit == 0 {
 			r.exception++
 			r.record++
 			if x.firstFault == x.endFault {
@@ -244,7 +246,8 @@ func (r *Run) nextInBatch(limit int) Event {
 	event := Event{Kind: SoundRows, File: r.file.index, Rows: b.rows, From: r.row}
 	if r.feed.needsOrder() {
 		event.Rows, event.From = r.finished, 0
-		if limit = r.finishRows(limit); limit == 0 {
+		limit = r.finishRows(limit)
+		if limit == 0 {
 			return r.finishedReject()
 		}
 	}
@@ -270,7 +273,8 @@ func (r *Run) finishRows(limit int) int {
 			}
 		}
 		f.run(f.ordered)
-		if r.faulted = f.rows[0].first != 0; r.faulted {
+		r.faulted = f.rows[0].first != 0
+		if r.faulted {
 			return i
 		}
 		r.ignored += int64(f.rows[0].ignored)
@@ -323,7 +327,8 @@ func (r *Run) rejected(index, fields int, faults []fault.Fault) Event {
 func (r *Run) FieldTexts(reject *fault.Reject, texts []value.Value) {
 	all := r.feed.scanner.Split(reject.Decoded(), r.feed.nulls)
 	for i, place := range r.file.shape.places {
-		if texts[i] = value.Null; place >= 0 && place < len(all) {
+		texts[i] = value.Null
+		if place >= 0 && place < len(all) {
 			texts[i] = all[place]
 		}
 	}

@@ -19,7 +19,8 @@ func (w *worker) convertText(row int, f *field, text string, valid bool) {
 		text = string([]rune(text)) // each invalid byte becomes one U+FFFD
 	}
 	v, outcome := f.parser.Parse(text, w.scratch)
-	if w.values[row*w.stride+f.slot] = v; outcome != (convert.Outcome{}) {
+	w.values[row*w.stride+f.slot] = v
+	if outcome != (convert.Outcome{}) {
 		w.judge(row, f, text, outcome)
 	}
 }

@@ -137,7 +137,8 @@ func (f *openFile) sight(h fault.Hazard, line int64) {
 
 // setSource gives a reject the bytes that its text was decoded from.
 func (f *openFile) setSource(r *fault.Reject, text []byte, offset int64) {
-	if r.Raw, r.Offset = f.cutter.text.Source(text, offset); f.Charset != "" {
+	r.Raw, r.Offset = f.cutter.text.Source(text, offset)
+	if f.Charset != "" {
 		r.Text = text
 	}
 }

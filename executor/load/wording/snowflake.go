@@ -96,12 +96,14 @@ func (s site) byteOffset(decoded int) int64 {
 func (s site) placeWidthError(e *SnowflakeError) {
 	r, surplus := s.reject, s.fault.Detail == fault.TooManyFields
 	if !s.setsWidth() {
-		if e.Column = s.column(s.missingColumn()); surplus {
+		e.Column = s.column(s.missingColumn())
+		if surplus {
 			e.Column = s.column(len(s.load.Columns))
 		}
 		return
 	}
-	if e.Column = s.column(r.Fields); surplus {
+	e.Column = s.column(r.Fields)
+	if surplus {
 		e.Column = s.table() + "[" + strconv.Itoa(r.Fields) + "]"
 	}
 	end := fault.Fault{Offset: len(r.Decoded())}

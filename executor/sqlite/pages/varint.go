@@ -7,7 +7,8 @@ const maxVarint = 9
 
 // putVarint writes n at a place with room for it, and returns its end.
 func putVarint(out []byte, at, n int) int {
-	if out[at] = byte(n); n < 0x80 {
+	out[at] = byte(n)
+	if n < 0x80 {
 		return at + 1
 	}
 	return len(appendVarint(out[:at], uint64(n)))

@@ -37,7 +37,8 @@ func (s *Sink) writeBound(b *Batch, from, to int) (int, error) {
 		s.stride = min(2*s.stride, s.fullStride)
 		return n, nil
 	}
-	if s.stride = max(s.stride/2, 1); n == 1 {
+	s.stride = max(s.stride/2, 1)
+	if n == 1 {
 		return 0, err
 	}
 	return s.rowsBefore(err)

@@ -25,7 +25,8 @@ type pace struct {
 }
 
 func (p *pace) refused() {
-	if p.shortRuns++; p.clean >= shortRun && !p.careful {
+	p.shortRuns++
+	if p.clean >= shortRun && !p.careful {
 		p.shortRuns = 0
 	}
 	p.clean, p.refusals = 0, p.refusals+1

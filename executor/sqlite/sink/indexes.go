@@ -50,7 +50,8 @@ func (s *Sink) deferIndexes(coming int) error {
 
 func (s *Sink) restoreIndexes(ctx context.Context) error {
 	dropped := s.indexesDropped
-	if s.growth = (growth{flushed: s.written}); !dropped {
+	s.growth = (growth{flushed: s.written})
+	if !dropped {
 		return nil
 	}
 	// SQLite sorts in as much memory again as the cache may take.

@@ -56,7 +56,8 @@ func (s *keySet) Len() int { return s.total }
 
 // AddNew adds some keys, which must be far fewer than a million, up to the first that is not new. It returns how many it added.
 func (s *keySet) AddNew(keys []keyHash) (int, error) {
-	if s.latest = s.latest[:0]; s.used+len(keys) > len(s.slots)/4*3 {
+	s.latest = s.latest[:0]
+	if s.used+len(keys) > len(s.slots)/4*3 {
 		if err := s.spill(); err != nil {
 			return 0, fmt.Errorf("cannot write a temporary file of keys: %w", err)
 		}

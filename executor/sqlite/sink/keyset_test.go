@@ -39,7 +39,8 @@ func TestSetAgreesWithMap(t *testing.T) {
 	if set.Len() != len(want) || set.tables < 10 {
 		t.Errorf("%d keys in %d spilled tables, want %d keys in many", set.Len(), set.tables, len(want))
 	}
-	if set.Close(); len(must.Get(os.ReadDir(folder))) > 0 {
+	set.Close()
+	if len(must.Get(os.ReadDir(folder))) > 0 {
 		t.Error("a file is left")
 	}
 }

@@ -98,7 +98,8 @@ func (m *modification) reach(t *catalog.Table) error {
 	}
 	m.reached = append(m.reached, d)
 	for _, key := range d.referrers(m.db.Catalog) {
-		if m.references = append(m.references, key); key.OnDelete != "" || key.OnUpdate != "" {
+		m.references = append(m.references, key)
+		if key.OnDelete != "" || key.OnUpdate != "" {
 			if err := m.reach(key.child); err != nil {
 				return err
 			}

@@ -79,7 +79,8 @@ func (s *Sink) cannotBeRefused(b *Batch, from, to int) (bool, error) {
 		if err != nil {
 			return false, err
 		}
-		if last = highest[0].Int(); highest[0].IsNull() {
+		last = highest[0].Int()
+		if highest[0].IsNull() {
 			last = math.MinInt64
 		}
 	}
@@ -96,14 +97,16 @@ func (s *Sink) cannotBeRefused(b *Batch, from, to int) (bool, error) {
 // gather lays out rows that cannot be refused, and has SQLite copy them each time that the file is full.
 func (s *Sink) gather(b *Batch, from, to int) (int, error) {
 	p := &s.paged
-	if p.scratch = s.db.Scratch(p.keyedColumns); p.scratch == nil {
+	p.scratch = s.db.Scratch(p.keyedColumns)
+	if p.scratch == nil {
 		s.bulkSize = math.MaxInt
 		return 0, nil
 	}
 	asEncoded := s.rowKeyField < 0 && len(s.identityFields) == 0
 	for row := from; row < to; row++ {
 		if asEncoded {
-			if row += p.rows.AddRun(&b.records, row, to); row == to {
+			row += p.rows.AddRun(&b.records, row, to)
+			if row == to {
 				break
 			}
 		}
@@ -171,7 +174,8 @@ func (s *Sink) explained(err error) error {
 // insertPages writes a file's worth of rows that may be refused. If one is, it returns how many came before.
 func (s *Sink) insertPages(b *Batch, from, to int) (int, error) {
 	p := &s.paged
-	if p.scratch = s.db.Scratch(p.plainColumns); p.scratch == nil {
+	p.scratch = s.db.Scratch(p.plainColumns)
+	if p.scratch == nil {
 		s.bulkSize = math.MaxInt
 		return 0, nil
 	}

@@ -108,7 +108,8 @@ func (s *Sink) Add(ctx context.Context, row []value.Value) error {
 	if s.added == nil {
 		s.added = NewBatch(s.table)
 	}
-	if s.added.Append(row); s.added.Size() < bulkSize {
+	s.added.Append(row)
+	if s.added.Size() < bulkSize {
 		return nil
 	}
 	return s.writeAdded(ctx)

@@ -63,7 +63,8 @@ func load(t testing.TB, db *sqlite.DB, table *catalog.Table, data [][]value.Valu
 			for from := 0; from < b.Len(); from++ {
 				n, v, err := s.Write(t.Context(), b, from, b.Len())
 				must.Do(err)
-				if from += n; v != nil {
+				from += n
+				if v != nil {
 					refused = append(refused, fmt.Sprint(start+from, " ", v.Constraint, " ", v.Key))
 				}
 			}
@@ -304,7 +305,8 @@ func BenchmarkViolations(b *testing.B) {
 			load(b, db, parent, numbers(0, 1000, 1), 1000, usual)
 			data := numbers(0, b.N, 2)
 			for i, row := range data {
-				if row[1] = value.OfInt(int64(i % 1000)); rand.IntN(100) < percent {
+				row[1] = value.OfInt(int64(i % 1000))
+				if rand.IntN(100) < percent {
 					row[rand.IntN(2)] = value.OfInt(-1)
 				}
 			}

@@ -54,7 +54,8 @@ func TestStagingChangesNothing(t *testing.T) {
 		for _, w := range []way{{0, 500}, alwaysStaged, neverPaged} {
 			data, batchRows := shuffledRows(r, 2000, []int{3, 200}[r.IntN(2)]), 50+r.IntN(1000)
 			want, got := load(t, db, direct, data, batchRows, neverPaged), load(t, db, staged, data, batchRows, w)
-			if refused += len(want); !slices.Equal(got, want) {
+			refused += len(want)
+			if !slices.Equal(got, want) {
 				t.Fatalf("seed %d: staging refused %d rows, and the indexes %d", seed, len(got), len(want))
 			}
 		}

@@ -105,7 +105,8 @@ func (d *target) planInserts(db *sqlite.DB) error {
 	t := d.table
 	terms := make([]string, len(d.stored))
 	for field, column := range d.stored {
-		if terms[field] = "?"; t.Columns[column].SQLiteDefault != "" {
+		terms[field] = "?"
+		if t.Columns[column].SQLiteDefault != "" {
 			terms[field] = "coalesce(?, (" + t.Columns[column].SQLiteDefault + "))"
 		}
 	}

@@ -92,7 +92,8 @@ func outside(operand string, limit int64) string {
 func (c *call) fitter(t value.Type) func(decimal.Number) (value.Value, error) {
 	limits := convert.RangeOf(t)
 	return func(n decimal.Number) (value.Value, error) {
-		if n = n.Round(t.Scale, decimal.HalfAway); !limits.Holds(n) {
+		n = n.Round(t.Scale, decimal.HalfAway)
+		if !limits.Holds(n) {
 			return value.Null, convert.Overflow(c.dialect, t, string(n.Append(nil, t.Scale)))
 		}
 		return n.Value(), nil

@@ -29,7 +29,8 @@ func (c *call) bucket(t value.Type, m, origin datetime.Moment, p part, width, la
 	periods, _ := c.ordinal(p, m).Sub(c.ordinal(p, origin)).Quo(decimal.New(width, 0), 0, decimal.Floor).Scaled(0)
 	start := origin
 	// Boundaries were counted, and the origin may lie past one.
-	if shift(&start, p, periods*width); start.Wall().After(m.Wall()) {
+	shift(&start, p, periods*width)
+	if start.Wall().After(m.Wall()) {
 		periods--
 	}
 	shift(&origin, p, (periods+later)*width)

@@ -94,7 +94,8 @@ func assembling(typeName string, skipped int) binder {
 		return c.bound("i", t, func(args []value.Value) (value.Value, error) {
 			f := fieldsOf(args, skipped)
 			m := datetime.Moment{Year: f[0], Month: f[1], Day: f[2], Hour: f[3], Minute: f[4], Second: f[5], Zoned: true}
-			if m.Nano = f[6] * int(decimal.Pow10[datetime.NanoDigits-t.Scale]); t.Kind == value.TimestampTZ {
+			m.Nano = f[6] * int(decimal.Pow10[datetime.NanoDigits-t.Scale])
+			if t.Kind == value.TimestampTZ {
 				m.Offset = intAt(args, 7, 0)*60 + intAt(args, 8, 0)
 			}
 			if m.Exists() && min(f[3], f[4], f[5], f[6]) >= 0 && int64(f[6]) < decimal.Pow10[t.Scale] && datetime.IsTSQLOffset(m.Offset) {

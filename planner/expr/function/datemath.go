@@ -87,7 +87,8 @@ func bindDateAdd(c *call) (*Bound, error) {
 	}
 	return &Bound{Params: []value.Type{c.text(0), c.integer(), t}, Result: t, Eval: func(args []value.Value) (value.Value, error) {
 		m := c.read(t, args[2])
-		if shift(&m, p, args[1].Int()); p >= hour {
+		shift(&m, p, args[1].Int())
+		if p >= hour {
 			return c.store(t, m)
 		}
 		return c.storeWall(t, m)
@@ -209,7 +210,8 @@ func (c *call) truncateDate(partAt, dateAt int) (*Bound, error) {
 	t := c.temporal(dateAt)
 	b := c.bound([]string{"dt", "td"}[dateAt], t, func(args []value.Value) (value.Value, error) {
 		m := c.read(t, args[dateAt])
-		if c.truncate(&m, p); p >= hour {
+		c.truncate(&m, p)
+		if p >= hour {
 			return c.store(t, m)
 		}
 		return c.storeWall(t, m)
@@ -321,7 +323,8 @@ func bindNextDay(c *call) (*Bound, error) {
 			step = -1
 		}
 		for range 7 {
-			if shift(&m, day, step); strings.HasPrefix(name, strings.ToLower(m.Wall().Weekday().String()[:2])) {
+			shift(&m, day, step)
+			if strings.HasPrefix(name, strings.ToLower(m.Wall().Weekday().String()[:2])) {
 				return c.store(c.types.Date, m)
 			}
 		}

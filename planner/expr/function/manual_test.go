@@ -29,7 +29,8 @@ func functionList() string {
 		var names []string
 		for _, e := range g.entries {
 			for name := range strings.FieldsSeq(e.names) {
-				if in[name] |= e.in; !slices.Contains(names, name) {
+				in[name] |= e.in
+				if !slices.Contains(names, name) {
 					names = append(names, name)
 				}
 				if e.inCopy && e.in&snowflake != 0 {

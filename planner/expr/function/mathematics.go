@@ -74,7 +74,8 @@ func bindSign(c *call) (*Bound, error) {
 	if t.Kind == value.Float {
 		sql = "CAST(sign({1}) AS REAL)"
 	} else if t.Kind == value.Decimal && !types.IsMoney(t) {
-		if result = types.Decimal(c.dialect, 1, 0); c.isTSQL() && t.Scale < types.MaxPrecision {
+		result = types.Decimal(c.dialect, 1, 0)
+		if c.isTSQL() && t.Scale < types.MaxPrecision {
 			result = types.Decimal(c.dialect, t.Scale+1, t.Scale)
 		}
 	}
@@ -200,7 +201,8 @@ func bindWidthBucket(c *call) (*Bound, error) {
 		var n [4]decimal.Number
 		for i := range n {
 			var finite bool
-			if n[i], finite = convert.Number(params[i], args[i]); !finite {
+			n[i], finite = convert.Number(params[i], args[i])
+			if !finite {
 				return value.Null, nil
 			}
 		}

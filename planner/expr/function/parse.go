@@ -56,7 +56,8 @@ type reader func(text string) (value.Value, bool)
 func (k *culture) numberReader(c *call, to value.Type) (reader, error) {
 	parser, err := convert.NewParser(to, c.env.Settings, convert.Rules{})
 	return func(text string) (value.Value, bool) {
-		if text = k.plainNumber(text, to); text == "" {
+		text = k.plainNumber(text, to)
+		if text == "" {
 			return value.Null, false
 		}
 		v, outcome := parser.Parse(text, new([]byte))
@@ -79,7 +80,8 @@ func (k *culture) plainNumber(text string, t value.Type) string {
 	if strings.HasPrefix(whole, k.Group) {
 		return ""
 	}
-	if whole = strings.ReplaceAll(whole, k.Group, ""); pointed {
+	whole = strings.ReplaceAll(whole, k.Group, "")
+	if pointed {
 		return whole + "." + fraction
 	}
 	return whole
@@ -88,7 +90,8 @@ func (k *culture) plainNumber(text string, t value.Type) string {
 // momentReader reads through datetimeoffset, which takes a leading year as .NET does in every culture.
 func (k *culture) momentReader(c *call, to value.Type) (reader, error) {
 	settings := c.env.Settings
-	if settings.DateOrder = "mdy"; k.shortDate[0] == 'd' {
+	settings.DateOrder = "mdy"
+	if k.shortDate[0] == 'd' {
 		settings.DateOrder = "dmy"
 	}
 	whole, err := convert.Cast(c.types.Text, c.types.Instant, convert.Explicit, settings)

@@ -93,7 +93,8 @@ func (s likeSyntax) compile(pattern, escape string, anchored bool) (*regexp.Rege
 		return nil, errEscape.New(escape)
 	}
 	var source strings.Builder
-	if source.WriteString("(?s)"); anchored || !strings.HasPrefix(pattern, "%") {
+	source.WriteString("(?s)")
+	if anchored || !strings.HasPrefix(pattern, "%") {
 		source.WriteString("^")
 	} else {
 		pattern = strings.TrimLeft(pattern, "%")
@@ -115,7 +116,8 @@ const matchesNothing = `[^\x00-\x{10FFFF}]`
 func (s likeSyntax) next(pattern, escape string) (piece, rest string) {
 	switch {
 	case escape != "" && strings.HasPrefix(pattern, escape):
-		if pattern = pattern[len(escape):]; pattern == "" {
+		pattern = pattern[len(escape):]
+		if pattern == "" {
 			return matchesNothing, ""
 		}
 	case pattern[0] == '%':

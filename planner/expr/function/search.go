@@ -125,7 +125,8 @@ func bindTranslate(c *call) (*Bound, error) {
 		folded := []rune(fold(collation, args[0].Text()))
 		return textOf(strings.Map(func(r rune) rune {
 			i := slices.Index(from, folded[0])
-			if folded = folded[1:]; i >= len(to) {
+			folded = folded[1:]
+			if i >= len(to) {
 				return -1
 			} else if i >= 0 {
 				return to[i]

@@ -92,7 +92,8 @@ func parseIP(args []value.Value) (jsonFields, error) {
 	}
 	fields := jsonFields{"host": variant.Quote(host), "ip_type": variant.Quote(kind), "netmask_prefix_length": "null", "snowflake$type": `"ip_address"`}
 	name, spell := "hex_ipv6", func(n *big.Int) string { return fmt.Sprintf(`"%032X"`, n) }
-	if fields["family"] = "6"; address.Is4() {
+	fields["family"] = "6"
+	if address.Is4() {
 		fields["family"], name, spell = "4", "ipv4", (*big.Int).String
 	}
 	number := new(big.Int).SetBytes(address.AsSlice())

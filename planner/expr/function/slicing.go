@@ -72,7 +72,8 @@ func bindSubstring(c *call) (*Bound, error) {
 		case start == 0:
 			start = 1
 		case start < 0:
-			if start += size(args[0]) + 1; start < 1 {
+			start += size(args[0]) + 1
+			if start < 1 {
 				length = 0
 			}
 		}
@@ -136,12 +137,14 @@ func splitPart(args []value.Value) (value.Value, error) {
 		return textOf(text)
 	}
 	if n < 0 {
-		if n += strings.Count(text, delimiter) + 2; n < 1 {
+		n += strings.Count(text, delimiter) + 2
+		if n < 1 {
 			return textOf("")
 		}
 	}
 	for part := range strings.SplitSeq(text, delimiter) {
-		if n--; n <= 0 {
+		n--
+		if n <= 0 {
 			return textOf(part)
 		}
 	}
@@ -154,7 +157,8 @@ func nthToken(args []value.Value) (value.Value, error) {
 		return value.Null, errArgument.New("STRTOK", strconv.Itoa(n), "tokens are counted from 1")
 	}
 	for token := range strings.FieldsFuncSeq(args[0].Text(), func(r rune) bool { return strings.ContainsRune(delimiters, r) }) {
-		if n--; n == 0 {
+		n--
+		if n == 0 {
 			return textOf(token)
 		}
 	}

@@ -102,7 +102,8 @@ func splitFloat(t value.Type, average bool, finish finishFunc[float64]) *Split {
 	s.finishWith(t, average, func(low, _, rest value.Value, count int64) (value.Value, error) {
 		return finish(low.Float()+rest.Float(), count)
 	})
-	if s.Finish.Native = "CASE WHEN {3} IS NULL THEN {1} + 0.0 ELSE {go} END"; average {
+	s.Finish.Native = "CASE WHEN {3} IS NULL THEN {1} + 0.0 ELSE {go} END"
+	if average {
 		s.Finish.Native = "CASE WHEN {3} IS NULL THEN ({1} + 0.0) / {4} ELSE {go} END"
 	}
 	return s

@@ -47,7 +47,8 @@ func (r *runningMoments) add(args []value.Value) error {
 		return nil
 	}
 	x, y := args[0].Float(), args[len(args)-1].Float()
-	if r.n++; r.n == 1 {
+	r.n++
+	if r.n == 1 {
 		r.firstX, r.firstY = x, y
 	}
 	x, y = x-r.firstX, y-r.firstY
@@ -116,7 +117,8 @@ func (c *call) sampling(param, result value.Type, pick func(*sample) (value.Valu
 		if hasNull(args) {
 			return nil
 		}
-		if s.values = append(s.values, args[0].Clone()); len(s.values) > 1 {
+		s.values = append(s.values, args[0].Clone())
+		if len(s.values) > 1 {
 			return nil
 		}
 		share := 0.5

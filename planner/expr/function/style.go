@@ -67,7 +67,8 @@ func (c *call) styled(from, to value.Type, style int) (applyFunc, error) {
 		}, nil
 	case from.Kind == value.Text && to.Kind.IsTemporal():
 		var order string
-		if order, ok = datetime.StyleOrder(style); order != "" {
+		order, ok = datetime.StyleOrder(style)
+		if order != "" {
 			settings.DateOrder = order
 		}
 		step = func(v value.Value) (value.Value, error) {
@@ -80,7 +81,8 @@ func (c *call) styled(from, to value.Type, style int) (applyFunc, error) {
 		step, from, ok = fromHex(from, style), c.types.Binary, style == 1 || style == 2
 	case to.Kind == value.Text:
 		var format convert.Formatter
-		if format, ok = c.styleFormatter(from, style); format != nil {
+		format, ok = c.styleFormatter(from, style)
+		if format != nil {
 			step, from = func(v value.Value) (value.Value, error) { return textOf(value.Alias(format(nil, v))) }, c.types.Text
 		}
 	}

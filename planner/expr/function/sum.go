@@ -112,7 +112,8 @@ func (t *floatTotal) Step(args []value.Value) error {
 	if math.Abs(large) < math.Abs(small) {
 		large, small = small, large
 	}
-	if t.total = large + small; !math.IsInf(t.total, 0) {
+	t.total = large + small
+	if !math.IsInf(t.total, 0) {
 		t.lost += large - t.total + small
 	}
 	t.count++

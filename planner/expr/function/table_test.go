@@ -91,7 +91,8 @@ func pick[T any](w *world, from []T) T { return from[w.random.IntN(len(from))] }
 func (w *world) args(a arity) []Arg {
 	args := make([]Arg, a.least+w.random.IntN(min(a.most-a.least, 3)+1))
 	for i := range args {
-		if args[i].Type = pick(w, w.types); i > 0 && w.random.IntN(3) == 0 {
+		args[i].Type = pick(w, w.types)
+		if i > 0 && w.random.IntN(3) == 0 {
 			args[i].Type = args[0].Type
 		}
 		if w.random.IntN(3) == 0 {

@@ -183,7 +183,8 @@ func bindPad(c *call) (*Bound, error) {
 			return textOf(text[:offsetOf(text, length)])
 		}
 		padding, err := repeat(filler, missing/utf8.RuneCountInString(filler)+1)
-		if padding = padding[:offsetOf(padding, missing)]; left {
+		padding = padding[:offsetOf(padding, missing)]
+		if left {
 			return value.OfText(padding + text), err
 		}
 		return value.OfText(text + padding), err

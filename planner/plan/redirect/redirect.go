@@ -89,7 +89,8 @@ func dispositionsOf(sc *scope.Scope, clause *grammar.Redirect, p *plan.Load, eve
 	list := make([]plan.Disposition, len(p.Columns)+1)
 	for i := range list {
 		var named bool
-		if list[i], named = given[i]; !named {
+		list[i], named = given[i]
+		if !named {
 			list[i] = given[0]
 		}
 	}
@@ -104,7 +105,8 @@ func columnsOf(sc *scope.Scope, rule *grammar.RedirectRule, t *catalog.Table) ([
 	columns := make([]int, len(rule.Columns))
 	for i, ident := range rule.Columns {
 		name := sc.Ident(ident)
-		if columns[i] = t.Column(sc.Settings.Dialect, name) + 1; columns[i] == 0 {
+		columns[i] = t.Column(sc.Settings.Dialect, name) + 1
+		if columns[i] == 0 {
 			return nil, errNoColumn.New(rule.Event, name, t.Name.Object).At(ident.Span()).WithHint(diag.DidYouMean(name, t.ColumnNames()))
 		}
 	}

@@ -203,7 +203,8 @@ func (d *distinct) Step(args []value.Value) error {
 			return err
 		}
 		prefix := seenPrefix{parent, expr.Identity(key)}
-		if parent, known = d.seen[prefix]; !known {
+		parent, known = d.seen[prefix]
+		if !known {
 			parent = len(d.seen) + 1
 			d.seen[prefix] = parent
 		}

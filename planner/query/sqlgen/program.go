@@ -81,7 +81,8 @@ func realLiteral(f float64) string {
 	mantissa := int64(math.Ldexp(fraction, mantissaBits))
 	zeros := min(bits.TrailingZeros64(uint64(mantissa)), mantissaBits)
 	sql, operator := "("+strconv.FormatInt(mantissa>>zeros, 10)+" * 1.0", " * "
-	if exponent += zeros - mantissaBits; exponent < 0 {
+	exponent += zeros - mantissaBits
+	if exponent < 0 {
 		exponent, operator = -exponent, " / "
 	}
 	for ; exponent > 0; exponent -= longestShift {

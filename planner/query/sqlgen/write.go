@@ -47,7 +47,8 @@ func (p *Program) write(e expr.Expr, depth int) string {
 }
 
 func (p *Program) writeNode(e expr.Expr, depth int) string {
-	if depth++; depth > deepestNative && expr.IsOperation(e) {
+	depth++
+	if depth > deepestNative && expr.IsOperation(e) {
 		return p.inGo(e)
 	}
 	switch e := e.(type) {

@@ -90,7 +90,8 @@ var uuidBytes = func() (forms [256]struct{ upper, shape byte }) {
 }()
 
 func parseUUID(text string, scratch *[]byte) (value.Value, Outcome) {
-	if text = trimBlanks(text); len(text) == len(uuidShape)+2 && text[0] == '{' && text[len(text)-1] == '}' {
+	text = trimBlanks(text)
+	if len(text) == len(uuidShape)+2 && text[0] == '{' && text[len(text)-1] == '}' {
 		text = text[1 : len(text)-1]
 	}
 	if len(text) != len(uuidShape) {

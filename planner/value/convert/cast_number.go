@@ -55,7 +55,8 @@ func (c *cast) toExact() *Caster {
 			if c.from.Kind == value.Float && c.Dialect.IsTSQL() {
 				n = decimal.OfFloatInFull(v.Real())
 			}
-			if n = n.Round(c.to.Scale, rounding); target.Holds(n) {
+			n = n.Round(c.to.Scale, rounding)
+			if target.Holds(n) {
 				return n.Value(), nil
 			}
 		}

@@ -46,7 +46,8 @@ func NewColumnParser(t value.Type, r Rules) *ColumnParser {
 		if limits.bounded && limits.least == 0 {
 			return nil
 		}
-		if wholeDigits, scale = limits.wholeDigits, limits.scale; limits.bounded {
+		wholeDigits, scale = limits.wholeDigits, limits.scale
+		if limits.bounded {
 			wholeDigits--
 		}
 	}
@@ -102,7 +103,8 @@ func (p *ColumnParser) Check(c *Column) {
 
 // Parse converts the column's clean numbers into every stride-th value.
 func (p *ColumnParser) Parse(c *Column, values []value.Value, stride int) {
-	if c.Left = c.Left[:0]; p.longest[2] == 0 {
+	c.Left = c.Left[:0]
+	if p.longest[2] == 0 {
 		p.parseWhole(c, values, stride)
 	} else {
 		p.parsePointed(c, values, stride)

@@ -117,7 +117,8 @@ func (p *exactParser) compile() (parseFunc, func(string, *[]byte) Outcome) {
 }
 
 func (p *exactParser) general(text string, scratch *[]byte) (value.Value, Outcome) {
-	if text = trimBlanks(text); text == "" && p.blankIsZero {
+	text = trimBlanks(text)
+	if text == "" && p.blankIsZero {
 		return value.OfInt(0), Outcome{}
 	}
 	var room [numeralDigits]byte

@@ -62,7 +62,8 @@ func plainFloat(text string) (n uint64, sign int64, places int) {
 		return 0, 0, notPlain
 	}
 	last := load64(text[len(text)-tail:]) ^ zeros
-	if n, places = plainNumber(head); places < 0 || places+tail >= len(decimal.Pow10) || n >= largestHead || nonDigits(last) != 0 {
+	n, places = plainNumber(head)
+	if places < 0 || places+tail >= len(decimal.Pow10) || n >= largestHead || nonDigits(last) != 0 {
 		return 0, 0, notPlain
 	}
 	return n*1e8 + eightDigits(last), sign, places + tail
@@ -80,7 +81,8 @@ func quotient(n, d uint64) float64 {
 }
 
 func (p *floatParser) general(text string, _ *[]byte) (value.Value, Outcome) {
-	if text = trimBlanks(text); text == "" && p.blankIsZero {
+	text = trimBlanks(text)
+	if text == "" && p.blankIsZero {
 		return value.OfReal(0), Outcome{}
 	}
 	var room [numeralDigits]byte

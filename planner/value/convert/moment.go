@@ -188,7 +188,8 @@ func (p *momentParser) epoch(text string, m *datetime.Moment) (flags Flags, ok b
 	if err != nil {
 		return 0, false
 	}
-	if *m = datetime.Of(datetime.Epoch(n)); p.Kind == value.TimestampTZ {
+	*m = datetime.Of(datetime.Epoch(n))
+	if p.Kind == value.TimestampTZ {
 		*m = datetime.Of(m.Wall().In(p.zone))
 	}
 	if len(text) == len("45322") && n > 0 && p.Kind != value.Time {

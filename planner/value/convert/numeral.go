@@ -79,7 +79,8 @@ func (s *numberSyntax) sign(text string) (negative bool, rest string) {
 	if text == "" || text[0] != '-' && text[0] != '+' {
 		return false, text
 	}
-	if rest = text[1:]; s.spaceAfterSign {
+	rest = text[1:]
+	if s.spaceAfterSign {
 		rest = trimBlanks(rest)
 	}
 	if s.currency {

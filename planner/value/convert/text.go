@@ -16,7 +16,8 @@ func textParser(t value.Type, exact, dropSpaces bool) parseFunc {
 	general := func(text string, scratch *[]byte) (value.Value, Outcome) {
 		var o Outcome
 		if t.Unit == value.CodePageBytes && !page.holds(text) {
-			if o.Flags = OutsideCodePage; exact {
+			o.Flags = OutsideCodePage
+			if exact {
 				start := len(*scratch)
 				*scratch = page.appendBestFit(*scratch, text)
 				text = textFrom(scratch, start).Text()

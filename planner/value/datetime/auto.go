@@ -163,7 +163,8 @@ func (p *datePieces) separator(s *scanner) bool {
 }
 
 func (p *datePieces) year(i int, m *Moment) bool {
-	if m.Year = p.numbers[i]; p.digits[i] <= 2 {
+	m.Year = p.numbers[i]
+	if p.digits[i] <= 2 {
 		m.Year = pivot(m.Year, tsqlCentury)
 		return true
 	}

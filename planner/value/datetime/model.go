@@ -113,7 +113,8 @@ func (s *scanner) element(tokens []token, take func(*scanner, string) bool, quot
 		}
 	}
 	text := s.text[:1]
-	if s.text = s.text[1:]; strings.Contains(quotes, text) {
+	s.text = s.text[1:]
+	if strings.Contains(quotes, text) {
 		text, s.text, _ = strings.Cut(s.text, text)
 	}
 	return element{text: text}
@@ -131,7 +132,8 @@ func (f *Model) Parse(text string, m *Moment) bool {
 			i++ // whole seconds may leave out the fraction
 		case e.part == meridiem:
 			s.skipSpaces()
-			if half = s.peek() &^ 0x20; !s.takeFold("AM"[:e.width]) && !s.takeFold("PM"[:e.width]) {
+			half = s.peek() &^ 0x20
+			if !s.takeFold("AM"[:e.width]) && !s.takeFold("PM"[:e.width]) {
 				return false
 			}
 		case !f.read(e, &s, m):
@@ -202,7 +204,8 @@ func (e *element) append(dst []byte, m *Moment) []byte {
 		return appendPadded(dst, m.Nano, NanoDigits)[:len(dst)+e.width]
 	case shortFraction:
 		digits := appendPadded(nil, m.Nano, NanoDigits)[:e.width]
-		if digits = bytes.TrimRight(digits, "0"); len(digits) == 0 {
+		digits = bytes.TrimRight(digits, "0")
+		if len(digits) == 0 {
 			return bytes.TrimSuffix(dst, []byte("."))
 		}
 		return append(dst, digits...)

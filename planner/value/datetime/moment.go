@@ -131,7 +131,8 @@ func (m *Moment) Append(dst []byte, kind value.Kind) []byte {
 		dst = append(dst, ' ')
 	}
 	hour, minute, second := pairs[m.Hour], pairs[m.Minute], pairs[m.Second]
-	if dst = append(dst, hour[0], hour[1], ':', minute[0], minute[1], ':', second[0], second[1]); m.Nano != 0 {
+	dst = append(dst, hour[0], hour[1], ':', minute[0], minute[1], ':', second[0], second[1])
+	if m.Nano != 0 {
 		dst = appendFraction(dst, m.Nano, 0)
 	}
 	if kind == value.TimestampLTZ || kind == value.TimestampTZ {

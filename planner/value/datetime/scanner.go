@@ -112,7 +112,8 @@ func (m *Moment) setHalfDay(afternoon bool) bool {
 	if m.Hour > 12 {
 		return afternoon
 	}
-	if m.Hour %= 12; afternoon {
+	m.Hour %= 12
+	if afternoon {
 		m.Hour += 12
 	}
 	return true
@@ -133,7 +134,8 @@ func (s *scanner) offset(m *Moment) bool {
 	if !s.pair(&hours) || (s.take(':') || isDigit(s.peek())) && !s.pair(&minutes) {
 		return false
 	}
-	if m.Offset, m.Zoned = hours*60+minutes, true; west {
+	m.Offset, m.Zoned = hours*60+minutes, true
+	if west {
 		m.Offset = -m.Offset
 	}
 	return hours < 24 && minutes < 60
@@ -142,7 +144,8 @@ func (s *scanner) offset(m *Moment) bool {
 // iso reads the whole text as YYYY-M-D, then perhaps a clock and an offset.
 func (s *scanner) iso(m *Moment) bool {
 	var digits int
-	if m.Year, digits = s.number(4); digits < 4 || !s.take('-') || !s.pair(&m.Month) || !s.take('-') || !s.pair(&m.Day) {
+	m.Year, digits = s.number(4)
+	if digits < 4 || !s.take('-') || !s.pair(&m.Month) || !s.take('-') || !s.pair(&m.Day) {
 		return false
 	}
 	if !s.take('T') && !s.take(' ') {

@@ -108,7 +108,8 @@ func newSection(format string) *section {
 	cells, commas := &s.whole, 0
 	for format != "" {
 		c, text := format[0], format[:1]
-		switch format = format[1:]; {
+		format = format[1:]
+		switch {
 		case c == '0' || c == '#':
 			s.grouped, commas = s.grouped || commas > 0, 0
 			*cells = append(*cells, cell{digit: c})
@@ -155,7 +156,8 @@ func (s *section) append(dst []byte, n Number, symbols *Symbols) []byte {
 	// The first position takes all the digits that the others cannot.
 	left := len(wholePositions)
 	for _, c := range s.whole {
-		if dst = append(dst, c.text...); c.digit != 0 {
+		dst = append(dst, c.text...)
+		if c.digit != 0 {
 			left--
 			dst, whole = s.appendWhole(dst, whole, left, symbols)
 		}
@@ -167,7 +169,8 @@ func (s *section) append(dst []byte, n Number, symbols *Symbols) []byte {
 		dst = append(dst, symbols.Point...)
 	}
 	for _, c := range s.places {
-		if dst = append(dst, c.text...); c.digit != 0 && places != "" {
+		dst = append(dst, c.text...)
+		if c.digit != 0 && places != "" {
 			dst, places = append(dst, places[0]), places[1:]
 		}
 	}
@@ -177,7 +180,8 @@ func (s *section) append(dst []byte, n Number, symbols *Symbols) []byte {
 // appendWhole writes digits until so many are left.
 func (s *section) appendWhole(dst []byte, digits string, left int, symbols *Symbols) (_ []byte, rest string) {
 	for ; len(digits) > left; digits = digits[1:] {
-		if dst = append(dst, digits[0]); s.grouped && len(digits) > 1 && len(digits)%3 == 1 {
+		dst = append(dst, digits[0])
+		if s.grouped && len(digits) > 1 && len(digits)%3 == 1 {
 			dst = append(dst, symbols.Group...)
 		}
 	}

@@ -127,7 +127,8 @@ func (m *Model) Parse(text string) (plain string, ok bool) {
 		takeSign(strings.CutPrefix)
 	}
 	for i := len(m.after) - 1; i >= 0; i-- {
-		if text = strings.TrimSpace(strings.TrimSuffix(text, m.after[i].text)); m.after[i].sign != 0 {
+		text = strings.TrimSpace(strings.TrimSuffix(text, m.after[i].text))
+		if m.after[i].sign != 0 {
 			takeSign(strings.CutSuffix)
 		}
 	}
@@ -190,7 +191,8 @@ func (m *Model) Append(dst []byte, n Number, scale int) []byte {
 
 func (m *Model) appendAffixes(dst []byte, affixes []affix, negative bool) []byte {
 	for _, a := range affixes {
-		switch dst = append(dst, a.text...); {
+		dst = append(dst, a.text...)
+		switch {
 		case a.sign != 0 && negative:
 			dst = append(dst, '-')
 		case a.sign == 'S':
@@ -257,7 +259,8 @@ func (m *Model) fill(whole, places string) []byte {
 	}
 	if m.pointed {
 		kept := max(len(strings.TrimRight(places, "0")), strings.LastIndexByte(m.places, '0')+1)
-		if text = append(append(text, '.'), places[:kept]...); !m.compact {
+		text = append(append(text, '.'), places[:kept]...)
+		if !m.compact {
 			text = append(text, strings.Repeat(" ", len(places)-kept)...)
 		}
 	}
@@ -280,7 +283,8 @@ func (a Number) scientific(places int) (mantissa Number, exponent int) {
 	digits := len(a.appendDigits(nil))
 	exponent = digits - 1 - a.scale
 	a.scale = digits - 1
-	if a = a.Round(places, HalfAway); !a.Fits(1) {
+	a = a.Round(places, HalfAway)
+	if !a.Fits(1) {
 		a.scale++
 		exponent++
 	}

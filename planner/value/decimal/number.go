@@ -98,7 +98,8 @@ func (a Number) Abs() Number {
 
 // Cmp is -1, 0 or 1 as a is below, equal to or above b.
 func (a Number) Cmp(b Number) int {
-	if a, b = align(a, b); a.large == nil && b.large == nil {
+	a, b = align(a, b)
+	if a.large == nil && b.large == nil {
 		return cmp.Compare(a.small, b.small)
 	}
 	return a.big().Cmp(b.big())
@@ -205,7 +206,8 @@ func (a Number) Fits(wholeDigits int) bool {
 
 // Scaled is a times ten to the power of scale, rounded; ok is false when that is beyond 64 bits.
 func (a Number) Scaled(scale int) (n int64, ok bool) {
-	if a = a.Round(scale, HalfAway).widen(scale); a.large != nil {
+	a = a.Round(scale, HalfAway).widen(scale)
+	if a.large != nil {
 		return a.large.Int64(), a.large.IsInt64()
 	}
 	return a.small, true

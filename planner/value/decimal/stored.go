@@ -150,7 +150,8 @@ func appendPointed(dst []byte, negative bool, digits []byte, scale int) []byte {
 		dst = append(dst, '-')
 	}
 	whole := max(len(digits)-scale, 0)
-	if dst = append(dst, digits[:whole]...); whole == 0 {
+	dst = append(dst, digits[:whole]...)
+	if whole == 0 {
 		dst = append(dst, '0')
 	}
 	if scale == 0 {

@@ -50,7 +50,8 @@ type filler struct {
 }
 
 func (f *filler) fill(b *batch) *batch {
-	if b.end = f.pack(); len(f.own) > 2*batchSize {
+	b.end = f.pack()
+	if len(f.own) > 2*batchSize {
 		b.block, f.own = f.own, nil // a huge row is not copied
 	} else {
 		b.block = append(b.block[:0], f.own...)
@@ -93,7 +94,8 @@ func (c *aheadCursor) Next() ([]value.Value, error) {
 	for len(c.rest) == 0 {
 		switch {
 		case c.current == nil:
-			if c.current = c.fill(&batch{}); c.current.end == nil {
+			c.current = c.fill(&batch{})
+			if c.current.end == nil {
 				c.start()
 			}
 		case c.current.end != nil:
@@ -118,7 +120,8 @@ func (c *aheadCursor) start() {
 		defer close(full)
 		for b := range empty {
 			last := c.fill(b).end != nil
-			if full <- b; last {
+			full <- b
+			if last {
 				return
 			}
 		}

@@ -17,7 +17,8 @@ func QuoteField(line []byte, start int) []byte {
 	line[len(line)-1] = '"'
 	for shift := more - 1; shift > 1; end-- {
 		b := line[end-1]
-		if line[end-1+shift] = b; b == '"' {
+		line[end-1+shift] = b
+		if b == '"' {
 			shift--
 			line[end-1+shift] = b
 		}

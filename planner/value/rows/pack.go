@@ -19,7 +19,8 @@ const (
 func Pack(block []byte, row []value.Value) []byte {
 	for i := range row {
 		v := &row[i]
-		switch block = append(block, byte(v.Class())); v.Class() {
+		block = append(block, byte(v.Class()))
+		switch v.Class() {
 		case value.IntClass:
 			block = binary.LittleEndian.AppendUint64(block, uint64(v.Int()))
 		case value.RealClass:
@@ -35,7 +36,8 @@ func Pack(block []byte, row []value.Value) []byte {
 func Unpack(row []value.Value, block []byte) (_ []value.Value, rest []byte) {
 	for {
 		class := value.Class(block[0])
-		switch block = block[1:]; class {
+		block = block[1:]
+		switch class {
 		case endOfRow:
 			return row, block
 		case value.NullClass:

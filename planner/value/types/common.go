@@ -98,7 +98,8 @@ func commonString(d dialect.Dialect, low, high value.Type) value.Type {
 		t = low
 	}
 	// A collation that is not the default was asked for, so it wins.
-	if t.Collation = high.Collation; t.Collation == sets[d].Text.Collation {
+	t.Collation = high.Collation
+	if t.Collation == sets[d].Text.Collation {
 		t.Collation = low.Collation
 	}
 	t.CodePage = max(low.CodePage, high.CodePage)
@@ -107,7 +108,8 @@ func commonString(d dialect.Dialect, low, high value.Type) value.Type {
 		t.Capped = !isSnowflake(t) && DeclaredLength(low) > 0 && DeclaredLength(high) > 0
 		return t
 	}
-	if t.Length = max(low.Length, high.Length); low.Padded && high.Padded {
+	t.Length = max(low.Length, high.Length)
+	if low.Padded && high.Padded {
 		return t
 	}
 	return Varying(t, t.Length)

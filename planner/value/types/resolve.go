@@ -138,7 +138,8 @@ func (v *vendor) applyArguments(e entry, spec Spec) (t value.Type, err error) {
 		t.Scale, err = spec.number(0, "precision", 0, t.Scale)
 	case mantissaBits:
 		var bits int
-		if bits, err = spec.number(0, "precision", 1, t.Precision); bits <= Real.Precision && !isSnowflake(t) {
+		bits, err = spec.number(0, "precision", 1, t.Precision)
+		if bits <= Real.Precision && !isSnowflake(t) {
 			t = Real
 		}
 	}

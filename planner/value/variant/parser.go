@@ -61,7 +61,8 @@ func (p *Parser) Document(text string) (string, *Problem) {
 		return "", nil
 	}
 	stored, end, problem := p.Next(text, start)
-	if end = SkipSpace(text, end); problem == nil && end < len(text) {
+	end = SkipSpace(text, end)
+	if problem == nil && end < len(text) {
 		return "", &Problem{Detail: "more than one document in the input", Offset: end}
 	}
 	return stored, problem
@@ -100,7 +101,8 @@ func SkipSpace(text string, pos int) int {
 
 // peek skips white space and returns the next byte, or 0 at the end.
 func (p *Parser) peek() byte {
-	if p.pos = SkipSpace(p.text, p.pos); p.pos < len(p.text) {
+	p.pos = SkipSpace(p.text, p.pos)
+	if p.pos < len(p.text) {
 		return p.text[p.pos]
 	}
 	return 0

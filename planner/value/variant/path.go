@@ -123,7 +123,8 @@ func ParseJSONPath(text string) (path Path, strict bool, err error) {
 		case '[':
 			step, end = bracketStep(text, i)
 		case '.':
-			if i++; strings.HasPrefix(text[i:], `"`) {
+			i++
+			if strings.HasPrefix(text[i:], `"`) {
 				step, end = jsonKeyStep(text, i)
 			} else {
 				step, end = keyStep(text, i)

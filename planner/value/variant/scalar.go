@@ -47,7 +47,8 @@ func plainEnd(text string, start int) int {
 // storedStringEnd is plainEnd for a string, which is known to be in stored form up to text[i].
 func storedStringEnd(text string, start, i int) int {
 	for {
-		switch i = plainUntil(text, i); {
+		i = plainUntil(text, i)
+		switch {
 		case i < len(text) && text[i] == '"':
 			return i + 1
 		case i+1 < len(text) && text[i] == '\\' && escaped[text[i+1]] != 0 && text[i+1] != '/':
@@ -198,7 +199,8 @@ func (p *Parser) appendNumber(token string) bool {
 	if negative && (whole != "" || fraction != "") {
 		p.out = append(p.out, '-')
 	}
-	if p.out = append(p.out, whole...); whole == "" {
+	p.out = append(p.out, whole...)
+	if whole == "" {
 		p.out = append(p.out, '0')
 	}
 	if fraction != "" {
@@ -254,7 +256,8 @@ func (p *Parser) appendCharacter() bool {
 	r, size := utf8.DecodeRuneInString(rest)
 	switch {
 	case r == '\\':
-		if r, size = unescape(rest); size > 0 {
+		r, size = unescape(rest)
+		if size > 0 {
 			break
 		}
 		if len(rest) < len(`\u0000`) && (len(rest) == 1 || rest[1] == 'u' && !strings.ContainsAny(rest, "\"'\n")) {

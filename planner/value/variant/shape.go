@@ -104,11 +104,13 @@ func (p *Parser) Split(text string, pos, limit int, s *Shape) (end int, problem 
 	p.begin(text[:limit], pos)
 	first := len(s.Members)
 	for at := &s.start; p.problem == nil; {
-		if at = p.takeFamiliar(text, s, at); p.pos < limit && text[p.pos] == '}' {
+		at = p.takeFamiliar(text, s, at)
+		if p.pos < limit && text[p.pos] == '}' {
 			p.pos++
 			break
 		}
-		if at = p.nextLead(text, s, at); at == nil {
+		at = p.nextLead(text, s, at)
+		if at == nil {
 			break
 		}
 		s.Members = append(s.Members, p.takeValue(at.key))
@@ -124,7 +126,8 @@ func (p *Parser) checkRepeats(s *Shape, members []Place) {
 	for _, m := range members {
 		k := &s.keys[m.Key]
 		if k.lastIn == s.objects {
-			if s.Repeated = true; !p.Strict && !p.AllowDuplicate {
+			s.Repeated = true
+			if !p.Strict && !p.AllowDuplicate {
 				p.failDuplicate(Quote(k.text))
 			}
 			return
@@ -162,7 +165,8 @@ func (p *Parser) takeFamiliar(text string, s *Shape, at *lead) *lead {
 	for pos+window <= len(text) && text[pos] != '}' {
 		next := at.likely
 		if ahead := text[pos : pos+window]; next == nil || !next.starts(word(ahead, 0), word(ahead, 8)) {
-			if next = at.follower(text, pos); next == nil {
+			next = at.follower(text, pos)
+			if next == nil {
 				break
 			}
 		}
@@ -174,8 +178,10 @@ func (p *Parser) takeFamiliar(text string, s *Shape, at *lead) *lead {
 		if text[start] == '"' {
 			m.Start, m.form = m.Start+1, bareString
 			end := plainUntil(text, start+1)
-			if m.End = int32(end); end == len(text) || text[end] != '"' {
-				if end = storedStringEnd(text, start, end); end == start {
+			m.End = int32(end)
+			if end == len(text) || text[end] != '"' {
+				end = storedStringEnd(text, start, end)
+				if end == start {
 					break
 				}
 				m, end = Place{int32(start), int32(end), next.key, asWritten}, end-1

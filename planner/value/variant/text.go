@@ -19,7 +19,8 @@ func AppendString(dst []byte, s string) []byte {
 	dst = append(dst, '"')
 	for {
 		end := plainUntil(s, 0)
-		if dst = append(dst, s[:end]...); end == len(s) {
+		dst = append(dst, s[:end]...)
+		if end == len(s) {
 			return append(dst, '"')
 		}
 		r, size := utf8.DecodeRuneInString(s[end:])
@@ -121,7 +122,8 @@ func unescape(s string) (r rune, size int) {
 		return first, 6
 	}
 	second, _ := codeUnit(s[6:])
-	if r = utf16.DecodeRune(first, second); r == utf8.RuneError {
+	r = utf16.DecodeRune(first, second)
+	if r == utf8.RuneError {
 		return r, 6
 	}
 	return r, 12

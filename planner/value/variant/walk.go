@@ -31,7 +31,8 @@ func valueEnd(text string, i int) int {
 
 func stringEnd(text string, i int) int {
 	for i++; ; i++ {
-		if i = plainUntil(text, min(i, len(text))); i == len(text) {
+		i = plainUntil(text, min(i, len(text)))
+		if i == len(text) {
 			return i
 		}
 		if text[i] == '"' {
@@ -77,7 +78,8 @@ func Members(object string) iter.Seq2[string, string] {
 		}
 		for key, next := item(object, 0); len(key) >= len(`""`); key, next = item(object, next) {
 			var v string
-			if v, next = item(object, next); !yield(Unquote(key), v) {
+			v, next = item(object, next)
+			if !yield(Unquote(key), v) {
 				return
 			}
 		}

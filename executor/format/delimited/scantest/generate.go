@@ -49,7 +49,8 @@ func Text(r *rand.Rand, format plan.Format) string {
 	for range r.IntN(25) {
 		fields := make([]string, max(f.Width, 1)+Pick(r, 0, 0, 0, 0, 0, 0, 1, -1))
 		for i := range fields {
-			if fields[i] = word(); f.Quote != "" && r.IntN(3) == 0 {
+			fields[i] = word()
+			if f.Quote != "" && r.IntN(3) == 0 {
 				inside := fields[i] + Pick(r, "", Pick(r, tokens...)) + word()
 				fields[i] = f.Quote + strings.ReplaceAll(inside, f.Quote, f.Quote+f.Quote) + f.Quote
 			}

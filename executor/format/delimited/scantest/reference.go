@@ -137,7 +137,8 @@ func (r *reader) field(last bool) (text string, more bool) {
 		r.skipBlanks()
 	}
 	if r.eat(r.Quote) {
-		if text = r.quoted(); r.trim || !r.StrictQuotes {
+		text = r.quoted()
+		if r.trim || !r.StrictQuotes {
 			r.skipBlanks()
 		}
 		if !r.atEnd(last) {
@@ -146,7 +147,8 @@ func (r *reader) field(last bool) (text string, more bool) {
 		}
 	} else {
 		r.rest = start
-		if text = r.unquoted(last); r.trim {
+		text = r.unquoted(last)
+		if r.trim {
 			text = strings.Trim(text, " \t")
 		}
 	}
