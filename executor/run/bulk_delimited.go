@@ -23,7 +23,10 @@ func (f *bulkFiles) describeDelimited(p *plan.Load) error {
 	settled, err := f.inferDelimited(&guess, sampleRows)
 	if err == nil && !settled && !p.Settings.Exact && !guessesOf(f.ctx).trust(&guess) {
 		if settled, err = f.fits(guess); err == nil && !settled {
-			f.session.Scope.Warn(warnWidened.New(publicLocation(p.Input.Locations[0])).WithHint("give the types in a WITH clause"))
+			if !guessesOf(f.ctx).peeking() { // the server would not reach that row
+				widened := warnWidened.New(publicLocation(p.Input.Locations[0]))
+				f.session.Scope.Warn(widened.WithHint("give the types in a WITH clause"))
+			}
 			guess = *p
 			_, err = f.inferDelimited(&guess, 0)
 		}

@@ -5,6 +5,7 @@ import (
 
 	"copyinto/executor/files"
 	"copyinto/executor/format"
+	"copyinto/executor/sqlite"
 	"copyinto/grammar/diag"
 	"copyinto/grammar/dialect"
 	"copyinto/planner/plan"
@@ -43,7 +44,7 @@ func (f *bulkFiles) Describe(p *plan.Load) error {
 // since any may bring a new key, and only a peek makes do with a sample.
 func (f *bulkFiles) describeDocuments(p *plan.Load, found []*files.File) error {
 	var limit, seen int64
-	if guessesOf(f.ctx).peeking() {
+	if guessesOf(f.ctx).peeking() && sqlite.Streams {
 		limit = sampleRows
 	}
 	format := format.Of(p.Format.Type)

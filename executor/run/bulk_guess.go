@@ -40,7 +40,7 @@ func TrustSample(stmt grammar.Statement, action session.Action) session.Action {
 	case *grammar.Query:
 		if query.Into(stmt) != nil {
 			break
-		} else if !sqlite.Streams || !isPeek(stmt) {
+		} else if !isPeek(stmt) {
 			return action
 		}
 		return func(ctx context.Context, s *session.Session) (*session.Result, error) { return peek(ctx, s, action) }
@@ -79,6 +79,8 @@ func (g *guesses) peeking() bool { return g != nil && g.peek }
 func (g *guesses) trust(p *plan.Load) bool {
 	switch {
 	case g == nil, p.Bulk.ErrorFile != nil:
+		return false
+	case g.peek && !sqlite.Streams: // the whole file is read, to a temporary table
 		return false
 	case !g.peek:
 		p.Policy.MaxRejects = 0
