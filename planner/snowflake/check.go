@@ -71,8 +71,10 @@ func OptionNames(d dialect.Dialect) []string {
 	if d.IsTSQL() {
 		return nil
 	}
-	names := slices.Concat(copyOptions.Names(), csvOptions.Names(), jsonOptions.Names(), parquetOptions.Names(), unloadOptions.Names(),
-		stageOptions.Names(), putOptions.Names(), pipeOptions.Names(), refreshOptions.Names(), []string{"FORMAT_NAME"})
+	names := slices.Concat(
+		copyOptions.Names(), csvOptions.Names(), jsonOptions.Names(), parquetOptions.Names(), unloadOptions.Names(),
+		stageOptions.Names(), putOptions.Names(), pipeOptions.Names(), refreshOptions.Names(), []string{"FORMAT_NAME"},
+	)
 	slices.Sort(names)
 	return slices.Compact(names)
 }

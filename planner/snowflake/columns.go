@@ -14,7 +14,10 @@ var snowflakeTypes = types.Of(dialect.Snowflake)
 // Columns describes one of Snowflake's fixed results, as in "name size:number". A column with no type is text.
 func Columns(spec string) []rows.Column {
 	byName := map[string]value.Type{
-		"": snowflakeTypes.Text, "number": snowflakeTypes.Int, "instant": snowflakeTypes.Instant, "boolean": snowflakeTypes.Boolean,
+		"":        snowflakeTypes.Text,
+		"number":  snowflakeTypes.Int,
+		"instant": snowflakeTypes.Instant,
+		"boolean": snowflakeTypes.Boolean,
 	}
 	var columns []rows.Column
 	for word := range strings.FieldsSeq(spec) {

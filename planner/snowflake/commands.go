@@ -27,18 +27,28 @@ type Selection struct {
 const oneAtATime = "files are copied one at a time"
 
 var putOptions = option.Table[Put]{Owner: "PUT", Errors: copyErrors, Entries: []option.Entry[Put]{
-	flag("AUTO_COMPRESS", "TRUE", "Gzips a file that is not compressed, and adds `.gz` to its name", func(p *Put, on bool) { p.AutoCompress = on }),
-	{Name: "SOURCE_COMPRESSION", Takes: option.Choice(append([]string{"AUTO_DETECT"}, codecs...)...), Default: "AUTO_DETECT",
-		Doc:   "How the local files are compressed",
-		Apply: func(p *Put, v option.Value) { p.SourceCompression = v.Text }},
-	flag("OVERWRITE", "FALSE", "Replaces a staged file of the same name instead of skipping it", func(p *Put, on bool) { p.Overwrite = on }),
+	flag("AUTO_COMPRESS", "TRUE", "Gzips a file that is not compressed, and adds `.gz` to its name",
+		func(p *Put, on bool) { p.AutoCompress = on }),
+	{
+		Name:    "SOURCE_COMPRESSION",
+		Takes:   option.Choice(append([]string{"AUTO_DETECT"}, codecs...)...),
+		Default: "AUTO_DETECT",
+		Doc:     "How the local files are compressed",
+		Apply:   func(p *Put, v option.Value) { p.SourceCompression = v.Text },
+	},
+	flag("OVERWRITE", "FALSE", "Replaces a staged file of the same name instead of skipping it",
+		func(p *Put, on bool) { p.Overwrite = on }),
 	{Name: "PARALLEL", Takes: option.IntBetween(1, 99), NoEffect: oneAtATime},
 }}
 
 var (
 	selectionPattern = patternOption(func(s *Selection) *string { return &s.Pattern })
-	selectionOptions = option.Table[Selection]{Owner: "this command", Errors: copyErrors, Entries: []option.Entry[Selection]{selectionPattern}}
-	getOptions       = option.Table[Selection]{Owner: "GET", Errors: copyErrors, Entries: []option.Entry[Selection]{
+	selectionOptions = option.Table[Selection]{
+		Owner:   "this command",
+		Errors:  copyErrors,
+		Entries: []option.Entry[Selection]{selectionPattern},
+	}
+	getOptions = option.Table[Selection]{Owner: "GET", Errors: copyErrors, Entries: []option.Entry[Selection]{
 		selectionPattern, {Name: "PARALLEL", Takes: option.IntBetween(1, 99), NoEffect: oneAtATime},
 	}}
 )
@@ -85,14 +95,17 @@ func (p *planning) selection(location *grammar.Location, options []*grammar.Opti
 func (p *planning) internalStage(l *grammar.Location) Place {
 	place := p.place(l)
 	if place.URL != "" {
-		p.fail(errExternalStage.New(place.Written).At(l.Span()).WithHint("use a stage with no URL, or copy the files to the location itself"))
+		p.fail(errExternalStage.New(place.Written).At(l.Span()).
+			WithHint("use a stage with no URL, or copy the files to the location itself"))
 	}
 	return place
 }
 
 func (p *planning) localPath(l *grammar.Location) string {
-	if scheme, _, hasScheme := strings.Cut(l.Text, "://"); l.Kind != grammar.URLLocation || l.Text == "" || hasScheme && scheme != "file" {
-		p.fail(errBadURL.New(plan.Public(l.Text)).At(l.Span()).WithHint("write file:// in lower case, then the local path"))
+	scheme, _, hasScheme := strings.Cut(l.Text, "://")
+	if l.Kind != grammar.URLLocation || l.Text == "" || hasScheme && scheme != "file" {
+		p.fail(errBadURL.New(plan.Public(l.Text)).At(l.Span()).
+			WithHint("write file:// in lower case, then the local path"))
 	}
 	return l.Text
 }

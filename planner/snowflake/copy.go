@@ -52,7 +52,8 @@ func (p *planning) copy(stmt *grammar.CopyInto, defaults string) *Copy {
 	inherited := option.Merge(option.Merge(p.stored(defaults), p.stored(ofTable.Copy)), p.stored(from.defaults.Copy))
 	c.options = apply(p, &copyOptions, &c.copyRules, option.Merge(option.Merge(inherited, inner), written))
 	for _, finding := range c.options.Findings {
-		if name := finding.Args[0]; finding.Kind == errUnknownOption && (name == "FORMAT_NAME" || isFormatOption(name)) {
+		name := finding.Args[0]
+		if finding.Kind == errUnknownOption && (name == "FORMAT_NAME" || isFormatOption(name)) {
 			finding.Hint = name + " is a format option: write it inside FILE_FORMAT = (...)"
 		}
 	}
@@ -100,8 +101,10 @@ func (c *copying) newLoad(table *catalog.Table, from Place) *plan.Load {
 	}
 	load.Stage.Remember, load.Stage.Names = true, from.Names
 	load.Stage.Transform = c.stmt.Query != nil
-	load.Hazards |= fault.HazardsOf(fault.QuotesKept, fault.HeaderLoaded, fault.DigitsLost, fault.UnmatchedColumn, fault.SurplusDropped)
-	load.Hazards |= fault.HazardsOf(fault.BlankLine, fault.HeaderOrder, fault.DayNumber)
+	load.Hazards |= fault.HazardsOf(
+		fault.QuotesKept, fault.HeaderLoaded, fault.DigitsLost, fault.UnmatchedColumn, fault.SurplusDropped,
+		fault.BlankLine, fault.HeaderOrder, fault.DayNumber,
+	)
 	if !c.format.anyWidth {
 		load.Hazards |= fault.HazardsOf(fault.FieldsMissing)
 	}
@@ -118,7 +121,8 @@ func (c *copying) newLoad(table *catalog.Table, from Place) *plan.Load {
 
 // reading starts the plan of any statement that reads staged files.
 func (p *planning) reading(statement plan.Statement, from Place, f *Format) *plan.Load {
-	hazards := fault.HazardsOf(fault.EpochDate, fault.ShortYear, fault.TimestampUnit, fault.UTF8InCodePage, fault.WideText)
+	hazards := fault.HazardsOf(fault.EpochDate, fault.ShortYear, fault.TimestampUnit,
+		fault.UTF8InCodePage, fault.WideText)
 	if f.Delimited.EscapeUnquoted == `\` {
 		hazards |= fault.HazardsOf(fault.StrayEscape)
 	}
@@ -141,18 +145,22 @@ func (c *copying) checkCombinations(written []option.Setting) {
 	validates, selects := c.options.Has("VALIDATION_MODE"), c.stmt.Query != nil
 	switch {
 	case validates && selects:
-		c.fail(errValidateTransform.New().At(at("VALIDATION_MODE")).WithHint("run the SELECT by itself, or use copyinto doctor"))
+		c.fail(errValidateTransform.New().At(at("VALIDATION_MODE")).
+			WithHint("run the SELECT by itself, or use copyinto doctor"))
 	case validates && c.matchesByName():
 		c.fail(errValidateByName.New().At(at("VALIDATION_MODE")).WithHint("copyinto doctor rehearses any load"))
 	case selects && c.matchesByName():
 		c.fail(errByNameTransform.New().At(at("MATCH_BY_COLUMN_NAME")))
 	case c.format.unknown || c.format.Type != plan.Delimited:
 	case c.matchesByName() && !c.format.Delimited.Header:
-		c.fail(errByNameNoHeader.New().At(at("MATCH_BY_COLUMN_NAME")).WithHint("use PARSE_HEADER = TRUE in place of SKIP_HEADER"))
+		c.fail(errByNameNoHeader.New().At(at("MATCH_BY_COLUMN_NAME")).
+			WithHint("use PARSE_HEADER = TRUE in place of SKIP_HEADER"))
 	case !c.matchesByName() && c.format.Delimited.Header:
-		c.fail(errHeaderUnused.New().At(at("FILE_FORMAT")).WithHint("add MATCH_BY_COLUMN_NAME = CASE_INSENSITIVE, or use SKIP_HEADER = 1"))
+		c.fail(errHeaderUnused.New().At(at("FILE_FORMAT")).
+			WithHint("add MATCH_BY_COLUMN_NAME = CASE_INSENSITIVE, or use SKIP_HEADER = 1"))
 	case c.matchesByName() && c.metadata != nil && !c.format.anyWidth:
-		c.refuse("INCLUDE_METADATA needs ERROR_ON_COLUMN_COUNT_MISMATCH = FALSE in a CSV format", c.options, "INCLUDE_METADATA")
+		c.refuse("INCLUDE_METADATA needs ERROR_ON_COLUMN_COUNT_MISMATCH = FALSE in a CSV format",
+			c.options, "INCLUDE_METADATA")
 	}
 	if c.metadata != nil && !c.matchesByName() {
 		c.refuse("INCLUDE_METADATA can be used only with MATCH_BY_COLUMN_NAME", c.options, "INCLUDE_METADATA")
@@ -163,7 +171,8 @@ func (c *copying) checkCombinations(written []option.Setting) {
 	enforce, hasEnforce := option.Find(written, "ENFORCE_LENGTH")
 	truncate, hasTruncate := option.Find(written, "TRUNCATECOLUMNS")
 	if hasEnforce && hasTruncate && strings.EqualFold(enforce.Value.Text, truncate.Value.Text) {
-		c.fail(errCopyConflict.New("TRUNCATECOLUMNS").At(truncate.Span).WithHint("it is the opposite of ENFORCE_LENGTH: write only one"))
+		c.fail(errCopyConflict.New("TRUNCATECOLUMNS").At(truncate.Span).
+			WithHint("it is the opposite of ENFORCE_LENGTH: write only one"))
 	}
 	if c.input.Files != nil && c.input.Pattern != "" {
 		c.warn(warnPattern.New().At(at("PATTERN")))
@@ -181,7 +190,8 @@ func (c *copying) checkRedirect(written []option.Setting) {
 			c.fail(errWithRedirect.New(given.Name).At(given.Span))
 		case "TRUNCATECOLUMNS", "ENFORCE_LENGTH":
 			if c.policy.Truncate {
-				c.fail(errWithRedirect.New(given.Name).At(given.Span).WithHint("write ON TRUNCATION IGNORE in its place"))
+				c.fail(errWithRedirect.New(given.Name).At(given.Span).
+					WithHint("write ON TRUNCATION IGNORE in its place"))
 			}
 		}
 	}

@@ -35,33 +35,56 @@ const mostNamedFiles = 1000
 // accessOptions say how to reach a bucket. Whoever resolves the location reads CREDENTIALS.
 func accessOptions[T any]() []option.Entry[T] {
 	return []option.Entry[T]{
-		{Name: "CREDENTIALS", Takes: option.Group, Secret: true, Doc: "Keys for `--allow remote-read`, kept for this run only"},
-		{Name: "STORAGE_INTEGRATION", Takes: option.Name, NoEffect: "a mount or the environment's credentials stand in for it"},
+		{
+			Name:   "CREDENTIALS",
+			Takes:  option.Group,
+			Secret: true,
+			Doc:    "Keys for `--allow remote-read`, kept for this run only",
+		},
+		{
+			Name:     "STORAGE_INTEGRATION",
+			Takes:    option.Name,
+			NoEffect: "a mount or the environment's credentials stand in for it",
+		},
 		{Name: "ENCRYPTION", Takes: option.Group, Secret: true, Check: checkEncryption,
 			Doc: "Server-side encryption needs nothing here. A MASTER_KEY is not supported"},
 	}
 }
 
 func patternOption[T any](field func(*T) *string) option.Entry[T] {
-	return option.Entry[T]{Name: "PATTERN", Takes: option.Text, Doc: "A regular expression that the whole path must match",
-		Apply: func(t *T, v option.Value) { *field(t) = v.Text }}
+	return option.Entry[T]{
+		Name:  "PATTERN",
+		Takes: option.Text,
+		Doc:   "A regular expression that the whole path must match",
+		Apply: func(t *T, v option.Value) { *field(t) = v.Text },
+	}
 }
 
 var fileFormatShape = option.Either(option.Group, option.Name)
 
 // inheritedOptions are the copy options that a stage or a table may give defaults for.
 var inheritedOptions = option.Table[copyRules]{Owner: "COPY INTO", Errors: copyErrors, Entries: []copyEntry{
-	{Name: "ON_ERROR", Takes: onErrorShape, Default: "ABORT_STATEMENT", Doc: "Whether a bad row aborts the load, skips its file, or is left out",
-		Apply: func(r *copyRules, v option.Value) { r.policy, _ = readOnError(v.Text) }},
-	{Name: "SIZE_LIMIT", Takes: option.Either(option.IntAtLeast(0), option.Keyword("NULL")), Doc: "Starts no further file after this many bytes are exceeded",
+	{
+		Name:    "ON_ERROR",
+		Takes:   onErrorShape,
+		Default: "ABORT_STATEMENT",
+		Doc:     "Whether a bad row aborts the load, skips its file, or is left out",
+		Apply:   func(r *copyRules, v option.Value) { r.policy, _ = readOnError(v.Text) },
+	},
+	{
+		Name:  "SIZE_LIMIT",
+		Takes: option.Either(option.IntAtLeast(0), option.Keyword("NULL")),
+		Doc:   "Starts no further file after this many bytes are exceeded",
 		Apply: func(r *copyRules, v option.Value) {
 			if v.Form == option.Number {
 				r.stage.SizeLimit = new(v.Int())
 			}
-		}},
+		},
+	},
 	flag("PURGE", "FALSE", "Deletes the files that loaded. Outside an internal stage it needs `--allow delete`",
 		func(r *copyRules, on bool) { r.stage.Purge = on }),
-	flag("RETURN_FAILED_ONLY", "FALSE", "Lists only the files with errors", func(r *copyRules, on bool) { r.stage.FailedOnly = on }),
+	flag("RETURN_FAILED_ONLY", "FALSE", "Lists only the files with errors",
+		func(r *copyRules, on bool) { r.stage.FailedOnly = on }),
 	{Name: "MATCH_BY_COLUMN_NAME", Takes: option.Choice("CASE_SENSITIVE", "CASE_INSENSITIVE", "NONE"), Default: "NONE",
 		Doc:   "Fills columns from the header or keys of the same name",
 		Apply: func(r *copyRules, v option.Value) { r.byName = v.Text }},
@@ -80,14 +103,23 @@ var copyOptions = option.Table[copyRules]{Owner: "COPY INTO", Errors: copyErrors
 	patternOption(func(r *copyRules) *string { return &r.input.Pattern }),
 	{Name: "FILE_FORMAT", Takes: fileFormatShape, Doc: "A named format, options, or both. Without it the stage's applies, then the table's"},
 }, inheritedOptions.Entries, []copyEntry{
-	{Name: "INCLUDE_METADATA", Takes: option.Group, Doc: "`(column = METADATA$FILENAME, ...)`, with MATCH_BY_COLUMN_NAME",
-		Apply: func(r *copyRules, v option.Value) { r.metadata = v.Items }},
+	{
+		Name:  "INCLUDE_METADATA",
+		Takes: option.Group,
+		Doc:   "`(column = METADATA$FILENAME, ...)`, with MATCH_BY_COLUMN_NAME",
+		Apply: func(r *copyRules, v option.Value) { r.metadata = v.Items },
+	},
 	{Name: "VALIDATION_MODE", Takes: validationShape, Doc: "Loads nothing, and returns the errors or the first rows",
 		Apply: func(r *copyRules, v option.Value) {
 			r.validation, _ = readValidation(v.Text)
 			r.stage.RecheckPartial = v.Text == "RETURN_ALL_ERRORS"
 		}},
-	{Name: "LOAD_MODE", Takes: option.Choice("FULL_INGEST", "ADD_FILES_COPY"), Default: "FULL_INGEST", NotSupported: "there are no Iceberg tables"},
+	{
+		Name:         "LOAD_MODE",
+		Takes:        option.Choice("FULL_INGEST", "ADD_FILES_COPY"),
+		Default:      "FULL_INGEST",
+		NotSupported: "there are no Iceberg tables",
+	},
 	{Name: "CLUSTER_AT_INGEST_TIME", Takes: option.Boolean, NoEffect: "tables are not clustered"},
 	{Name: "FILE_PROCESSOR", Takes: option.Anything, NotSupported: "documents are not read"},
 }, accessOptions[copyRules]())}
@@ -128,7 +160,8 @@ func readOnError(word string) (plan.Policy, bool) {
 	return policy, ok && err == nil
 }
 
-var validationShape = patterned("RETURN_ERRORS, RETURN_ALL_ERRORS or RETURN_n_ROWS", []string{"RETURN_ERRORS", "RETURN_ALL_ERRORS"},
+var validationShape = patterned("RETURN_ERRORS, RETURN_ALL_ERRORS or RETURN_n_ROWS",
+	[]string{"RETURN_ERRORS", "RETURN_ALL_ERRORS"},
 	func(word string) bool {
 		_, ok := readValidation(word)
 		return ok
@@ -149,7 +182,8 @@ func checkFiles(v option.Value) error {
 	case n == 0:
 		return option.ErrBadValue
 	case n > mostNamedFiles:
-		return errRefused.New("FILES names " + strconv.Itoa(n) + " files, and the limit is 1,000").WithHint("select them with PATTERN or a path")
+		return errRefused.New("FILES names " + strconv.Itoa(n) + " files, and the limit is 1,000").
+			WithHint("select them with PATTERN or a path")
 	}
 	return nil
 }

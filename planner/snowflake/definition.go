@@ -42,17 +42,32 @@ type definer struct {
 type stageEntry = option.Entry[definer]
 
 var stageOptions = option.Table[definer]{Owner: "a stage", Errors: copyErrors, Entries: append([]stageEntry{
-	{Name: "URL", Takes: option.Text, Doc: "A bucket or a local folder. Without it the stage is internal", Apply: (*definer).setURL},
+	{
+		Name:  "URL",
+		Takes: option.Text,
+		Doc:   "A bucket or a local folder. Without it the stage is internal",
+		Apply: (*definer).setURL,
+	},
 	{Name: "ENDPOINT", Takes: option.Text, Doc: "The host of an `s3compat://` URL",
 		Apply: func(d *definer, v option.Value) { d.Endpoint = v.Text }},
-	{Name: "FILE_FORMAT", Takes: fileFormatShape, Doc: "The format of a COPY that names none", Apply: (*definer).setFormat},
+	{
+		Name:  "FILE_FORMAT",
+		Takes: fileFormatShape,
+		Doc:   "The format of a COPY that names none",
+		Apply: (*definer).setFormat,
+	},
 	{Name: "COPY_OPTIONS", Takes: option.Group, Doc: "Defaults for a COPY's options", Apply: (*definer).setCopyOptions},
 	{Name: "DIRECTORY", Takes: option.Group, NoEffect: "there are no directory tables; LIST shows the files",
 		Apply: func(d *definer, v option.Value) {
 			enable, _ := option.Find(v.Items, "ENABLE")
 			d.Directory = strings.EqualFold(enable.Value.Text, "TRUE")
 		}},
-	{Name: "COMMENT", Takes: option.Text, Doc: "Shown by SHOW STAGES", Apply: func(d *definer, v option.Value) { d.Comment = v.Text }},
+	{
+		Name:  "COMMENT",
+		Takes: option.Text,
+		Doc:   "Shown by SHOW STAGES",
+		Apply: func(d *definer, v option.Value) { d.Comment = v.Text },
+	},
 	{Name: "AWS_ACCESS_POINT_ARN", Takes: option.Text, NoEffect: "a bucket is reached by its URL"},
 	{Name: "USE_PRIVATELINK_ENDPOINT", Takes: option.Boolean, NoEffect: "a bucket is reached by its URL"},
 	{Name: "TAG", Takes: option.Group, NoEffect: "there are no tags"},
@@ -87,7 +102,12 @@ func (d *definer) setFormat(v option.Value) {
 	}
 	if named, ok := option.Find(settings, "FORMAT_NAME"); ok {
 		name := d.formatObject(named.Value).Name
-		named.Value = text(d.Scope.Identifier(name.Database) + "." + d.Scope.Identifier(name.Schema) + "." + d.Scope.Identifier(name.Object))
+		parts := []string{
+			d.Scope.Identifier(name.Database),
+			d.Scope.Identifier(name.Schema),
+			d.Scope.Identifier(name.Object),
+		}
+		named.Value = text(strings.Join(parts, "."))
 		settings = option.Merge(settings, []option.Setting{named})
 	}
 	d.Format = option.Write(settings)
@@ -140,7 +160,8 @@ func (p *planning) defineFormat(object *catalog.Object, settings []option.Settin
 	object.SQL = option.Write(settings)
 }
 
-// TableDefaults applies STAGE_FILE_FORMAT and STAGE_COPY_OPTIONS to what a table keeps of its stage, and ignores other options.
+// TableDefaults applies STAGE_FILE_FORMAT and STAGE_COPY_OPTIONS to what a table keeps of its stage, and ignores other
+// options.
 func TableDefaults(sc *scope.Scope, old json.RawMessage, options []*grammar.Option) (json.RawMessage, error) {
 	p := &planning{Planner: Planner{Scope: sc}}
 	d := &definer{planning: p, Definition: p.definition(old)}

@@ -15,22 +15,26 @@ var (
 	delimiter = characters("up to 20 characters in quotes, or NONE", func(text string) bool {
 		return text != "" && utf8.RuneCountInString(text) <= longestDelimiter
 	})
-	oneByte = characters("one single-byte character in quotes, or NONE", func(text string) bool { return len(text) <= 1 })
+	oneByte = characters("one single-byte character in quotes, or NONE", func(text string) bool {
+		return len(text) <= 1
+	})
 )
 
 // characters is the shape of a delimiter, an escape or an enclosure. Its normal form is the decoded text, "" for NONE.
 func characters(description string, valid func(decoded string) bool) option.Shape {
-	return option.Shape{Description: description, Words: []string{"NONE"}, Read: func(v option.Value) (option.Value, bool) {
+	read := func(v option.Value) (option.Value, bool) {
 		if strings.EqualFold(v.Text, "NONE") {
 			v.Text = ""
 			return v, true
 		}
 		v.Text = decodeCharacters(v.Text)
 		return v, v.InQuotes() && valid(v.Text)
-	}}
+	}
+	return option.Shape{Description: description, Words: []string{"NONE"}, Read: read}
 }
 
-// decodeCharacters applies the second round of decoding that Snowflake gives these values: 0x5e, \136 and \x5e all mean ^.
+// decodeCharacters applies the second round of decoding that Snowflake gives these values: 0x5e, \136 and \x5e all mean
+// ^.
 func decodeCharacters(text string) string {
 	if digits, isHex := strings.CutPrefix(strings.ToLower(text), "0x"); isHex && digits != "" {
 		if decoded, err := hex.DecodeString(strings.ReplaceAll(digits, "0x", "")); err == nil {

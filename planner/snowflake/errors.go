@@ -7,15 +7,20 @@ import (
 
 // refusal is a statement that Snowflake does not compile. Code is 0 where only the text is known.
 func refusal(ours string, code int, state, theirs string) *diag.Kind {
-	return &diag.Kind{Text: ours, Snowflake: diag.Snowflake{Code: code, State: state, Text: "SQL compilation error:" + theirs}}
+	return &diag.Kind{
+		Text:      ours,
+		Snowflake: diag.Snowflake{Code: code, State: state, Text: "SQL compilation error:" + theirs},
+	}
 }
 
 var (
 	errUnknownOption = refusal(option.UnknownText, 0, "", "\ninvalid parameter '{1}'")
 	errBadValue      = refusal(option.BadValueText, 1008, "22023", "\ninvalid value [{3}] for parameter '{1}'")
-	errCopyConflict  = refusal("{1} is given twice, with different values", 0, "", " conflicting values for copy option '{1}'")
-	errFormatRepeat  = refusal(option.DuplicateText, 0, "", " conflicting values file format parameter '{1}'")
-	errOtherType     = refusal("a {2} format has no option {1}", 0, "", "\nOption {1} is not valid for file format type {2}.")
+	errCopyConflict  = refusal("{1} is given twice, with different values", 0, "",
+		" conflicting values for copy option '{1}'")
+	errFormatRepeat = refusal(option.DuplicateText, 0, "", " conflicting values file format parameter '{1}'")
+	errOtherType    = refusal("a {2} format has no option {1}", 0, "",
+		"\nOption {1} is not valid for file format type {2}.")
 
 	errValidateTransform = refusal("VALIDATION_MODE cannot check a COPY that has a SELECT", 0, "",
 		"\nVALIDATION_MODE does not support COPY with transform.")
@@ -34,7 +39,8 @@ var (
 	errOneVariant = refusal("a {1} record is one value, so it needs one VARIANT, OBJECT or ARRAY column", 2019, "0A000",
 		"\n{1} file format can produce one and only one column of type variant, object, or array. "+
 			"Load data into separate columns using the MATCH_BY_COLUMN_NAME copy option or copy with transformation.")
-	errBadURL       = refusal("'{1}' is not a location that Snowflake reads", 1011, "42601", "\ninvalid URL prefix found in: '{1}'")
+	errBadURL = refusal("'{1}' is not a location that Snowflake reads", 1011, "42601",
+		"\ninvalid URL prefix found in: '{1}'")
 	errNoColumn     = &diag.Kind{Text: "the table has no column {1}", Snowflake: diag.InvalidIdentifier}
 	errColumnRepeat = refusal("column {1} is listed twice", 0, "", "\nduplicate column name '{1}'")
 
@@ -59,6 +65,11 @@ var (
 )
 
 var (
-	copyErrors   = option.Errors{Unknown: errUnknownOption, Duplicate: errCopyConflict, BadValue: errBadValue, AllowRepeats: true}
+	copyErrors = option.Errors{
+		Unknown:      errUnknownOption,
+		Duplicate:    errCopyConflict,
+		BadValue:     errBadValue,
+		AllowRepeats: true,
+	}
 	formatErrors = option.Errors{Unknown: errUnknownOption, Duplicate: errFormatRepeat, BadValue: errBadValue}
 )

@@ -28,8 +28,10 @@ type Format struct {
 
 // settings are the session's, under the format's own models.
 func (f *Format) settings(s value.Settings) value.Settings {
-	s.DateFormat, s.TimeFormat = cmp.Or(f.dateFormat, s.DateFormat), cmp.Or(f.timeFormat, s.TimeFormat)
-	s.TimestampFormat, s.BinaryFormat = cmp.Or(f.timestampFormat, s.TimestampFormat), cmp.Or(f.binaryFormat, s.BinaryFormat)
+	s.DateFormat = cmp.Or(f.dateFormat, s.DateFormat)
+	s.TimeFormat = cmp.Or(f.timeFormat, s.TimeFormat)
+	s.TimestampFormat = cmp.Or(f.timestampFormat, s.TimestampFormat)
+	s.BinaryFormat = cmp.Or(f.binaryFormat, s.BinaryFormat)
 	return s
 }
 
@@ -41,7 +43,8 @@ func formatSettings(v option.Value) []option.Setting {
 	return []option.Setting{{Name: "FORMAT_NAME", Value: v, Span: v.Span}}
 }
 
-// chooseFormat takes the statement's FILE_FORMAT, else the first of the defaults that has one. Formats are never merged.
+// chooseFormat takes the statement's FILE_FORMAT, else the first of the defaults that has one. Formats are never
+// merged.
 func (p *planning) chooseFormat(options option.Result, defaults ...Definition) *Format {
 	given, written := options.Given("FILE_FORMAT")
 	var settings []option.Setting
@@ -54,7 +57,8 @@ func (p *planning) chooseFormat(options option.Result, defaults ...Definition) *
 	f := p.format(settings)
 	f.unknown = f.unknown || p.offline && !written
 	if formatOptions[f.Type] == nil {
-		p.fail(diag.NotSupported.New("the file type " + string(f.Type)).At(given.Value.Span).WithHint("convert the files to CSV, JSON or PARQUET"))
+		p.fail(diag.NotSupported.New("the file type " + string(f.Type)).At(given.Value.Span).
+			WithHint("convert the files to CSV, JSON or PARQUET"))
 	}
 	return f
 }
@@ -109,8 +113,10 @@ func (p *planning) checkDelimited(f *Format, options option.Result) {
 		d.RowTerminators[i] = inUTF8(record, f.Encoding)
 	}
 	if n := len(d.RowTerminators); n > 0 && d.FieldTerminator != "" {
-		if record := d.RowTerminators[n-1]; strings.Contains(record, d.FieldTerminator) || strings.Contains(d.FieldTerminator, record) {
-			p.refuse("neither of FIELD_DELIMITER and RECORD_DELIMITER may be part of the other", options, "FIELD_DELIMITER")
+		record := d.RowTerminators[n-1]
+		if strings.Contains(record, d.FieldTerminator) || strings.Contains(d.FieldTerminator, record) {
+			p.refuse("neither of FIELD_DELIMITER and RECORD_DELIMITER may be part of the other",
+				options, "FIELD_DELIMITER")
 		}
 	}
 	if d.Header && d.SkipLines > 0 {

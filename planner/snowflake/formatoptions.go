@@ -20,12 +20,17 @@ func flag[T any](name, byDefault, doc string, set func(t *T, on bool)) option.En
 func model(name, of string, field func(*Format) *string) formatEntry {
 	takes := option.Either(option.Text, option.Keyword("AUTO"))
 	takes.Description = "a format model in quotes, or AUTO"
-	return formatEntry{Name: name, Takes: takes, Default: "AUTO", Doc: "How " + of + " are written; AUTO defers to the session",
+	return formatEntry{
+		Name:    name,
+		Takes:   takes,
+		Default: "AUTO",
+		Doc:     "How " + of + " are written; AUTO defers to the session",
 		Apply: func(f *Format, v option.Value) {
 			if !strings.EqualFold(v.Text, "AUTO") {
 				*field(f) = v.Text
 			}
-		}}
+		},
+	}
 }
 
 var (
@@ -35,22 +40,33 @@ var (
 
 // The options that several types share.
 var (
-	typeOption = formatEntry{Name: "TYPE", Takes: fileTypes, Default: "CSV", Doc: "The kind of file. AVRO, ORC and XML are not supported",
-		Apply: func(f *Format, v option.Value) { f.Type = plan.FileType(v.Text) }}
-	compressionOption = formatEntry{Name: "COMPRESSION", Takes: option.Choice(append([]string{"AUTO"}, codecs...)...), Default: "AUTO",
-		Doc:   "AUTO goes by a file's content, and unloads with gzip",
-		Apply: func(f *Format, v option.Value) { f.Compression = v.Text }}
+	typeOption = formatEntry{
+		Name:    "TYPE",
+		Takes:   fileTypes,
+		Default: "CSV",
+		Doc:     "The kind of file. AVRO, ORC and XML are not supported",
+		Apply:   func(f *Format, v option.Value) { f.Type = plan.FileType(v.Text) },
+	}
+	compressionOption = formatEntry{
+		Name:    "COMPRESSION",
+		Takes:   option.Choice(append([]string{"AUTO"}, codecs...)...),
+		Default: "AUTO",
+		Doc:     "AUTO goes by a file's content, and unloads with gzip",
+		Apply:   func(f *Format, v option.Value) { f.Compression = v.Text },
+	}
 	dateOption      = model("DATE_FORMAT", "dates", func(f *Format) *string { return &f.dateFormat })
 	timeOption      = model("TIME_FORMAT", "times", func(f *Format) *string { return &f.timeFormat })
 	timestampOption = model("TIMESTAMP_FORMAT", "timestamps", func(f *Format) *string { return &f.timestampFormat })
 	binaryOption    = formatEntry{Name: "BINARY_FORMAT", Takes: option.Choice("HEX", "BASE64", "UTF8"), Default: "HEX",
 		Doc:   "How binary values are written",
 		Apply: func(f *Format, v option.Value) { f.binaryFormat = v.Text }}
-	trimOption   = flag("TRIM_SPACE", "FALSE", "Strips white space around a value", func(f *Format, on bool) { f.TrimSpace = on })
+	trimOption = flag("TRIM_SPACE", "FALSE", "Strips white space around a value",
+		func(f *Format, on bool) { f.TrimSpace = on })
 	nullIfOption = formatEntry{Name: "NULL_IF", Takes: option.Texts, Otherwise: `('\\N')`,
 		Doc:   "Values that load as NULL. The first one stands for NULL in an unload",
 		Apply: func(f *Format, v option.Value) { f.NullIf = v.Texts() }}
-	replaceOption = flag("REPLACE_INVALID_CHARACTERS", "FALSE", "Turns invalid bytes into U+FFFD instead of rejecting the row",
+	replaceOption = flag("REPLACE_INVALID_CHARACTERS", "FALSE",
+		"Turns invalid bytes into U+FFFD instead of rejecting the row",
 		func(f *Format, on bool) { f.ReplaceInvalid = on })
 	markOption = flag("SKIP_BYTE_ORDER_MARK", "TRUE", "Drops a byte-order mark at the start of a file",
 		func(f *Format, on bool) { f.KeepByteOrderMark = !on })
@@ -77,16 +93,32 @@ var csvOptions = option.Table[Format]{Owner: "CSV", Errors: formatErrors, Entrie
 	dateOption, timeOption, timestampOption, binaryOption,
 	{Name: "ESCAPE", Takes: oneByte, Default: "NONE", Doc: "Makes a quote literal inside an enclosed field",
 		Apply: func(f *Format, v option.Value) { f.Delimited.Escape = v.Text }},
-	{Name: "ESCAPE_UNENCLOSED_FIELD", Takes: oneByte, Default: `'\\'`, Doc: "Makes a delimiter, or itself, literal outside quotes",
-		Apply: func(f *Format, v option.Value) { f.Delimited.EscapeUnquoted = v.Text }},
+	{
+		Name:    "ESCAPE_UNENCLOSED_FIELD",
+		Takes:   oneByte,
+		Default: `'\\'`,
+		Doc:     "Makes a delimiter, or itself, literal outside quotes",
+		Apply:   func(f *Format, v option.Value) { f.Delimited.EscapeUnquoted = v.Text },
+	},
 	trimOption,
-	{Name: "FIELD_OPTIONALLY_ENCLOSED_BY", Default: "NONE", Doc: "The quote that may enclose a field. Without it quotes are data",
-		Takes: characters(`'"', '''' or NONE`, func(text string) bool { return text == "" || text == `"` || text == "'" }),
-		Apply: func(f *Format, v option.Value) { f.Delimited.Quote = v.Text }},
+	{
+		Name: "FIELD_OPTIONALLY_ENCLOSED_BY",
+		Takes: characters(`'"', '''' or NONE`, func(text string) bool {
+			return text == "" || text == `"` || text == "'"
+		}),
+		Default: "NONE",
+		Doc:     "The quote that may enclose a field. Without it quotes are data",
+		Apply:   func(f *Format, v option.Value) { f.Delimited.Quote = v.Text },
+	},
 	nullIfOption, compressionOption,
 	flag("ERROR_ON_COLUMN_COUNT_MISMATCH", "TRUE", "FALSE drops surplus fields and fills missing ones with NULL",
 		func(f *Format, on bool) { f.anyWidth = !on }),
-	{Name: "VALIDATE_UTF8", Takes: option.Boolean, Default: "TRUE", NotSupported: "text is always checked; use REPLACE_INVALID_CHARACTERS"},
+	{
+		Name:         "VALIDATE_UTF8",
+		Takes:        option.Boolean,
+		Default:      "TRUE",
+		NotSupported: "text is always checked; use REPLACE_INVALID_CHARACTERS",
+	},
 	flag("SKIP_BLANK_LINES", "FALSE", "Passes over blank lines instead of rejecting them",
 		func(f *Format, on bool) { f.Delimited.SkipBlankLines = on }),
 	replaceOption,
@@ -100,18 +132,22 @@ var csvOptions = option.Table[Format]{Owner: "CSV", Errors: formatErrors, Entrie
 }}
 
 var jsonOptions = option.Table[Format]{Owner: "JSON", Errors: formatErrors, Entries: []formatEntry{
-	typeOption, extensionOption, dateOption, timeOption, timestampOption, binaryOption, trimOption, nullIfOption, compressionOption,
-	flag("ENABLE_OCTAL", "FALSE", "Reads a number with a leading zero as octal", func(f *Format, on bool) { f.JSON.EnableOctal = on }),
+	typeOption, extensionOption, dateOption, timeOption, timestampOption, binaryOption,
+	trimOption, nullIfOption, compressionOption,
+	flag("ENABLE_OCTAL", "FALSE", "Reads a number with a leading zero as octal",
+		func(f *Format, on bool) { f.JSON.EnableOctal = on }),
 	flag("ALLOW_DUPLICATE", "FALSE", "Keeps the last of repeated keys instead of rejecting the record",
 		func(f *Format, on bool) { f.JSON.AllowDuplicate = on }),
 	flag("STRIP_OUTER_ARRAY", "FALSE", "Makes each element of a top-level array a record",
 		func(f *Format, on bool) { f.JSON.StripOuterArray = on }),
-	flag("STRIP_NULL_VALUES", "FALSE", "Removes null members at any depth", func(f *Format, on bool) { f.JSON.StripNullValues = on }),
+	flag("STRIP_NULL_VALUES", "FALSE", "Removes null members at any depth",
+		func(f *Format, on bool) { f.JSON.StripNullValues = on }),
 	replaceOption,
 	flag("IGNORE_UTF8_ERRORS", "FALSE", "Another name for REPLACE_INVALID_CHARACTERS",
 		func(f *Format, on bool) { f.ReplaceInvalid = f.ReplaceInvalid || on }),
 	markOption,
-	flag("MULTI_LINE", "TRUE", "FALSE rejects a record that spans lines", func(f *Format, on bool) { f.JSON.Lines = !on }),
+	flag("MULTI_LINE", "TRUE", "FALSE rejects a record that spans lines",
+		func(f *Format, on bool) { f.JSON.Lines = !on }),
 }}
 
 var parquetOptions = option.Table[Format]{Owner: "PARQUET", Errors: formatErrors, Entries: []formatEntry{
@@ -125,7 +161,8 @@ var parquetOptions = option.Table[Format]{Owner: "PARQUET", Errors: formatErrors
 				f.Compression = "NONE"
 			}
 		}},
-	flag("BINARY_AS_TEXT", "TRUE", "Reads a column with no logical type as text", func(f *Format, on bool) { f.Parquet.BinaryAsText = on }),
+	flag("BINARY_AS_TEXT", "TRUE", "Reads a column with no logical type as text",
+		func(f *Format, on bool) { f.Parquet.BinaryAsText = on }),
 	replaceOption,
 	flag("USE_LOGICAL_TYPE", "FALSE", "Reads times by their logical type. Only `--exact` ever does otherwise",
 		func(f *Format, on bool) { f.Parquet.UseLogicalType = on }),

@@ -94,7 +94,8 @@ func (c *copying) assign(column *plan.Column, e expr.Expr, at diag.Span) {
 
 func (c *copying) mapByPosition(targets []*plan.Column) {
 	if c.format.Type != plan.Delimited && (len(targets) != 1 || !targets[0].Type.Kind.IsSemiStructured()) {
-		c.fail(errOneVariant.New(string(c.format.Type)).At(c.stmt.Table.Span()).WithHint("add MATCH_BY_COLUMN_NAME = CASE_INSENSITIVE"))
+		c.fail(errOneVariant.New(string(c.format.Type)).At(c.stmt.Table.Span()).
+			WithHint("add MATCH_BY_COLUMN_NAME = CASE_INSENSITIVE"))
 		return
 	}
 	for i, column := range targets {
@@ -109,14 +110,16 @@ func (c *copying) mapByName(targets []*plan.Column) {
 		field, known := metadataFields[strings.ToUpper(entry.Value.Text)]
 		name, err := grammar.ParseName(dialect.Snowflake, c.Scope.Source.Text[entry.Span.Start:entry.Span.End])
 		if !known || err != nil {
-			c.fail(errBadValue.New("INCLUDE_METADATA", "", entry.Value.Written, "column = METADATA$... pairs").At(entry.Span))
+			c.fail(errBadValue.New("INCLUDE_METADATA", "", entry.Value.Written, "column = METADATA$... pairs").
+				At(entry.Span))
 		} else if column := c.column(c.Scope.Ident(name.Last()), entry.Span); column != nil {
 			c.assign(column, c.slot(field), entry.Span)
 		}
 	}
 	for _, column := range targets {
 		if column.Value == nil {
-			column.Value = c.slot(plan.Field{Name: column.Name, IgnoreCase: c.byName == "CASE_INSENSITIVE", Type: column.Type})
+			field := plan.Field{Name: column.Name, IgnoreCase: c.byName == "CASE_INSENSITIVE", Type: column.Type}
+			column.Value = c.slot(field)
 		}
 	}
 	c.load.Format.Delimited.Width, c.load.Format.Delimited.Ragged = plan.HeaderWidth, c.format.anyWidth

@@ -16,7 +16,8 @@ import (
 // Pipe is what the catalog keeps of a pipe besides its COPY.
 type Pipe struct {
 	Paused bool `json:",omitempty"`
-	// Schema is where the COPY's unqualified names start. It is unset for the pipe's own, with which they are renamed and cloned.
+	// Schema is where the COPY's unqualified names start. It is unset for the pipe's own, with which they are renamed
+	// and cloned.
 	Schema catalog.Name `json:",omitzero"`
 }
 
@@ -33,7 +34,12 @@ var pipeOptions = option.Table[piping]{Owner: "a pipe", Errors: copyErrors, Entr
 	{Name: "INTEGRATION", Takes: option.Name, NoEffect: noNotifications},
 	{Name: "ERROR_INTEGRATION", Takes: option.Name, NoEffect: "errors are in COPY_HISTORY and copyinto.rejects"},
 	flag("PIPE_EXECUTION_PAUSED", "", "A paused pipe loads nothing", func(p *piping, on bool) { p.Paused = on }),
-	{Name: "COMMENT", Takes: option.Text, Doc: "Shown by SHOW PIPES", Apply: func(p *piping, v option.Value) { p.comment = v.Text }},
+	{
+		Name:  "COMMENT",
+		Takes: option.Text,
+		Doc:   "Shown by SHOW PIPES",
+		Apply: func(p *piping, v option.Value) { p.comment = v.Text },
+	},
 }}
 
 const pipeDefaults = "ON_ERROR = SKIP_FILE"
@@ -58,11 +64,13 @@ func (p *planning) createPipe(stmt *grammar.CreatePipe) *catalog.Object {
 		}
 	}
 	if from := p.copy(stmt.Copy, pipeDefaults).From; from.Stage == "" && from.URL != from.Written {
-		p.fail(errRefused.New("a pipe's COPY cannot have a signed URL").At(stmt.Copy.Span()).WithHint("create a stage with that URL, and copy from it"))
+		p.fail(errRefused.New("a pipe's COPY cannot have a signed URL").At(stmt.Copy.Span()).
+			WithHint("create a stage with that URL, and copy from it"))
 	}
 	object := catalog.Object{Kind: catalog.Pipe, SQL: grammar.Text(p.Scope.Source, stmt.Copy)}
 	var pipe Pipe
-	if name, _ := p.Scope.Qualify(catalog.Pipe, p.Scope.Parts(stmt.Name)...); name.OfSchema() != p.Scope.Here() { // a bad name fails when it is stored
+	name, _ := p.Scope.Qualify(catalog.Pipe, p.Scope.Parts(stmt.Name)...) // a bad name fails when it is stored
+	if name.OfSchema() != p.Scope.Here() {
 		pipe.Schema = p.Scope.Here()
 	}
 	return p.setPipe(object, pipe, stmt.Options)
@@ -81,18 +89,22 @@ func (p *planning) setPipe(object catalog.Object, pipe Pipe, options []*grammar.
 	return &object
 }
 
-var refreshOptions = option.Table[plan.Load]{Owner: "ALTER PIPE ... REFRESH", Errors: copyErrors, Entries: []option.Entry[plan.Load]{
-	{Name: "PREFIX", Takes: option.Text, Doc: "Appended to the path in the pipe's COPY",
-		Apply: func(l *plan.Load, v option.Value) { l.Input.Locations[0].Path += v.Text }},
-	{Name: "MODIFIED_AFTER", Takes: option.Text, Doc: "An ISO 8601 time; older files are left out",
-		Check: func(v option.Value) error {
-			if _, err := time.Parse(time.RFC3339, v.Text); err != nil {
-				return option.ErrBadValue
-			}
-			return nil
-		},
-		Apply: func(l *plan.Load, v option.Value) { l.Stage.ModifiedAfter, _ = time.Parse(time.RFC3339, v.Text) }},
-}}
+var refreshOptions = option.Table[plan.Load]{
+	Owner:  "ALTER PIPE ... REFRESH",
+	Errors: copyErrors,
+	Entries: []option.Entry[plan.Load]{
+		{Name: "PREFIX", Takes: option.Text, Doc: "Appended to the path in the pipe's COPY",
+			Apply: func(l *plan.Load, v option.Value) { l.Input.Locations[0].Path += v.Text }},
+		{Name: "MODIFIED_AFTER", Takes: option.Text, Doc: "An ISO 8601 time; older files are left out",
+			Check: func(v option.Value) error {
+				if _, err := time.Parse(time.RFC3339, v.Text); err != nil {
+					return option.ErrBadValue
+				}
+				return nil
+			},
+			Apply: func(l *plan.Load, v option.Value) { l.Stage.ModifiedAfter, _ = time.Parse(time.RFC3339, v.Text) }},
+	},
+}
 
 // Refresh plans a pipe's COPY. It returns nil when the pipe is paused.
 func (pl Planner) Refresh(object *catalog.Object, options []*grammar.Option) (*Copy, error) {

@@ -7,10 +7,14 @@ import (
 	"copyinto/planner/plan/option"
 )
 
-var queryOptions = option.Table[plan.Input]{Owner: "a query of staged files", Errors: copyErrors, Entries: []option.Entry[plan.Input]{
-	{Name: "FILE_FORMAT", Takes: option.Name, Doc: "A named format. Without it the stage's applies"},
-	patternOption(func(in *plan.Input) *string { return &in.Pattern }),
-}}
+var queryOptions = option.Table[plan.Input]{
+	Owner:  "a query of staged files",
+	Errors: copyErrors,
+	Entries: []option.Entry[plan.Input]{
+		{Name: "FILE_FORMAT", Takes: option.Name, Doc: "A named format. Without it the stage's applies"},
+		patternOption(func(in *plan.Input) *string { return &in.Pattern }),
+	},
+}
 
 // Relation plans staged files in a query's FROM clause.
 func (pl Planner) Relation(files *grammar.StagedFiles) (*plan.Relation, error) {
@@ -29,7 +33,8 @@ func (p *planning) relation(files *grammar.StagedFiles) *plan.Relation {
 	load := p.reading(plan.StageQuery, from, format)
 	load.Input.Pattern = input.Pattern
 	extra := func(name string) (plan.Field, bool) { return stagedField(format.Type, name) }
-	if record, _ := extra("$1"); format.Type != plan.Delimited {
+	if format.Type != plan.Delimited {
+		record, _ := extra("$1")
 		load.Fields = []plan.Field{record}
 		load.Columns = []plan.Column{{Name: "$1", Type: record.Type, Value: &expr.Slot{T: record.Type}}}
 	}

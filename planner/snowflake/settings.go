@@ -70,5 +70,6 @@ func unplaced(settings []option.Setting) []option.Setting {
 
 // without returns the settings of other names.
 func without(settings []option.Setting, names ...string) []option.Setting {
-	return slices.DeleteFunc(slices.Clone(settings), func(s option.Setting) bool { return slices.Contains(names, s.Name) })
+	isNamed := func(s option.Setting) bool { return slices.Contains(names, s.Name) }
+	return slices.DeleteFunc(slices.Clone(settings), isNamed)
 }

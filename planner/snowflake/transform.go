@@ -94,7 +94,8 @@ func (c *copying) mapSelect(targets []*plan.Column) {
 			return
 		}
 		expr.Walk(e, func(node expr.Expr) {
-			if call, ok := node.(*expr.Call); ok && !isAllowedInCopy(call) && !slices.Contains(refused, call.Func.Name) {
+			call, ok := node.(*expr.Call)
+			if ok && !isAllowedInCopy(call) && !slices.Contains(refused, call.Func.Name) {
 				refused = append(refused, call.Func.Name)
 				c.objectTo(call.Func.Name, item.Span())
 			}
@@ -161,13 +162,15 @@ func stagedField(fileType plan.FileType, name string) (plan.Field, bool) {
 	if fileType != plan.Delimited {
 		return plan.Field{Position: 1, Type: types.Variant}, position == 1
 	}
-	return plan.Field{Position: position, Type: snowflakeTypes.Text}, err == nil && position >= 1 && position <= lastField
+	isField := err == nil && position >= 1 && position <= lastField
+	return plan.Field{Position: position, Type: snowflakeTypes.Text}, isField
 }
 
 // lastField is the highest $n that Snowflake takes.
 const lastField = 4096
 
-// readAsTarget reads a field that is only picked, or picked and converted, straight into its type, as a plain load does.
+// readAsTarget reads a field that is only picked, or picked and converted, straight into its type, as a plain load
+// does.
 func (c *copying) readAsTarget(e expr.Expr, target value.Type) expr.Expr {
 	picked := e
 	if operand := converted(e); operand != nil && c.convertsAsLoad(e.Type()) {
@@ -206,7 +209,8 @@ func converted(e expr.Expr) expr.Expr {
 	return nil
 }
 
-// convertsAsLoad reports whether casting text to t does what loading it does. A cast ignores the format's models and TRUNCATECOLUMNS.
+// convertsAsLoad reports whether casting text to t does what loading it does. A cast ignores the format's models and
+// TRUNCATECOLUMNS.
 func (c *copying) convertsAsLoad(t value.Type) bool {
 	if t.Kind.IsTemporal() {
 		return c.format.dateFormat+c.format.timeFormat+c.format.timestampFormat == ""
@@ -214,7 +218,8 @@ func (c *copying) convertsAsLoad(t value.Type) bool {
 	return t.Kind.IsNumber() || t.Kind == value.Boolean || t.Kind == value.Text && !c.policy.Truncate
 }
 
-// withSlots gives each read a field of the load. A constant path is read by itself, so the rest of the record is never built.
+// withSlots gives each read a field of the load. A constant path is read by itself, so the rest of the record is never
+// built.
 func (c *copying) withSlots(e expr.Expr) expr.Expr {
 	return expr.Rewrite(e, func(node expr.Expr) expr.Expr {
 		if r, ok := node.(*read); ok {
@@ -274,9 +279,11 @@ func (c *copying) checkAliases(targets []*plan.Column) {
 		if item.Alias == nil || strings.EqualFold(item.Alias.Text, targets[i].Name) {
 			continue
 		}
-		if slices.ContainsFunc(c.load.Columns, func(column plan.Column) bool { return strings.EqualFold(column.Name, item.Alias.Text) }) {
-			c.warn(warnAlias.New(item.Alias.Folded(), targets[i].Name).At(item.Alias.Span()).
-				WithHint("list the columns in the SELECT's order: COPY INTO " + grammar.Text(c.Scope.Source, c.stmt.Table) + " (" + item.Alias.Text + ", ...)"))
+		hasAliasName := func(column plan.Column) bool { return strings.EqualFold(column.Name, item.Alias.Text) }
+		if slices.ContainsFunc(c.load.Columns, hasAliasName) {
+			table := grammar.Text(c.Scope.Source, c.stmt.Table)
+			hint := "list the columns in the SELECT's order: COPY INTO " + table + " (" + item.Alias.Text + ", ...)"
+			c.warn(warnAlias.New(item.Alias.Folded(), targets[i].Name).At(item.Alias.Span()).WithHint(hint))
 			return
 		}
 	}

@@ -35,23 +35,40 @@ var warnUnloadEncoding = &diag.Kind{Text: "an unload always writes UTF-8, so ENC
 
 type unloadEntry = option.Entry[Unload]
 
-var unloadOptions = option.Table[Unload]{Owner: "COPY INTO a location", Errors: copyErrors, Entries: append([]unloadEntry{
+var unloadOptions = option.Table[Unload]{Owner: "COPY INTO a location", Errors: copyErrors, Entries: unloadEntries}
+
+var unloadEntries = append([]unloadEntry{
 	{Name: "PARTITION BY", Takes: option.Shape{Description: "an expression", Read: option.Anything.Read},
 		Doc:   "Text that names each row's folder",
 		Apply: func(u *Unload, v option.Value) { u.Query, u.Partitioned = partitioned(u.Query, v.Expr), true }},
-	{Name: "FILE_FORMAT", Takes: fileFormatShape, Doc: "A named format, options, or both. Without it the stage's applies"},
-	{Name: "HEADER", Takes: option.Either(option.Boolean, option.Nothing), Default: "FALSE", Doc: "Writes the columns' names",
-		Apply: func(u *Unload, v option.Value) { u.Header = v.Bool() || v.Form == option.Absent }},
+	{
+		Name:  "FILE_FORMAT",
+		Takes: fileFormatShape,
+		Doc:   "A named format, options, or both. Without it the stage's applies",
+	},
+	{
+		Name:    "HEADER",
+		Takes:   option.Either(option.Boolean, option.Nothing),
+		Default: "FALSE",
+		Doc:     "Writes the columns' names",
+		Apply:   func(u *Unload, v option.Value) { u.Header = v.Bool() || v.Form == option.Absent },
+	},
 	flag("OVERWRITE", "FALSE", "Replaces files of the same names. Outside an internal stage it needs `--allow delete`",
 		func(u *Unload, on bool) { u.Overwrite = on }),
 	flag("SINGLE", "FALSE", "Writes one file, named exactly by the path", func(u *Unload, on bool) { u.Single = on }),
-	{Name: "MAX_FILE_SIZE", Takes: option.IntBetween(1, 5<<30), Default: "16777216", Doc: "Starts a new file at about this many bytes",
-		Apply: func(u *Unload, v option.Value) { u.MaxFileSize = v.Int() }},
-	flag("INCLUDE_QUERY_ID", "FALSE", "Puts the statement's id in the files' names", func(u *Unload, on bool) { u.IncludeQueryID = on }),
+	{
+		Name:    "MAX_FILE_SIZE",
+		Takes:   option.IntBetween(1, 5<<30),
+		Default: "16777216",
+		Doc:     "Starts a new file at about this many bytes",
+		Apply:   func(u *Unload, v option.Value) { u.MaxFileSize = v.Int() },
+	},
+	flag("INCLUDE_QUERY_ID", "FALSE", "Puts the statement's id in the files' names",
+		func(u *Unload, on bool) { u.IncludeQueryID = on }),
 	flag("DETAILED_OUTPUT", "FALSE", "Returns a row for each file", func(u *Unload, on bool) { u.Detailed = on }),
 	{Name: "VALIDATION_MODE", Takes: option.Choice("RETURN_ROWS"), Doc: "Returns the rows and writes nothing",
 		Apply: func(u *Unload, _ option.Value) { u.ReturnRows = true }},
-}, accessOptions[Unload]()...)}
+}, accessOptions[Unload]()...)
 
 // Unload plans COPY INTO a location.
 func (pl Planner) Unload(stmt *grammar.Unload) (*Unload, error) {
@@ -86,7 +103,8 @@ func (p *planning) unload(stmt *grammar.Unload) *Unload {
 	case u.Partitioned && (u.Single || u.Overwrite || options.Has("INCLUDE_QUERY_ID") && !u.IncludeQueryID):
 		p.refuse("PARTITION BY cannot be used with SINGLE = TRUE, OVERWRITE = TRUE or INCLUDE_QUERY_ID = FALSE", options, "PARTITION BY")
 	case u.IncludeQueryID && (u.Single || u.Overwrite):
-		p.refuse("INCLUDE_QUERY_ID = TRUE cannot be used with SINGLE = TRUE or OVERWRITE = TRUE", options, "INCLUDE_QUERY_ID")
+		p.refuse("INCLUDE_QUERY_ID = TRUE cannot be used with SINGLE = TRUE or OVERWRITE = TRUE",
+			options, "INCLUDE_QUERY_ID")
 	}
 	u.IncludeQueryID = u.IncludeQueryID || u.Partitioned
 	if u.To.Stage == "" {
@@ -119,7 +137,8 @@ func selectAll(source grammar.TableSource, more ...*grammar.SelectItem) *grammar
 // partitioned sorts the rows by folder, so that one file is open at a time.
 func partitioned(q *grammar.Query, folder grammar.Expr) *grammar.Query {
 	asText := &grammar.Cast{X: folder, Type: &grammar.Type{Name: "VARCHAR"}}
-	sorted := selectAll(q, &grammar.SelectItem{X: asText, Alias: &grammar.Alias{Ident: grammar.Ident{Text: "partition folder", Quoted: true}}})
+	alias := &grammar.Alias{Ident: grammar.Ident{Text: "partition folder", Quoted: true}}
+	sorted := selectAll(q, &grammar.SelectItem{X: asText, Alias: alias})
 	sorted.OrderBy = []*grammar.OrderItem{{X: asText}}
 	return sorted
 }

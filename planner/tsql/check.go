@@ -46,7 +46,8 @@ func Check(sc *scope.Scope, stmt grammar.Statement) []*diag.Error {
 	return findings
 }
 
-// Locations lists the places that a statement names. A path within a data source is left to the statement that creates that.
+// Locations lists the places that a statement names. A path within a data source is left to the statement that creates
+// that.
 func Locations(sc *scope.Scope, stmt grammar.Statement) []plan.Location {
 	var locations []plan.Location
 	add := func(dataSource, path string) {

@@ -10,7 +10,8 @@ import (
 
 // notForFormat lists the options that make no sense for a type of file.
 var notForFormat = map[string][]string{
-	formatJSONL: {"FIELDTERMINATOR", "FIELDQUOTE", "ESCAPECHAR", "LASTROW", "MATCH_COLUMN_COUNT", "FORMATFILE", "COMPRESSION"},
+	formatJSONL: {"FIELDTERMINATOR", "FIELDQUOTE", "ESCAPECHAR", "LASTROW",
+		"MATCH_COLUMN_COUNT", "FORMATFILE", "COMPRESSION"},
 	formatParquet: {"FIELDTERMINATOR", "ROWTERMINATOR", "FIELDQUOTE", "ESCAPECHAR", "FIRSTROW", "LASTROW",
 		"MATCH_COLUMN_COUNT", "FORMATFILE", "PARSER_VERSION"},
 }
@@ -37,14 +38,16 @@ func (s *statement) checkFormat() {
 	for _, path := range s.paths {
 		text := plan.Public(path.Value)
 		if isLake[s.dialect] && strings.Contains(strings.TrimSuffix(text, "/**"), "**") {
-			s.findings = append(s.findings, errWildcards.New(text).At(path.Span()).WithHint("write /** only at the end of a path"))
+			finding := errWildcards.New(text).At(path.Span()).WithHint("write /** only at the end of a path")
+			s.findings = append(s.findings, finding)
 		}
 	}
 }
 
 func (s *statement) checkParquetTolerance() {
 	if s.maxErrors > 0 && s.written.Has("MAXERRORS") {
-		s.refuse("MAXERRORS", errWrongFormat.New("MAXERRORS", s.format).WithHint("remove MAXERRORS, or add ON ERROR REDIRECT in its place"))
+		s.refuse("MAXERRORS", errWrongFormat.New("MAXERRORS", s.format).
+			WithHint("remove MAXERRORS, or add ON ERROR REDIRECT in its place"))
 	}
 	if s.errorFile != "" {
 		s.warn("ERRORFILE", "no error files are written for Parquet", "read the rejected rows from copyinto.rejects")
@@ -55,7 +58,8 @@ func (s *statement) checkParquetTolerance() {
 func (s *statement) checkRedirect(clause *grammar.Redirect) {
 	for _, name := range []string{"MAXERRORS", "ERRORFILE"} {
 		if clause != nil && s.written.Has(name) {
-			s.refuse(name, errInvalid.New(name+" cannot be used with ON ERROR, ON TRUNCATION or ERRORS INTO").WithHint("remove "+name))
+			s.refuse(name, errInvalid.New(name+" cannot be used with ON ERROR, ON TRUNCATION or ERRORS INTO").
+				WithHint("remove "+name))
 		}
 	}
 }

@@ -26,9 +26,11 @@ func readCopyInto(sc *scope.Scope, stmt *grammar.FabricCopy) *statement {
 	s.checkRedirect(stmt.Redirect)
 	if name := s.longTerminator(); name != "" && s.parser != "1.0" && !s.codecNeedsParser1() {
 		if s.parser == "2.0" {
-			s.refuse(name, errInvalid.New("parser 2.0 takes no "+name+" of several characters").WithHint("write PARSER_VERSION = '1.0'"))
+			s.refuse(name, errInvalid.New("parser 2.0 takes no "+name+" of several characters").
+				WithHint("write PARSER_VERSION = '1.0'"))
 		} else {
-			s.warn(name, "Synapse takes a "+name+" of several characters, but Fabric's default parser refuses it", "for Fabric, add PARSER_VERSION = '1.0'")
+			s.warn(name, "Synapse takes a "+name+" of several characters, but Fabric's default parser refuses it",
+				"for Fabric, add PARSER_VERSION = '1.0'")
 		}
 	}
 	if s.autoCreate && s.format != formatParquet {
@@ -39,7 +41,8 @@ func readCopyInto(sc *scope.Scope, stmt *grammar.FabricCopy) *statement {
 	}
 	for _, path := range s.paths[1:] {
 		if container(plan.Location{URL: path.Value}) != container(plan.Location{URL: s.paths[0].Value}) {
-			s.findings = append(s.findings, errInvalid.New("the locations of one COPY INTO must share an account and a container").At(path.Span()))
+			finding := errInvalid.New("the locations of one COPY INTO must share an account and a container")
+			s.findings = append(s.findings, finding.At(path.Span()))
 		}
 	}
 	for _, c := range stmt.Columns {
@@ -54,7 +57,8 @@ func readCopyInto(sc *scope.Scope, stmt *grammar.FabricCopy) *statement {
 func (s *statement) fieldSelector(number string, path *grammar.String) (plan.Field, *diag.Error) {
 	switch {
 	case path != nil && fileTypes[s.format] == plan.Delimited:
-		return plan.Field{}, errInvalid.New("a JSON path cannot pick a field of a CSV file").WithHint("give the field's number, counted from 1")
+		return plan.Field{}, errInvalid.New("a JSON path cannot pick a field of a CSV file").
+			WithHint("give the field's number, counted from 1")
 	case path != nil:
 		if _, _, err := variant.ParseJSONPath(path.Value); err != nil {
 			return plan.Field{}, diag.From(err)
@@ -63,7 +67,8 @@ func (s *statement) fieldSelector(number string, path *grammar.String) (plan.Fie
 	case number == "":
 		return plan.Field{}, nil
 	case s.format == formatJSONL:
-		return plan.Field{}, errInvalid.New("a number cannot pick a property of a JSONL file").WithHint("give a path such as '$.name'")
+		return plan.Field{}, errInvalid.New("a number cannot pick a property of a JSONL file").
+			WithHint("give a path such as '$.name'")
 	}
 	position, err := strconv.ParseUint(number, 10, 16)
 	if err != nil || position == 0 {
@@ -181,7 +186,8 @@ func (pl *Planner) bindDefault(p *plan.Load, index int, written grammar.Expr) er
 	if err != nil {
 		return err
 	}
-	converted, err := expr.Convert(&expr.Const{T: datum.Type, Value: datum.Value}, column.Type, convert.Assign, p.Settings)
+	constant := &expr.Const{T: datum.Type, Value: datum.Value}
+	converted, err := expr.Convert(constant, column.Type, convert.Assign, p.Settings)
 	if err != nil {
 		return err
 	}
@@ -196,9 +202,11 @@ func checkIdentity(s *statement, p *plan.Load, bound map[int]bool) error {
 	case index < 0 || bound[index] == s.keepIdentity:
 		return nil
 	case s.keepIdentity:
-		return errInvalid.New("with IDENTITY_INSERT = 'ON' the column list must include " + p.Columns[index].Name).At(s.spanOf("IDENTITY_INSERT"))
+		return errInvalid.New("with IDENTITY_INSERT = 'ON' the column list must include " + p.Columns[index].Name).
+			At(s.spanOf("IDENTITY_INSERT"))
 	}
-	return errInvalid.New(p.Columns[index].Name + " is an identity column, so cannot be loaded while IDENTITY_INSERT is 'OFF'").
+	name := p.Columns[index].Name
+	return errInvalid.New(name + " is an identity column, so cannot be loaded while IDENTITY_INSERT is 'OFF'").
 		WithHint("list the other columns after the table's name, or add IDENTITY_INSERT = 'ON'")
 }
 

@@ -53,9 +53,15 @@ var externalTables = map[catalog.Kind]*option.Table[External]{
 		{Name: "LOCATION", Takes: nonEmpty, Secret: true, Apply: func(e *External, v option.Value) {
 			e.Location, e.Secrets["LOCATION"] = plan.Public(v.Text), v.Text
 		}},
-		{Name: "TYPE", Takes: option.Keyword("BLOB_STORAGE", "HADOOP"), Apply: func(e *External, v option.Value) { e.Type = v.Text }},
+		{
+			Name:  "TYPE",
+			Takes: option.Keyword("BLOB_STORAGE", "HADOOP"),
+			Apply: func(e *External, v option.Value) { e.Type = v.Text },
+		},
 		{Name: "CREDENTIAL", Takes: option.Name, Apply: func(e *External, v option.Value) { e.Credential = v.Text }},
-		connectionOption("CONNECTION_OPTIONS"), connectionOption("PUSHDOWN"), connectionOption("RESOURCE_MANAGER_LOCATION"),
+		connectionOption("CONNECTION_OPTIONS"),
+		connectionOption("PUSHDOWN"),
+		connectionOption("RESOURCE_MANAGER_LOCATION"),
 	}},
 	catalog.Credential: {Owner: string(catalog.Credential), Errors: optionErrors, Entries: []externalEntry{
 		{Name: "IDENTITY", Takes: option.Text, Apply: func(e *External, v option.Value) { e.Identity = v.Text }},
@@ -70,13 +76,19 @@ var externalTables = map[catalog.Kind]*option.Table[External]{
 	}},
 }
 
-var requiredOptions = map[catalog.Kind]string{catalog.DataSource: "LOCATION", catalog.Credential: "IDENTITY", ExternalFormat: "FORMAT_TYPE"}
+var requiredOptions = map[catalog.Kind]string{
+	catalog.DataSource: "LOCATION",
+	catalog.Credential: "IDENTITY",
+	ExternalFormat:     "FORMAT_TYPE",
+}
 
 // IsExternal reports whether kind is one that External describes.
 func IsExternal(kind grammar.Kind) bool { return externalTables[catalog.Kind(kind)] != nil }
 
 // Configure applies the options of a CREATE, or of an ALTER, to e, and returns all their faults.
-func (e *External) Configure(sc *scope.Scope, kind catalog.Kind, written []*grammar.Option, creating bool) []*diag.Error {
+func (e *External) Configure(
+	sc *scope.Scope, kind catalog.Kind, written []*grammar.Option, creating bool,
+) []*diag.Error {
 	e.Secrets = map[string]string{}
 	result := externalTables[kind].Apply(e, option.FromSyntax(sc.Source, written))
 	if required := requiredOptions[kind]; creating && len(result.Findings) == 0 && !result.Has(required) {
@@ -99,7 +111,8 @@ func (pl *Planner) location(dataSource, path string) (plan.Location, *diag.Error
 		return plan.Location{}, errNoDataSource.New(dataSource).WithHint(diag.DidYouMean(dataSource, known))
 	}
 	source := Details(object)
-	location := plan.Location{URL: cmp.Or(pl.Secrets[object.ID]["LOCATION"], source.Location), Path: strings.TrimLeft(path, `/\`)}
+	url := cmp.Or(pl.Secrets[object.ID]["LOCATION"], source.Location)
+	location := plan.Location{URL: url, Path: strings.TrimLeft(path, `/\`)}
 	if credential := findExternal(pl.Scope, catalog.Credential, source.Credential); credential != nil {
 		location.Credentials = map[string]string{"IDENTITY": Details(credential).Identity}
 		if secret, known := pl.Secrets[credential.ID]["SECRET"]; known {

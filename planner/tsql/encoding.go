@@ -44,7 +44,8 @@ func (s *statement) checkEncoding() {
 	case s.server.Exact && s.lacksCodePage():
 		s.refuse("CODEPAGE", errNotOnLinux.New("CODEPAGE").WithHint(windowsHint))
 	case charset.Lookup(s.statedEncoding()) == nil:
-		s.refuse("CODEPAGE", errCodePage.New(s.statedEncoding()).WithHint("UTF-8 is CODEPAGE = '65001', and Western Windows text is 'ACP'"))
+		s.refuse("CODEPAGE", errCodePage.New(s.statedEncoding()).
+			WithHint("UTF-8 is CODEPAGE = '65001', and Western Windows text is 'ACP'"))
 	case s.lacksCodePage():
 		s.cautions = append(s.cautions, warnNotOnLinux.New().At(s.spanOf("CODEPAGE")).WithHint(windowsHint))
 	}
@@ -128,10 +129,11 @@ func (f *formatFile) codePage() string {
 // decoded gives a terminator as the scanner meets it, after the file has been decoded to UTF-8.
 func (t terminator) decoded(encoding string) string {
 	set := charset.Lookup(encoding)
+	looksNarrow := len(t.text)%2 != 0 || !strings.Contains(t.text, "\x00") && utf8.ValidString(t.text)
 	switch {
 	case !t.raw, set == nil, set == charset.UTF8:
 		return t.text
-	case strings.HasPrefix(set.Name, charset.UTF16.Name) && (len(t.text)%2 != 0 || !strings.Contains(t.text, "\x00") && utf8.ValidString(t.text)):
+	case strings.HasPrefix(set.Name, charset.UTF16.Name) && looksNarrow:
 		// Scripts write 0x0a for a wide file too.
 		return t.text
 	}

@@ -8,18 +8,25 @@ func formatFileError(number int, text string) *diag.Kind {
 
 // Faults of a statement.
 var (
-	errDuplicateOption = diag.ServerKind(4130, 1, diag.ReachCompile, "A duplicate hint was specified for the BULK rowset.")
-	errCodePage        = diag.ServerKind(4868, 1, diag.ReachScope,
+	errDuplicateOption = diag.ServerKind(4130, 1, diag.ReachCompile,
+		"A duplicate hint was specified for the BULK rowset.")
+	errCodePage = diag.ServerKind(4868, 1, diag.ReachScope,
 		`The bulk load failed. The codepage "{1}" is not installed. Install the codepage and run the command again.`)
 	errQuote = diag.ServerKind(4878, 1, diag.ReachScope,
 		"Invalid quote character specified for bulk load. Quote character can be one single byte or Unicode character.")
-	errRowRange = diag.ServerKind(4880, 1, diag.ReachScope, "Cannot bulk load. When you use the FIRSTROW/FIRST_ROW and LASTROW parameters, "+
-		"the value for FIRSTROW/FIRST_ROW cannot be greater than the value for LASTROW.")
-	errNativeCSV    = diag.ServerKind(5339, 1, diag.ReachScope, "CSV format option is supported for char and widechar datafiletype options.")
-	errNoDataSource = &diag.Kind{Presence: diag.AbsentObject, TSQL: diag.Server(12703, 2, diag.ReachScope, `Referenced external data source "{1}" not found.`)}
-	errNotOnLinux   = &diag.Kind{TSQL: diag.TSQL{Number: 16202, Level: 15, State: 3, Reach: diag.ReachCompile,
+	errRowRange = diag.ServerKind(4880, 1, diag.ReachScope,
+		"Cannot bulk load. When you use the FIRSTROW/FIRST_ROW and LASTROW parameters, "+
+			"the value for FIRSTROW/FIRST_ROW cannot be greater than the value for LASTROW.")
+	errNativeCSV = diag.ServerKind(5339, 1, diag.ReachScope,
+		"CSV format option is supported for char and widechar datafiletype options.")
+	errNoDataSource = &diag.Kind{
+		Presence: diag.AbsentObject,
+		TSQL:     diag.Server(12703, 2, diag.ReachScope, `Referenced external data source "{1}" not found.`),
+	}
+	errNotOnLinux = &diag.Kind{TSQL: diag.TSQL{Number: 16202, Level: 15, State: 3, Reach: diag.ReachCompile,
 		Text: "Keyword or statement option '{1}' is not supported on the 'Linux' platform."}}
-	errNoAlias = diag.ServerKind(491, 1, diag.ReachCompile, "A correlation name must be specified for the bulk rowset in the from clause.")
+	errNoAlias = diag.ServerKind(491, 1, diag.ReachCompile,
+		"A correlation name must be specified for the bulk rowset in the from clause.")
 	errSingles = diag.ServerKind(471, 1, diag.ReachCompile,
 		"Only one of the three options, SINGLE_BLOB, SINGLE_CLOB or SINGLE_NCLOB, can be specified.")
 	errNoShape = diag.ServerKind(472, 1, diag.ReachCompile,
@@ -28,17 +35,21 @@ var (
 		"SINGLE_CLOB requires a double-byte character set (DBCS) (char) input file. The file specified is Unicode.")
 	errNarrowNCLOB = diag.ServerKind(4809, 1, diag.ReachScope,
 		"SINGLE_NCLOB requires a UNICODE (widechar) input file. The file specified is not Unicode.")
-	errWildcards   = diag.ServerKind(13815, 1, diag.ReachScope, "Consecutive wildcard characters present in path '{1}'.")
+	errWildcards = diag.ServerKind(13815, 1, diag.ReachScope,
+		"Consecutive wildcard characters present in path '{1}'.")
 	errCompression = diag.ServerKind(13818, 1, diag.ReachScope, "Compression type '{1}' is not supported.")
 	errWrongFormat = diag.ServerKind(13827, 1, diag.ReachScope, "{1} option cannot be used with {2} format.")
 	errNoColumn    = diag.ServerKind(207, 1, diag.ReachScope, "Invalid column name '{1}'.")
 	errNoTarget    = diag.ServerKind(208, 160, diag.ReachScope, "Invalid object name '{1}'.")
 
 	// The numbers of these are the server's, and the words are ours.
-	errNoSchema   = diag.ServerKind(15808, 1, diag.ReachCompile, "The columns of a local file cannot be told without a format file.")
+	errNoSchema = diag.ServerKind(15808, 1, diag.ReachCompile,
+		"The columns of a local file cannot be told without a format file.")
 	errLocalWith  = diag.ServerKind(5374, 1, diag.ReachCompile, "A WITH clause cannot describe a local text file.")
-	errSchemaType = diag.ServerKind(13801, 1, diag.ReachScope, "The WITH clause of OPENROWSET cannot have the type {1}.")
-	errSchemaXML  = diag.ServerKind(13829, 1, diag.ReachScope, "The WITH clause of OPENROWSET cannot have the type {1}.")
+	errSchemaType = diag.ServerKind(13801, 1, diag.ReachScope,
+		"The WITH clause of OPENROWSET cannot have the type {1}.")
+	errSchemaXML = diag.ServerKind(13829, 1, diag.ReachScope,
+		"The WITH clause of OPENROWSET cannot have the type {1}.")
 
 	// errInvalid is a misuse whose wording on the server is not known.
 	errInvalid = &diag.Kind{Text: "{1}", TSQL: diag.TSQL{Reach: diag.ReachScope}}
@@ -46,8 +57,9 @@ var (
 
 // Faults of a format file. The first argument is its path.
 var (
-	errFormatVersion     = formatFileError(4820, `Cannot bulk load. Unknown version of format file "{1}".`)
-	errFormatCount       = formatFileError(4822, `Cannot bulk load. Invalid number of columns in the format file "{1}".`)
+	errFormatVersion = formatFileError(4820, `Cannot bulk load. Unknown version of format file "{1}".`)
+	errFormatCount   = formatFileError(4822,
+		`Cannot bulk load. Invalid number of columns in the format file "{1}".`)
 	errFormatOrder       = formatFileError(4823, `Cannot bulk load. Invalid column number in the format file "{1}".`)
 	errFormatType        = formatFileError(4824, `Cannot bulk load. Invalid data type for column number {2} in the format file "{1}".`)
 	errFormatPrefix      = formatFileError(4825, `Cannot bulk load. Invalid prefix for column number {2} in the format file "{1}".`)

@@ -36,7 +36,10 @@ func (s *statement) longTerminator() string {
 
 // codecNeedsParser1 reports whether Fabric falls back to its older parser to decode the files.
 func (s *statement) codecNeedsParser1() bool {
-	return s.isGzip() || s.dataFileType == "WIDECHAR" || s.codePage != "" && charset.Lookup(s.statedEncoding()) != charset.UTF8
+	if s.isGzip() || s.dataFileType == "WIDECHAR" {
+		return true
+	}
+	return s.codePage != "" && charset.Lookup(s.statedEncoding()) != charset.UTF8
 }
 
 // setRowTerminator makes '\n' take LF and CRLF alike, where the server takes only one of them.
@@ -136,7 +139,8 @@ func (pl *Planner) serverFormat(s *statement, p *plan.Load, format *formatFile, 
 		d.Stream, d.RunOn = true, p.Settings.Exact
 		p.Hazards |= streamHazards
 		if s.written.Has("FIELDQUOTE") {
-			pl.Scope.Warn(caution.New("FIELDQUOTE has no effect without FORMAT = 'CSV'").At(s.spanOf("FIELDQUOTE")).WithHint("add FORMAT = 'CSV'"))
+			warning := caution.New("FIELDQUOTE has no effect without FORMAT = 'CSV'")
+			pl.Scope.Warn(warning.At(s.spanOf("FIELDQUOTE")).WithHint("add FORMAT = 'CSV'"))
 		}
 	}
 	if format != nil {
@@ -156,7 +160,8 @@ func (pl *Planner) applyLayout(s *statement, p *plan.Load, format *formatFile) e
 		}
 		layout[i] = field.layout(p)
 		if layout[i] == (plan.FieldLayout{}) {
-			return errInvalid.New("a field of the format file has neither a terminator nor a length").At(s.spanOf("FORMATFILE"))
+			return errInvalid.New("a field of the format file has neither a terminator nor a length").
+				At(s.spanOf("FORMATFILE"))
 		}
 		regular = regular && layout[i].Size == 0 && (i == len(layout)-1 || layout[i] == layout[0])
 	}
@@ -175,10 +180,12 @@ func (pl *Planner) applyLayout(s *statement, p *plan.Load, format *formatFile) e
 	case regular:
 		d.FieldTerminator = ""
 	case s.format == formatCSV:
-		return diag.NotSupported.New("FORMAT = 'CSV' with a format file whose fields end in different ways").At(s.spanOf("FORMATFILE"))
+		return diag.NotSupported.New("FORMAT = 'CSV' with a format file whose fields end in different ways").
+			At(s.spanOf("FORMATFILE"))
 	default:
 		last.Terminator = ""
-		d.Layout, d.LayoutInCharacters = layout, p.Format.Encoding != "" && charset.Lookup(p.Format.Encoding) != charset.UTF8
+		d.Layout = layout
+		d.LayoutInCharacters = p.Format.Encoding != "" && charset.Lookup(p.Format.Encoding) != charset.UTF8
 		d.Stream, d.Ragged, d.Quote, d.Width = true, false, "", len(layout)
 		// Such a layout often has the quotes in its terminators.
 		p.Hazards &^= fault.HazardsOf(fault.QuotesKept, fault.QuotedTerminator)

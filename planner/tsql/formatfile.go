@@ -33,7 +33,8 @@ type hostField struct {
 type hostColumn struct {
 	field, ordinal int
 	name           string
-	// typ is the column's type in a rowset. typed is set when the file declares it, so a table's column converts from it.
+	// typ is the column's type in a rowset. typed is set when the file declares it, so a table's column converts from
+	// it.
 	typ   value.Type
 	typed bool
 }
@@ -182,7 +183,8 @@ var hostTypes = map[string]string{
 	"SQLBIT": "bit", "SQLTINYINT": "tinyint", "SQLSMALLINT": "smallint", "SQLINT": "int", "SQLBIGINT": "bigint",
 	"SQLFLT4": "real", "SQLFLT8": "float", "SQLDECIMAL": "decimal", "SQLNUMERIC": "numeric",
 	"SQLMONEY": "money", "SQLMONEY4": "smallmoney",
-	"SQLDATETIME": "datetime", "SQLDATETIM8": "datetime", "SQLDATETIM4": "smalldatetime", "SQLDATE": "date", "SQLTIME": "time",
+	"SQLDATETIME": "datetime", "SQLDATETIM8": "datetime", "SQLDATETIM4": "smalldatetime",
+	"SQLDATE": "date", "SQLTIME": "time",
 	"SQLDATETIME2": "datetime2", "SQLDATETIMEOFFSET": "datetimeoffset", "SQLUNIQUEID": "uniqueidentifier",
 	"SQLCHAR": "char", "SQLVARYCHAR": "varchar", "SQLNCHAR": "nchar", "SQLNVARCHAR": "nvarchar",
 	"SQLBINARY": "binary", "SQLVARYBIN": "varbinary", "SQLTEXT": "text", "SQLNTEXT": "ntext", "SQLIMAGE": "image",
@@ -207,8 +209,10 @@ func (pl *Planner) formatFile(s *statement) (*formatFile, error) {
 		return nil, diag.From(err).At(s.spanOf("FORMATFILE"))
 	}
 	if i := slices.IndexFunc(format.fields, func(f hostField) bool { return f.misquoted }); i >= 0 {
-		text := "the terminator of the format file's field " + strconv.Itoa(i+1) + " is not in double quotes, so any other quotes are part of it"
-		pl.Scope.Warn(caution.New(text).At(s.spanOf("FORMATFILE")).WithHint(`write it in double quotes, with \" for a quote inside`))
+		text := "the terminator of the format file's field " + strconv.Itoa(i+1) +
+			" is not in double quotes, so any other quotes are part of it"
+		pl.Scope.Warn(caution.New(text).At(s.spanOf("FORMATFILE")).
+			WithHint(`write it in double quotes, with \" for a quote inside`))
 	}
 	return format, nil
 }

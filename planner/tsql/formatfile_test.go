@@ -14,21 +14,31 @@ const (
 	plainFormat = "14.0\r\n3\r\n1 SQLCHAR 0 12 \"\\\",\" 2 id \"\"\r\n2 SQLCHAR 0 4 \"\" 0 gap \"\"\r\n" +
 		"3 SQLCHAR 0 40 \"\\r\\n\" 1 city Latin1_General_CI_AS"
 	xmlHead = `<?xml version="1.0" encoding="utf-16"?>
-<BCPFORMAT xmlns="http://schemas.microsoft.com/sqlserver/2004/bulkload/format" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance">`
-	xmlFormatText = xmlHead + `<RECORD><FIELD ID="a" xsi:type="CharFixed" LENGTH="3"/><FIELD ID="b" xsi:type="CharTerm" TERMINATOR="\n" MAX_LENGTH="9"/></RECORD>
-<ROW><COLUMN SOURCE="b" NAME="name"/><COLUMN SOURCE="a" NAME="price" xsi:type="SQLDECIMAL" PRECISION="5" SCALE="2"/></ROW></BCPFORMAT>`
+<BCPFORMAT xmlns="http://schemas.microsoft.com/sqlserver/2004/bulkload/format" ` +
+		`xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance">`
+	xmlFormatText = xmlHead + `<RECORD><FIELD ID="a" xsi:type="CharFixed" LENGTH="3"/>` +
+		`<FIELD ID="b" xsi:type="CharTerm" TERMINATOR="\n" MAX_LENGTH="9"/></RECORD>
+<ROW><COLUMN SOURCE="b" NAME="name"/>` +
+		`<COLUMN SOURCE="a" NAME="price" xsi:type="SQLDECIMAL" PRECISION="5" SCALE="2"/></ROW></BCPFORMAT>`
 )
 
 func TestFormatFilesMapFieldsToColumns(t *testing.T) {
 	const d = dialect.SQLServer
 	for text, want := range map[string]*formatFile{
 		plainFormat: {
-			[]hostField{{terminator: `",`, length: 12}, {length: 4}, {terminator: "\r\n", length: 40, collation: "Latin1_General_CI_AS"}},
+			[]hostField{
+				{terminator: `",`, length: 12},
+				{length: 4},
+				{terminator: "\r\n", length: 40, collation: "Latin1_General_CI_AS"},
+			},
 			[]hostColumn{{3, 1, "city", types.Varchar(d, 40), false}, {1, 2, "id", types.Varchar(d, 12), false}},
 		},
 		xmlFormatText: {
 			[]hostField{{length: 3}, {terminator: "\n", length: 9}},
-			[]hostColumn{{2, 1, "name", types.Varchar(d, 9), false}, {1, 2, "price", mustType(t, "decimal(5,2)"), true}},
+			[]hostColumn{
+				{2, 1, "name", types.Varchar(d, 9), false},
+				{1, 2, "price", mustType(t, "decimal(5,2)"), true},
+			},
 		},
 	} {
 		got, err := parseFormatFile(d, "f", text)

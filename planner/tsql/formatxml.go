@@ -15,7 +15,13 @@ import (
 )
 
 // xmlParents gives the element that each must be inside.
-var xmlParents = map[string]string{"BCPFORMAT": "", "RECORD": "BCPFORMAT", "ROW": "BCPFORMAT", "FIELD": "RECORD", "COLUMN": "ROW"}
+var xmlParents = map[string]string{
+	"BCPFORMAT": "",
+	"RECORD":    "BCPFORMAT",
+	"ROW":       "BCPFORMAT",
+	"FIELD":     "RECORD",
+	"COLUMN":    "ROW",
+}
 
 type xmlFormat struct {
 	formatFile
@@ -27,7 +33,12 @@ type xmlFormat struct {
 }
 
 func parseXMLFormat(d dialect.Dialect, path, text string) (*formatFile, error) {
-	f := &xmlFormat{dialect: d, path: path, decoder: xml.NewDecoder(strings.NewReader(text)), fieldNumbers: map[string]int{}}
+	f := &xmlFormat{
+		dialect:      d,
+		path:         path,
+		decoder:      xml.NewDecoder(strings.NewReader(text)),
+		fieldNumbers: map[string]int{},
+	}
 	// The text is already decoded, whatever encoding it declares.
 	f.decoder.CharsetReader = func(_ string, in io.Reader) (io.Reader, error) { return in, nil }
 	open := []string{""}
@@ -128,7 +139,11 @@ func (f *xmlFormat) addColumn(attributes map[string]string) error {
 	if err := f.require(attributes, "SOURCE", "NAME"); err != nil {
 		return err
 	}
-	column := hostColumn{field: f.fieldNumbers[attributes["SOURCE"]], ordinal: len(f.columns) + 1, name: attributes["NAME"]}
+	column := hostColumn{
+		field:   f.fieldNumbers[attributes["SOURCE"]],
+		ordinal: len(f.columns) + 1,
+		name:    attributes["NAME"],
+	}
 	if column.field == 0 {
 		return f.fail(errFormatXML, fmt.Sprintf("no FIELD has the ID %q", attributes["SOURCE"]))
 	}

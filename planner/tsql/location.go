@@ -20,7 +20,8 @@ func (pl *Planner) locate(s *statement, p *plan.Load, match plan.Match) error {
 		}
 		p.Input.Locations = append(p.Input.Locations, location)
 		// A folder or a pattern that holds nothing is only warned of.
-		if match == plan.MatchExact || !strings.Contains(path.Value, "*") && !strings.HasSuffix(plan.Public(path.Value), "/") {
+		namesOneFile := !strings.Contains(path.Value, "*") && !strings.HasSuffix(plan.Public(path.Value), "/")
+		if match == plan.MatchExact || namesOneFile {
 			if err := pl.Files.Require(p, location); err != nil {
 				return query.At(err, path)
 			}

@@ -40,7 +40,8 @@ func readOpenRowset(sc *scope.Scope, ref *grammar.TableRef, rowset *grammar.Open
 	}
 	s.checkFormat()
 	if s.headerRow && s.parser == "1.0" {
-		s.refuse("HEADER_ROW", errInvalid.New("HEADER_ROW needs PARSER_VERSION = '2.0'").WithHint("use FIRSTROW = 2 and a WITH clause"))
+		s.refuse("HEADER_ROW", errInvalid.New("HEADER_ROW needs PARSER_VERSION = '2.0'").
+			WithHint("use FIRSTROW = 2 and a WITH clause"))
 	}
 	if s.lastRow > 0 && s.parser == "2.0" {
 		s.refuse("LASTROW", errInvalid.New("LASTROW needs PARSER_VERSION = '1.0'"))
@@ -54,7 +55,8 @@ func readOpenRowset(sc *scope.Scope, ref *grammar.TableRef, rowset *grammar.Open
 }
 
 func (s *statement) singles() []string {
-	return slices.DeleteFunc([]string{singleBlob, singleClob, singleNClob}, func(name string) bool { return !s.written.Has(name) })
+	isAbsent := func(name string) bool { return !s.written.Has(name) }
+	return slices.DeleteFunc([]string{singleBlob, singleClob, singleNClob}, isAbsent)
 }
 
 // chooseFormat settles the type of files that no format file describes.
@@ -77,8 +79,8 @@ func (s *statement) chooseFormat(rowset *grammar.OpenRowset) {
 		s.findings = append(s.findings, kind.New().At(rowset.Span()).
 			WithHint("add FORMATFILE; or use --dialect fabric, which takes a WITH clause or infers the columns"))
 	case s.format == "":
-		s.findings = append(s.findings, errInvalid.New("the type of the files cannot be told from '"+name+"'").At(s.paths[0].Span()).
-			WithHint("add FORMAT = 'CSV', 'JSONL' or 'PARQUET'"))
+		finding := errInvalid.New("the type of the files cannot be told from '" + name + "'").At(s.paths[0].Span())
+		s.findings = append(s.findings, finding.WithHint("add FORMAT = 'CSV', 'JSONL' or 'PARQUET'"))
 	}
 }
 

@@ -19,7 +19,8 @@ func (pl *Planner) fileColumns(p *plan.Load) ([]plan.Column, error) {
 
 // nameParquetFields finds the names of the Parquet columns that the plan picks by number.
 func (pl *Planner) nameParquetFields(p *plan.Load) error {
-	if p.Format.Type != plan.Parquet || !slices.ContainsFunc(p.Fields, func(f plan.Field) bool { return f.Position > 0 }) {
+	isByNumber := func(f plan.Field) bool { return f.Position > 0 }
+	if p.Format.Type != plan.Parquet || !slices.ContainsFunc(p.Fields, isByNumber) {
 		return nil
 	}
 	columns, err := pl.fileColumns(p)

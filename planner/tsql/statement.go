@@ -21,7 +21,10 @@ type statement struct {
 	findings, cautions []*diag.Error
 }
 
-func read(sc *scope.Scope, kind plan.Statement, d dialect.Dialect, table *optionTable, paths []*grammar.String, written []*grammar.Option) *statement {
+func read(
+	sc *scope.Scope, kind plan.Statement, d dialect.Dialect,
+	table *optionTable, paths []*grammar.String, written []*grammar.Option,
+) *statement {
 	s := &statement{kind: kind, dialect: d, server: sc.Server, paths: paths}
 	s.written = table.Apply(&s.options, option.FromSyntax(sc.Source, written))
 	s.findings = s.written.Findings

@@ -19,8 +19,10 @@ var serverBulkInsert = &optionTable{Owner: "BULK INSERT", Errors: optionErrors, 
 	{Name: "BATCHSIZE", Takes: count, Otherwise: "the whole file", Doc: "Commits after so many records of the file",
 		Apply: func(o *options, v option.Value) { o.batchSize = v.Int() }},
 	keepNullsOption,
-	flag("KEEPIDENTITY", "Stores the file's values in an identity column", func(o *options) *bool { return &o.keepIdentity }),
-	flag("CHECK_CONSTRAINTS", "Enforces `CHECK` and foreign keys", func(o *options) *bool { return &o.checkConstraints }),
+	flag("KEEPIDENTITY", "Stores the file's values in an identity column",
+		func(o *options) *bool { return &o.keepIdentity }),
+	flag("CHECK_CONSTRAINTS", "Enforces `CHECK` and foreign keys",
+		func(o *options) *bool { return &o.checkConstraints }),
 	flag("FIRE_TRIGGERS", "Runs insert triggers, once a batch", func(o *options) *bool { return &o.fireTriggers }),
 	dataSourceOption, formatSourceOption, errorSourceOption,
 	tabLockOption, orderOption, rowsPerBatchOption, kilobytesPerBatchOption,
@@ -42,7 +44,8 @@ var fabricBulkInsert = &optionTable{Owner: "BULK INSERT", Errors: optionErrors, 
 }}
 
 var copyInto = &optionTable{Owner: "COPY INTO", Errors: optionErrors, Entries: []entry{
-	formatOption("FILE_TYPE", "'CSV'", "The type of the files. ORC is **not supported**", formatCSV, formatJSONL, formatParquet, "ORC"),
+	formatOption("FILE_TYPE", "'CSV'", "The type of the files. ORC is **not supported**",
+		formatCSV, formatJSONL, formatParquet, "ORC"),
 	{Name: "FILE_FORMAT", Takes: option.Name, Doc: "Takes the type of the files from an external file format"},
 	fieldTerminatorOption("','"),
 	rowTerminatorOption("CRLF, LF or CR"),
@@ -52,17 +55,37 @@ var copyInto = &optionTable{Owner: "COPY INTO", Errors: optionErrors, Entries: [
 	{Name: "DATEFORMAT", Takes: option.Quoted("mdy", "dmy", "ymd", "ydm", "myd", "dym"), Otherwise: "as SET DATEFORMAT",
 		Doc: "The order of a date's numbers", Apply: func(o *options, v option.Value) { o.dateOrder = v.Text }},
 	compressionOption("COMPRESSION"), parserOption,
-	{Name: "MATCH_COLUMN_COUNT", Takes: onOrOff, Default: "'OFF'", Doc: "A record with more or fewer fields than the table fails the load",
-		Apply: func(o *options, v option.Value) { o.matchColumnCount = v.Bool() }},
+	{
+		Name:    "MATCH_COLUMN_COUNT",
+		Takes:   onOrOff,
+		Default: "'OFF'",
+		Doc:     "A record with more or fewer fields than the table fails the load",
+		Apply:   func(o *options, v option.Value) { o.matchColumnCount = v.Bool() },
+	},
 	maxErrorsOption("0"), errorFolderOption,
 	{Name: "IDENTITY_INSERT", Takes: onOrOff, Default: "'OFF'", Doc: "Stores the files' values in an identity column",
 		Apply: func(o *options, v option.Value) { o.keepIdentity = v.Bool() }},
-	{Name: "AUTO_CREATE_TABLE", Takes: onOrOff, Default: "'OFF'", Doc: "Creates a missing table from a Parquet file's schema",
-		Apply: func(o *options, v option.Value) { o.autoCreate = v.Bool() }},
-	{Name: "CREDENTIAL", Takes: credential, Secret: true, Doc: "Used for a location that is not mounted, and never stored",
-		Apply: func(o *options, v option.Value) { o.credential = v.Named() }},
-	{Name: "ERRORFILE_CREDENTIAL", Takes: credential, Secret: true, Doc: "As `CREDENTIAL`, for the location of `ERRORFILE`",
-		Apply: func(o *options, v option.Value) { o.errorCredential = v.Named() }},
+	{
+		Name:    "AUTO_CREATE_TABLE",
+		Takes:   onOrOff,
+		Default: "'OFF'",
+		Doc:     "Creates a missing table from a Parquet file's schema",
+		Apply:   func(o *options, v option.Value) { o.autoCreate = v.Bool() },
+	},
+	{
+		Name:   "CREDENTIAL",
+		Takes:  credential,
+		Secret: true,
+		Doc:    "Used for a location that is not mounted, and never stored",
+		Apply:  func(o *options, v option.Value) { o.credential = v.Named() },
+	},
+	{
+		Name:   "ERRORFILE_CREDENTIAL",
+		Takes:  credential,
+		Secret: true,
+		Doc:    "As `CREDENTIAL`, for the location of `ERRORFILE`",
+		Apply:  func(o *options, v option.Value) { o.errorCredential = v.Named() },
+	},
 }}
 
 // The options that read a whole file as one value.
@@ -74,7 +97,8 @@ const (
 
 func openRowsetTable(errorFile entry, own ...entry) *optionTable {
 	return &optionTable{Owner: "OPENROWSET", Errors: optionErrors, Entries: append([]entry{
-		formatOption("FORMAT", "by extension", "The type of the files. Delta is **not supported**", formatCSV, formatJSONL, formatParquet, "DELTA"),
+		formatOption("FORMAT", "by extension", "The type of the files. Delta is **not supported**",
+			formatCSV, formatJSONL, formatParquet, "DELTA"),
 		fieldTerminatorOption("','"),
 		rowTerminatorOption("LF or CRLF"),
 		fieldQuoteOption, firstRowOption, lastRowOption, codePageOption, dataFileTypeOption, formatFileOption,
@@ -90,16 +114,28 @@ var (
 	serverOpenRowset = openRowsetTable(errorFileOption, orderOption,
 		entry{Name: "UNIQUE", Takes: option.Nothing, NoEffect: "it qualifies `ORDER`"})
 	fabricOpenRowset = openRowsetTable(errorFolderOption,
-		entry{Name: "HEADER_ROW", Takes: option.Boolean, Default: "FALSE", Doc: "Takes the columns' names from the record at `FIRSTROW`",
-			Apply: func(o *options, v option.Value) { o.headerRow = v.Bool() }},
+		entry{
+			Name:    "HEADER_ROW",
+			Takes:   option.Boolean,
+			Default: "FALSE",
+			Doc:     "Takes the columns' names from the record at `FIRSTROW`",
+			Apply:   func(o *options, v option.Value) { o.headerRow = v.Bool() },
+		},
 		entry{Name: "ESCAPECHAR", Takes: nonEmpty, Doc: "Makes the next character data, unless it is the quote",
 			Apply: func(o *options, v option.Value) { o.escape = unescape(v.Text) }},
 		parserOption, compressionOption("DATA_COMPRESSION"),
 		errorFileEntry("ERRORFILE_LOCATION", "Synapse's name for `ERRORFILE`"),
-		entry{Name: "ROWSET_OPTIONS", Takes: option.Text, NoEffect: "a file that changes while it is read fails the query"})
+		entry{Name: "ROWSET_OPTIONS", Takes: option.Text,
+			NoEffect: "a file that changes while it is read fails the query"})
 )
 
 var (
-	bulkInsertTables = dialect.Table[*optionTable]{dialect.SQLServer: serverBulkInsert, dialect.Fabric: fabricBulkInsert}
-	openRowsetTables = dialect.Table[*optionTable]{dialect.SQLServer: serverOpenRowset, dialect.Fabric: fabricOpenRowset}
+	bulkInsertTables = dialect.Table[*optionTable]{
+		dialect.SQLServer: serverBulkInsert,
+		dialect.Fabric:    fabricBulkInsert,
+	}
+	openRowsetTables = dialect.Table[*optionTable]{
+		dialect.SQLServer: serverOpenRowset,
+		dialect.Fabric:    fabricOpenRowset,
+	}
 )
