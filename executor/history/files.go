@@ -34,7 +34,8 @@ const (
 	loadTail    = "LAST_LOAD_TIME:instant STATUS ROW_COUNT:number ROW_PARSED:number FIRST_ERROR_MESSAGE FIRST_ERROR_LINE_NUMBER:number " +
 		"FIRST_ERROR_CHARACTER_POSITION:number FIRST_ERROR_COL_NAME ERROR_COUNT:number ERROR_LIMIT:number"
 
-	copyColumns        = copyHead + "TABLE_CATALOG_NAME TABLE_SCHEMA_NAME TABLE_NAME " + pipeColumns + "BYTES_BILLED:number"
+	copyColumns = copyHead + "TABLE_CATALOG_NAME TABLE_SCHEMA_NAME TABLE_NAME " + pipeColumns +
+		"BYTES_BILLED:number"
 	accountCopyColumns = copyHead + "TABLE_ID:number TABLE_NAME TABLE_SCHEMA_ID:number TABLE_SCHEMA_NAME TABLE_CATALOG_ID:number " +
 		"TABLE_CATALOG_NAME " + pipeColumns + "FIRST_COMMIT_TIME:instant BYTES_BILLED:number"
 	loadColumns        = "SCHEMA_NAME FILE_NAME TABLE_NAME " + loadTail
@@ -185,7 +186,9 @@ func (f family) facts(s *session.Session, load *ledger.Load, file *ledger.File) 
 		errors = max(errors, 1)
 	}
 	schema, database := value.OfText(load.Table.Schema), value.OfText(load.Table.Database)
-	schemaID, databaseID := idOf(s, catalog.Schema, load.Table.OfSchema()), idOf(s, catalog.Database, load.Table.OfDatabase())
+	schemaID := idOf(s, catalog.Schema, load.Table.OfSchema())
+	databaseID := idOf(s, catalog.Database, load.Table.OfDatabase())
+	errorColumn := value.TextOrNull(first.Column)
 	facts := map[string]value.Value{
 		"FILE_NAME": value.OfText(name), "STAGE_LOCATION": value.OfText(location), "FILE_SIZE": value.OfInt(file.Size),
 		"LAST_LOAD_TIME": when, "FIRST_COMMIT_TIME": when, "STATUS": value.OfText(f.status(file.Status)),
@@ -193,13 +196,16 @@ func (f family) facts(s *session.Session, load *ledger.Load, file *ledger.File) 
 		"ERROR_COUNT": value.OfInt(errors), "ERROR_LIMIT": value.OfInt(file.ErrorLimit),
 		"FIRST_ERROR_MESSAGE": value.TextOrNull(first.Message), "FIRST_ERROR_LINE_NUMBER": Count(first.Line),
 		"FIRST_ERROR_CHARACTER_POS": Count(first.Character), "FIRST_ERROR_CHARACTER_POSITION": Count(first.Character),
-		"FIRST_ERROR_COLUMN_NAME": value.TextOrNull(first.Column), "FIRST_ERROR_COL_NAME": value.TextOrNull(first.Column),
+		"FIRST_ERROR_COLUMN_NAME": errorColumn, "FIRST_ERROR_COL_NAME": errorColumn,
 		"TABLE_ID": value.OfInt(load.TableID), "TABLE_NAME": value.OfText(load.Table.Object),
 		"TABLE_SCHEMA_NAME": schema, "SCHEMA_NAME": schema, "TABLE_SCHEMA_ID": schemaID, "SCHEMA_ID": schemaID,
-		"TABLE_CATALOG_NAME": database, "CATALOG_NAME": database, "TABLE_CATALOG_ID": databaseID, "CATALOG_ID": databaseID,
+		"TABLE_CATALOG_NAME": database, "CATALOG_NAME": database,
+		"TABLE_CATALOG_ID": databaseID, "CATALOG_ID": databaseID,
 	}
 	if pipe := strings.SplitN(load.Pipe, ".", 3); len(pipe) == 3 {
-		facts["PIPE_CATALOG_NAME"], facts["PIPE_SCHEMA_NAME"], facts["PIPE_NAME"] = value.TextOrNull(pipe[0]), value.TextOrNull(pipe[1]), value.TextOrNull(pipe[2])
+		facts["PIPE_CATALOG_NAME"] = value.TextOrNull(pipe[0])
+		facts["PIPE_SCHEMA_NAME"] = value.TextOrNull(pipe[1])
+		facts["PIPE_NAME"] = value.TextOrNull(pipe[2])
 		facts["PIPE_RECEIVED_TIME"] = convert.FromTime(instantType, load.Started)
 	}
 	return facts

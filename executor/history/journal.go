@@ -89,7 +89,8 @@ func (j *Journal) Run(ctx context.Context, stmt grammar.Statement, action sessio
 
 // keepCounts keeps a write's reply, once for a run of statements that reply alike.
 func (j *Journal) keepCounts(columns []rows.Column, row []value.Value) *result {
-	if last := &j.counts; last.kept == nil || !slices.Equal(last.kept.columns, columns) || !slices.Equal(last.row, row) {
+	last := &j.counts
+	if last.kept == nil || !slices.Equal(last.kept.columns, columns) || !slices.Equal(last.row, row) {
 		last.kept, last.row = &result{rows: j.spool.NewRows(), columns: columns}, row
 		last.kept.add(row)
 	}

@@ -58,12 +58,19 @@ func recent(s *session.Session, args Arguments, sessionID string) (*rows.Source,
 	return queryView(s, queryFilter{from, to, sessionID, cmp.Or(limit, defaultQueries), "FAILED_WITH_ERROR"}), nil
 }
 
+// admits reports whether a statement ended within the filter's times, and ran in its session if it names one.
+func (f queryFilter) admits(q *ledger.Query) bool {
+	inTime := !q.End.Before(f.from) && (f.to.IsZero() || !q.End.After(f.to))
+	return inTime && (f.session == "" || f.session == q.Session)
+}
+
 func queryView(s *session.Session, filter queryFilter) *rows.Source {
-	return &rows.Source{Columns: snowflake.Columns(queryColumns), Imitates: "QUERY_HISTORY", Open: func(context.Context) (rows.Cursor, error) {
+	open := func(context.Context) (rows.Cursor, error) {
 		c := &queryCursor{filter: filter}
 		c.next, c.stop = iter.Pull2(s.Ledger.Queries())
 		return c, nil
-	}}
+	}
+	return &rows.Source{Columns: snowflake.Columns(queryColumns), Imitates: "QUERY_HISTORY", Open: open}
 }
 
 // queryCursor reads the log, newest first.
@@ -80,7 +87,7 @@ func (c *queryCursor) Next() ([]value.Value, error) {
 		if err != nil || !more {
 			return nil, cmp.Or(err, io.EOF)
 		}
-		if !q.End.Before(f.from) && (f.to.IsZero() || !q.End.After(f.to)) && (f.session == "" || f.session == q.Session) {
+		if f.admits(q) {
 			c.given++
 			return c.row(q), nil
 		}
@@ -98,9 +105,12 @@ func (c *queryCursor) row(q *ledger.Query) []value.Value {
 	}
 	elapsed := value.OfInt(q.End.Sub(q.Start).Milliseconds())
 	return []value.Value{
-		value.TextOrNull(q.ID), value.TextOrNull(q.Text), value.TextOrNull(q.Database), value.TextOrNull(q.Schema), value.TextOrNull(q.Type), value.TextOrNull(q.Session), value.Null, value.Null, value.Null,
-		value.Null, value.OfText(q.Tag), value.TextOrNull(status), value.TextOrNull(code), value.TextOrNull(q.ErrorMessage), convert.FromTime(instantType, q.Start),
-		convert.FromTime(instantType, q.End), elapsed, value.Null, value.OfInt(q.Rows), value.OfInt(0), elapsed,
+		value.TextOrNull(q.ID), value.TextOrNull(q.Text), value.TextOrNull(q.Database), value.TextOrNull(q.Schema),
+		value.TextOrNull(q.Type), value.TextOrNull(q.Session),
+		value.Null, value.Null, value.Null, value.Null, value.OfText(q.Tag),
+		value.TextOrNull(status), value.TextOrNull(code), value.TextOrNull(q.ErrorMessage),
+		convert.FromTime(instantType, q.Start), convert.FromTime(instantType, q.End), elapsed,
+		value.Null, value.OfInt(q.Rows), value.OfInt(0), elapsed,
 	}
 }
 

@@ -44,8 +44,9 @@ func loadsTable(s *session.Session) (*rows.Source, error) {
 	d := s.Scope.Settings.Dialect
 	number, text, moment := types.Of(d).BigInt, types.Of(d).Text, types.Of(d).Timestamp
 	columns := []rows.Column{
-		column(s, "load_id", number), column(s, "started_at", moment), column(s, "table_name", text), column(s, "file", text),
-		column(s, "status", text), column(s, "rows_parsed", number), column(s, "rows_loaded", number),
+		column(s, "load_id", number), column(s, "started_at", moment), column(s, "table_name", text),
+		column(s, "file", text), column(s, "status", text),
+		column(s, "rows_parsed", number), column(s, "rows_loaded", number),
 		column(s, "rows_rejected", number), column(s, "rows_skipped", number),
 	}
 	var data [][]value.Value
@@ -54,7 +55,8 @@ func loadsTable(s *session.Session) (*rows.Source, error) {
 		for i := range load.Files {
 			if f := &load.Files[i]; f.Status != "" {
 				data = append(data, []value.Value{
-					value.OfInt(load.ID), started, value.TextOrNull(load.Table.Object), value.TextOrNull(f.Name), value.OfText(string(f.Status)),
+					value.OfInt(load.ID), started, value.TextOrNull(load.Table.Object),
+					value.TextOrNull(f.Name), value.OfText(string(f.Status)),
 					value.OfInt(f.Parsed), value.OfInt(f.Loaded), value.OfInt(f.Rejected), value.OfInt(f.Skipped()),
 				})
 			}
@@ -72,7 +74,8 @@ func rejectsTable(s *session.Session) (*rows.Source, error) {
 	number, text := types.Of(d).BigInt, types.Of(d).Text
 	columns := []rows.Column{
 		column(s, "load_id", number), column(s, "table_name", text), column(s, "file", text), column(s, "line", number),
-		column(s, "row_number", number), column(s, "byte_offset", number), column(s, "column_name", text), column(s, "kind", text),
+		column(s, "row_number", number), column(s, "byte_offset", number),
+		column(s, "column_name", text), column(s, "kind", text),
 		column(s, "value", text), column(s, "message", text), column(s, "raw", text),
 	}
 	return &rows.Source{Columns: columns, Open: func(ctx context.Context) (rows.Cursor, error) {
@@ -100,8 +103,9 @@ func (c *faultCursor) Next() ([]value.Value, error) {
 	r, f, load, p := c.record, &c.faults[0], c.open.Load, c.open.Plan
 	c.faults = c.faults[1:]
 	c.row = append(c.row[:0],
-		value.OfInt(load.ID), value.TextOrNull(load.Table.Object), value.TextOrNull(load.Files[r.File].Name), placeInFile(p, r.Line),
-		value.OfInt(r.Row), placeInFile(p, r.Offset), value.TextOrNull(wording.ColumnName(p, f)), value.OfText(f.Kind.String()),
+		value.OfInt(load.ID), value.TextOrNull(load.Table.Object), value.TextOrNull(load.Files[r.File].Name),
+		placeInFile(p, r.Line), value.OfInt(r.Row), placeInFile(p, r.Offset),
+		value.TextOrNull(wording.ColumnName(p, f)), value.OfText(f.Kind.String()),
 		value.TextOrNull(f.Value), value.OfText(wording.Message(p, r, f)), value.OfText(value.Alias(r.Raw)))
 	return c.row, nil
 }

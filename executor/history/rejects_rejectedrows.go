@@ -59,9 +59,11 @@ func rejectedRows(s *session.Session, args []session.Argument) (*rows.Source, er
 	for _, name := range load.Columns {
 		columns = append(columns, rows.Column{Name: name, Type: types.Of(d).Text})
 	}
-	columns = append(columns, column(s, "_file", types.Of(d).Text), column(s, "_line", types.Of(d).BigInt), column(s, "_error", types.Of(d).Text))
+	text, number := types.Of(d).Text, types.Of(d).BigInt
+	columns = append(columns, column(s, "_file", text), column(s, "_line", number), column(s, "_error", text))
 	return &rows.Source{Columns: columns, Open: func(ctx context.Context) (rows.Cursor, error) {
-		return rows.Ahead(&splitCursor{records: records{ctx: ctx, ledger: s.Ledger, loads: []*ledger.Load{load}}, file: -1}), nil
+		rejected := records{ctx: ctx, ledger: s.Ledger, loads: []*ledger.Load{load}}
+		return rows.Ahead(&splitCursor{records: rejected, file: -1}), nil
 	}}, nil
 }
 
@@ -99,7 +101,8 @@ func (c *splitCursor) Next() ([]value.Value, error) {
 		}
 		c.row = append(c.row, text)
 	}
-	c.row = append(c.row, value.TextOrNull(c.open.Load.Files[r.File].Name), placeInFile(p, r.Line), value.OfText(wording.Describe(p, r, &r.Faults[0])))
+	file, message := c.open.Load.Files[r.File].Name, wording.Describe(p, r, &r.Faults[0])
+	c.row = append(c.row, value.TextOrNull(file), placeInFile(p, r.Line), value.OfText(message))
 	return c.row, nil
 }
 

@@ -66,7 +66,8 @@ func (j *Journal) call(s *session.Session, name string, r session.Request) (*row
 	case "INFORMATION_SCHEMA.QUERY_HISTORY_BY_SESSION":
 		parameters, run = "SESSION_ID? "+queryParameters, sessionHistory
 	case "VALIDATE_PIPE_LOAD", "INFORMATION_SCHEMA.VALIDATE_PIPE_LOAD":
-		return nil, diag.NotSupported.New("VALIDATE_PIPE_LOAD").WithHint("SELECT * FROM copyinto.rejects has a pipe's rejected rows")
+		return nil, diag.NotSupported.New("VALIDATE_PIPE_LOAD").
+			WithHint("SELECT * FROM copyinto.rejects has a pipe's rejected rows")
 	default:
 		return nil, nil
 	}
@@ -89,7 +90,8 @@ func (j *Journal) resultScan(_ *session.Session, args Arguments) (*rows.Source, 
 	}
 	switch {
 	case found == nil:
-		return nil, errNoStatement.New(name).WithHint("results last as long as the run; VALIDATE and COPY_HISTORY reach earlier loads")
+		return nil, errNoStatement.New(name).
+			WithHint("results last as long as the run; VALIDATE and COPY_HISTORY reach earlier loads")
 	case found.result == nil:
 		return nil, errNoResult.New(found.id)
 	case found.result.lost != nil:

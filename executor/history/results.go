@@ -45,7 +45,8 @@ func (r *result) add(row []value.Value) {
 }
 
 func (r *result) finish() {
-	if err := r.rows.Shrink(); r.lost == nil {
+	err := r.rows.Shrink()
+	if r.lost == nil {
 		r.lost = err
 	}
 }

@@ -41,12 +41,19 @@ func validate(s *session.Session, args Arguments) (*rows.Source, error) {
 		return nil, err
 	}
 	job := args["JOB_ID"].Value.Text()
-	filter := ledger.Filter{TableID: table.ID, QueryID: strings.ToLower(job), IntoTables: true, Written: true, Since: s.Scope.Now.Add(-plan.LoadMemory)}
+	filter := ledger.Filter{
+		TableID:    table.ID,
+		QueryID:    strings.ToLower(job),
+		IntoTables: true,
+		Written:    true,
+		Since:      s.Scope.Now.Add(-plan.LoadMemory),
+	}
 	missing := errNoSuchJob.New(job, table.Name.String()).WithHint("INFORMATION_SCHEMA.QUERY_HISTORY() lists the ids")
 	if strings.EqualFold(job, "_last") {
 		// As in Snowflake, this is the session's last load whatever its table.
 		filter.TableID, filter.QueryID, filter.Session = 0, "", s.ID
-		missing = errNoCopyInSession.New().WithHint("name an earlier run's COPY by its id, from INFORMATION_SCHEMA.QUERY_HISTORY()")
+		missing = errNoCopyInSession.New().
+			WithHint("name an earlier run's COPY by its id, from INFORMATION_SCHEMA.QUERY_HISTORY()")
 	}
 	load, err := s.Ledger.Find(filter)
 	switch {
@@ -60,10 +67,12 @@ func validate(s *session.Session, args Arguments) (*rows.Source, error) {
 		s.Out.Note(noteAborted)
 		return rows.Of(ErrorColumns(), nil), nil
 	}
-	return &rows.Source{Columns: ErrorColumns(), Open: func(context.Context) (rows.Cursor, error) { return Errors(s, load, nil) }}, nil
+	open := func(context.Context) (rows.Cursor, error) { return Errors(s, load, nil) }
+	return &rows.Source{Columns: ErrorColumns(), Open: open}, nil
 }
 
-// Errors streams the first error of each rejected row under ErrorColumns, and then one for each named file that was absent.
+// Errors streams the first error of each rejected row under ErrorColumns, and then one for each named file that was
+// absent.
 func Errors(s *session.Session, load *ledger.Load, absent []*files.File) (rows.Cursor, error) {
 	c := &errorCursor{load: load, absent: absent}
 	if load == nil {
@@ -106,8 +115,10 @@ func (c *errorCursor) row(r *fault.Reject) []value.Value {
 		record = wording.WithoutTerminator(p, record)
 	}
 	return []value.Value{
-		value.OfText(e.Text), value.OfText(c.load.Files[r.File].Name), value.OfInt(e.Line), Count(e.Character), value.OfInt(e.ByteOffset),
-		value.OfText(e.Category), Count(int64(e.Code)), value.TextOrNull(e.State), value.TextOrNull(e.Column), value.OfInt(r.Row), value.OfInt(r.Line),
+		value.OfText(e.Text), value.OfText(c.load.Files[r.File].Name),
+		value.OfInt(e.Line), Count(e.Character), value.OfInt(e.ByteOffset),
+		value.OfText(e.Category), Count(int64(e.Code)), value.TextOrNull(e.State), value.TextOrNull(e.Column),
+		value.OfInt(r.Row), value.OfInt(r.Line),
 		value.OfText(strings.ToValidUTF8(string(record), "\uFFFD")),
 	}
 }

@@ -75,8 +75,15 @@ type scenario struct {
 func newScenario(seed uint64) *scenario {
 	r := rand.New(rand.NewPCG(seed, 4))
 	s := &scenario{
-		Rand: r, dialect: scantest.Pick(r, dialect.All...), separator: scantest.Pick(r, ",", ",", "|", "\t", "~~"), ending: scantest.Pick(r, "\n", "\r\n"),
-		quoted: r.IntN(3) > 0, header: r.IntN(2) == 0, wide: r.IntN(5) == 0, maxRejects: scantest.Pick(r, 0, 3, 1000, 1000), files: make([][]record, 1+r.IntN(3)),
+		Rand:       r,
+		dialect:    scantest.Pick(r, dialect.All...),
+		separator:  scantest.Pick(r, ",", ",", "|", "\t", "~~"),
+		ending:     scantest.Pick(r, "\n", "\r\n"),
+		quoted:     r.IntN(3) > 0,
+		header:     r.IntN(2) == 0,
+		wide:       r.IntN(5) == 0,
+		maxRejects: scantest.Pick(r, 0, 3, 1000, 1000),
+		files:      make([][]record, 1+r.IntN(3)),
 	}
 	s.large = seed%12 == 0
 	s.redirects = r.IntN(4) == 0
@@ -113,7 +120,8 @@ func (s *scenario) newRecord(id int64, badShare float64) record {
 		fields[2] = `"` + strings.ReplaceAll(r.note, `"`, `""`) + `"`
 	}
 	if s.Float64() < badShare {
-		r.fault = scantest.Pick(s.Rand, fault.Conversion, fault.Overflow, fault.NotNull, fault.Truncation, fault.ColumnCount, fault.Unique)
+		r.fault = scantest.Pick(s.Rand,
+			fault.Conversion, fault.Overflow, fault.NotNull, fault.Truncation, fault.ColumnCount, fault.Unique)
 		switch {
 		case r.fault == fault.Overflow:
 			fields[1] = "1000"
@@ -174,16 +182,21 @@ func (s *scenario) statement() string {
 	}
 	clause := when(s.redirects, " ON ERROR REDIRECT ON TRUNCATION REDIRECT ERRORS INTO bad")
 	if s.dialect == dialect.Snowflake {
-		return "COPY INTO t FROM 'data' FILE_FORMAT = (FIELD_DELIMITER = '" + s.separator + "'" + when(s.quoted, ` FIELD_OPTIONALLY_ENCLOSED_BY = '"'`) +
-			when(s.header, " SKIP_HEADER = 1") + when(s.wide, " ENCODING = UTF16") + ")" + when(s.skipFileAt > 0, " ON_ERROR = SKIP_FILE_3") +
-			when(s.maxRejects < 0 && s.skipFileAt == 0 && !s.redirects, " ON_ERROR = CONTINUE") + clause
+		format := "FIELD_DELIMITER = '" + s.separator + "'" + when(s.quoted, ` FIELD_OPTIONALLY_ENCLOSED_BY = '"'`) +
+			when(s.header, " SKIP_HEADER = 1") + when(s.wide, " ENCODING = UTF16")
+		onError := when(s.skipFileAt > 0, " ON_ERROR = SKIP_FILE_3") +
+			when(s.maxRejects < 0 && s.skipFileAt == 0 && !s.redirects, " ON_ERROR = CONTINUE")
+		return "COPY INTO t FROM 'data' FILE_FORMAT = (" + format + ")" + onError + clause
 	}
-	options := "FIELDTERMINATOR = '" + s.separator + "'" + when(s.header, ", FIRSTROW = 2") + when(!s.redirects, fmt.Sprint(", MAXERRORS = ", s.maxRejects))
+	options := "FIELDTERMINATOR = '" + s.separator + "'" + when(s.header, ", FIRSTROW = 2") +
+		when(!s.redirects, fmt.Sprint(", MAXERRORS = ", s.maxRejects))
 	if s.dialect == dialect.Fabric {
-		return "COPY INTO t FROM 'data*.csv' WITH (PARSER_VERSION = '1.0', " + options + when(s.wide, ", ENCODING = 'UTF16'") + ")" + clause
+		options += when(s.wide, ", ENCODING = 'UTF16'")
+		return "COPY INTO t FROM 'data*.csv' WITH (PARSER_VERSION = '1.0', " + options + ")" + clause
 	}
-	return "BULK INSERT t FROM 'data0.csv' WITH (" + options + when(s.quoted, ", FORMAT = 'CSV'") + when(s.wide, ", DATAFILETYPE = 'widechar'") +
-		when(s.batchSize > 0, fmt.Sprint(", BATCHSIZE = ", s.batchSize)) + ")" + clause
+	options += when(s.quoted, ", FORMAT = 'CSV'") + when(s.wide, ", DATAFILETYPE = 'widechar'") +
+		when(s.batchSize > 0, fmt.Sprint(", BATCHSIZE = ", s.batchSize))
+	return "BULK INSERT t FROM 'data0.csv' WITH (" + options + ")" + clause
 }
 
 // expect works out the rows that stay and the records that are rejected, by the vendors' rules.
@@ -225,7 +238,8 @@ type database struct {
 func open(t *testing.T, dir string, d dialect.Dialect, tuning session.Tuning) *database {
 	out := &lastResult{}
 	e, err := executor.Open(t.Context(), executor.Config{
-		Storage: files.Config{WorkDir: dir}, Out: out, Tuning: tuning, Clock: time.Now, NewID: func() string { return fmt.Sprint(rand.Uint64()) },
+		Storage: files.Config{WorkDir: dir}, Out: out, Tuning: tuning, Clock: time.Now,
+		NewID: func() string { return fmt.Sprint(rand.Uint64()) },
 	})
 	must.Do(err)
 	t.Cleanup(func() { must.Do(e.Close()) })
@@ -253,9 +267,11 @@ func TestEveryRecordIsAccountedFor(t *testing.T) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			s, dir := newScenario(seed), t.TempDir()
 			s.write(t, dir)
-			db := open(t, dir, s.dialect, session.Tuning{ChunkSize: scantest.Pick(s.Rand, 0, 16, 300), Workers: 1 + s.IntN(3)})
+			tuning := session.Tuning{ChunkSize: scantest.Pick(s.Rand, 0, 16, 300), Workers: 1 + s.IntN(3)}
+			db := open(t, dir, s.dialect, tuning)
 			key := dialect.Table[string]{dialect.SQLServer: "PRIMARY KEY"}[s.dialect]
-			db.query("CREATE TABLE t (id INT " + key + ", qty DECIMAL(3, 0) NOT NULL, note " + dialect.Table[string]{"VARCHAR", "NVARCHAR", "VARCHAR"}[s.dialect] + "(10))")
+			text := dialect.Table[string]{"VARCHAR", "NVARCHAR", "VARCHAR"}[s.dialect]
+			db.query("CREATE TABLE t (id INT " + key + ", qty DECIMAL(3, 0) NOT NULL, note " + text + "(10))")
 			db.query("INSERT INTO t VALUES (0, 0, '')")
 
 			if s.dialect == dialect.Snowflake && !s.redirects {
@@ -279,7 +295,8 @@ func TestEveryRecordIsAccountedFor(t *testing.T) {
 
 func checkTable(db *database, kept []record) {
 	got := db.query("SELECT id, note FROM t WHERE id > 0 ORDER BY id")
-	if !slices.EqualFunc(got, kept, func(row []value.Value, r record) bool { return row[0].Int() == r.id && row[1].Text() == r.note }) {
+	same := func(row []value.Value, r record) bool { return row[0].Int() == r.id && row[1].Text() == r.note }
+	if !slices.EqualFunc(got, kept, same) {
 		db.t.Fatalf("the table has %d rows, want %d, or their values differ", len(got), len(kept))
 	}
 }
@@ -294,7 +311,8 @@ func checkLedger(db *database, s *scenario, kept, rejected []record, failed bool
 		}
 	}
 	if loaded != int64(len(kept)) || load.Rejected() != int64(len(rejected)) {
-		db.t.Fatalf("the ledger has %d loaded and %d rejected, want %d and %d", loaded, load.Rejected(), len(kept), len(rejected))
+		db.t.Fatalf("the ledger has %d loaded and %d rejected, want %d and %d",
+			loaded, load.Rejected(), len(kept), len(rejected))
 	}
 	if len(rejected) == 0 {
 		return
@@ -337,7 +355,8 @@ func checkValidation(db *database, s *scenario) {
 
 // checkRehearsal shows that checking alone finds every fault that does not depend on the table's rows.
 func checkRehearsal(db *database, s *scenario, p *plan.Load) {
-	want := slices.DeleteFunc(slices.Concat(s.files...), func(r record) bool { return r.fault == fault.None || r.fault == fault.Unique })
+	passes := func(r record) bool { return r.fault == fault.None || r.fault == fault.Unique }
+	want := slices.DeleteFunc(slices.Concat(s.files...), passes)
 	_, err := load.Rehearse(db.t.Context(), db.Session, p, func(_ *files.File, got *fault.Reject) error {
 		if len(want) == 0 || !want[0].is(got) {
 			return fmt.Errorf("unexpected reject %+v", got)

@@ -124,7 +124,8 @@ func (w *writer) undo(failure error) error {
 	return w.batch.Abandon(failure)
 }
 
-// settleFiles brings the outcomes of a load that failed into line with the rows that stay. Batches commit in file order.
+// settleFiles brings the outcomes of a load that failed into line with the rows that stay. Batches commit in file
+// order.
 func (w *writer) settleFiles(failed bool) {
 	if !failed || !w.writes() {
 		return

@@ -50,7 +50,9 @@ type errorFileWriter struct {
 // Write adds to the error files the rows that the load has rejected since the last call. It is for each batch that
 // is about to commit, and for a load that has read all it will, failed or not.
 // A load that rejected nothing leaves no files.
-func (w *errorFileWriter) Write(ctx context.Context, s *session.Session, p *plan.Load, recording *ledger.Recording) error {
+func (w *errorFileWriter) Write(
+	ctx context.Context, s *session.Session, p *plan.Load, recording *ledger.Recording,
+) error {
 	if p.Bulk.ErrorFile == nil {
 		return nil
 	}

@@ -24,7 +24,9 @@ func fabricLayout(p *plan.Load, load *ledger.Load, statementID string) errorFile
 		records:  under(*p.Bulk.ErrorFile, path.Join(folder, records)),
 		details:  under(*p.Bulk.ErrorFile, path.Join(folder, "error.jsonl")),
 		preamble: byteOrderMark(load),
-		describe: func(line []byte, r *fault.Reject, _ int64) []byte { return errorLine(line, p, &load.Files[r.File], r) },
+		describe: func(line []byte, r *fault.Reject, _ int64) []byte {
+			return errorLine(line, p, &load.Files[r.File], r)
+		},
 	}
 }
 

@@ -58,7 +58,11 @@ func prepareServerFiles(ctx context.Context, s *session.Session, errorFile plan.
 }
 
 func serverLayout(p *plan.Load) errorFileLayout {
-	return errorFileLayout{records: *p.Bulk.ErrorFile, details: withSuffix(*p.Bulk.ErrorFile, companionSuffix), describe: companionLine}
+	return errorFileLayout{
+		records:  *p.Bulk.ErrorFile,
+		details:  withSuffix(*p.Bulk.ErrorFile, companionSuffix),
+		describe: companionLine,
+	}
 }
 
 func companionLine(line []byte, r *fault.Reject, offset int64) []byte {

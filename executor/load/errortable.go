@@ -24,7 +24,8 @@ var (
 	warnMisfit    = &diag.Kind{Text: "{1} did not fit the error table {2}, which has NULL or shortened text instead"}
 )
 
-// errorTable is an error output in a table. It is an INSERT of texts that ignores those which do not fit, since they are often the bad ones.
+// errorTable is an error output in a table. It is an INSERT of texts that ignores those which do not fit, since they
+// are often the bad ones.
 type errorTable struct {
 	*job
 	insert     *plan.Load
@@ -114,7 +115,8 @@ func (t *errorTable) planInsert(table *catalog.Table, source []sourceColumn) err
 	return nil
 }
 
-// isEncoded reports whether a value's text is hexadecimal or JSON, which a cast would store as the characters that it has.
+// isEncoded reports whether a value's text is hexadecimal or JSON, which a cast would store as the characters that it
+// has.
 func (t *errorTable) isEncoded(from, to value.Type) bool {
 	if to.Kind == value.Variant {
 		return from.Kind.IsSemiStructured() && len(t.plan.Input.Locations) == 0
@@ -124,7 +126,8 @@ func (t *errorTable) isEncoded(from, to value.Type) bool {
 
 func (t *errorTable) parse(index int, to value.Type) (expr.Expr, error) {
 	parser, err := convert.NewParser(to, t.insert.Settings, convert.Rules{})
-	t.parsed, t.insert.Fields = append(t.parsed, parsedText{index, parser}), append(t.insert.Fields, plan.Field{Type: to})
+	t.parsed = append(t.parsed, parsedText{index, parser})
+	t.insert.Fields = append(t.insert.Fields, plan.Field{Type: to})
 	return &expr.Slot{T: to, Index: len(t.insert.Fields) - 1}, err
 }
 

@@ -18,7 +18,10 @@ import (
 // Unless it redirects rows, it is no load to the ledger or the session. It closes the cursor.
 // visit, unless it is nil, sees each row that is written, with all the table's columns.
 // kept is nil unless the plan is likely to come again.
-func Insert(ctx context.Context, s *session.Session, p *plan.Load, cursor rows.Cursor, visit func(row []value.Value) error, kept *Prepared) (loaded int64, err error) {
+func Insert(
+	ctx context.Context, s *session.Session, p *plan.Load, cursor rows.Cursor,
+	visit func(row []value.Value) error, kept *Prepared,
+) (loaded int64, err error) {
 	defer cursor.Close()
 	if p.Redirect != nil {
 		p = keptAsCSV(p)

@@ -38,7 +38,8 @@ type job struct {
 	run      *pipeline.Run
 	progress progress
 
-	// recording is nil until the load has an entry in the ledger, which holds the first recorded of the result's files for good.
+	// recording is nil until the load has an entry in the ledger, which holds the first recorded of the result's files
+	// for good.
 	recording  *ledger.Recording
 	recorded   int
 	errorFiles *errorFileWriter
@@ -187,7 +188,8 @@ func (j *job) end(failure error) error {
 		return failure
 	}
 	if j.recording != nil {
-		if err := j.recording.End(j.session.Clock(), failure); failure == nil {
+		err := j.recording.End(j.session.Clock(), failure)
+		if failure == nil {
 			failure = err
 		}
 	}

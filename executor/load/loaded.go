@@ -52,8 +52,10 @@ func RecordLoaded(ctx context.Context, s *session.Session, p *plan.Load, files [
 			if err != nil {
 				return err
 			}
-			values = append(values, value.OfInt(p.Target.ID), fileIdentity(p.Input.Locations[0], file.File), value.OfInt(file.Size),
-				value.OfText(checksum), value.OfInt(s.Scope.Now.Unix()), value.OfBool(file.Partial), value.OfBool(false))
+			values = append(values,
+				value.OfInt(p.Target.ID), fileIdentity(p.Input.Locations[0], file.File), value.OfInt(file.Size),
+				value.OfText(checksum), value.OfInt(s.Scope.Now.Unix()),
+				value.OfBool(file.Partial), value.OfBool(false))
 		}
 		if err := s.DB.InsertAll(table, len(values)/len(some), values); err != nil {
 			return err
@@ -70,7 +72,8 @@ func Restage(ctx context.Context, db *sqlite.DB, stage plan.Location, files []*f
 	}
 	return db.AutoCommit(func() error {
 		for _, file := range files {
-			if err := db.Do(context.WithoutCancel(ctx), "UPDATE "+table+" SET restaged = TRUE WHERE file = ?", fileIdentity(stage, file)); err != nil {
+			const update = "UPDATE " + table + " SET restaged = TRUE WHERE file = ?"
+			if err := db.Do(context.WithoutCancel(ctx), update, fileIdentity(stage, file)); err != nil {
 				return err
 			}
 		}
@@ -88,7 +91,8 @@ func ForgetLoaded(s *session.Session, tableID int64) error {
 		if err := historyStart(s.DB); err != nil {
 			return err
 		}
-		err = s.DB.Do(context.Background(), "REPLACE INTO "+forgotten+" VALUES (?, ?)", value.OfInt(tableID), value.OfInt(last.ID))
+		const replace = "REPLACE INTO " + forgotten + " VALUES (?, ?)"
+		err = s.DB.Do(context.Background(), replace, value.OfInt(tableID), value.OfInt(last.ID))
 	}
 	if started, failure := hasLoadedTable(s.DB); !started || err != nil {
 		return cmp.Or(err, failure)
@@ -121,7 +125,8 @@ func historyStart(db *sqlite.DB) error {
 	return db.Script(loadedSchema)
 }
 
-// fileIdentity names a file by where it is stored, so that it is one file under a renamed stage and a new one under a replaced stage.
+// fileIdentity names a file by where it is stored, so that it is one file under a renamed stage and a new one under a
+// replaced stage.
 func fileIdentity(from plan.Location, file *files.File) value.Value {
 	switch {
 	case from.Folder != "":

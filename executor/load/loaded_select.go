@@ -32,7 +32,8 @@ type Skip struct {
 	At   time.Time
 }
 
-// SelectFiles picks the files that a load should read. Call it with the write lock held, so that no other process picks the same.
+// SelectFiles picks the files that a load should read. Call it with the write lock held, so that no other process picks
+// the same.
 func SelectFiles(ctx context.Context, s *session.Session, p *plan.Load, listed []*files.File) (*Selection, error) {
 	if !p.Stage.Remember {
 		return &Selection{Files: listed}, nil
@@ -42,7 +43,8 @@ func SelectFiles(ctx context.Context, s *session.Session, p *plan.Load, listed [
 		return nil, err
 	}
 	if after := p.Stage.ModifiedAfter; !after.IsZero() {
-		listed = slices.DeleteFunc(slices.Clone(listed), func(file *files.File) bool { return !file.Modified.After(after) })
+		tooOld := func(file *files.File) bool { return !file.Modified.After(after) }
+		listed = slices.DeleteFunc(slices.Clone(listed), tooOld)
 	}
 	var taken int64
 	for some := range slices.Chunk(listed, filesPerQuery) {
@@ -90,7 +92,8 @@ func (c *chooser) findFirstLoad(ctx context.Context) error {
 	if started, err := hasLoadedTable(c.session.DB); !started || c.load.Stage.Force {
 		return err
 	}
-	row, err := c.session.DB.Row(ctx, "SELECT min(loaded_at) FROM "+table+" WHERE table_id = ?", value.OfInt(c.load.Target.ID))
+	const earliest = "SELECT min(loaded_at) FROM " + table + " WHERE table_id = ?"
+	row, err := c.session.DB.Row(ctx, earliest, value.OfInt(c.load.Target.ID))
 	if err == nil && !row[0].IsNull() {
 		c.firstLoad = time.Unix(row[0].Int(), 0)
 	}
@@ -125,7 +128,8 @@ func (c *chooser) wants(ctx context.Context, file *files.File, records []loadedR
 		c.Skipped = append(c.Skipped, Skip{file, r.at})
 		return false, nil
 	}
-	if len(records) == 0 && !c.load.Stage.LoadUncertain && file.Modified.Before(c.horizon) && c.firstLoad.Before(c.horizon) {
+	mayBeForgotten := file.Modified.Before(c.horizon) && c.firstLoad.Before(c.horizon)
+	if len(records) == 0 && !c.load.Stage.LoadUncertain && mayBeForgotten {
 		c.Uncertain = append(c.Uncertain, file)
 		return false, nil
 	}
@@ -144,10 +148,12 @@ func (c *chooser) recall(ctx context.Context, listed []*files.File) ([][]loadedR
 		args = append(args, value.OfInt(int64(i)), fileIdentity(c.load.Input.Locations[0], file))
 	}
 	var suspects []*files.File
-	err := c.session.DB.Each(ctx, "SELECT column1, size, checksum, loaded_at, partial, restaged FROM ("+
-		sqlite.Values("(?, ?)", len(listed))+") CROSS JOIN "+table+" l INDEXED BY "+table+"_by_file"+
-		" WHERE file = column2 AND table_id = ? AND loaded_at >= ? ORDER BY l.rowid DESC", func(row []value.Value) error {
-		i, r := row[0].Int(), loadedRecord{row[1].Int(), row[2].Text(), time.Unix(row[3].Int(), 0), row[4].IsTrue(), row[5].IsTrue()}
+	query := "SELECT column1, size, checksum, loaded_at, partial, restaged FROM (" +
+		sqlite.Values("(?, ?)", len(listed)) + ") CROSS JOIN " + table + " l INDEXED BY " + table + "_by_file" +
+		" WHERE file = column2 AND table_id = ? AND loaded_at >= ? ORDER BY l.rowid DESC"
+	err := c.session.DB.Each(ctx, query, func(row []value.Value) error {
+		i := row[0].Int()
+		r := loadedRecord{row[1].Int(), row[2].Text(), time.Unix(row[3].Int(), 0), row[4].IsTrue(), row[5].IsTrue()}
 		records[i] = append(records[i], r)
 		if r.size == listed[i].Size {
 			suspects = append(suspects, listed[i])

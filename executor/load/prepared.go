@@ -45,7 +45,11 @@ func (k *Prepared) take(s *session.Session, p *plan.Load, use rowUse) (*preparat
 			return known, nil
 		}
 	}
-	made := &preparation{purpose: wanted, rows: newTableRows(p.Target, use == storedAndShown), variables: s.Scope.Variables}
+	made := &preparation{
+		purpose:   wanted,
+		rows:      newTableRows(p.Target, use == storedAndShown),
+		variables: s.Scope.Variables,
+	}
 	if k != nil {
 		lasting := *s.Scope
 		lasting.Running, lasting.Variables = &s.Scope.Env, made

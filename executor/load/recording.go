@@ -50,11 +50,15 @@ func (j *job) entryOf(file *files.File) ledger.File {
 		return ledger.File{Name: "(query)"}
 	}
 	return ledger.File{
-		Name: wording.FileName(j.plan, file), URL: file.URL, Location: strings.TrimSuffix(file.URL, file.Path), Size: file.Size,
+		Name:     wording.FileName(j.plan, file),
+		URL:      file.URL,
+		Location: strings.TrimSuffix(file.URL, file.Path),
+		Size:     file.Size,
 	}
 }
 
-// closeRecord records all that the load has read, and the files that it named and did not read. Then it writes the error files.
+// closeRecord records all that the load has read, and the files that it named and did not read. Then it writes the
+// error files.
 func (j *job) closeRecord() error {
 	if j.recording == nil {
 		return nil

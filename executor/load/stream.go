@@ -93,8 +93,11 @@ func (c *cursor) finish(failure error) {
 	}
 	if failure != nil {
 		c.blameFile()
-	} else if c.dropped = c.tolerated; len(c.result.Files) > 0 {
-		c.outcome().settle()
+	} else {
+		c.dropped = c.tolerated
+		if len(c.result.Files) > 0 {
+			c.outcome().settle()
+		}
 	}
 	c.ended = cmp.Or(c.end(cmp.Or(failure, c.closeRecord())), io.EOF)
 }
@@ -112,7 +115,9 @@ func (c *cursor) Close() error {
 
 // Rehearse checks every row of every file, whatever the policy, or the first Limit records. It changes
 // nothing, keeps no record and says nothing. The reject that visit receives lasts only as long as the call.
-func Rehearse(ctx context.Context, s *session.Session, p *plan.Load, visit func(*files.File, *fault.Reject) error) (*Result, error) {
+func Rehearse(
+	ctx context.Context, s *session.Session, p *plan.Load, visit func(*files.File, *fault.Reject) error,
+) (*Result, error) {
 	return readQuietly(ctx, s, p, rehearsed, func(file *files.File, event pipeline.Event) error {
 		if event.Kind == pipeline.Rejected {
 			return visit(file, event.Reject)
@@ -122,7 +127,9 @@ func Rehearse(ctx context.Context, s *session.Session, p *plan.Load, visit func(
 }
 
 // Sample is Rehearse for a caller that wants the sound rows, and not the rejects.
-func Sample(ctx context.Context, s *session.Session, p *plan.Load, visit func(row []value.Value) error) (*Result, error) {
+func Sample(
+	ctx context.Context, s *session.Session, p *plan.Load, visit func(row []value.Value) error,
+) (*Result, error) {
 	return readQuietly(ctx, s, p, shown, func(_ *files.File, event pipeline.Event) (err error) {
 		for i := event.From; i < event.To && err == nil; i++ {
 			err = visit(event.Rows.(*pipeline.Values).Row(i))
@@ -131,7 +138,9 @@ func Sample(ctx context.Context, s *session.Session, p *plan.Load, visit func(ro
 	})
 }
 
-func readQuietly(ctx context.Context, s *session.Session, p *plan.Load, use rowUse, visit func(*files.File, pipeline.Event) error) (*Result, error) {
+func readQuietly(
+	ctx context.Context, s *session.Session, p *plan.Load, use rowUse, visit func(*files.File, pipeline.Event) error,
+) (*Result, error) {
 	j := newJob(ctx, s, p)
 	j.quiet = true
 	if err := j.startReading(use); err != nil {

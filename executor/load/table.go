@@ -61,7 +61,8 @@ func tableOf(s *session.Session, p *plan.Load, use rowUse) (pipeline.Table, erro
 		return pipeline.Table{}, err
 	}
 	read := func(column int) bool {
-		return use == shown || use == storedAndShown || slices.ContainsFunc(rules.Checks, func(c plan.Check) bool { return reads(c.Condition, column) })
+		checks := func(c plan.Check) bool { return reads(c.Condition, column) }
+		return use == shown || use == storedAndShown || slices.ContainsFunc(rules.Checks, checks)
 	}
 	table := pipeline.Table{Rules: rules}
 	var foreseen *foresight

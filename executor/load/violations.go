@@ -16,13 +16,17 @@ import (
 
 // HasKeys reports whether a table has constraints that only writing to it can check.
 func HasKeys(t *catalog.Table) bool {
-	return slices.ContainsFunc(t.Constraints, func(c catalog.Constraint) bool { return c.Enforced && (c.Kind.IsKey() || c.Kind == catalog.ForeignKey) })
+	return slices.ContainsFunc(t.Constraints, func(c catalog.Constraint) bool {
+		return c.Enforced && (c.Kind.IsKey() || c.Kind == catalog.ForeignKey)
+	})
 }
 
-// Violations shows visit every row that Rehearse passes and the table refuses. It writes the rows and undoes them, and keeps no record.
+// Violations shows visit every row that Rehearse passes and the table refuses. It writes the rows and undoes them, and
+// keeps no record.
 func Violations(ctx context.Context, s *session.Session, p *plan.Load, visit func(*files.File, *fault.Reject)) error {
 	trial := *p
-	trial.Policy, trial.Redirect = plan.Policy{MaxRejects: plan.Unlimited, SkipChecks: p.Policy.SkipChecks, Truncate: p.Policy.Truncate}, nil
+	trial.Policy = plan.Policy{MaxRejects: plan.Unlimited, SkipChecks: p.Policy.SkipChecks, Truncate: p.Policy.Truncate}
+	trial.Redirect = nil
 	w := newWriter(newJob(ctx, s, &trial))
 	w.quiet = true
 	if err := w.list(); err != nil {

@@ -129,7 +129,8 @@ func (w *writer) write(rows pipeline.Rows, from, to int, refuse func(row int, ca
 		from += n
 		if err == nil && violation != nil {
 			if err = w.rejected(refuse(from, faultOf(violation))); err != nil {
-				w.sink.RewindIdentities(batch.Batch, from, func(column int) bool { return w.plan.Columns[column].Value == nil })
+				generated := func(column int) bool { return w.plan.Columns[column].Value == nil }
+				w.sink.RewindIdentities(batch.Batch, from, generated)
 			}
 			from++
 		}

@@ -90,8 +90,9 @@ func scanLoad(row *sql.Rows) (*Load, error) {
 	var started int64
 	var columns decoder
 	var ended sql.NullInt64
-	err := row.Scan(&load.ID, &load.QueryID, &load.Session, &load.Statement, &load.Pipe, &load.TableID, &load.Table.Database,
-		&load.Table.Schema, &load.Table.Object, &load.DryRun, &started, &ended, &load.Error, &load.Details, &columns.rest)
+	err := row.Scan(&load.ID, &load.QueryID, &load.Session, &load.Statement, &load.Pipe,
+		&load.TableID, &load.Table.Database, &load.Table.Schema, &load.Table.Object,
+		&load.DryRun, &started, &ended, &load.Error, &load.Details, &columns.rest)
 	load.Columns = columns.texts()
 	load.Started = time.Unix(0, started).UTC()
 	if ended.Valid {
@@ -112,9 +113,10 @@ func (l *Ledger) attachFiles(loads []*Load) error {
 	for i, load := range loads {
 		byID[load.ID], ids[i] = load, strconv.FormatInt(load.ID, 10)
 	}
-	files, err := selectAll(l.log, scanFile, `SELECT load_id, number, name, url, location, size, status, parsed, loaded, rejected,
+	const query = `SELECT load_id, number, name, url, location, size, status, parsed, loaded, rejected,
 		error_limit, error, error_line, error_character, error_column, charset, header FROM files
-		WHERE load_id IN (SELECT value FROM json_each(?))`, "["+strings.Join(ids, ",")+"]")
+		WHERE load_id IN (SELECT value FROM json_each(?))`
+	files, err := selectAll(l.log, scanFile, query, "["+strings.Join(ids, ",")+"]")
 	for _, f := range files {
 		byID[f.loadID].setFile(f.number, f.File)
 	}
@@ -125,8 +127,9 @@ func scanFile(row *sql.Rows) (storedFile, error) {
 	var f storedFile
 	var header decoder
 	first := &f.FirstError
-	err := row.Scan(&f.loadID, &f.number, &f.Name, &f.URL, &f.Location, &f.Size, &f.Status, &f.Parsed, &f.Loaded, &f.Rejected,
-		&f.ErrorLimit, &first.Message, &first.Line, &first.Character, &first.Column, &f.Charset, &header.rest)
+	err := row.Scan(&f.loadID, &f.number, &f.Name, &f.URL, &f.Location, &f.Size,
+		&f.Status, &f.Parsed, &f.Loaded, &f.Rejected, &f.ErrorLimit,
+		&first.Message, &first.Line, &first.Character, &first.Column, &f.Charset, &header.rest)
 	f.Header = header.texts()
 	return f, err
 }

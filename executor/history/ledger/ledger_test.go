@@ -49,16 +49,25 @@ func ordersPlan() *plan.Load {
 	p := &plan.Load{Statement: plan.BulkInsert, Dialect: dialect.SQLServer, Columns: []plan.Column{{Name: "qty"}}}
 	p.Target = &catalog.Table{ID: 7, Name: catalog.Name{Object: "orders"}}
 	p.Format.Delimited.FieldTerminator = "\xf9"
-	p.Input.Locations = []plan.Location{{URL: "https://a.example/c?sig=hunter2", Credentials: map[string]string{"SECRET": "hunter2"}}}
+	p.Input.Locations = []plan.Location{
+		{URL: "https://a.example/c?sig=hunter2", Credentials: map[string]string{"SECRET": "hunter2"}},
+	}
 	return p
 }
 
 var (
-	divisionByZero = &diag.Kind{Text: "cannot divide {1}", Snowflake: diag.Snowflake{Code: 100051, State: "22012", Text: "Division by zero"}}
-	sampleReject   = fault.Reject{Line: 3, Record: 2, Row: 1, Offset: 9, Raw: []byte("1\xf9\x00\xff\r\n"), Text: []byte("1ù"), Fields: 2, Last: true, Faults: []fault.Fault{
-		{Kind: fault.Conversion, Field: 2, Column: 1, Offset: 2, Value: "\x00\xff", Err: divisionByZero.New("1")},
-		{Kind: fault.ColumnCount, Detail: fault.TooManyFields, Constraint: "pk"},
-	}}
+	divisionByZero = &diag.Kind{
+		Text:      "cannot divide {1}",
+		Snowflake: diag.Snowflake{Code: 100051, State: "22012", Text: "Division by zero"},
+	}
+	sampleReject = fault.Reject{
+		Line: 3, Record: 2, Row: 1, Offset: 9, Fields: 2, Last: true,
+		Raw: []byte("1\xf9\x00\xff\r\n"), Text: []byte("1ù"),
+		Faults: []fault.Fault{
+			{Kind: fault.Conversion, Field: 2, Column: 1, Offset: 2, Value: "\x00\xff", Err: divisionByZero.New("1")},
+			{Kind: fault.ColumnCount, Detail: fault.TooManyFields, Constraint: "pk"},
+		},
+	}
 )
 
 func loadWithReject(l *Ledger) *Load {
@@ -78,7 +87,8 @@ func TestRejectsComeBackExactlyAndWithoutSecrets(t *testing.T) {
 	if got := must.Get(rejects.Next()); !reflect.DeepEqual(*got, sampleReject) {
 		t.Errorf("got %+v\nwant %+v", *got, sampleReject)
 	}
-	if p := rejects.Plan; p.Format.Delimited.FieldTerminator != "\xf9" || p.Dialect != dialect.SQLServer || p.Target.ID != 7 {
+	p := rejects.Plan
+	if p.Format.Delimited.FieldTerminator != "\xf9" || p.Dialect != dialect.SQLServer || p.Target.ID != 7 {
 		t.Errorf("the plan came back as %+v", p)
 	}
 	if header := load.Files[0].Header; !slices.Equal(header, []string{"id", ""}) {
@@ -163,7 +173,10 @@ func TestQueriesOutliveTheProcessNewestFirst(t *testing.T) {
 	l, _ := open(t)
 	const count = 9000 // several batches
 	query := func(n int64) *Query {
-		return &Query{ID: fmt.Sprint(n), Text: strings.Repeat("x", 99), Type: "INSERT", Start: noon, End: noon.Add(time.Second), Rows: n}
+		return &Query{
+			ID: fmt.Sprint(n), Text: strings.Repeat("x", 99), Type: "INSERT", Start: noon, End: noon.Add(time.Second),
+			Rows: n,
+		}
 	}
 	for n := range int64(count) {
 		must.Do(l.LogQuery(query(n)))

@@ -79,7 +79,8 @@ func (l *Ledger) connectInPlace() error {
 		return l.failure(err)
 	}
 	path := (&url.URL{Path: filepath.ToSlash(l.logPath())}).EscapedPath()
-	log, err := sql.Open("sqlite3", fmt.Sprintf("file:%s?_txlock=immediate&_sync=OFF&_busy_timeout=%d", path, lockWait.Milliseconds()))
+	source := fmt.Sprintf("file:%s?_txlock=immediate&_sync=OFF&_busy_timeout=%d", path, lockWait.Milliseconds())
+	log, err := sql.Open("sqlite3", source)
 	if err != nil {
 		return l.failure(err)
 	}

@@ -150,7 +150,8 @@ func decodeQueries(encoded []byte) ([]*Query, error) {
 	d := decoder{rest: encoded}
 	for len(d.rest) > 0 {
 		q := &Query{
-			ID: d.text(), Session: d.text(), Text: d.text(), Database: d.text(), Schema: d.text(), Type: d.text(), Tag: d.text(),
+			ID: d.text(), Session: d.text(), Text: d.text(), Database: d.text(), Schema: d.text(),
+			Type: d.text(), Tag: d.text(),
 			ErrorMessage: d.text(), ErrorCode: int(d.number()), Start: time.Unix(0, d.number()).UTC(),
 		}
 		q.End, q.Rows = q.Start.Add(time.Duration(d.number())), d.number()

@@ -154,7 +154,8 @@ func (r *Recording) writeFiles(tx *sql.Tx) (err error) {
 	var args []any
 	for indexes := range slices.Chunk(slices.Sorted(maps.Keys(r.changed)), filesPerStatement) {
 		if insert == nil || len(indexes) < filesPerStatement {
-			if insert, err = tx.Prepare("INSERT OR REPLACE INTO files VALUES " + row + strings.Repeat(","+row, len(indexes)-1)); err != nil {
+			rows := row + strings.Repeat(","+row, len(indexes)-1)
+			if insert, err = tx.Prepare("INSERT OR REPLACE INTO files VALUES " + rows); err != nil {
 				return err
 			}
 		}
@@ -162,8 +163,9 @@ func (r *Recording) writeFiles(tx *sql.Tx) (err error) {
 		for _, index := range indexes {
 			f := &r.Load.Files[index]
 			first := f.FirstError
-			args = append(args, r.Load.ID, int64(index), f.Name, f.URL, f.Location, f.Size, string(f.Status), f.Parsed, f.Loaded, f.Rejected,
-				f.ErrorLimit, first.Message, first.Line, first.Character, first.Column, f.Charset, appendTexts(nil, f.Header))
+			args = append(args, r.Load.ID, int64(index), f.Name, f.URL, f.Location, f.Size,
+				string(f.Status), f.Parsed, f.Loaded, f.Rejected, f.ErrorLimit,
+				first.Message, first.Line, first.Character, first.Column, f.Charset, appendTexts(nil, f.Header))
 		}
 		// Unlike Exec, a query binds all its values in one call into C.
 		if err := insert.QueryRow(args...).Scan(); !errors.Is(err, sql.ErrNoRows) {

@@ -65,7 +65,12 @@ func createRejects(path string, p *plan.Load, durable bool) (*rejectWriter, erro
 	if err != nil {
 		return nil, err
 	}
-	w := &rejectWriter{file: file, buffer: append([]byte(rejectsSignature), rejectsVersion), wordings: map[*diag.Kind]int64{}, durable: durable}
+	w := &rejectWriter{
+		file:     file,
+		buffer:   append([]byte(rejectsSignature), rejectsVersion),
+		wordings: map[*diag.Kind]int64{},
+		durable:  durable,
+	}
 	w.early.SetLimit(1)
 	w.appendFrame(planFrame, encoded)
 	return w, nil
@@ -123,7 +128,8 @@ func (w *rejectWriter) declareWordings(faults []fault.Fault) error {
 }
 
 func (w *rejectWriter) appendFault(b []byte, f *fault.Fault) []byte {
-	b = appendNumbers(b, int64(f.Kind), int64(f.Detail), int64(f.Field), int64(f.Column), int64(f.Source), int64(f.Offset))
+	b = appendNumbers(b, int64(f.Kind), int64(f.Detail))
+	b = appendNumbers(b, int64(f.Field), int64(f.Column), int64(f.Source), int64(f.Offset))
 	b = appendText(appendText(b, f.Value), f.Constraint)
 	if f.Err == nil {
 		return appendNumbers(b, 0)
@@ -152,7 +158,8 @@ func (w *rejectWriter) sync() error {
 
 func (w *rejectWriter) syncFile() error {
 	err := w.file.Sync()
-	if folder := filepath.Dir(w.file.Name()); !w.named {
+	if !w.named {
+		folder := filepath.Dir(w.file.Name())
 		syncFolder(folder)
 		syncFolder(filepath.Dir(folder))
 		w.named = true

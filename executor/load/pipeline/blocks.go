@@ -93,7 +93,8 @@ func (w *worker) takeSpans(f *field, c *record.Column) {
 		column.Left = w.someRows
 		f.numbers.Parse(&column, values, stride)
 	}
-	parse, verbatim, suspect, trims := f.parser.Parse, f.parser.Verbatim, &w.engine.nulls.Suspect, w.plan.Format.TrimSpace
+	parse, verbatim := f.parser.Parse, f.parser.Verbatim
+	suspect, trims := &w.engine.nulls.Suspect, w.plan.Format.TrimSpace
 	for _, i := range column.Left {
 		row := int(i)
 		switch text := value.Alias(c.Data[c.Spans[row].Start:c.Spans[row].End]); {

@@ -187,7 +187,8 @@ func (w *worker) convertUnusual(row int, f *field, place int, traits chunkTraits
 	if traits.foreign && !convert.IsASCII(text) && utf8.ValidString(text) {
 		w.note(row, fault.CodePage, f.column)
 	}
-	if cell.Flags == delimited.Escaped && w.watches(fault.StrayEscape) && w.engine.scanner.HasStrayEscape(w.batch.data, cell) {
+	if cell.Flags == delimited.Escaped && w.watches(fault.StrayEscape) &&
+		w.engine.scanner.HasStrayEscape(w.batch.data, cell) {
 		w.note(row, fault.StrayEscape, f.column)
 	}
 	if traits.garbled {

@@ -94,8 +94,11 @@ func (e *engine) compileScanner() {
 	e.keepsQuotes = e.watches(fault.QuotesKept) && (format.Delimited.Quote == "" || format.Delimited.Stream)
 	e.suspect['"'] = e.suspect['"'] || e.keepsQuotes
 	const numeric = "0123456789.-"
-	e.plainNumbers = !strings.ContainsAny(format.Delimited.Quote+format.Delimited.Escape+format.Delimited.EscapeUnquoted, numeric) &&
-		!slices.ContainsFunc(format.NullIf, func(text string) bool { return strings.Trim(text, numeric) == "" && strings.Trim(text, ".-") != "" })
+	marks := format.Delimited.Quote + format.Delimited.Escape + format.Delimited.EscapeUnquoted
+	looksNumeric := func(text string) bool {
+		return strings.Trim(text, numeric) == "" && strings.Trim(text, ".-") != ""
+	}
+	e.plainNumbers = !strings.ContainsAny(marks, numeric) && !slices.ContainsFunc(format.NullIf, looksNumeric)
 	if e.plainNumbers && e.Format == nil {
 		e.shortcutCasts()
 	}

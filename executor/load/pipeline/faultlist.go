@@ -32,7 +32,9 @@ func (l *faultList) add(faults []fault.Fault) {
 			l.pages = append(l.pages, new([faultsPerPage]packedFault))
 		}
 		if f := &faults[i]; f.Err == nil && f.Constraint == "" {
-			*l.at(l.count) = packedFault{f.Value, int32(f.Field), int32(f.Offset), uint16(f.Column), uint16(f.Source), f.Kind, f.Detail}
+			*l.at(l.count) = packedFault{
+				f.Value, int32(f.Field), int32(f.Offset), uint16(f.Column), uint16(f.Source), f.Kind, f.Detail,
+			}
 		} else {
 			*l.at(l.count) = packedFault{field: int32(len(l.whole))}
 			l.whole = append(l.whole, *f)
@@ -47,7 +49,8 @@ func (l *faultList) appendRange(faults []fault.Fault, from, to int32) []fault.Fa
 			faults = append(faults, l.whole[p.field])
 		} else {
 			faults = append(faults, fault.Fault{
-				Kind: p.kind, Detail: p.detail, Field: int(p.field), Column: int(p.column), Source: int(p.source), Offset: int(p.offset), Value: p.value,
+				Kind: p.kind, Detail: p.detail, Value: p.value,
+				Field: int(p.field), Column: int(p.column), Source: int(p.source), Offset: int(p.offset),
 			})
 		}
 	}

@@ -5,7 +5,8 @@ import (
 	"sync"
 )
 
-// feed hands out processed batches in order. Each worker cuts its own batch, under a lock, so the text is still in its cache.
+// feed hands out processed batches in order. Each worker cuts its own batch, under a lock, so the text is still in its
+// cache.
 type feed struct {
 	*engine
 	ctx    context.Context

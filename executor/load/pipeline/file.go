@@ -39,7 +39,8 @@ type openFile struct {
 	cutter cutter
 	shape  shape
 	top
-	// oemOnServer is set when the server would decode the file by its OEM code page; markIsJunk, when that spoils the first field.
+	// oemOnServer is set when the server would decode the file by its OEM code page; markIsJunk, when that spoils the
+	// first field.
 	oemOnServer, markIsJunk bool
 }
 
@@ -115,7 +116,8 @@ func (f *openFile) unmatchedColumn(g *program) int {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	for i := range g.fields {
-		if field := &g.fields[i]; f.present != nil && !f.present[i] && field.Name != "" && field.Metadata == plan.NoMetadata {
+		field := &g.fields[i]
+		if f.present != nil && !f.present[i] && field.Name != "" && field.Metadata == plan.NoMetadata {
 			return field.column
 		}
 	}

@@ -45,7 +45,8 @@ type finding struct {
 	next         int32
 }
 
-// reset makes room for so many rows. The values that no field fills in stay from earlier rows, and are NULL or get computed again.
+// reset makes room for so many rows. The values that no field fills in stay from earlier rows, and are NULL or get
+// computed again.
 func (f *frame) reset(rows int) {
 	if f.troubled {
 		clear(f.rows)
@@ -112,7 +113,8 @@ func (f *frame) blameField(row int, source *field, cause fault.Fault) {
 func (f *frame) setNull(row int, source *field) {
 	f.values[row*f.stride+source.slot] = value.Null
 	if source.required {
-		f.blame(row, finding{Fault: fault.Fault{Kind: fault.NotNull, Column: source.column}, slot: source.slot, source: source.index})
+		notNull := fault.Fault{Kind: fault.NotNull, Column: source.column}
+		f.blame(row, finding{Fault: notNull, slot: source.slot, source: source.index})
 	}
 }
 
@@ -198,8 +200,11 @@ func (f *frame) blameStep(row int, s *step, cause fault.Fault) {
 	f.blame(row, finding{Fault: cause, slot: s.column - 1, source: s.source})
 }
 
-// appendFaults appends a row's faults. place gives a field's position in its record, and its offset.
-func (f *frame) appendFaults(faults []fault.Fault, row int, place func(row, source int) (position, offset int)) []fault.Fault {
+// fieldPlacer gives a field's position in its record, and its offset.
+type fieldPlacer func(row, source int) (position, offset int)
+
+// appendFaults appends a row's faults.
+func (f *frame) appendFaults(faults []fault.Fault, row int, place fieldPlacer) []fault.Fault {
 	for at := f.rows[row].first; at != 0; at = f.found[at-1].next {
 		found := &f.found[at-1]
 		if found.Kind == fault.None {

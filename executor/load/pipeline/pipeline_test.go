@@ -40,7 +40,8 @@ func planOf(format plan.Format, columns ...value.Type) *plan.Load {
 	p := &plan.Load{Format: format, Rules: convert.Snowflake}
 	for i, t := range columns {
 		p.Fields = append(p.Fields, plan.Field{Position: i + 1, Type: t})
-		p.Columns = append(p.Columns, plan.Column{Name: fmt.Sprint("c", i+1), Type: t, Value: &expr.Slot{T: t, Index: i}})
+		slot := &expr.Slot{T: t, Index: i}
+		p.Columns = append(p.Columns, plan.Column{Name: fmt.Sprint("c", i+1), Type: t, Value: slot})
 	}
 	return p
 }
@@ -123,19 +124,24 @@ func TestEveryChunkSizeAgreesWithReference(t *testing.T) {
 		}
 		want := scantest.Read(format, content)
 		config := Config{Plan: planOf(format, text, text, text), Files: writeFiles(t, dir, content)}
-		for config.ChunkSize = 1; config.ChunkSize <= len(content)+1; config.ChunkSize += 1 + config.ChunkSize/8 + len(content)/100 {
+		for size := 1; size <= len(content)+1; size += 1 + size/8 + len(content)/100 {
+			config.ChunkSize = size
 			config.Workers = 1 + config.ChunkSize%4
 			got, _, err := readAll(t.Context(), config)
 			if err != nil || len(got) != len(want) {
-				t.Fatalf("seed %d, chunks of %d: %d records, want %d; error %v", seed, config.ChunkSize, len(got), len(want), err)
+				t.Fatalf("seed %d, chunks of %d: %d records, want %d; error %v",
+					seed, config.ChunkSize, len(got), len(want), err)
 			}
 			offset := 0
 			for i, w := range want {
 				g := got[i]
-				if ends := len(w.Fields); format.Delimited.RunOn && i == len(want)-1 && ends > 0 && w.Raw == strings.Join(w.Fields[:ends-1], format.Delimited.FieldTerminator)+format.Delimited.FieldTerminator {
+				ends, terminator := len(w.Fields), format.Delimited.FieldTerminator
+				runsOnToEnd := format.Delimited.RunOn && i == len(want)-1 && ends > 0
+				if runsOnToEnd && w.Raw == strings.Join(w.Fields[:ends-1], terminator)+terminator {
 					w.Fields = nil // the server loses a last row that ends where its last field starts
 				}
-				if w.Malformed && (g.Reject == nil || string(g.Reject.Raw) != w.Raw || g.Reject.Offset != int64(offset)) ||
+				rejected := g.Reject != nil && string(g.Reject.Raw) == w.Raw && g.Reject.Offset == int64(offset)
+				if w.Malformed && !rejected ||
 					!w.Malformed && !reflect.DeepEqual(g.Row, w.Fields[:min(len(w.Fields), columns)]) {
 					t.Fatalf("seed %d, chunks of %d, record %d: got %+v, want %+v", seed, config.ChunkSize, i+1, g, w)
 				}
@@ -159,7 +165,9 @@ func TestTuningNeverChangesResults(t *testing.T) {
 			}
 		}
 		d := &format.Delimited
-		d.SkipLines, d.SkipRecords, d.SkipLast = scantest.Pick[int64](r, 0, 0, 2), scantest.Pick[int64](r, 0, 0, 1), scantest.Pick[int64](r, 0, 0, 3)
+		d.SkipLines = scantest.Pick[int64](r, 0, 0, 2)
+		d.SkipRecords = scantest.Pick[int64](r, 0, 0, 1)
+		d.SkipLast = scantest.Pick[int64](r, 0, 0, 3)
 		d.LastRecord, d.SkipBlankLines = scantest.Pick[int64](r, 0, 0, 9), r.IntN(3) == 0
 		p := planOf(format, scantest.Pick(r, text, integer), types.Varchar(dialect.Snowflake, 12), integer)
 		p.Fields[2].Metadata = scantest.Pick(r, plan.NoMetadata, plan.FileRowNumber)
@@ -174,7 +182,8 @@ func TestTuningNeverChangesResults(t *testing.T) {
 			config.Workers = 1 + r.IntN(4)
 			got, sightings, err := readAll(t.Context(), config)
 			if err != nil || !reflect.DeepEqual(got, want) || !reflect.DeepEqual(sightings, wantSightings) {
-				t.Fatalf("seed %d, chunks of %d: error %v\n got %v %v\nwant %v %v", seed, config.ChunkSize, err, got, sightings, want, wantSightings)
+				t.Fatalf("seed %d, chunks of %d: error %v\n got %v %v\nwant %v %v",
+					seed, config.ChunkSize, err, got, sightings, want, wantSightings)
 			}
 		}
 	}
@@ -196,7 +205,8 @@ func TestSkipping(t *testing.T) {
 	} {
 		format := csv
 		c.change(&format.Delimited)
-		outcomes, _, err := readAll(t.Context(), Config{Plan: planOf(format, text), Files: writeFiles(t, t.TempDir(), c.content)})
+		config := Config{Plan: planOf(format, text), Files: writeFiles(t, t.TempDir(), c.content)}
+		outcomes, _, err := readAll(t.Context(), config)
 		var got []string
 		for _, o := range outcomes {
 			got = append(got, strings.Join(o.Row, ","))
@@ -209,12 +219,15 @@ func TestSkipping(t *testing.T) {
 
 func TestRowKeepsAllItsFaults(t *testing.T) {
 	p := planOf(csv, integer, types.Varchar(dialect.Snowflake, 2), text)
-	got, _, err := readAll(t.Context(), Config{Plan: p, Files: writeFiles(t, t.TempDir(), "1,\"a\n\",c\r\nx,\"abc\",\xff\r\n")})
-	want := &fault.Reject{Line: 3, Record: 2, Row: 2, Offset: 10, Raw: []byte("x,\"abc\",\xff\r\n"), Fields: 3, Last: true, Faults: []fault.Fault{
+	written := writeFiles(t, t.TempDir(), "1,\"a\n\",c\r\nx,\"abc\",\xff\r\n")
+	got, _, err := readAll(t.Context(), Config{Plan: p, Files: written})
+	raw := []byte("x,\"abc\",\xff\r\n")
+	want := &fault.Reject{Line: 3, Record: 2, Row: 2, Offset: 10, Raw: raw, Fields: 3, Last: true}
+	want.Faults = []fault.Fault{
 		{Kind: fault.Conversion, Field: 1, Column: 1, Source: 1, Value: "x"},
 		{Kind: fault.Truncation, Field: 2, Column: 2, Source: 2, Offset: 2, Value: "abc"},
 		{Kind: fault.Encoding, Field: 3, Column: 3, Source: 3, Offset: 8, Value: "\xff"},
-	}}
+	}
 	if err != nil || !reflect.DeepEqual(got[1].Reject, want) {
 		t.Errorf("got %+v, error %v", got[1].Reject, err)
 	}
@@ -224,12 +237,17 @@ func TestCastShortcutChangesNothing(t *testing.T) {
 	r, settings := rand.New(rand.NewPCG(1, 5)), value.Settings{Dialect: dialect.SQLServer}
 	var content strings.Builder
 	for range 2000 {
-		fmt.Fprintln(&content, scantest.Pick(r, "", "-", " ", "x")+fmt.Sprint(r.IntN(1<<r.IntN(36)))+scantest.Pick(r, "", "", ".5", ".1", ".07", ".333", "."))
+		prefix := scantest.Pick(r, "", "-", " ", "x")
+		whole := fmt.Sprint(r.IntN(1 << r.IntN(36)))
+		fraction := scantest.Pick(r, "", "", ".5", ".1", ".07", ".333", ".")
+		fmt.Fprintln(&content, prefix+whole+fraction)
 	}
 	files := writeFiles(t, t.TempDir(), content.String())
 	for _, pair := range [][2]string{
-		{"float", "decimal(18,9)"}, {"float", "decimal(9,2)"}, {"float", "int"}, {"float", "money"}, {"real", "decimal(18,9)"},
-		{"varchar(20)", "int"}, {"varchar(9)", "decimal(6,2)"}, {"varchar(20)", "float"}, {"bigint", "smallint"}, {"varchar(4)", "int"},
+		{"float", "decimal(18,9)"}, {"float", "decimal(9,2)"}, {"float", "int"}, {"float", "money"},
+		{"real", "decimal(18,9)"},
+		{"varchar(20)", "int"}, {"varchar(9)", "decimal(6,2)"}, {"varchar(20)", "float"},
+		{"bigint", "smallint"}, {"varchar(4)", "int"},
 	} {
 		from, fromErr := types.Parse(dialect.SQLServer, pair[0])
 		to, toErr := types.Parse(dialect.SQLServer, pair[1])
@@ -264,7 +282,8 @@ func TestFileThatShrinksIsAnErrorAndNoReject(t *testing.T) {
 	dir, format := t.TempDir(), csv
 	format.Delimited.Width = 2
 	written := writeFiles(t, dir, strings.Repeat("1,2\n", 100_000))
-	run, err := Start(t.Context(), Config{Plan: planOf(format, integer, integer), Files: written, ChunkSize: 64, Workers: 2})
+	config := Config{Plan: planOf(format, integer, integer), Files: written, ChunkSize: 64, Workers: 2}
+	run, err := Start(t.Context(), config)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -327,7 +346,8 @@ func TestRecordLimit(t *testing.T) {
 	for _, size := range []int{delimited.MaxRecord, delimited.MaxRecord + 1} {
 		files := writeFiles(t, dir, "a\n\""+strings.Repeat("x", size-3)+"\"\nb\n")
 		rows, _, err := count(t.Context(), Config{Plan: planOf(csv, text), Files: files})
-		if size == delimited.MaxRecord && (err != nil || rows != 3) || size > delimited.MaxRecord && !diag.OverLimit.Is(err) {
+		if size == delimited.MaxRecord && (err != nil || rows != 3) ||
+			size > delimited.MaxRecord && !diag.OverLimit.Is(err) {
 			t.Errorf("a record of %d bytes: %d rows, error %v", size, rows, err)
 		}
 	}
@@ -358,9 +378,11 @@ func TestRowsAndRejectsDoNotAllocate(t *testing.T) {
 	files := writeFiles(t, t.TempDir(), strings.Repeat("1,\"a\"\"b\"\nx,y\n", pairs))
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
-	rows, rejects, err := count(t.Context(), Config{Plan: planOf(csv, integer, text), Files: files, ChunkSize: 16 << 10, Workers: 2})
+	config := Config{Plan: planOf(csv, integer, text), Files: files, ChunkSize: 16 << 10, Workers: 2}
+	rows, rejects, err := count(t.Context(), config)
 	runtime.ReadMemStats(&after)
-	if allocations := after.Mallocs - before.Mallocs; err != nil || rows != pairs || rejects != pairs || allocations > pairs/100 {
+	allocations := after.Mallocs - before.Mallocs
+	if err != nil || rows != pairs || rejects != pairs || allocations > pairs/100 {
 		t.Errorf("%d rows, %d rejects, %d allocations, error %v", rows, rejects, allocations, err)
 	}
 }
@@ -394,17 +416,21 @@ func benchmark(b *testing.B, columns []value.Type, record func(r *rand.Rand, out
 
 func BenchmarkNumbers(b *testing.B) {
 	price := types.Decimal(dialect.Snowflake, 12, 2)
-	benchmark(b, []value.Type{integer, integer, integer, integer, integer, integer, price, price, price, price}, func(r *rand.Rand, out *bytes.Buffer) {
+	columns := []value.Type{integer, integer, integer, integer, integer, integer, price, price, price, price}
+	benchmark(b, columns, func(r *rand.Rand, out *bytes.Buffer) {
 		for range 6 {
 			fmt.Fprint(out, r.IntN(1_000_000), ",")
 		}
-		fmt.Fprintf(out, "%.2f,%.2f,%.2f,%.2f\n", r.Float64()*1000, r.Float64()*1000, r.Float64()*100, r.Float64()*10000)
+		fmt.Fprintf(out, "%.2f,%.2f,%.2f,%.2f\n",
+			r.Float64()*1000, r.Float64()*1000, r.Float64()*100, r.Float64()*10000)
 	})
 }
 
 func BenchmarkQuotedText(b *testing.B) {
 	const words = "Lorem ipsum, dolor sit amet, consectetur\nadipiscing elit"
-	benchmark(b, []value.Type{integer, text, text, types.Of(dialect.Snowflake).Date}, func(r *rand.Rand, out *bytes.Buffer) {
-		fmt.Fprintf(out, "%d,\"%s\",\"say \"\"%s\"\"\",2024-03-%02d\n", r.IntN(1_000_000), words[:r.IntN(len(words))], words[:r.IntN(9)], 1+r.IntN(28))
+	columns := []value.Type{integer, text, text, types.Of(dialect.Snowflake).Date}
+	benchmark(b, columns, func(r *rand.Rand, out *bytes.Buffer) {
+		fmt.Fprintf(out, "%d,\"%s\",\"say \"\"%s\"\"\",2024-03-%02d\n",
+			r.IntN(1_000_000), words[:r.IntN(len(words))], words[:r.IntN(9)], 1+r.IntN(28))
 	})
 }

@@ -311,7 +311,9 @@ func (r *Run) rejected(index, fields int, faults []fault.Fault) Event {
 	r.taken = index + 1
 	number := r.records + int64(index) + 1
 	reject, b := &r.reject, r.batch
-	*reject = fault.Reject{File: r.file.index, Record: number, Row: number - r.file.Skipped, Fields: fields, Faults: faults}
+	*reject = fault.Reject{
+		File: r.file.index, Record: number, Row: number - r.file.Skipped, Fields: fields, Faults: faults,
+	}
 	if b.block != nil {
 		place := b.block.Locate(index)
 		reject.Raw, reject.Text, reject.Offset, reject.Line = place.Raw, place.Text, place.Offset, place.Line

@@ -45,7 +45,8 @@ func (s *seam) extend(b *batch) {
 	s.last, s.progress = b.last, b.progress
 }
 
-// split makes a batch of at least one record. It returns nil when more text is needed, and false for a record past the limit.
+// split makes a batch of at least one record. It returns nil when more text is needed, and false for a record past the
+// limit.
 func (s *seam) split(w *worker, file *openFile) (b *batch, ok bool) {
 	e, data := w.engine, s.text[s.pos:]
 	var first delimited.Record

@@ -37,7 +37,8 @@ func (s *shape) index(fields []field) {
 func (s *shape) watchUnread(header []string, omitted []plan.Field) {
 	for place := range s.width {
 		named := place < len(header) && strings.TrimSpace(header[place]) != ""
-		if !named && s.fieldAt(place+1) == nil && !slices.ContainsFunc(omitted, func(f plan.Field) bool { return f.Position == place+1 }) {
+		isHere := func(f plan.Field) bool { return f.Position == place+1 }
+		if !named && s.fieldAt(place+1) == nil && !slices.ContainsFunc(omitted, isHere) {
 			s.unread = append(s.unread, place)
 		}
 	}

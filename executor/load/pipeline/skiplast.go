@@ -10,7 +10,8 @@ import (
 	"copyinto/planner/plan"
 )
 
-// lastRecordToKeep scans a file beforehand, converting nothing, to find where its last few records that are not blank begin.
+// lastRecordToKeep scans a file beforehand, converting nothing, to find where its last few records that are not blank
+// begin.
 func lastRecordToKeep(ctx context.Context, e *engine, file *files.File) (int64, error) {
 	counting, count := &plan.Load{Format: e.plan.Format}, e.plan.Format.Delimited.SkipLast
 	counting.Format.Delimited.SkipLast = 0

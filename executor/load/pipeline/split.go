@@ -55,7 +55,8 @@ func (w *worker) noteUnread(place int) {
 		if cell.Start == cell.End {
 			continue
 		}
-		if text, isNull := w.engine.scanner.Read(w.batch.data, cell, w.engine.nulls, w.scratch); !isNull && strings.TrimSpace(text) != "" {
+		text, isNull := w.engine.scanner.Read(w.batch.data, cell, w.engine.nulls, w.scratch)
+		if !isNull && strings.TrimSpace(text) != "" {
 			w.note(row, fault.UnreadValue, 0)
 		}
 	}
@@ -70,7 +71,8 @@ func (w *worker) checkHugeValues() {
 		}
 		w.note(i/keep, fault.HugeValue, f.column)
 		if w.plan.Settings.Exact {
-			w.blameField(i/keep, f, fault.Fault{Kind: fault.Truncation, Value: value.Alias(w.batch.data[cell.Start:cell.End])})
+			text := value.Alias(w.batch.data[cell.Start:cell.End])
+			w.blameField(i/keep, f, fault.Fault{Kind: fault.Truncation, Value: text})
 		}
 	}
 }
@@ -96,7 +98,8 @@ func (w *worker) placeInRecord(row, source int) (position, offset int) {
 	if place < 0 {
 		return 0, 0
 	}
-	return place + 1, w.engine.scanner.Offset(w.cursor.Fields[row*w.cursor.Keep+place]) - int(w.cursor.Records[row].Start)
+	cell := w.cursor.Fields[row*w.cursor.Keep+place]
+	return place + 1, w.engine.scanner.Offset(cell) - int(w.cursor.Records[row].Start)
 }
 
 // inspectRecords deals with all that concerns a record as a whole.
@@ -172,7 +175,8 @@ func (w *worker) checkCarriageReturn(row int, r *delimited.Record) {
 	}
 	if w.note(row, fault.CarriageReturn, shape.columnAt(int(r.Fields))) && r.Flaw == fault.Plain {
 		w.blameRecord(row, fault.Fault{
-			Kind: fault.Syntax, Detail: fault.StrayCarriageReturn, Field: int(r.Fields), Offset: int(last - r.Start), Value: "\r",
+			Kind: fault.Syntax, Detail: fault.StrayCarriageReturn,
+			Field: int(r.Fields), Offset: int(last - r.Start), Value: "\r",
 		})
 	}
 }

@@ -21,7 +21,8 @@ func (t *tally) add(s fault.Sighting) {
 	}
 }
 
-// countUpTo counts the batch's records before end. Damage that the statement asks for is no news in a row that is not kept.
+// countUpTo counts the batch's records before end. Damage that the statement asks for is no news in a row that is not
+// kept.
 func (r *Run) countUpTo(end int, kept bool) {
 	if r.batch == nil || end <= r.counted {
 		return
@@ -38,7 +39,9 @@ func (r *Run) countUpTo(end int, kept bool) {
 		case r.sightings[n.hazard].Rows > 0:
 			r.sightings[n.hazard].Rows++
 		default:
-			r.add(fault.Sighting{Hazard: n.hazard, Rows: 1, File: r.file.index, Line: r.lineOf(int(n.record)), Column: int(n.detail)})
+			r.add(fault.Sighting{
+				Hazard: n.hazard, Rows: 1, File: r.file.index, Line: r.lineOf(int(n.record)), Column: int(n.detail),
+			})
 		}
 	}
 }

@@ -116,7 +116,8 @@ func (f *openFile) inspectSkipped(e *engine, data []byte, r *delimited.Record) {
 	} else if e.watches(fault.ShortHeader) && r.Hazards.Has(fault.ShortRow) && !endsInHeader {
 		f.sight(fault.ShortHeader, line)
 	}
-	swallows := r.Flaw == fault.UnclosedQuote || r.Flaw == fault.RunawayField || r.Flaw == fault.EndOfFileInRecord && format.RunOn
+	swallows := r.Flaw == fault.UnclosedQuote || r.Flaw == fault.RunawayField ||
+		r.Flaw == fault.EndOfFileInRecord && format.RunOn
 	if f.malformed != nil || r.Flaw == fault.Plain || !swallows && !format.CheckSkipped {
 		return
 	}
@@ -124,7 +125,9 @@ func (f *openFile) inspectSkipped(e *engine, data []byte, r *delimited.Record) {
 	if format.CheckSkipped {
 		cause.Detail = fault.InSkippedRecord
 	}
-	reject := fault.Reject{File: f.index, Line: line, Record: f.Skipped, Fields: int(r.Fields), Faults: []fault.Fault{cause}}
+	reject := fault.Reject{
+		File: f.index, Line: line, Record: f.Skipped, Fields: int(r.Fields), Faults: []fault.Fault{cause},
+	}
 	f.setSource(&reject, data[:r.End], f.cutter.offset)
 	f.malformed = reject.Clone()
 }

@@ -74,7 +74,7 @@ func (w *worker) handOn(from, to int) {
 }
 
 // settle moves a row's troubles into the batch, and reports whether the row is sound.
-func (w *worker) settle(row int, place func(row, source int) (position, offset int), fieldsOf func(row int) int32) bool {
+func (w *worker) settle(row int, place fieldPlacer, fieldsOf func(row int) int32) bool {
 	b, state := w.batch, &w.rows[row]
 	index := int32(b.records + row)
 	for h := fault.Hazard(0); state.hazards>>h != 0; h++ {

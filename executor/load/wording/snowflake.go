@@ -14,7 +14,8 @@ import (
 	"copyinto/planner/value/charset"
 )
 
-// SnowflakeError is a rejected row as Snowflake reports it. A zero field is one that it leaves NULL, or that is not published.
+// SnowflakeError is a rejected row as Snowflake reports it. A zero field is one that it leaves NULL, or that is not
+// published.
 type SnowflakeError struct {
 	diag.Snowflake
 	Category        string
@@ -33,8 +34,10 @@ const (
 
 var (
 	errAbsentFile = &diag.Kind{
-		Text:      "file '{1}' does not exist",
-		Snowflake: diag.Snowflake{Code: 91016, State: "22000", Text: "Remote file '{1}' was not found. " + missingAdvice},
+		Text: "file '{1}' does not exist",
+		Snowflake: diag.Snowflake{
+			Code: 91016, State: "22000", Text: "Remote file '{1}' was not found. " + missingAdvice,
+		},
 	}
 	// SnowflakeAbsentRow is what a result says of a named file that does not exist, when that does not end the load.
 	SnowflakeAbsentRow = &diag.Kind{Snowflake: diag.Snowflake{Code: 100112, State: "22000",
@@ -114,7 +117,8 @@ func (s site) placeWidthError(e *SnowflakeError) {
 	e.ByteOffset = s.byteOffset(end.Offset)
 }
 
-// setsWidth reports whether the record is the one that Snowflake compares with the table, once it has read past its end.
+// setsWidth reports whether the record is the one that Snowflake compares with the table, once it has read past its
+// end.
 func (s site) setsWidth() bool { return s.reject.Row == 1 && s.load.Format.Delimited.Width > 0 }
 
 // WithoutTerminator returns a record without what ended it.

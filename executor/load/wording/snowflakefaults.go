@@ -57,7 +57,8 @@ func (s site) wrongWidth() diag.Snowflake {
 		return dataError(100080, "Number of columns in file (%d) does not match that of the corresponding table (%d), "+
 			"use file format option error_on_column_count_mismatch=false to ignore this error", s.reject.Fields, s.load.Format.Delimited.Width)
 	case s.fault.Detail == fault.TooManyFields:
-		return dataError(100016, "Field delimiter '%s' found while expecting record delimiter '%s'", s.fieldDelimiter(), s.recordDelimiter())
+		return dataError(100016, "Field delimiter '%s' found while expecting record delimiter '%s'",
+			s.fieldDelimiter(), s.recordDelimiter())
 	}
 	return dataError(100068, "End of record reached while expected to parse column '%s'", s.column(s.missingColumn()))
 }
@@ -105,7 +106,8 @@ var variantTargets = map[value.Kind]string{
 }
 
 func (s site) badValue() diag.Snowflake {
-	if target := variantTargets[s.fieldType().Kind]; target != "" && s.load.Format.Type != plan.Delimited && s.fault.Detail != fault.EpochAsDate {
+	target := variantTargets[s.fieldType().Kind]
+	if target != "" && s.load.Format.Type != plan.Delimited && s.fault.Detail != fault.EpochAsDate {
 		text := s.fault.Value
 		if !json.Valid([]byte(text)) {
 			text = variant.Quote(text)

@@ -34,14 +34,16 @@ var (
 		"The bulk load failed. Unexpected NULL value in data file row {1}, column {2}. The destination column ({3}) is defined as NOT NULL.")
 	msgBadCSV    = rowMessage(4879, "Bulk load failed due to invalid column value in CSV data file {4} in row {1}, column {2}.")
 	msgEndOfFile = rowMessage(4832, "Bulk load: An unexpected end of file was encountered in the data file.")
-	msgRunaway   = diag.ServerKind(4866, 8, diag.ReachStatement, "The bulk load failed. The column is too long in the data file "+
-		"for row {1}, column {2}. Verify that the field terminator and row terminator are specified correctly.")
+	msgRunaway   = diag.ServerKind(4866, 8, diag.ReachStatement,
+		"The bulk load failed. The column is too long in the data file "+
+			"for row {1}, column {2}. Verify that the field terminator and row terminator are specified correctly.")
 
 	msgTooManyErrors = rowMessage(4865, "Cannot bulk load because the maximum number of errors ({1}) was exceeded.")
 	msgProvider      = rowMessage(7399,
 		"The "+bulkProvider+" reported an error. The provider did not give any information about the error.")
 	msgCannotFetch = diag.ServerKind(7330, 2, diag.ReachBatch, "Cannot fetch a row from "+bulkProvider+".")
-	msgNoInterface = diag.ServerKind(7301, 2, diag.ReachBatch, `Cannot obtain the required interface ("IID_IColumnsInfo") from `+bulkProvider+".")
+	msgNoInterface = diag.ServerKind(7301, 2, diag.ReachBatch,
+		`Cannot obtain the required interface ("IID_IColumnsInfo") from `+bulkProvider+".")
 
 	// unreported stands where a server says nothing, or its words are not known.
 	unreported = errBadRow
@@ -53,8 +55,9 @@ var (
 var (
 	serverMessages = map[fault.Kind]*diag.Kind{
 		fault.ColumnCount: msgBadCSV, fault.Quoting: msgBadCSV, fault.Encoding: msgMismatch, fault.Syntax: msgMismatch,
-		fault.Conversion: msgMismatch, fault.Overflow: msgOverflow, fault.Truncation: msgTruncation, fault.NotNull: msgNull,
-		fault.Unique: ownMessage, fault.ForeignKey: ownMessage, fault.Check: ownMessage,
+		fault.Conversion: msgMismatch, fault.Overflow: msgOverflow, fault.Truncation: msgTruncation,
+		fault.NotNull: msgNull,
+		fault.Unique:  ownMessage, fault.ForeignKey: ownMessage, fault.Check: ownMessage,
 	}
 	serverDetails = map[fault.Detail]*diag.Kind{
 		fault.UnclosedQuote: msgEndOfFile, fault.EndOfFileInRecord: msgEndOfFile, fault.RunawayField: msgRunaway,

@@ -35,7 +35,11 @@ func TestServerChains(t *testing.T) {
 		{fault.Fault{Kind: fault.Syntax, Detail: fault.RunawayField}, 10, true, []int{4866, 7301}},
 		{fault.Fault{Kind: fault.Quoting, Detail: fault.InSkippedRecord}, 10, true, []int{7301}},
 	} {
-		p := &plan.Load{Statement: plan.BulkInsert, Dialect: dialect.SQLServer, Policy: plan.Policy{MaxRejects: c.maxErrors}}
+		p := &plan.Load{
+			Statement: plan.BulkInsert,
+			Dialect:   dialect.SQLServer,
+			Policy:    plan.Policy{MaxRejects: c.maxErrors},
+		}
 		last := Abort(p, &files.File{URL: "a.csv"}, &fault.Reject{Record: 1, Faults: []fault.Fault{c.fault}}, c.fatal)
 		var got []int
 		for _, message := range append(last.Before, last) {

@@ -11,8 +11,8 @@ import (
 )
 
 func fabricConversion(number int, cause string) *diag.Kind {
-	return rowMessage(number, "Bulk load data conversion error ("+cause+") for row starting at byte offset {1}, column {2} ({3}). "+
-		"Underlying data description: file '{4}'.")
+	return rowMessage(number, "Bulk load data conversion error ("+cause+") "+
+		"for row starting at byte offset {1}, column {2} ({3}). Underlying data description: file '{4}'.")
 }
 
 var (
