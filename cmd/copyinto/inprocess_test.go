@@ -8,15 +8,23 @@ import (
 
 	"github.com/google/uuid"
 
+	"copyinto/executor/files/filestest"
 	"copyinto/repl/client"
 )
 
 // loadIn runs the program on dir's database, and returns its standard output and standard error.
 func loadIn(t *testing.T, dir string, wantStatus int, args ...string) (results, messages string) {
 	t.Helper()
+	return loadWith(t, nil, dir, wantStatus, args...)
+}
+
+// loadWith is loadIn with an environment.
+func loadWith(t *testing.T, env filestest.Variables, dir string, wantStatus int, args ...string) (string, string) {
+	t.Helper()
 	var stdout, stderr bytes.Buffer
 	status := run(t.Context(), append(args, "--db", "test.db", "--format", "csv"), client.Process{
-		Dir: dir, Stdin: strings.NewReader(""), Stdout: &stdout, Stderr: &stderr, Clock: time.Now, NewID: uuid.NewString,
+		LookupEnv: env.Lookup,
+		Dir:       dir, Stdin: strings.NewReader(""), Stdout: &stdout, Stderr: &stderr, Clock: time.Now, NewID: uuid.NewString,
 	})
 	if status != wantStatus {
 		t.Fatalf("exit status %d:\n%s%s", status, &stdout, &stderr)

@@ -58,11 +58,12 @@ var secretScripts = map[string]string{
 
 func TestSecretsLeaveNoTrace(t *testing.T) {
 	server := filestest.S3(t)
-	upload(t, server.URL+"/in/a.csv", "1\nbad\n")
+	upload(t, server, "/in/a.csv", "1\nbad\n")
 	for dialect, script := range secretScripts {
 		dir := t.TempDir()
 		must.Do(os.WriteFile(filepath.Join(dir, "a.csv"), []byte("1\nbad\n"), 0o666))
-		results, messages := loadIn(t, dir, client.StatusFailed, "--dialect", dialect, "--keep-going", "--allow", "remote-read", "-c", script,
+		results, messages := loadWith(t, server.Env, dir, client.StatusFailed,
+			"--dialect", dialect, "--keep-going", "--allow", "remote-read", "-c", script,
 			"--mount", "https://a.blob.core.windows.net/c=.", "--mount", "azure://a.blob.core.windows.net/c=a.csv")
 		wantIn(t, results, "conversion")
 		for line := range strings.Lines(results + messages) {

@@ -12,11 +12,12 @@ import (
 	"copyinto/repl/client"
 )
 
-func upload(t *testing.T, url, text string) {
+func upload(t *testing.T, server *filestest.Server, path, text string) {
 	t.Helper()
-	files := must.Get(files.New(files.Config{Allow: files.Permissions{RemoteWrite: true, Delete: true}}))
+	allow := files.Permissions{RemoteWrite: true, Delete: true}
+	files := must.Get(files.New(files.Config{Allow: allow, Env: server.Env.Lookup}))
 	defer files.Close()
-	w := must.Get(files.Create(t.Context(), plan.Location{URL: url}))
+	w := must.Get(files.Create(t.Context(), plan.Location{URL: server.URL + path}))
 	defer w.Close()
 	fmt.Fprint(w, text)
 	must.Get(w.Commit(t.Context()))
@@ -24,14 +25,14 @@ func upload(t *testing.T, url, text string) {
 
 func TestLoadsFromABucket(t *testing.T) {
 	server, dir := filestest.S3(t), t.TempDir()
-	upload(t, server.URL+"/in/a.csv", strings.Repeat("1\n", 50000))
-	upload(t, server.URL+"/in/b.csv", "2\n")
+	upload(t, server, "/in/a.csv", strings.Repeat("1\n", 50000))
+	upload(t, server, "/in/b.csv", "2\n")
 	const load = "COPY INTO t FROM 's3://bucket/in/'; SELECT SUM(n) AS total FROM t;"
 	reading := func(status int, sql string) (string, string) {
-		return loadIn(t, dir, status, "--allow", "remote-read", "--keep-going", "-c", sql)
+		return loadWith(t, server.Env, dir, status, "--allow", "remote-read", "--keep-going", "-c", sql)
 	}
 
-	_, messages := loadIn(t, dir, client.StatusFailed, "-c", "CREATE TABLE t (n INT);"+load)
+	_, messages := loadWith(t, server.Env, dir, client.StatusFailed, "-c", "CREATE TABLE t (n INT);"+load)
 	wantIn(t, messages, "--mount 's3://bucket/in=DIR'")
 	server.CutAfter(0)
 	results, _ := reading(client.StatusFailed, load+"SELECT COUNT(*) AS kept FROM t;")
@@ -40,13 +41,13 @@ func TestLoadsFromABucket(t *testing.T) {
 	results, _ = reading(client.StatusDone, load)
 	wantIn(t, results, "s3://bucket/in/a.csv,LOADED,50000", "TOTAL\n50002\n")
 
-	upload(t, server.URL+"/in/b.csv", "3\n")
+	upload(t, server, "/in/b.csv", "3\n")
 	results, messages = reading(client.StatusDone, strings.Replace(load, ";", " PURGE = TRUE;", 1))
 	wantIn(t, results+messages, "TOTAL\n50005\n", "--allow remote-write,delete")
 	_, messages = reading(client.StatusFailed, "COPY INTO 's3://bucket/out/' FROM t;")
 	wantIn(t, messages, "--allow remote-write")
 
-	results, _ = loadIn(t, dir, client.StatusDone, "--allow", "remote-read,remote-write", "-c", `
+	results, _ = loadWith(t, server.Env, dir, client.StatusDone, "--allow", "remote-read,remote-write", "-c", `
 		COPY INTO 's3://bucket/out/' FROM t FILE_FORMAT = (TYPE = PARQUET) HEADER = TRUE;
 		COPY INTO t FROM 's3://bucket/out/' FILE_FORMAT = (TYPE = PARQUET) MATCH_BY_COLUMN_NAME = CASE_SENSITIVE;
 		SELECT SUM(n) AS total FROM t;`)
@@ -55,9 +56,11 @@ func TestLoadsFromABucket(t *testing.T) {
 
 func TestErrorFileLoopOnAzurite(t *testing.T) {
 	server, dir := filestest.Azure(t), t.TempDir()
-	upload(t, server.URL+"/yellow/tripdata.csv", "vendorID,passengerCount\n1,2\n2,N/A\n")
+	upload(t, server, "/yellow/tripdata.csv", "vendorID,passengerCount\n1,2\n2,N/A\n")
 	fabric := func(status int, sql string) (string, string) {
-		return loadIn(t, dir, status, "--allow", "remote-read,remote-write", "-c", strings.ReplaceAll(sql, "URL", server.URL+"/yellow"), "--dialect", "fabric")
+		sql = strings.ReplaceAll(sql, "URL", server.URL+"/yellow")
+		return loadWith(t, server.Env, dir, status,
+			"--allow", "remote-read,remote-write", "-c", sql, "--dialect", "fabric")
 	}
 	_, messages := fabric(client.StatusFailed, `
 		CREATE TABLE Trips (vendorID int NOT NULL, passengerCount int NOT NULL);

@@ -2,7 +2,6 @@ package files
 
 import (
 	"net/url"
-	"os"
 	"path"
 	"path/filepath"
 	"strings"
@@ -79,7 +78,8 @@ func (f *Files) parsePath(text string) address {
 		key = "/" + strings.TrimLeft(key, "/")
 	}
 	a := address{key: key, windows: strings.Contains(text, `\`) || hasDrive(key)}
-	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(key, "~/") {
+	home := f.config.Env.Home()
+	if home != "" && strings.HasPrefix(key, "~/") {
 		a.key = filepath.ToSlash(home) + key[1:]
 	} else if !strings.HasPrefix(key, "/") && !hasDrive(key) {
 		a.key = joinKey(filepath.ToSlash(f.config.WorkDir), key)

@@ -23,12 +23,14 @@ import (
 // azurePageSize keeps each answer well within the time that one is waited for.
 const azurePageSize = 1000
 
+const azureRetryDelay = 200 * time.Millisecond
+
 type azureContainer struct{ client *container.Client }
 
 // azureAccount is where an account is and how to sign in to it: by key, by signature, or not at all.
 type azureAccount struct{ name, endpoint, key, signature string }
 
-func connectAzure(a address, loc plan.Location, transport http.RoundTripper) (service, error) {
+func (f *Files) connectAzure(a address, loc plan.Location) (service, error) {
 	name, _, _ := strings.Cut(a.key, "/")
 	host := a.host()
 	if plan.ContainerBeforeHost(a.scheme()) {
@@ -37,13 +39,14 @@ func connectAzure(a address, loc plan.Location, transport http.RoundTripper) (se
 	if name == "" || host == "" {
 		return nil, errors.New("the URL names no container")
 	}
-	account := azureFromEnvironment(host)
+	account := azureFromEnvironment(f.config.Env, host)
 	if err := account.useStatement(a.query, loc.Credentials); err != nil {
 		return nil, err
 	}
+	retry := policy.RetryOptions{MaxRetries: attempts - 1, RetryDelay: azureRetryDelay, ShouldRetry: worthRetrying}
 	options := &container.ClientOptions{ClientOptions: azcore.ClientOptions{
-		Transport: &http.Client{Transport: transport},
-		Retry:     policy.RetryOptions{MaxRetries: attempts - 1, RetryDelay: 200 * time.Millisecond, ShouldRetry: worthRetrying},
+		Transport: &http.Client{Transport: f.transport},
+		Retry:     retry,
 		Telemetry: policy.TelemetryOptions{Disabled: true},
 	}}
 	url := joinKey(account.endpoint, name)
@@ -72,23 +75,26 @@ func worthRetrying(response *http.Response, err error) bool {
 
 // azureFromEnvironment applies the variables that are meant for the host's account.
 // A connection string whose BlobEndpoint is not Azure's, such as an emulator's, stands for every account.
-func azureFromEnvironment(host string) azureAccount {
+func azureFromEnvironment(env Environment, host string) azureAccount {
 	name, _, _ := strings.Cut(host, ".")
 	account := azureAccount{name: name, endpoint: "https://" + strings.Replace(host, ".dfs.", ".blob.", 1)}
 	settings := map[string]string{}
-	for setting := range strings.SplitSeq(os.Getenv("AZURE_STORAGE_CONNECTION_STRING"), ";") {
+	for setting := range strings.SplitSeq(env.Get("AZURE_STORAGE_CONNECTION_STRING"), ";") {
 		key, text, _ := strings.Cut(strings.TrimSpace(setting), "=")
 		settings[strings.ToLower(key)] = text
 	}
 	endpoint := parseURL(settings["blobendpoint"])
-	switch standsIn := settings["blobendpoint"] != "" && !endpoint.isAzure(); {
+	standsIn := settings["blobendpoint"] != "" && !endpoint.isAzure()
+	switch {
 	case standsIn || settings["accountname"] == name || strings.HasPrefix(endpoint.host(), name+"."):
 		return azureAccount{
-			name: cmp.Or(settings["accountname"], name), endpoint: cmp.Or(settings["blobendpoint"], account.endpoint),
-			key: settings["accountkey"], signature: settings["sharedaccesssignature"],
+			name:      cmp.Or(settings["accountname"], name),
+			endpoint:  cmp.Or(settings["blobendpoint"], account.endpoint),
+			key:       settings["accountkey"],
+			signature: settings["sharedaccesssignature"],
 		}
-	case os.Getenv("AZURE_STORAGE_ACCOUNT") == name:
-		account.key, account.signature = os.Getenv("AZURE_STORAGE_KEY"), os.Getenv("AZURE_STORAGE_SAS_TOKEN")
+	case env.Get("AZURE_STORAGE_ACCOUNT") == name:
+		account.key, account.signature = env.Get("AZURE_STORAGE_KEY"), env.Get("AZURE_STORAGE_SAS_TOKEN")
 	}
 	return account
 }
@@ -106,7 +112,8 @@ func (a *azureAccount) useStatement(query string, given map[string]string) error
 		a.key = given["SECRET"]
 	}
 	if a.key == "" && a.signature == "" {
-		return errors.New("only a shared access signature or an account key can be used here, and the statement's credentials are neither")
+		return errors.New("only a shared access signature or an account key can be used here, " +
+			"and the statement's credentials are neither")
 	}
 	return nil
 }
@@ -136,7 +143,8 @@ func orZero[T any](pointer *T) (v T) {
 }
 
 func azureObject(key string, size *int64, modified *time.Time, etag *azcore.ETag) object {
-	return object{key: key, size: orZero(size), modified: orZero(modified), etag: strings.Trim(string(orZero(etag)), `"`)}
+	unquoted := strings.Trim(string(orZero(etag)), `"`)
+	return object{key: key, size: orZero(size), modified: orZero(modified), etag: unquoted}
 }
 
 func (c azureContainer) list(ctx context.Context, prefix string, wanted func(string) bool) (found []object, err error) {
@@ -150,7 +158,8 @@ func (c azureContainer) list(ctx context.Context, prefix string, wanted func(str
 		}
 		for _, item := range orZero(page.Segment).BlobItems {
 			key, p := orZero(item.Name), orZero(item.Properties)
-			if strings.HasPrefix(key, prefix) && !strings.HasSuffix(key, "/") && !isAzureFolder(item.Metadata) && wanted(key) {
+			isFolder := strings.HasSuffix(key, "/") || isAzureFolder(item.Metadata)
+			if strings.HasPrefix(key, prefix) && !isFolder && wanted(key) {
 				found = append(found, azureObject(key, p.ContentLength, p.LastModified, p.ETag))
 			}
 		}
@@ -167,9 +176,10 @@ func (c azureContainer) stat(ctx context.Context, key string) (object, error) {
 }
 
 func (c azureContainer) fetch(ctx context.Context, o object, offset, end int64) (io.ReadCloser, string, error) {
+	unchanged := &blob.ModifiedAccessConditions{IfMatch: new(azcore.ETag(`"` + o.etag + `"`))}
 	response, err := c.client.NewBlobClient(o.key).DownloadStream(ctx, &blob.DownloadStreamOptions{
 		Range:            blob.HTTPRange{Offset: offset, Count: end - offset},
-		AccessConditions: &blob.AccessConditions{ModifiedAccessConditions: &blob.ModifiedAccessConditions{IfMatch: new(azcore.ETag(`"` + o.etag + `"`))}},
+		AccessConditions: &blob.AccessConditions{ModifiedAccessConditions: unchanged},
 	})
 	return response.Body, string(orZero(response.ETag)), azureError(err)
 }
@@ -177,7 +187,8 @@ func (c azureContainer) fetch(ctx context.Context, o object, offset, end int64) 
 func (c azureContainer) publish(ctx context.Context, draft *os.File, key string, replace bool) error {
 	var options blockblob.UploadFileOptions
 	if !replace {
-		options.AccessConditions = &blob.AccessConditions{ModifiedAccessConditions: &blob.ModifiedAccessConditions{IfNoneMatch: new(azcore.ETagAny)}}
+		absent := &blob.ModifiedAccessConditions{IfNoneMatch: new(azcore.ETagAny)}
+		options.AccessConditions = &blob.AccessConditions{ModifiedAccessConditions: absent}
 	}
 	_, err := c.client.NewBlockBlobClient(key).UploadFile(ctx, draft, &options)
 	return azureError(err)

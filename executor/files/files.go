@@ -50,6 +50,8 @@ type Config struct {
 	// Mounts are written PREFIX=DIR.
 	Mounts []string
 	Allow  Permissions
+	// Env gives the home folder, proxies, and the endpoints and keys of object storage.
+	Env Environment
 	// Stdin is the file named "-".
 	Stdin io.Reader
 	// Overlay, when set, is a scratch folder that takes every write and delete.
@@ -89,10 +91,11 @@ type Files struct {
 
 // New checks the mounts. It changes no file.
 func New(config Config) (*Files, error) {
-	var err error
-	if config.WorkDir, err = filepath.Abs(config.WorkDir); err != nil {
+	workDir, err := filepath.Abs(config.WorkDir)
+	if err != nil {
 		return nil, err
 	}
+	config.WorkDir = workDir
 	f := &Files{config: config, remotes: map[string]volume{}, spools: map[string]object{}}
 	f.onlyCopies, f.uncommitted = map[string]bool{}, map[string]int{}
 	f.config.Home = f.absolute(config.Home)

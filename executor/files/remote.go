@@ -43,12 +43,12 @@ func (a address) objectKey() string {
 func (f *Files) connect(a address, loc plan.Location) (volume, string, error) {
 	key := a.objectKey()
 	name := a.root + "/" + strings.TrimSuffix(a.key, key)
-	dial := connectS3
+	dial := f.connectS3
 	switch scheme := a.scheme(); {
 	case a.isAzure():
-		dial = connectAzure
+		dial = f.connectAzure
 	case isWeb(scheme):
-		name, dial = a.root+"/"+a.key, connectWeb
+		name, dial = a.root+"/"+a.key, f.connectWeb
 	case s3Hosts[scheme] == "" && scheme != "s3compat":
 		return nil, "", diag.NotSupported.New("the URL scheme " + scheme + "://")
 	}
@@ -57,9 +57,9 @@ func (f *Files) connect(a address, loc plan.Location) (volume, string, error) {
 	defer f.mu.Unlock()
 	if f.remotes[identity] == nil {
 		if f.transport == nil {
-			f.transport = newTransport()
+			f.transport = newTransport(f.config.Env)
 		}
-		s, err := dial(a, loc, f.transport)
+		s, err := dial(a, loc)
 		if err != nil {
 			return nil, "", err
 		}
@@ -75,9 +75,9 @@ const (
 	longestStall = 20 * time.Second
 )
 
-func newTransport() *http.Transport {
+func newTransport(env Environment) *http.Transport {
 	return &http.Transport{
-		Proxy: http.ProxyFromEnvironment,
+		Proxy: env.proxy(),
 		DialContext: func(ctx context.Context, network, address string) (net.Conn, error) {
 			conn, err := (&net.Dialer{Timeout: patience}).DialContext(ctx, network, address)
 			if err != nil {
@@ -138,7 +138,8 @@ func (r refusal) Error() string {
 
 // Is counts a missing key as absent, and a missing bucket or container as a failure.
 func (r refusal) Is(target error) bool {
-	return target == fs.ErrNotExist && r.status == http.StatusNotFound && r.code != "NoSuchBucket" && r.code != "ContainerNotFound"
+	noBucket := r.code == "NoSuchBucket" || r.code == "ContainerNotFound"
+	return target == fs.ErrNotExist && r.status == http.StatusNotFound && !noBucket
 }
 
 // refusedWith reports whether err is a refusal with one of two statuses.

@@ -17,7 +17,13 @@ import (
 	"copyinto/planner/plan"
 )
 
-var everything = Config{Allow: Permissions{Delete: true, RemoteRead: true, RemoteWrite: true}}
+var everything = Permissions{Delete: true, RemoteRead: true, RemoteWrite: true}
+
+// clientOf makes a sandbox whose environment leads to the server.
+func clientOf(t *testing.T, server *filestest.Server, allow Permissions) *Files {
+	t.Helper()
+	return sandbox(t, Config{Allow: allow, Env: server.Env.Lookup})
+}
 
 // eachService runs a test on S3 and on Azurite, with the URL of an empty bucket.
 func eachService(t *testing.T, test func(t *testing.T, server *filestest.Server)) {
@@ -27,7 +33,7 @@ func eachService(t *testing.T, test func(t *testing.T, server *filestest.Server)
 
 func TestListingFollowsPages(t *testing.T) {
 	eachService(t, func(t *testing.T, server *filestest.Server) {
-		f := sandbox(t, everything)
+		f := clientOf(t, server, everything)
 		const count = 1005
 		var group errgroup.Group
 		group.SetLimit(4)
@@ -37,11 +43,13 @@ func TestListingFollowsPages(t *testing.T) {
 			})
 		}
 		must.Do(group.Wait())
-		names := strings.Fields(list(t, f, at(plan.Location{URL: server.URL + "/in/", Match: plan.MatchPrefix}), name))
+		folder := plan.Location{URL: server.URL + "/in/", Match: plan.MatchPrefix}
+		names := strings.Fields(list(t, f, at(folder), name))
 		if len(names) != count || names[count-1] != "in/1004.csv" {
 			t.Errorf("got %d names", len(names))
 		}
-		if got := list(t, f, at(plan.Location{URL: server.URL + "/*/100*.csv", Match: plan.MatchWildcards}), (*File).Base); got != "1000.csv 1001.csv 1002.csv 1003.csv 1004.csv" {
+		pattern := plan.Location{URL: server.URL + "/*/100*.csv", Match: plan.MatchWildcards}
+		if got := list(t, f, at(pattern), (*File).Base); got != "1000.csv 1001.csv 1002.csv 1003.csv 1004.csv" {
 			t.Errorf("got %s", got)
 		}
 		if got := list(t, f, at(plan.Location{URL: server.URL + "/out/", Match: plan.MatchPrefix}), name); got != "" {
@@ -52,7 +60,7 @@ func TestListingFollowsPages(t *testing.T) {
 
 func TestBrokenReadsResumeOrFail(t *testing.T) {
 	eachService(t, func(t *testing.T, server *filestest.Server) {
-		f := sandbox(t, everything)
+		f := clientOf(t, server, everything)
 		loc, text := plan.Location{URL: server.URL + "/a b+c.csv"}, strings.Repeat(rand.Text(), 4000)
 		must.Do(write(t, f, loc, text))
 		file := must.Get(f.Find(t.Context(), loc))
@@ -84,24 +92,27 @@ func TestBrokenReadsResumeOrFail(t *testing.T) {
 func TestRemotePermissions(t *testing.T) {
 	eachService(t, func(t *testing.T, server *filestest.Server) {
 		loc := plan.Location{URL: server.URL + "/a.csv"}
-		if _, err := sandbox(t, Config{}).Find(t.Context(), loc); !NotMounted.Is(err) || server.Requests() != 0 {
+		_, err := clientOf(t, server, Permissions{}).Find(t.Context(), loc)
+		if !NotMounted.Is(err) || server.Requests() != 0 {
 			t.Errorf("got %v after %d requests", err, server.Requests())
 		}
-		if err := sandbox(t, Config{Allow: Permissions{RemoteRead: true}}).CheckWrite(loc); !NotAllowed.Is(err) {
+		if err := clientOf(t, server, Permissions{RemoteRead: true}).CheckWrite(loc); !NotAllowed.Is(err) {
 			t.Errorf("got %v", err)
 		}
-		writer := sandbox(t, Config{Allow: Permissions{RemoteRead: true, RemoteWrite: true}})
+		writer := clientOf(t, server, Permissions{RemoteRead: true, RemoteWrite: true})
 		must.Do(write(t, writer, loc, "x"))
 		file := must.Get(writer.Find(t.Context(), loc))
-		if overwrite, remove := write(t, writer, loc, "y"), writer.Remove(t.Context(), file); !NotAllowed.Is(overwrite) || !NotAllowed.Is(remove) {
+		overwrite := write(t, writer, loc, "y")
+		remove := writer.Remove(t.Context(), file)
+		if !NotAllowed.Is(overwrite) || !NotAllowed.Is(remove) {
 			t.Errorf("got %v and %v", overwrite, remove)
 		}
-		rehearsal := sandbox(t, Config{Allow: everything.Allow, Overlay: t.TempDir()})
+		rehearsal := sandbox(t, Config{Allow: everything, Env: server.Env.Lookup, Overlay: t.TempDir()})
 		must.Do(write(t, rehearsal, loc, "rehearsed"))
 		if got, err := writer.ReadFile(t.Context(), loc); string(got) != "x" {
 			t.Errorf("under an overlay the object became %q, %v", got, err)
 		}
-		must.Do(sandbox(t, everything).Remove(t.Context(), file))
+		must.Do(clientOf(t, server, everything).Remove(t.Context(), file))
 		if _, err := writer.Find(t.Context(), loc); !NotFound.Is(err) {
 			t.Errorf("got %v", err)
 		}
@@ -110,13 +121,21 @@ func TestRemotePermissions(t *testing.T) {
 
 func TestStatementCredentialsNeverFallBack(t *testing.T) {
 	eachService(t, func(t *testing.T, server *filestest.Server) {
-		f := sandbox(t, everything)
+		f := clientOf(t, server, everything)
 		for _, given := range []map[string]string{
-			{"AWS_KEY_ID": "wrong", "AWS_SECRET_KEY": "hunter2", "AZURE_SAS_TOKEN": "?sv=2020-02-10&sp=rl&sr=c&sig=hunter2"},
+			{
+				"AWS_KEY_ID": "wrong", "AWS_SECRET_KEY": "hunter2",
+				"AZURE_SAS_TOKEN": "?sv=2020-02-10&sp=rl&sr=c&sig=hunter2",
+			},
 			{"IDENTITY": "Managed Identity"},
 		} {
-			_, err := f.List(t.Context(), at(plan.Location{URL: server.URL + "/in/", Match: plan.MatchPrefix, Credentials: given}))
-			if !Failed.Is(err) || !strings.Contains(err.Error(), "credentials") || strings.Contains(fmt.Sprintf("%+v", *diag.From(err)), "hunter2") {
+			folder := plan.Location{URL: server.URL + "/in/", Match: plan.MatchPrefix, Credentials: given}
+			_, err := f.List(t.Context(), at(folder))
+			if !Failed.Is(err) {
+				t.Fatalf("got %v", err)
+			}
+			everyField := fmt.Sprintf("%+v", *diag.From(err))
+			if !strings.Contains(err.Error(), "credentials") || strings.Contains(everyField, "hunter2") {
 				t.Errorf("got %v", err)
 			}
 		}
@@ -126,8 +145,10 @@ func TestStatementCredentialsNeverFallBack(t *testing.T) {
 func TestUnreachableLocationShowsItsMount(t *testing.T) {
 	eachService(t, func(t *testing.T, server *filestest.Server) {
 		server.Close()
-		_, err := sandbox(t, everything).List(t.Context(), at(plan.Location{URL: server.URL + "/in/?sig=hunter2", Match: plan.MatchPrefix}))
-		if !Failed.Is(err) || !strings.Contains(diag.From(err).Hint, "--mount '"+server.URL+"/in=DIR'") || strings.Contains(err.Error(), "hunter2") {
+		folder := plan.Location{URL: server.URL + "/in/?sig=hunter2", Match: plan.MatchPrefix}
+		_, err := clientOf(t, server, everything).List(t.Context(), at(folder))
+		flag := "--mount '" + server.URL + "/in=DIR'"
+		if !Failed.Is(err) || !strings.Contains(diag.From(err).Hint, flag) || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("got %#v", err)
 		}
 	})
@@ -150,12 +171,11 @@ func TestPlainWebFiles(t *testing.T) {
 		}
 	}))
 	defer server.Close()
-	f := sandbox(t, everything)
+	f := sandbox(t, Config{Allow: everything})
 	for _, path := range []string{"/ranged.csv?token=t", "/whole%20file.csv"} {
 		for _, match := range []plan.Match{plan.MatchExact, plan.MatchPrefix, plan.MatchRecursive, plan.MatchGlob} {
 			got := list(t, f, at(plan.Location{URL: server.URL + path, Match: match}), func(file *File) string {
-				got := must.Get(content(t, file))
-				return got
+				return must.Get(content(t, file))
 			})
 			if got != text {
 				t.Errorf("%s: got %d bytes", path, len(got))
@@ -163,7 +183,8 @@ func TestPlainWebFiles(t *testing.T) {
 		}
 	}
 	_, cut := f.Find(t.Context(), plan.Location{URL: server.URL + "/cut.csv"})
-	if _, absent := f.Find(t.Context(), plan.Location{URL: server.URL + "/ranged.csv"}); !Failed.Is(cut) || !NotFound.Is(absent) {
+	_, absent := f.Find(t.Context(), plan.Location{URL: server.URL + "/ranged.csv"})
+	if !Failed.Is(cut) || !NotFound.Is(absent) {
 		t.Errorf("got %v and %v", cut, absent)
 	}
 }

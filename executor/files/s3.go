@@ -5,8 +5,8 @@ import (
 	"context"
 	"errors"
 	"io"
-	"net/http"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/minio/minio-go/v7"
@@ -28,20 +28,21 @@ type s3Bucket struct {
 	name string
 }
 
-func connectS3(a address, loc plan.Location, transport http.RoundTripper) (service, error) {
-	endpoint := cmp.Or(loc.Endpoint, os.Getenv("AWS_ENDPOINT_URL_S3"), os.Getenv("AWS_ENDPOINT_URL"), s3Hosts[a.scheme()])
+func (f *Files) connectS3(a address, loc plan.Location) (service, error) {
+	env, usualHost := f.config.Env, s3Hosts[a.scheme()]
+	endpoint := cmp.Or(loc.Endpoint, env.Get("AWS_ENDPOINT_URL_S3"), env.Get("AWS_ENDPOINT_URL"), usualHost)
 	if endpoint == "" {
 		return nil, errors.New("an s3compat:// location needs an ENDPOINT")
 	}
-	keys, err := s3Credentials(a, loc.Credentials)
+	keys, err := s3Credentials(a, loc.Credentials, env)
 	if err != nil {
 		return nil, err
 	}
 	scheme, host, _ := plan.SplitScheme(plan.Public(endpoint))
-	options := &minio.Options{Creds: keys, Secure: scheme != "http", Transport: transport, MaxRetries: attempts}
+	options := &minio.Options{Creds: keys, Secure: scheme != "http", Transport: f.transport, MaxRetries: attempts}
 	// Amazon and Google tell where a bucket is, and that outranks the user's default region.
-	if endpoint != s3Hosts[a.scheme()] {
-		options.Region = cmp.Or(os.Getenv("AWS_REGION"), os.Getenv("AWS_DEFAULT_REGION"))
+	if endpoint != usualHost {
+		options.Region = cmp.Or(env.Get("AWS_REGION"), env.Get("AWS_DEFAULT_REGION"))
 	}
 	client, err := minio.New(strings.TrimSuffix(host, "/"), options)
 	return s3Bucket{minio.Core{Client: client}, a.host()}, err
@@ -49,18 +50,49 @@ func connectS3(a address, loc plan.Location, transport http.RoundTripper) (servi
 
 // s3Credentials takes the statement's keys, if it has any; else the environment's or the
 // profile's; else none. It never asks an instance's metadata service.
-func s3Credentials(a address, given map[string]string) (*credentials.Credentials, error) {
+func s3Credentials(a address, given map[string]string, env Environment) (*credentials.Credentials, error) {
 	if len(given) == 0 && a.user == "" {
-		return credentials.NewChainCredentials([]credentials.Provider{&credentials.EnvAWS{}, &credentials.FileAWSCredentials{}}), nil
+		return s3FromEnvironment(env), nil
 	}
 	id, secret := given["AWS_KEY_ID"], given["AWS_SECRET_KEY"]
-	if pair := cmp.Or(given["SECRET"], a.user); id == "" {
-		id, secret, _ = strings.Cut(pair, ":")
+	if id == "" {
+		id, secret, _ = strings.Cut(cmp.Or(given["SECRET"], a.user), ":")
 	}
 	if id == "" || secret == "" {
-		return nil, errors.New("only an access key and its secret can be used here, and the statement's credentials are not that")
+		return nil, errors.New(
+			"only an access key and its secret can be used here, and the statement's credentials are not that")
 	}
 	return credentials.NewStaticV4(id, secret, given["AWS_TOKEN"]), nil
+}
+
+// s3FromEnvironment takes the keys in the variables, or else those of the profile in the shared files.
+func s3FromEnvironment(env Environment) *credentials.Credentials {
+	id := cmp.Or(env.Get("AWS_ACCESS_KEY_ID"), env.Get("AWS_ACCESS_KEY"))
+	secret := cmp.Or(env.Get("AWS_SECRET_ACCESS_KEY"), env.Get("AWS_SECRET_KEY"))
+	if id != "" || secret != "" {
+		return credentials.NewStaticV4(id, secret, env.Get("AWS_SESSION_TOKEN"))
+	}
+	files := []string{
+		cmp.Or(env.Get("AWS_SHARED_CREDENTIALS_FILE"), awsFile(env, "credentials")),
+		cmp.Or(env.Get("AWS_CONFIG_FILE"), awsFile(env, "config")),
+	}
+	// Given no file or no profile, the library would look in the process's environment.
+	profile := cmp.Or(env.Get("AWS_PROFILE"), "default")
+	var providers []credentials.Provider
+	for _, file := range files {
+		if file != "" {
+			providers = append(providers, &credentials.FileAWSCredentials{Filename: file, Profile: profile})
+		}
+	}
+	return credentials.NewChainCredentials(providers)
+}
+
+// awsFile is the usual place of a shared file, or "" for a user with no home folder.
+func awsFile(env Environment, name string) string {
+	if env.Home() == "" {
+		return ""
+	}
+	return filepath.Join(env.Home(), ".aws", name)
 }
 
 func s3Error(err error) error {

@@ -23,7 +23,7 @@ type webFile struct {
 
 const maxRedirects = 10
 
-func connectWeb(a address, _ plan.Location, transport http.RoundTripper) (service, error) {
+func (f *Files) connectWeb(a address, _ plan.Location) (service, error) {
 	url := a.root + "/" + a.escapedKey
 	if a.user != "" {
 		url = strings.Replace(url, "://", "://"+a.user+"@", 1)
@@ -31,13 +31,15 @@ func connectWeb(a address, _ plan.Location, transport http.RoundTripper) (servic
 	if a.query != "" {
 		url += "?" + a.query
 	}
-	return webFile{url, &http.Client{Transport: transport, CheckRedirect: func(r *http.Request, before []*http.Request) error {
-		r.Header.Del("Referer") // it would pass the query string on
-		if len(before) == maxRedirects {
-			return errors.New("too many redirects")
-		}
-		return nil
-	}}}, nil
+	return webFile{url, &http.Client{Transport: f.transport, CheckRedirect: checkRedirect}}, nil
+}
+
+func checkRedirect(r *http.Request, before []*http.Request) error {
+	r.Header.Del("Referer") // it would pass the query string on
+	if len(before) == maxRedirects {
+		return errors.New("too many redirects")
+	}
+	return nil
 }
 
 func (w webFile) get(ctx context.Context, header http.Header) (*http.Response, error) {
@@ -59,12 +61,14 @@ func (w webFile) stat(ctx context.Context, key string) (object, error) {
 	response, err := w.get(ctx, http.Header{"Range": {"bytes=0-0"}})
 	if errors.Is(err, refusal{status: http.StatusRequestedRangeNotSatisfiable}) {
 		return object{key: key, stream: true}, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return object{}, err
 	}
 	defer response.Body.Close()
 	o := object{key: key, etag: response.Header.Get("ETag")}
-	if o.modified, err = http.ParseTime(response.Header.Get("Last-Modified")); err != nil {
+	o.modified, err = http.ParseTime(response.Header.Get("Last-Modified"))
+	if err != nil {
 		o.modified = time.Now()
 	}
 	_, total, _ := strings.Cut(response.Header.Get("Content-Range"), "/")

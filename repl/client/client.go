@@ -87,8 +87,11 @@ func Open(ctx context.Context, options Options, process Process) (*Client, error
 		c.Console.Style.MaxRows = shellRows
 	}
 	config := executor.Config{
-		Storage: files.Config{WorkDir: process.Dir, Mounts: options.Mounts, Allow: options.Allow, Stdin: process.Stdin},
-		Server:  options.Server, Out: c.Console, Clock: process.Clock, NewID: process.NewID, Tuning: process.Tuning, Rehearsal: options.Rehearsal,
+		Storage: files.Config{
+			WorkDir: process.Dir, Mounts: options.Mounts, Allow: options.Allow,
+			Stdin: process.Stdin, Env: process.LookupEnv,
+		},
+		Server: options.Server, Out: c.Console, Clock: process.Clock, NewID: process.NewID, Tuning: process.Tuning, Rehearsal: options.Rehearsal,
 	}
 	if options.DB != "" {
 		config.Path = process.Path(options.DB)

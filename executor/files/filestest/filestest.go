@@ -1,4 +1,4 @@
-// Package filestest starts object storage on loopback for tests, and points the environment at it.
+// Package filestest starts object storage on loopback for tests, and gives an environment that points at it.
 package filestest
 
 import (
@@ -28,10 +28,21 @@ const (
 	AzureKey     = "Eby8vdM02xNOcqFlqUwJPLlmEtlCDXJ1OUzFT50uSRZ6IFsuFq2UVErCz4I6tq/K1SZFPTOtr/KBHBeksoGMGw=="
 )
 
+// Variables is an environment.
+type Variables map[string]string
+
+// Lookup is os.LookupEnv for these variables.
+func (v Variables) Lookup(name string) (string, bool) {
+	text, ok := v[name]
+	return text, ok
+}
+
 // Server holds one empty bucket or container.
 type Server struct {
 	// URL is the bucket as a script names it, with no final slash.
-	URL      string
+	URL string
+	// Env leads a client to the server, and signs it in.
+	Env      Variables
 	front    *httptest.Server
 	requests atomic.Int64
 	cutAfter atomic.Int64
@@ -51,12 +62,7 @@ func S3(t *testing.T) *Server {
 		}
 		http.Error(w, "<Error><Code>AccessDenied</Code></Error>", http.StatusForbidden)
 	}))
-	for name, text := range map[string]string{
-		"AWS_ENDPOINT_URL": s.front.URL, "AWS_ENDPOINT_URL_S3": "", "AWS_ACCESS_KEY_ID": S3KeyID, "AWS_SECRET_ACCESS_KEY": S3Secret,
-		"AWS_SESSION_TOKEN": "", "AWS_SHARED_CREDENTIALS_FILE": os.DevNull, "AWS_CONFIG_FILE": os.DevNull,
-	} {
-		t.Setenv(name, text)
-	}
+	s.Env = Variables{"AWS_ENDPOINT_URL": s.front.URL, "AWS_ACCESS_KEY_ID": S3KeyID, "AWS_SECRET_ACCESS_KEY": S3Secret}
 	return s
 }
 
@@ -67,7 +73,8 @@ func Azure(t *testing.T) *Server {
 		t.Skip("COPYINTO_AZURITE does not give Azurite's address on loopback")
 	}
 	connection := func(endpoint string) string {
-		return "AccountName=" + AzureAccount + ";AccountKey=" + AzureKey + ";BlobEndpoint=" + endpoint + "/" + AzureAccount
+		const account = "AccountName=" + AzureAccount + ";AccountKey=" + AzureKey
+		return account + ";BlobEndpoint=" + endpoint + "/" + AzureAccount
 	}
 	name := strings.ToLower(rand.Text())
 	client, err := container.NewClientFromConnectionString(connection("http://"+azurite.Host), name, nil)
@@ -80,7 +87,7 @@ func Azure(t *testing.T) *Server {
 	proxy := httputil.NewSingleHostReverseProxy(azurite)
 	proxy.ErrorLog = log.New(io.Discard, "", 0)
 	s := start(t, "https://"+AzureAccount+".blob.core.windows.net/"+name, proxy)
-	t.Setenv("AZURE_STORAGE_CONNECTION_STRING", connection(s.front.URL))
+	s.Env = Variables{"AZURE_STORAGE_CONNECTION_STRING": connection(s.front.URL)}
 	return s
 }
 
