@@ -104,7 +104,9 @@ func adoptedDefault(sql string) (literal, native string) {
 	switch {
 	case strings.EqualFold(sql, "NULL"):
 		return "", ""
-	case quoted && closed && !strings.ContainsAny(inner, `'\`), strings.Trim(strings.TrimPrefix(sql, "-"), "0123456789.") == "":
+	case quoted && closed && !strings.ContainsAny(inner, `'\`): // a plain string
+		return sql, ""
+	case strings.Trim(strings.TrimPrefix(sql, "-"), "0123456789.") == "": // a number
 		return sql, ""
 	}
 	return "", sql
@@ -148,7 +150,8 @@ func parserName(t value.Type) string { return fmt.Sprintf("%sparse_%d_%d", Prefi
 
 // provideParser makes the function that reads a date, a time or a boolean, however another program spelled it.
 func (db *DB) provideParser(t value.Type) error {
-	caster, err := convert.Cast(types.Of(adopter).Text, t, convert.Explicit, value.Settings{Dialect: adopter, Zone: time.UTC})
+	settings := value.Settings{Dialect: adopter, Zone: time.UTC}
+	caster, err := convert.Cast(types.Of(adopter).Text, t, convert.Explicit, settings)
 	if err != nil {
 		return err
 	}
@@ -167,7 +170,8 @@ func (db *DB) adoptKeys(t *catalog.Table, view bool) error {
 		return err
 	}
 	t.WithoutRowID = view || withoutRowID != 0
-	const keys = `SELECT l.name, l.origin, i.name FROM pragma_index_list(?, 'main') l, pragma_index_info(l.name, 'main') i
+	const keys = `SELECT l.name, l.origin, i.name
+		FROM pragma_index_list(?, 'main') l, pragma_index_info(l.name, 'main') i
 		WHERE l."unique" AND l.origin <> 'pk' ORDER BY l.name, i.seqno`
 	current := ""
 	return db.Each(context.Background(), keys, func(row []value.Value) error {
@@ -186,7 +190,11 @@ func (db *DB) adoptKeys(t *catalog.Table, view bool) error {
 	}, name)
 }
 
-var adoptedActions = map[string]catalog.Action{"CASCADE": catalog.Cascade, "SET NULL": catalog.SetNull, "SET DEFAULT": catalog.SetDefault}
+var adoptedActions = map[string]catalog.Action{
+	"CASCADE":     catalog.Cascade,
+	"SET NULL":    catalog.SetNull,
+	"SET DEFAULT": catalog.SetDefault,
+}
 
 // adoptForeignKeys leaves out a key whose parent table or columns are missing, as there is nothing to check it against.
 func (db *DB) adoptForeignKeys(t *catalog.Table, adopted map[string]*catalog.Table) error {
@@ -196,7 +204,9 @@ func (db *DB) adoptForeignKeys(t *catalog.Table, adopted map[string]*catalog.Tab
 	err := db.Each(context.Background(), query, func(row []value.Value) error {
 		if row[1].Int() == 0 {
 			keys = append(keys, catalog.Constraint{
-				Kind: catalog.ForeignKey, Name: "FK_" + t.Storage + "_" + strconv.FormatInt(row[0].Int()+1, 10), Enforced: true,
+				Kind:     catalog.ForeignKey,
+				Name:     "FK_" + t.Storage + "_" + strconv.FormatInt(row[0].Int()+1, 10),
+				Enforced: true,
 				OnUpdate: adoptedActions[row[5].Text()], OnDelete: adoptedActions[row[6].Text()],
 			})
 			parents = append(parents, adopted[strings.ToLower(row[2].Text())])
@@ -216,7 +226,8 @@ func (db *DB) adoptForeignKeys(t *catalog.Table, adopted map[string]*catalog.Tab
 		if primary := parent.PrimaryKey(); key.ReferencedColumns == nil && primary != nil {
 			key.ReferencedColumns = primary.Columns
 		}
-		if len(key.ReferencedColumns) == len(key.Columns) && !slices.Contains(parent.Positions(key.ReferencedColumns), -1) {
+		complete := len(key.ReferencedColumns) == len(key.Columns)
+		if complete && !slices.Contains(parent.Positions(key.ReferencedColumns), -1) {
 			key.References = parent.ID
 			t.Constraints = append(t.Constraints, key)
 			inheritTypes(t, parent, &key)

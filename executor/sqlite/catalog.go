@@ -108,7 +108,8 @@ func (db *DB) putTable(t *catalog.Table) error {
 // dropCounters drops the counters of a table that none of the kept columns uses.
 func (db *DB) dropCounters(t *catalog.Table, kept []catalog.Column) error {
 	for _, column := range t.Columns {
-		if column.Identity == nil || slices.ContainsFunc(kept, func(c catalog.Column) bool { return c.Identity != nil && *c.Identity == *column.Identity }) {
+		sharesCounter := func(c catalog.Column) bool { return c.Identity != nil && *c.Identity == *column.Identity }
+		if column.Identity == nil || slices.ContainsFunc(kept, sharesCounter) {
 			continue
 		}
 		if err := db.dropCounter(column.Identity); err != nil {

@@ -175,5 +175,6 @@ func (db *DB) dropCounter(identity *catalog.Identity) error {
 	if id < 0 {
 		return nil
 	}
-	return db.Do(context.Background(), "DELETE FROM main._copyinto_settings WHERE name = ?", value.OfText(counterSetting(id)))
+	const remove = "DELETE FROM main._copyinto_settings WHERE name = ?"
+	return db.Do(context.Background(), remove, value.OfText(counterSetting(id)))
 }

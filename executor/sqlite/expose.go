@@ -28,7 +28,8 @@ func (db *DB) Stream(ctx context.Context, name string, source *rows.Source) (rel
 // No column has an affinity. A name must not be used for both Spool and Stream.
 func (db *DB) Spool(ctx context.Context, name string, source *rows.Source) (release func() error, err error) {
 	table := "temp." + name
-	if err := db.Script("DROP TABLE IF EXISTS " + table + "; CREATE TABLE " + table + " (" + numberedColumns(len(source.Columns)) + ")"); err != nil {
+	create := "CREATE TABLE " + table + " (" + numberedColumns(len(source.Columns)) + ")"
+	if err := db.Script("DROP TABLE IF EXISTS " + table + "; " + create); err != nil {
 		return nil, err
 	}
 	delete(db.exposed.abandoned, table)

@@ -5,7 +5,8 @@ import (
 	"copyinto/planner/value"
 )
 
-// Function is a scalar function for SQL to call. It must not keep args. The driver turns an empty blob that it returns into NULL.
+// Function is a scalar function for SQL to call. It must not keep args. The driver turns an empty blob that it returns
+// into NULL.
 type Function func(args []value.Value) (value.Value, error)
 
 // callbacks are the Go code that SQLite calls. SQLite refuses to replace a function while a statement

@@ -64,14 +64,16 @@ func indexSQL(t *catalog.Table, c *catalog.Constraint) string {
 	if c.Kind.IsKey() {
 		unique = "UNIQUE "
 	}
-	sql := fmt.Sprintf("CREATE %sINDEX IF NOT EXISTS %s.%s ON %s (%s)", unique, t.SQLiteSchema(), IndexName(t, c), catalog.Quote(t.Storage), keyList(t, c))
+	sql := fmt.Sprintf("CREATE %sINDEX IF NOT EXISTS %s.%s ON %s (%s)",
+		unique, t.SQLiteSchema(), IndexName(t, c), catalog.Quote(t.Storage), keyList(t, c))
 	if len(c.Filter) > 0 {
 		sql += " WHERE " + FilterSQL(t, c, "")
 	}
 	return sql
 }
 
-// Reindex stores t, which has the stored columns and the row key of the table with its ID, and brings the indexes into line.
+// Reindex stores t, which has the stored columns and the row key of the table with its ID, and brings the indexes into
+// line.
 func (db *DB) Reindex(ctx context.Context, t *catalog.Table) error {
 	return db.Atomic(func() error {
 		kept := map[string]bool{}

@@ -23,7 +23,8 @@ func Parameters(n int) string { return "(?" + strings.Repeat(",?", n-1) + ")" }
 // InsertAll adds rows of so many values each to a table that has no constraints to explain.
 func (db *DB) InsertAll(table string, width int, values []value.Value) error {
 	for some := range slices.Chunk(values, RowsPerStatement(width)*width) {
-		if err := db.Do(context.Background(), "INSERT OR FAIL INTO "+table+Values(Parameters(width), len(some)/width), some...); err != nil {
+		insert := "INSERT OR FAIL INTO " + table + Values(Parameters(width), len(some)/width)
+		if err := db.Do(context.Background(), insert, some...); err != nil {
 			return err
 		}
 	}

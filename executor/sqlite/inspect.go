@@ -15,7 +15,8 @@ import (
 var errStray = &diag.Kind{Text: "column {1} of table {2}, which another program made, holds {3}, and that is no value of its type"}
 
 // Inspect returns a description of t that a query can trust. SQLite lets any column hold any value, so the first
-// query of another program's table looks for values of the wrong type. Only a column that has some pays for a test on each read.
+// query of another program's table looks for values of the wrong type. Only a column that has some pays for a test on
+// each read.
 func (db *DB) Inspect(t *catalog.Table) (*catalog.Table, error) {
 	if !t.Adopted || t.Inspected {
 		return t, nil
@@ -24,7 +25,8 @@ func (db *DB) Inspect(t *catalog.Table) (*catalog.Table, error) {
 	var tests []string
 	for i, column := range t.Columns {
 		if test := strayTest(column.Type); test != "" {
-			suspects, tests = append(suspects, i), append(tests, "max("+fmt.Sprintf(test, catalog.Quote(column.Storage))+")")
+			suspects = append(suspects, i)
+			tests = append(tests, "max("+fmt.Sprintf(test, catalog.Quote(column.Storage))+")")
 		}
 	}
 	if suspects == nil {
@@ -47,7 +49,8 @@ func (db *DB) Inspect(t *catalog.Table) (*catalog.Table, error) {
 	return t, db.putTable(t)
 }
 
-// strayTest is the SQL, around %[1]s, that is true for a value that is not in the stored form of a type; "" if any will do.
+// strayTest is the SQL, around %[1]s, that is true for a value that is not in the stored form of a type; "" if any will
+// do.
 func strayTest(t value.Type) string {
 	const notNumber = "typeof(%[1]s) IN ('text', 'blob')"
 	switch t.Kind {
@@ -65,7 +68,8 @@ func strayTest(t value.Type) string {
 
 func rounded(t value.Type) string { return "round(%[1]s, " + strconv.Itoa(t.Scale) + ")" }
 
-// guardColumn makes a read of a stray value fail, unless it is a spelling of a boolean or a decimal with digits to spare.
+// guardColumn makes a read of a stray value fail, unless it is a spelling of a boolean or a decimal with digits to
+// spare.
 func (db *DB) guardColumn(t *catalog.Table, index int) error {
 	column, refuse := &t.Columns[index], OwnName("stray_"+strconv.Itoa(index), t)
 	sound, stray := "%[1]s", refuse+"(quote(%[1]s))"

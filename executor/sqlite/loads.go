@@ -12,7 +12,8 @@ func (db *DB) RecordLoad(id, rows int64) error {
 		if err := db.initialize(); err != nil {
 			return err
 		}
-		return db.Do(context.Background(), "REPLACE INTO main._copyinto_loads VALUES (?, ?)", value.OfInt(id), value.OfInt(rows))
+		const replace = "REPLACE INTO main._copyinto_loads VALUES (?, ?)"
+		return db.Do(context.Background(), replace, value.OfInt(id), value.OfInt(rows))
 	})
 }
 
@@ -30,7 +31,8 @@ func (db *DB) CommittedLoads(firstID int64) (map[int64]int64, error) {
 	if !db.stored.initialized {
 		return loads, nil
 	}
-	return loads, db.Each(context.Background(), "SELECT id, rows FROM main._copyinto_loads WHERE id >= ?", func(row []value.Value) error {
+	const query = "SELECT id, rows FROM main._copyinto_loads WHERE id >= ?"
+	return loads, db.Each(context.Background(), query, func(row []value.Value) error {
 		loads[row[0].Int()] = row[1].Int()
 		return nil
 	}, value.OfInt(firstID))

@@ -84,7 +84,8 @@ func (db *DB) readSchema() (map[string]relation, error) {
 	}
 	schema := map[string]relation{}
 	db.stored.names, db.stored.initialized = map[string]int{}, false
-	return schema, db.Each(context.Background(), "SELECT type, name, sql FROM main.sqlite_schema", func(row []value.Value) error {
+	const query = "SELECT type, name, sql FROM main.sqlite_schema"
+	return schema, db.Each(context.Background(), query, func(row []value.Value) error {
 		kind, name := row[0].Text(), row[1].Text()
 		db.stored.names[strings.ToLower(name)]++
 		switch {
@@ -116,7 +117,8 @@ func (db *DB) readCatalog(schema map[string]relation) (*catalog.Catalog, error) 
 		return err
 	}
 	if db.stored.initialized {
-		err := db.Each(context.Background(), "SELECT kind, definition FROM main._copyinto_catalog ORDER BY id DESC", func(row []value.Value) error {
+		const query = "SELECT kind, definition FROM main._copyinto_catalog ORDER BY id DESC"
+		err := db.Each(context.Background(), query, func(row []value.Value) error {
 			if err := read(row); err != nil {
 				return ErrDamaged.New(db.path, "its catalog cannot be read: "+err.Error())
 			}

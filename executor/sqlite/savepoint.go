@@ -24,8 +24,8 @@ type Savepoint struct {
 	// undo and named are the lengths of the transaction's lists when the savepoint began.
 	undo, named int
 	inserted    []insertedRow
-	// heir is the enclosing savepoint, if SQLite did not know of it when this one began. It inherits inserted.
-	heir *Savepoint
+	// parent is the enclosing savepoint, if SQLite did not know of it when this one began. It inherits inserted.
+	parent *Savepoint
 }
 
 type savepointState uint8
@@ -48,7 +48,10 @@ const mostRemembered = 4
 
 var errTransactionEnded = &diag.Kind{
 	Text: "the transaction was rolled back while the statement ran",
-	TSQL: diag.TSQL{Number: 3609, Level: 16, State: 1, Text: "The transaction ended in the trigger. The batch has been aborted.", Reach: diag.ReachBatch},
+	TSQL: diag.TSQL{
+		Number: 3609, Level: 16, State: 1, Text: "The transaction ended in the trigger. The batch has been aborted.",
+		Reach: diag.ReachBatch,
+	},
 }
 
 // Atomic runs work under a savepoint, and keeps its changes, to data and catalog, only if it returns nil.
@@ -110,7 +113,7 @@ func (db *DB) Savepoint() (*Savepoint, error) {
 	}
 	s.level, s.undo, s.named = len(db.tx.savepoints), len(db.tx.undo), len(db.tx.named)
 	if s.level > 0 && db.tx.savepoints[s.level-1].state == unopened {
-		s.heir = db.tx.savepoints[s.level-1]
+		s.parent = db.tx.savepoints[s.level-1]
 	}
 	db.tx.savepoints = append(db.tx.savepoints, s)
 	return s, nil
@@ -151,8 +154,8 @@ func (s *Savepoint) Release() error {
 		}
 	}
 	s.pop()
-	if s.heir != nil {
-		s.heir.inserted = append(s.heir.inserted, s.inserted...)
+	if s.parent != nil {
+		s.parent.inserted = append(s.parent.inserted, s.inserted...)
 	}
 	return db.commitIfOutermost()
 }
@@ -182,7 +185,8 @@ func (s *Savepoint) Rollback() error {
 	}
 	for _, row := range slices.Backward(s.inserted) {
 		if err == nil {
-			err = db.step(context.Background(), "DELETE FROM "+row.table.SQL()+" WHERE "+catalog.RowID+" = ?", value.OfInt(row.rowID))
+			remove := "DELETE FROM " + row.table.SQL() + " WHERE " + catalog.RowID + " = ?"
+			err = db.step(context.Background(), remove, value.OfInt(row.rowID))
 		}
 	}
 	if err != nil {
@@ -207,7 +211,8 @@ func (db *DB) InsertOne(t *catalog.Table, sql string, args []value.Value) error 
 	if n := len(db.tx.savepoints); n > 0 {
 		current = db.tx.savepoints[n-1]
 	}
-	if current == nil || current.state != unopened || len(current.inserted) >= mostRemembered || t.Adopted || db.conn.AutoCommit() {
+	canRemember := current != nil && current.state == unopened && len(current.inserted) < mostRemembered
+	if !canRemember || t.Adopted || db.conn.AutoCommit() {
 		return db.Do(context.Background(), sql, args...)
 	}
 	s, err := db.prepare(sql)

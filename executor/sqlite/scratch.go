@@ -60,7 +60,8 @@ func (db *DB) attach(s *Scratch, columns string) error {
 }
 
 // Fill replaces the file's rows, and has SQLite drop any pages that it kept of the old ones.
-// Shrinking its cache to nothing does that. It is done each time, as SQLite resets the size when it reads a schema again.
+// Shrinking its cache to nothing does that. It is done each time, as SQLite resets the size when it reads a schema
+// again.
 func (s *Scratch) Fill(rows *pages.Table) error {
 	if err := rows.Save(s.file.File); err != nil {
 		return err

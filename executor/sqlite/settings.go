@@ -17,7 +17,8 @@ const Prefix = "_copyinto_"
 
 const ownTables = `
 CREATE TABLE IF NOT EXISTS main._copyinto_settings (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
-CREATE TABLE IF NOT EXISTS main._copyinto_catalog (id INTEGER PRIMARY KEY, kind TEXT NOT NULL, definition TEXT NOT NULL);
+CREATE TABLE IF NOT EXISTS main._copyinto_catalog ` +
+	`(id INTEGER PRIMARY KEY, kind TEXT NOT NULL, definition TEXT NOT NULL);
 CREATE TABLE IF NOT EXISTS main._copyinto_loads (id INTEGER PRIMARY KEY, rows INTEGER NOT NULL)`
 
 const (
@@ -125,7 +126,8 @@ func (db *DB) writePending() error {
 		return err
 	}
 	for name, text := range db.stored.pending {
-		if err := db.Do(context.Background(), "REPLACE INTO main._copyinto_settings VALUES (?, ?)", value.OfText(name), value.OfText(text)); err != nil {
+		const replace = "REPLACE INTO main._copyinto_settings VALUES (?, ?)"
+		if err := db.Do(context.Background(), replace, value.OfText(name), value.OfText(text)); err != nil {
 			return err
 		}
 	}
@@ -151,7 +153,8 @@ func (db *DB) savePending() error {
 func (db *DB) readSettings() error {
 	settings := map[string]string{}
 	if db.stored.initialized {
-		err := db.Each(context.Background(), "SELECT name, value FROM main._copyinto_settings", func(row []value.Value) error {
+		const query = "SELECT name, value FROM main._copyinto_settings"
+		err := db.Each(context.Background(), query, func(row []value.Value) error {
 			settings[row[0].Text()] = row[1].Text()
 			return nil
 		})
@@ -159,7 +162,8 @@ func (db *DB) readSettings() error {
 			return err
 		}
 		if version, err := strconv.Atoi(settings[formatSetting]); err != nil || version > formatVersion {
-			return ErrNewerFormat.New(db.path, strconv.Quote(settings[formatSetting]), strconv.Itoa(formatVersion)).WithHint("install a newer copyinto")
+			return ErrNewerFormat.New(db.path, strconv.Quote(settings[formatSetting]), strconv.Itoa(formatVersion)).
+				WithHint("install a newer copyinto")
 		}
 		delete(db.stored.pending, identitySetting)
 		delete(db.stored.pending, stagesSetting)

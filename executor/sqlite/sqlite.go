@@ -84,13 +84,21 @@ func Open(path string) (*DB, error) {
 func OpenTemporary(path string) (*DB, error) { return open(path, "OFF") }
 
 func open(path, synchronous string) (*DB, error) {
-	db := &DB{Catalog: &catalog.Catalog{}, path: path, cache: QueryCache, triggers: map[string]Triggers{}, scratches: map[string]*Scratch{}, derived: map[*catalog.Table]any{}}
+	db := &DB{
+		Catalog:   &catalog.Catalog{},
+		path:      path,
+		cache:     QueryCache,
+		triggers:  map[string]Triggers{},
+		scratches: map[string]*Scratch{},
+		derived:   map[*catalog.Table]any{},
+	}
 	// SQLite takes a file of one byte for an empty database, and would overwrite it.
 	info, err := os.Stat(path)
 	if err == nil && (info.IsDir() || info.Size() > 0 && info.Size() < headerSize) {
 		return nil, ErrNotDatabase.New(path)
 	}
-	uri, err := fileURI(path, fmt.Sprintf("_mutex=no&_foreign_keys=0&_busy_timeout=%d&_synchronous=%s", lockSlice.Milliseconds(), synchronous))
+	const options = "_mutex=no&_foreign_keys=0&_busy_timeout=%d&_synchronous=%s"
+	uri, err := fileURI(path, fmt.Sprintf(options, lockSlice.Milliseconds(), synchronous))
 	if err != nil {
 		return nil, err
 	}
@@ -98,7 +106,8 @@ func open(path, synchronous string) (*DB, error) {
 		return nil, db.translate(err)
 	}
 	// With legacy_alter_table a rename touches only the table, and never other programs' views and triggers.
-	err = db.run(fmt.Sprintf("PRAGMA page_size = %d; PRAGMA cache_size = -%d; PRAGMA legacy_alter_table = ON", PageSize, QueryCache))
+	const pragmas = "PRAGMA page_size = %d; PRAGMA cache_size = -%d; PRAGMA legacy_alter_table = ON"
+	err = db.run(fmt.Sprintf(pragmas, PageSize, QueryCache))
 	if err == nil {
 		err = db.Refresh()
 	}

@@ -181,7 +181,8 @@ func (db *DB) Row(ctx context.Context, sql string, args ...value.Value) ([]value
 	if errors.Is(err, io.EOF) {
 		err = nil
 	}
-	if closing := c.Close(); err == nil {
+	closing := c.Close()
+	if err == nil {
 		err = closing
 	}
 	return row, err

@@ -16,7 +16,12 @@ const ownMark = "/* copyinto */"
 
 // declaredTypes gives a decimal no affinity, as any would drop digits.
 var declaredTypes = map[value.Kind]string{
-	value.Unknown: "", value.Decimal: "", value.Boolean: " INT", value.Integer: " INT", value.Float: " REAL", value.Binary: " BLOB",
+	value.Unknown: "",
+	value.Decimal: "",
+	value.Boolean: " INT",
+	value.Integer: " INT",
+	value.Float:   " REAL",
+	value.Binary:  " BLOB",
 }
 
 // CreateTable makes a table, and the database and schema that hold it if they are new. It sets the ID and
@@ -254,7 +259,8 @@ func (db *DB) RenameColumn(t *catalog.Table, column int) error {
 		if err := db.DropTriggers(); err != nil {
 			return err
 		}
-		if err := db.Script("ALTER TABLE " + t.SQL() + " RENAME COLUMN " + catalog.Quote(from) + " TO " + catalog.Quote(c.Storage)); err != nil {
+		rename := "RENAME COLUMN " + catalog.Quote(from) + " TO " + catalog.Quote(c.Storage)
+		if err := db.Script("ALTER TABLE " + t.SQL() + " " + rename); err != nil {
 			return err
 		}
 		return db.putTable(t)

@@ -159,7 +159,8 @@ func (db *DB) abort() error {
 		err = db.step(context.Background(), "ROLLBACK")
 	}
 	if db.writeFailed {
-		// SQLite leaves such a transaction's journal for the next read to play back, which gives the space back. If this one cannot, a later one will.
+		// SQLite leaves such a transaction's journal for the next read to play back, which gives the space back. If
+		// this one cannot, a later one will.
 		_, _ = db.integer("PRAGMA main.schema_version")
 		db.writeFailed = false
 	}
@@ -204,7 +205,8 @@ func (db *DB) Save(name string) error {
 	return nil
 }
 
-// RollbackTo undoes what followed the latest Save of this name, or the transaction of this name, and reports whether there was one.
+// RollbackTo undoes what followed the latest Save of this name, or the transaction of this name, and reports whether
+// there was one.
 func (db *DB) RollbackTo(name string) (bool, error) {
 	for i, saved := range slices.Backward(db.tx.named) {
 		if !strings.EqualFold(saved.name, name) {

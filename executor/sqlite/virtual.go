@@ -32,7 +32,8 @@ func (m *virtualTables) stream(ctx context.Context, db *DB, name string, source 
 	}
 	table := "temp." + name
 	m.byName[name] = &virtualTable{ctx, &db.callbacks, source}
-	if err := db.Script("DROP TABLE IF EXISTS " + table + "; CREATE VIRTUAL TABLE " + table + " USING " + moduleName); err != nil {
+	create := "CREATE VIRTUAL TABLE " + table + " USING " + moduleName
+	if err := db.Script("DROP TABLE IF EXISTS " + table + "; " + create); err != nil {
 		return nil, err
 	}
 	delete(db.exposed.abandoned, table)
@@ -46,7 +47,8 @@ func (m *virtualTables) Create(conn *sqlite3.SQLiteConn, args []string) (sqlite3
 	return m.Connect(conn, args)
 }
 
-// Connect gets the module's, the database's and the table's name. SQLite connects even to a table that it is about to drop.
+// Connect gets the module's, the database's and the table's name. SQLite connects even to a table that it is about to
+// drop.
 func (m *virtualTables) Connect(conn *sqlite3.SQLiteConn, args []string) (sqlite3.VTab, error) {
 	table := m.byName[args[2]]
 	if table == nil {
@@ -67,7 +69,9 @@ type virtualTable struct {
 // scanCost makes SQLite scan a source in its outermost loop.
 const scanCost = 1e9
 
-func (*virtualTable) BestIndex(constraints []sqlite3.InfoConstraint, _ []sqlite3.InfoOrderBy) (*sqlite3.IndexResult, error) {
+func (*virtualTable) BestIndex(
+	constraints []sqlite3.InfoConstraint, _ []sqlite3.InfoOrderBy,
+) (*sqlite3.IndexResult, error) {
 	return &sqlite3.IndexResult{Used: make([]bool, len(constraints)), EstimatedCost: scanCost}, nil
 }
 

@@ -70,7 +70,8 @@ func measure(values []value.Value) (text int, anyLong bool) {
 
 const wordSize = 8
 
-// mostBesidesText is the room that a record needs. A number is written as a whole word, of which the next field may overwrite the end.
+// mostBesidesText is the room that a record needs. A number is written as a whole word, of which the next field may
+// overwrite the end.
 func mostBesidesText(fields int) int { return maxVarint + (1+wordSize)*fields }
 
 // headerSize is that of a header whose serial types take so many bytes. It counts its own bytes too.
@@ -96,7 +97,8 @@ var fixedForms = func() (forms [value.TextClass][64]fixedForm) {
 		if needed < 2 {
 			serial = serialZero + uint8(needed)
 		}
-		forms[value.IntClass][needed] = fixedForm{serial: serial, size: fixedSizes[serial], shift: 64 - 8*fixedSizes[serial]}
+		size := fixedSizes[serial]
+		forms[value.IntClass][needed] = fixedForm{serial: serial, size: size, shift: 64 - 8*size}
 		forms[value.RealClass][needed] = fixedForm{serial: serialReal, size: wordSize}
 	}
 	return forms

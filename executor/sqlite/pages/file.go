@@ -32,14 +32,24 @@ const (
 func FirstPage(columns string) []byte {
 	data := make([]byte, pageSize)
 	copy(data, "SQLite format 3\x00")
-	// The page size (1 stands for 65536), the versions for writing and reading, no reserved bytes, and three fixed fractions.
+	// The page size (1 stands for 65536), the versions for writing and reading, no reserved bytes, and three fixed
+	// fractions.
 	copy(data[16:], []byte{0, 1, 1, 1, 0, 64, 32, 32})
 	const changeCounter, pageCount, schemaCookie, schemaFormat, textEncoding, validFor = 24, 28, 40, 44, 56, 92
-	for offset, n := range map[int]uint32{changeCounter: 1, pageCount: FileSize / pageSize, schemaCookie: 1, schemaFormat: 4, textEncoding: 1, validFor: 1} {
+	header := map[int]uint32{
+		changeCounter: 1,
+		pageCount:     FileSize / pageSize,
+		schemaCookie:  1,
+		schemaFormat:  4,
+		textEncoding:  1,
+		validFor:      1,
+	}
+	for offset, n := range header {
 		binary.BigEndian.PutUint32(data[offset:], n)
 	}
 	name := value.OfText(TableName)
-	schema := []value.Value{value.OfText("table"), name, name, value.OfInt(rootPage), value.OfText("CREATE TABLE " + TableName + "(" + columns + ")")}
+	create := value.OfText("CREATE TABLE " + TableName + "(" + columns + ")")
+	schema := []value.Value{value.OfText("table"), name, name, value.OfInt(rootPage), create}
 	p := newPage(data, fileHeaderSize, leafHeaderSize)
 	p.addRow(1, AppendRecord(nil, schema))
 	p.finish(leafPage)
@@ -78,8 +88,8 @@ func (p *page) addRow(rowID int64, record []byte) bool {
 	return cell != nil
 }
 
-// addCells takes as many of the records from index from up to index to as fit, in one copy, and returns how many that is.
-// It stops at one that is too long for its prefix.
+// addCells takes as many of the records from index from up to index to as fit, in one copy, and returns how many that
+// is. It stops at one that is too long for its prefix.
 func (p *page) addCells(r *Records, from, to, firstID int) int {
 	start, room, n := r.start(from), p.top-p.pointer, 0
 	end := start

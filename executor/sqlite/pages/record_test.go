@@ -21,7 +21,8 @@ func TestRecordFollowsTheFileFormat(t *testing.T) {
 func TestRecordsRoundTrip(t *testing.T) {
 	row := []value.Value{value.OfReal(math.Inf(-1)), value.OfText(strings.Repeat("x", 70_000)), value.OfText("")}
 	for shift := range 64 {
-		row = append(row, value.OfInt(1<<shift), value.OfInt(1<<shift-1), value.OfInt(-1<<shift), value.OfInt(-1<<shift-1))
+		row = append(row, value.OfInt(1<<shift), value.OfInt(1<<shift-1))
+		row = append(row, value.OfInt(-1<<shift), value.OfInt(-1<<shift-1))
 	}
 	for n := 1; n <= len(row); n++ {
 		want := slices.Clone(row[:n])

@@ -2,7 +2,8 @@ package pages
 
 import "math/bits"
 
-// maxVarint is the longest varint. SQLite's are big-endian, and their ninth byte has eight bits, so encoding/binary's will not do.
+// maxVarint is the longest varint. SQLite's are big-endian, and their ninth byte has eight bits, so encoding/binary's
+// will not do.
 const maxVarint = 9
 
 // putVarint writes n at a place with room for it, and returns its end.

@@ -21,7 +21,8 @@ type Batch struct {
 	// folded are the key columns that ignore letter case; unicode is set once one holds more than ASCII.
 	folded  []int
 	unicode bool
-	// identities has a value for each identity column of each row that a sink has come to; NULL where the row has its own.
+	// identities has a value for each identity column of each row that a sink has come to; NULL where the row has its
+	// own.
 	identities []value.Value
 }
 

@@ -11,7 +11,8 @@ import (
 	"copyinto/planner/value/rows"
 )
 
-// lostParents are the entries of a foreign key's log after from, up to to, that were deleted or that were given another key.
+// lostParents are the entries of a foreign key's log after from, up to to, that were deleted or that were given another
+// key.
 type lostParents struct {
 	foreignKey
 	from, to int64
@@ -39,7 +40,8 @@ func (m *modification) cascade(ctx context.Context) error {
 			if last == done[i] {
 				continue
 			}
-			// Deletions go first: the key of a deleted parent may be the new key of another, whose children are to stay.
+			// Deletions go first: the key of a deleted parent may be the new key of another, whose children are to
+			// stay.
 			if err := m.act(ctx, key.OnDelete, lostParents{key, done[i], last, true}); err != nil {
 				return err
 			}

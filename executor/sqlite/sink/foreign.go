@@ -30,7 +30,8 @@ func (k foreignKey) parentKey() *catalog.Constraint {
 
 // isOrphan is true when the values, none of them NULL, are the key of no parent.
 func (k foreignKey) isOrphan(values []string) string {
-	return joined(values, "%s IS NOT NULL", " AND ") + " AND NOT " + lookup{k.parent, k.parentKey(), k.ReferencedColumns, values}.exists()
+	parent := lookup{k.parent, k.parentKey(), k.ReferencedColumns, values}
+	return joined(values, "%s IS NOT NULL", " AND ") + " AND NOT " + parent.exists()
 }
 
 func (k foreignKey) folds(values []string) []string {
@@ -71,7 +72,8 @@ func (k foreignKey) logChild() string {
 }
 
 func (k foreignKey) childTriggers(into sqlite.Triggers) {
-	into[k.childLog()] = "AFTER UPDATE OF " + list(operands(k.child, "", k.Columns)) + " ON " + k.child.SQL() + " BEGIN " + k.logChild() + "END"
+	columns := list(operands(k.child, "", k.Columns))
+	into[k.childLog()] = "AFTER UPDATE OF " + columns + " ON " + k.child.SQL() + " BEGIN " + k.logChild() + "END"
 }
 
 func (k foreignKey) parentTriggers(into sqlite.Triggers) {
@@ -97,10 +99,13 @@ func (k foreignKey) checkChildren(ctx context.Context, db *sqlite.DB, verb strin
 
 // refersToLost is true for the children of the logged parents that meet a condition.
 func (k foreignKey) refersToLost(condition string) string {
-	return "(" + list(k.folds(operands(k.child, "child.", k.Columns))) + ") IN (SELECT " + list(k.logColumns("+old")) + " FROM temp." + k.parentLog() + " WHERE " + condition + ")"
+	childKey := list(k.folds(operands(k.child, "child.", k.Columns)))
+	lostKeys := "SELECT " + list(k.logColumns("+old")) + " FROM temp." + k.parentLog() + " WHERE " + condition
+	return "(" + childKey + ") IN (" + lostKeys + ")"
 }
 
-// checkParents fails if a child is left without a parent that was logged after an entry, and takes those out of the log.
+// checkParents fails if a child is left without a parent that was logged after an entry, and takes those out of the
+// log.
 func (k foreignKey) checkParents(ctx context.Context, db *sqlite.DB, verb string, after int64) error {
 	last, err := k.lastLogged(ctx, db)
 	if err != nil || last == after {

@@ -66,7 +66,8 @@ func (d *target) insertTriggers(choice guardChoice) sqlite.Triggers {
 		if !choice.spellings && unsure != "1" {
 			continue
 		}
-		checks += refuseWhen(unsure+" AND "+sqlite.FilterSQL(t, c, "NEW.")+" AND "+lookup{t, c, c.Columns, values}.query(true), i)
+		repeated := lookup{t, c, c.Columns, values}.query(true)
+		checks += refuseWhen(unsure+" AND "+sqlite.FilterSQL(t, c, "NEW.")+" AND "+repeated, i)
 		for _, column := range foldedColumns(t, c) {
 			notes += noteSpelling(t, column, "NEW."+catalog.Quote(t.Columns[column].Storage), "") + "; "
 		}
@@ -78,7 +79,8 @@ func (d *target) insertTriggers(choice guardChoice) sqlite.Triggers {
 			checks += refuseWhen(key.isOrphan(values), key.index)
 		case choice.rowByRow:
 			own := operands(t, "NEW.", key.ReferencedColumns)
-			checks += refuseWhen(key.isOrphan(values)+" AND ("+list(key.folds(values))+") IS NOT ("+list(key.folds(own))+")", key.index)
+			notOwnParent := "(" + list(key.folds(values)) + ") IS NOT (" + list(key.folds(own)) + ")"
+			checks += refuseWhen(key.isOrphan(values)+" AND "+notOwnParent, key.index)
 		default:
 			notes += key.logChild()
 		}

@@ -17,7 +17,9 @@ var followsValues = dialect.Table[bool]{dialect.SQLServer: true, dialect.Fabric:
 
 var errIdentityOverflow = &diag.Kind{
 	Text: "the next identity value does not fit column {2}, of type {1}",
-	TSQL: diag.TSQL{Number: 8115, Level: 16, State: 1, Text: "Arithmetic overflow error converting IDENTITY to data type {1}."},
+	TSQL: diag.TSQL{
+		Number: 8115, Level: 16, State: 1, Text: "Arithmetic overflow error converting IDENTITY to data type {1}.",
+	},
 }
 
 // number generates the identity values of those rows in a range that no earlier Write has come to.

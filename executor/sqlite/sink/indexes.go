@@ -38,7 +38,10 @@ func (s *Sink) heldRows() (int64, error) {
 func isPlainIndex(c *catalog.Constraint) bool { return c.Kind == catalog.Index }
 
 func (s *Sink) deferIndexes(coming int) error {
-	if s.indexesDropped || s.sinceFlush(coming) < leastDeferred || !s.hasPlainIndex || s.staging != nil || s.db.Reading() {
+	if s.indexesDropped || s.sinceFlush(coming) < leastDeferred || !s.hasPlainIndex {
+		return nil
+	}
+	if s.staging != nil || s.db.Reading() {
 		return nil
 	}
 	if held, err := s.heldRows(); err != nil || held >= deferredShare*s.sinceFlush(coming) {

@@ -51,7 +51,7 @@ func newSeenKeys(d *target) *seenKeys {
 }
 
 // admit adds the keys of so many rows, and returns how many rows that is. It stops at one that
-// repeats a key, with a *store.ConstraintError. keepFirst must follow, unless all are admitted and stay.
+// repeats a key, with a *sqlite.ConstraintError. keepFirst must follow, unless all are admitted and stay.
 func (s *seenKeys) admit(rows int, valueAt func(row, field int) value.Value) (int, error) {
 	s.hashes = s.hashes[:0]
 	for row := range rows {

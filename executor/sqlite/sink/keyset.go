@@ -54,7 +54,8 @@ func sized(slots int) *keySet { return &keySet{slots: make([]keyHash, slots)} }
 // Len is the number of keys.
 func (s *keySet) Len() int { return s.total }
 
-// AddNew adds some keys, which must be far fewer than a million, up to the first that is not new. It returns how many it added.
+// AddNew adds some keys, which must be far fewer than a million, up to the first that is not new. It returns how many
+// it added.
 func (s *keySet) AddNew(keys []keyHash) (int, error) {
 	s.latest = s.latest[:0]
 	if s.used+len(keys) > len(s.slots)/4*3 {
@@ -123,7 +124,8 @@ func (s *keySet) home(h keyHash) int { return int(h.Lo & uint64(len(s.slots)-1))
 
 // filterBits puts all of a key's bits in one word, which costs one miss of the processor's cache.
 func (s *keySet) filterBits(h keyHash) (word int, bits uint64) {
-	return int(h.Lo & uint64(wordsPerSlot*len(s.slots)-1)), 1<<(h.Hi>>8&63) | 1<<(h.Hi>>16&63) | 1<<(h.Hi>>24&63) | 1<<(h.Hi>>32&63) | 1<<(h.Hi>>40&63)
+	return int(h.Lo & uint64(wordsPerSlot*len(s.slots)-1)),
+		1<<(h.Hi>>8&63) | 1<<(h.Hi>>16&63) | 1<<(h.Hi>>24&63) | 1<<(h.Hi>>32&63) | 1<<(h.Hi>>40&63)
 }
 
 func (s *keySet) spill() (err error) {
@@ -138,7 +140,8 @@ func (s *keySet) spill() (err error) {
 		return err
 	}
 	for _, h := range s.slots {
-		if word, bits := s.filterBits(h); h.Hi != 0 {
+		if h.Hi != 0 {
+			word, bits := s.filterBits(h)
 			s.filter[word] |= bits
 		}
 	}

@@ -58,7 +58,8 @@ func foldedColumns(t *catalog.Table, c *catalog.Constraint) []int {
 // folding names the function that gives all equal values of a type one form.
 func folding(t value.Type) string {
 	c := t.Collation
-	return fmt.Sprintf("%sfold_%d_%t_%t_%t", sqlite.Prefix, t.Kind, c.IgnoreCase, c.IgnoreAccents, c.IgnoreTrailingSpaces)
+	return fmt.Sprintf("%sfold_%d_%t_%t_%t",
+		sqlite.Prefix, t.Kind, c.IgnoreCase, c.IgnoreAccents, c.IgnoreTrailingSpaces)
 }
 
 func needsFolding(t value.Type) bool {
@@ -168,8 +169,8 @@ func (l lookup) query(allSpellings bool) string {
 	return "EXISTS (SELECT 1 FROM " + t.SQL() + " found WHERE " + strings.Join(tests, " AND ") + ")"
 }
 
-// noteSpelling is the statement that lists an operand's spelling for a column of t. from is the FROM clause, if it needs one.
-// It looks before it inserts, as the OR FAIL of a statement would override the OR IGNORE of its trigger.
+// noteSpelling is the statement that lists an operand's spelling for a column of t. from is the FROM clause, if it
+// needs one. It looks before it inserts, as the OR FAIL of a statement would override the OR IGNORE of its trigger.
 func noteSpelling(t *catalog.Table, column int, operand, from string) string {
 	columnType, spellings := t.Columns[column].Type, sqlite.SpellingsTable(t)
 	row := fmt.Sprintf("%d, '%s', %s, %s", t.ID, folding(columnType), fold(columnType, operand), operand)

@@ -115,7 +115,8 @@ func (d *target) referrers(known *catalog.Catalog) (keys []foreignKey) {
 	}
 	for _, r := range known.References(d.table.ID) {
 		if r.Constraint.Enforced {
-			index := slices.IndexFunc(r.Child.Constraints, func(c catalog.Constraint) bool { return c.Name == r.Constraint.Name })
+			sameName := func(c catalog.Constraint) bool { return c.Name == r.Constraint.Name }
+			index := slices.IndexFunc(r.Child.Constraints, sameName)
 			keys = append(keys, foreignKey{Constraint: r.Constraint, index: index, child: r.Child, parent: d.table})
 		}
 	}
@@ -131,7 +132,8 @@ func (m *modification) watch(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := m.db.SetFunction(rowVersion, false, func([]value.Value) (value.Value, error) { return nextRowVersion(m.db) }); err != nil {
+	next := func([]value.Value) (value.Value, error) { return nextRowVersion(m.db) }
+	if err := m.db.SetFunction(rowVersion, false, next); err != nil {
 		return err
 	}
 	for _, d := range m.reached {
@@ -166,13 +168,18 @@ func (m *modification) installTriggers() error {
 		for i, key := range d.keys {
 			olds, news := operands(t, "OLD.", key.Columns), operands(t, "NEW.", key.Columns)
 			if unsure := mayHaveSpellings(t, key.Columns, news); unsure != "" {
-				triggers[sqlite.OwnName("respelled", t)+"_"+strconv.Itoa(i)] = "AFTER UPDATE OF " + list(operands(t, "", key.Columns)) + " ON " + t.SQL() +
-					" WHEN " + unsure + " AND (" + list(olds) + ") IS NOT (" + list(news) + ") BEGIN SELECT " + respelled + "(); END"
+				name := sqlite.OwnName("respelled", t) + "_" + strconv.Itoa(i)
+				triggers[name] = "AFTER UPDATE OF " + list(operands(t, "", key.Columns)) + " ON " + t.SQL() +
+					" WHEN " + unsure + " AND (" + list(olds) + ") IS NOT (" + list(news) + ")" +
+					" BEGIN SELECT " + respelled + "(); END"
 			}
 		}
-		if i := slices.IndexFunc(t.Columns, func(c catalog.Column) bool { return c.Type == types.RowVersion }); i >= 0 {
-			triggers[sqlite.OwnName("version", t)] = "AFTER UPDATE ON " + t.SQL() + " BEGIN UPDATE " + catalog.Quote(t.Storage) + " SET " +
-				catalog.Quote(t.Columns[i].Storage) + " = " + rowVersion + "() WHERE " + catalog.RowID + " = NEW." + catalog.RowID + "; END"
+		isVersion := func(c catalog.Column) bool { return c.Type == types.RowVersion }
+		if i := slices.IndexFunc(t.Columns, isVersion); i >= 0 {
+			update := "UPDATE " + catalog.Quote(t.Storage) +
+				" SET " + catalog.Quote(t.Columns[i].Storage) + " = " + rowVersion + "()" +
+				" WHERE " + catalog.RowID + " = NEW." + catalog.RowID
+			triggers[sqlite.OwnName("version", t)] = "AFTER UPDATE ON " + t.SQL() + " BEGIN " + update + "; END"
 		}
 		if err := m.db.SetTriggers(sqlite.OwnName("modify", t), triggers); err != nil {
 			return err

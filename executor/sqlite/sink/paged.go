@@ -49,7 +49,8 @@ func scratchColumns(t *catalog.Table, rowKey int) string {
 func (s *Sink) writePaged(b *Batch, from, to int) (int, error) {
 	if s.paged.rows == nil {
 		s.paged.rows = pageBuffers.Get().(*pages.Table)
-		s.paged.plainColumns, s.paged.keyedColumns = scratchColumns(s.table, -1), scratchColumns(s.table, sqlite.RowKey(s.table))
+		s.paged.plainColumns = scratchColumns(s.table, -1)
+		s.paged.keyedColumns = scratchColumns(s.table, sqlite.RowKey(s.table))
 	}
 	safe, err := s.cannotBeRefused(b, from, to)
 	switch {

@@ -22,7 +22,8 @@ type Options struct {
 	// RowByRow is for a statement that survives violations. A table's foreign key
 	// to itself is then checked as each row is written, and not by Flush.
 	RowByRow bool
-	// Supplies, if set, reports whether the statement gives a column its values. A NULL in such an identity column stays NULL.
+	// Supplies, if set, reports whether the statement gives a column its values. A NULL in such an identity column
+	// stays NULL.
 	Supplies func(column int) bool
 }
 

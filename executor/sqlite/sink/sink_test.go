@@ -39,7 +39,9 @@ func openDB(t testing.TB) *sqlite.DB {
 }
 
 func newTable(db *sqlite.DB, name string, columns []catalog.Column, constraints ...catalog.Constraint) *catalog.Table {
-	t := &catalog.Table{Name: catalog.Home[dialect.SQLServer], Dialect: dialect.SQLServer, Columns: columns, Constraints: constraints}
+	t := &catalog.Table{
+		Name: catalog.Home[dialect.SQLServer], Dialect: dialect.SQLServer, Columns: columns, Constraints: constraints,
+	}
 	t.Name.Object = name
 	must.Do(db.CreateTable(t))
 	return t
@@ -50,7 +52,9 @@ func key(kind catalog.ConstraintKind, columns ...string) catalog.Constraint {
 }
 
 // load writes rows in batches, goes on after each violation, and lists the violations.
-func load(t testing.TB, db *sqlite.DB, table *catalog.Table, data [][]value.Value, batchRows int, w way) (refused []string) {
+func load(
+	t testing.TB, db *sqlite.DB, table *catalog.Table, data [][]value.Value, batchRows int, w way,
+) (refused []string) {
 	must.Do(db.Atomic(func() error {
 		s, b := must.Get(Open(db, table, Options{RowByRow: true})), NewBatch(table)
 		defer s.Close()
@@ -143,14 +147,16 @@ func TestBothWaysGiveTheSameSoundTable(t *testing.T) {
 		db := openDB(t)
 		t.Setenv("TMPDIR", scratch)
 		columns, constraints := randomTable(r)
-		bound, paged := newTable(db, "bound", slices.Clone(columns), constraints...), newTable(db, "paged", slices.Clone(columns), constraints...)
+		bound := newTable(db, "bound", slices.Clone(columns), constraints...)
+		paged := newTable(db, "paged", slices.Clone(columns), constraints...)
 		if r.IntN(2) == 0 {
 			must.Do(db.Begin())
 		}
 		var all [][]value.Value
 		for round := range int64(1 + r.IntN(3)) {
 			data, batchRows := randomRows(r, columns, round*30_000-200), 1+r.IntN(6000)
-			want, got := load(t, db, bound, data, batchRows, neverPaged), load(t, db, paged, data, batchRows, alwaysPaged)
+			want := load(t, db, bound, data, batchRows, neverPaged)
+			got := load(t, db, paged, data, batchRows, alwaysPaged)
 			if !slices.Equal(got, want) {
 				t.Fatalf("seed %d: scratch pages refused %d rows, and bound values %d", seed, len(got), len(want))
 			}
@@ -161,7 +167,8 @@ func TestBothWaysGiveTheSameSoundTable(t *testing.T) {
 		if !slices.EqualFunc(contents(t, db, paged), want, slices.Equal) {
 			t.Fatalf("seed %d: the tables differ", seed)
 		}
-		if constraints == nil && !slices.EqualFunc(want, all, func(a, b []value.Value) bool { return slices.Equal(a[1:], b[1:]) }) {
+		sameValues := func(a, b []value.Value) bool { return slices.Equal(a[1:], b[1:]) }
+		if constraints == nil && !slices.EqualFunc(want, all, sameValues) {
 			t.Fatalf("seed %d: the table differs from the rows that were written", seed)
 		}
 		if verdict := must.Get(db.Row(t.Context(), "PRAGMA integrity_check"))[0].Text(); verdict != "ok" {
@@ -185,7 +192,8 @@ func TestScratchPagesAreNeverStale(t *testing.T) {
 		must.Do(savepoint.Rollback())
 		must.Do(db.Script(upset))
 		load(t, db, table, numbers(first, first+count, 1), count, alwaysPaged)
-		if distinct := must.Get(db.Row(t.Context(), "SELECT count(DISTINCT c0) FROM "+table.SQL()))[0].Int(); distinct != count {
+		distinct := must.Get(db.Row(t.Context(), "SELECT count(DISTINCT c0) FROM "+table.SQL()))[0].Int()
+		if distinct != count {
 			t.Errorf("after %q, %d of %d rows are distinct", upset, distinct, count)
 		}
 	}
@@ -205,7 +213,8 @@ func integerColumns(n int) (columns []catalog.Column) {
 	return columns
 }
 
-// Files of the same size and shape follow each other, so a page that SQLite had cached would go unnoticed but for the values.
+// Files of the same size and shape follow each other, so a page that SQLite had cached would go unnoticed but for the
+// values.
 func TestManyLoadsInOneTransaction(t *testing.T) {
 	db := openDB(t)
 	must.Do(db.Begin())
@@ -233,7 +242,8 @@ func TestViolationsAreLocated(t *testing.T) {
 		parent, child := family(db)
 		load(t, db, parent, numbers(0, 9000, 1), 9000, w)
 		data := numbers(0, 9000, 2)
-		data[0][1], data[77][0], data[78][0], data[8999][1] = value.OfInt(-1), value.OfInt(5), value.OfInt(6), value.OfInt(9000)
+		data[0][1], data[8999][1] = value.OfInt(-1), value.OfInt(9000)
+		data[77][0], data[78][0] = value.OfInt(5), value.OfInt(6)
 		want := []string{"0 FOREIGN KEY -1", "77 PRIMARY KEY 5", "78 PRIMARY KEY 6", "8999 FOREIGN KEY 9000"}
 		if got := load(t, db, child, data, 5000, w); !slices.Equal(got, want) {
 			t.Errorf("refused %q, want %q", got, want)
@@ -256,7 +266,8 @@ func TestDenseViolationsAreAllFound(t *testing.T) {
 			data[i][1], want = value.OfInt(-1), append(want, fmt.Sprint(i, " FOREIGN KEY -1"))
 		}
 	}
-	if got := load(t, db, child, data, 3000, alwaysPaged); !slices.Equal(got, want) || len(contents(t, db, child)) != len(data)-len(want) {
+	got := load(t, db, child, data, 3000, alwaysPaged)
+	if !slices.Equal(got, want) || len(contents(t, db, child)) != len(data)-len(want) {
 		t.Errorf("refused %d rows, want %d", len(got), len(want))
 	}
 }
@@ -265,7 +276,8 @@ func TestIndexesThatALargeLoadDropsComeBack(t *testing.T) {
 	db := openDB(t)
 	table := newTable(db, "t", integerColumns(2), key(catalog.Index, "c1"))
 	load(t, db, table, numbers(0, 2*leastDeferred, 2), 5000, usual)
-	count := must.Get(db.Row(t.Context(), "SELECT count(*) FROM t INDEXED BY "+sqlite.IndexName(table, &table.Constraints[0])+" WHERE c1 >= 0"))
+	index := sqlite.IndexName(table, &table.Constraints[0])
+	count := must.Get(db.Row(t.Context(), "SELECT count(*) FROM t INDEXED BY "+index+" WHERE c1 >= 0"))
 	if count[0].Int() != 2*leastDeferred {
 		t.Errorf("the index has %d rows", count[0].Int())
 	}

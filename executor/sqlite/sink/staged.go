@@ -36,7 +36,8 @@ const (
 func (d *target) canStage() bool {
 	return d.pageable && len(d.keys) > 0 && !slices.ContainsFunc(d.foreignKeys, foreignKey.isRecursive) &&
 		!slices.ContainsFunc(d.keys, func(c *catalog.Constraint) bool {
-			return c.Filter != nil || slices.ContainsFunc(c.Columns, func(name string) bool { return d.field(name) < 0 })
+			notStored := func(name string) bool { return d.field(name) < 0 }
+			return c.Filter != nil || slices.ContainsFunc(c.Columns, notStored)
 		})
 }
 
@@ -126,7 +127,8 @@ func (s *Sink) admitHeldRows(ctx context.Context, seen *seenKeys) error {
 // After a duplicate it takes few, as the rows past the next one are hashed in vain.
 func (s *Sink) writeStaged(b *Batch, from, to int) (n int, err error) {
 	st := s.staging
-	admitted, err := st.seen.admit(min(to-from, st.run), func(row, field int) value.Value { return s.valueOf(b, from+row, field) })
+	valueAt := func(row, field int) value.Value { return s.valueOf(b, from+row, field) }
+	admitted, err := st.seen.admit(min(to-from, st.run), valueAt)
 	// A duplicate is judged again when it comes first, as a foreign key may yet refuse the row that it repeats.
 	if admitted > 0 && (err == nil || refusalOf(err) != nil) {
 		n, err = s.writeSome(b, from, from+admitted)

@@ -19,14 +19,22 @@ func shuffledRows(r *rand.Rand, n int, oddOneIn int) (data [][]value.Value) {
 	for range n {
 		code := value.OfText(fmt.Sprint("k", r.IntN(10*n)))
 		if r.IntN(oddOneIn) == 0 {
-			odd := []string{"", fmt.Sprint("K", r.IntN(10*n), " "), fmt.Sprint("é", r.IntN(50)), fmt.Sprint("É", r.IntN(50)), fmt.Sprint(r.IntN(50), "\x00", r.IntN(200))}
+			odd := []string{
+				"",
+				fmt.Sprint("K", r.IntN(10*n), " "),
+				fmt.Sprint("é", r.IntN(50)),
+				fmt.Sprint("É", r.IntN(50)),
+				fmt.Sprint(r.IntN(50), "\x00", r.IntN(200)),
+			}
 			code = value.TextOrNull(odd[r.IntN(len(odd))])
 		}
 		parent := r.Int64N(100)
 		if r.IntN(oddOneIn) == 0 {
 			parent = -1
 		}
-		data = append(data, []value.Value{value.OfInt(r.Int64N(int64(10 * n))), code, value.OfInt(parent), value.OfReal(float64(r.IntN(20*n)) / 2)})
+		id := value.OfInt(r.Int64N(int64(10 * n)))
+		size := value.OfReal(float64(r.IntN(20*n)) / 2)
+		data = append(data, []value.Value{id, code, value.OfInt(parent), size})
 	}
 	return data
 }
@@ -34,14 +42,21 @@ func shuffledRows(r *rand.Rand, n int, oddOneIn int) (data [][]value.Value) {
 func TestStagingChangesNothing(t *testing.T) {
 	text := types.Of(dialect.SQLServer).Text
 	text.Collation = value.Collation{IgnoreCase: true, IgnoreTrailingSpaces: true}
-	columns := []catalog.Column{{Name: "id", Type: types.BigInt, NotNull: true}, {Name: "code", Type: text}, {Name: "parent", Type: types.BigInt}, {Name: "size", Type: types.Of(dialect.SQLServer).Float}}
+	columns := []catalog.Column{
+		{Name: "id", Type: types.BigInt, NotNull: true},
+		{Name: "code", Type: text},
+		{Name: "parent", Type: types.BigInt},
+		{Name: "size", Type: types.Of(dialect.SQLServer).Float},
+	}
 	refused := 0
 	for seed := range uint64(16) {
 		r, db := rand.New(rand.NewPCG(seed, 2)), openDB(t)
 		parent, _ := family(db)
 		load(t, db, parent, numbers(0, 100, 1), 100, usual)
 		constraints := [][]catalog.Constraint{
-			{key(catalog.PrimaryKey, "id")}, {key(catalog.Unique, "code")}, {key(catalog.PrimaryKey, "parent", "code"), key(catalog.Index, "id")},
+			{key(catalog.PrimaryKey, "id")},
+			{key(catalog.Unique, "code")},
+			{key(catalog.PrimaryKey, "parent", "code"), key(catalog.Index, "id")},
 			{key(catalog.Unique, "size"), key(catalog.PrimaryKey, "id"), key(catalog.UniqueIndex, "parent", "size")},
 		}[seed%4]
 		if r.IntN(2) == 0 {
@@ -49,7 +64,8 @@ func TestStagingChangesNothing(t *testing.T) {
 			reference.References, reference.ReferencedColumns = parent.ID, []string{"c0"}
 			constraints = append(constraints, reference)
 		}
-		direct, staged := newTable(db, "direct", slices.Clone(columns), constraints...), newTable(db, "staged", slices.Clone(columns), constraints...)
+		direct := newTable(db, "direct", slices.Clone(columns), constraints...)
+		staged := newTable(db, "staged", slices.Clone(columns), constraints...)
 		// The last round is not staged, so it shows that the indexes and the spellings are whole.
 		for _, w := range []way{{0, 500}, alwaysStaged, neverPaged} {
 			data, batchRows := shuffledRows(r, 2000, []int{3, 200}[r.IntN(2)]), 50+r.IntN(1000)

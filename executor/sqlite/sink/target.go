@@ -48,8 +48,13 @@ type target struct {
 func describe(db *sqlite.DB, t *catalog.Table) (*target, error) {
 	return sqlite.Derived(db, t, func() (*target, error) {
 		d := &target{
-			table: t, stored: sqlite.StoredColumns(t), byMessage: map[string]*catalog.Constraint{}, keyQueries: map[*catalog.Constraint]string{},
-			guardGroup: sqlite.OwnName("insert", t), guards: map[guardChoice]sqlite.Triggers{}, statements: map[int]string{},
+			table:      t,
+			stored:     sqlite.StoredColumns(t),
+			byMessage:  map[string]*catalog.Constraint{},
+			keyQueries: map[*catalog.Constraint]string{},
+			guardGroup: sqlite.OwnName("insert", t),
+			guards:     map[guardChoice]sqlite.Triggers{},
+			statements: map[int]string{},
 		}
 		d.rowKeyField = slices.Index(d.stored, sqlite.RowKey(t))
 		for field, column := range d.stored {

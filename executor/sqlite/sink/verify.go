@@ -11,7 +11,9 @@ import (
 
 // Duplicate returns a key that rows of t repeat under constraint c, as the vendor shows it.
 // If there is none, the table is ready for c to be enforced.
-func Duplicate(ctx context.Context, db *sqlite.DB, t *catalog.Table, c *catalog.Constraint) (key string, found bool, err error) {
+func Duplicate(
+	ctx context.Context, db *sqlite.DB, t *catalog.Table, c *catalog.Constraint,
+) (key string, found bool, err error) {
 	if err := provideFolding(db, t, c.Columns); err != nil {
 		return "", false, err
 	}
@@ -32,7 +34,8 @@ func noteSpellings(ctx context.Context, db *sqlite.DB, t *catalog.Table, c *cata
 	err := provideFolding(db, t, c.Columns)
 	for _, column := range foldedColumns(t, c) {
 		if err == nil {
-			err = db.Do(ctx, noteSpelling(t, column, "source."+catalog.Quote(t.Columns[column].Storage), " FROM "+source+" source"))
+			operand := "source." + catalog.Quote(t.Columns[column].Storage)
+			err = db.Do(ctx, noteSpelling(t, column, operand, " FROM "+source+" source"))
 		}
 	}
 	return err
@@ -68,7 +71,9 @@ func VerifyForeignKey(ctx context.Context, db *sqlite.DB, t *catalog.Table, c *c
 }
 
 // EachOrphan visits the values in c's columns of each row of t that has no parent.
-func EachOrphan(ctx context.Context, db *sqlite.DB, t *catalog.Table, c *catalog.Constraint, visit func([]value.Value) error) error {
+func EachOrphan(
+	ctx context.Context, db *sqlite.DB, t *catalog.Table, c *catalog.Constraint, visit func([]value.Value) error,
+) error {
 	orphans, err := foreignKey{Constraint: c, child: t, parent: db.Catalog.Tables[c.References]}.selectOrphans(db)
 	if err != nil {
 		return err
@@ -98,8 +103,10 @@ func CopyRows(ctx context.Context, db *sqlite.DB, from, to *catalog.Table) error
 	names := from.ColumnNames()
 	for _, i := range sqlite.StoredColumns(to) {
 		if source := slices.Index(names, to.Columns[i].Name); source >= 0 {
-			sources, targets = append(sources, from.Columns[source].SQL("source")), append(targets, catalog.Quote(to.Columns[i].Storage))
+			sources = append(sources, from.Columns[source].SQL("source"))
+			targets = append(targets, catalog.Quote(to.Columns[i].Storage))
 		}
 	}
-	return db.Do(ctx, "INSERT INTO "+to.SQL()+" ("+list(targets)+") SELECT "+list(sources)+" FROM "+from.SQL()+" source")
+	query := "SELECT " + list(sources) + " FROM " + from.SQL() + " source"
+	return db.Do(ctx, "INSERT INTO "+to.SQL()+" ("+list(targets)+") "+query)
 }

@@ -35,16 +35,22 @@ var (
 		Text: "duplicate key ({4}) in table {5} (unique index {2})",
 		TSQL: diag.TSQL{Number: 2601, Level: 14, State: 1, Text: "Cannot insert duplicate key row in object '{3}' with unique index '{2}'. The duplicate key value is ({4})."},
 	}
-	errNoParent = &diag.Kind{Text: "table {8} has no row with key ({7}) (constraint {3})", TSQL: serverConflict, Fabric: fabricConflict}
-	errReferred = &diag.Kind{Text: "rows of table {8} still refer to key ({7}) (constraint {3})", TSQL: serverConflict, Fabric: fabricConflict}
-	errCheck    = &diag.Kind{
+	errNoParent = &diag.Kind{
+		Text: "table {8} has no row with key ({7}) (constraint {3})", TSQL: serverConflict, Fabric: fabricConflict,
+	}
+	errReferred = &diag.Kind{
+		Text: "rows of table {8} still refer to key ({7}) (constraint {3})", TSQL: serverConflict,
+		Fabric: fabricConflict,
+	}
+	errCheck = &diag.Kind{
 		Text: "the row breaks the constraint {3} of table {8}", TSQL: serverConflict, Fabric: fabricConflict,
 		Snowflake: diag.Snowflake{Code: 100320, State: "22000", Text: "The row violates CHECK constraint {3}"},
 	}
 	errRefused = &diag.Kind{Text: "table {1} refuses the row: {2}"}
 
 	serverConflict, fabricConflict = conflictIn("{4}"), conflictIn("{9}")
-	terminated                     = &diag.Kind{TSQL: diag.TSQL{Number: 3621, Text: "The statement has been terminated."}}
+
+	terminated = &diag.Kind{TSQL: diag.TSQL{Number: 3621, Text: "The statement has been terminated."}}
 )
 
 // conflictIn is T-SQL's error 547. SQL Server and Fabric have their own names for the home database.
@@ -66,7 +72,8 @@ func refusalOf(err error) *sqlite.ConstraintError {
 	return refused
 }
 
-// refusal explains why a row failed with err. It returns neither a violation nor an error for a duplicate that is to be ignored.
+// refusal explains why a row failed with err. It returns neither a violation nor an error for a duplicate that is to be
+// ignored.
 func (s *Sink) refusal(err error, b *Batch, row int) (*Violation, error) {
 	refused := refusalOf(err)
 	if refused == nil {
@@ -92,7 +99,8 @@ func (s *Sink) refusal(err error, b *Batch, row int) (*Violation, error) {
 	}
 	v := &Violation{Kind: fault.Unique, Constraint: c.Name, Key: showKey(s.table, c.Columns, s.keyOf(b, row, c))}
 	if c.Kind == catalog.ForeignKey {
-		v.Kind, v.Err = fault.ForeignKey, foreignKey{Constraint: c, child: s.table, parent: s.db.Catalog.Tables[c.References]}.noParent(s.options.Verb, v.Key)
+		key := foreignKey{Constraint: c, child: s.table, parent: s.db.Catalog.Tables[c.References]}
+		v.Kind, v.Err = fault.ForeignKey, key.noParent(s.options.Verb, v.Key)
 	} else {
 		v.Err = duplicate(s.table, c, v.Key)
 	}
@@ -113,9 +121,11 @@ func (s *Sink) earlierKey(b *Batch, row int, c *catalog.Constraint) (*catalog.Co
 			return nil, err
 		}
 		if s.keyQueries[key] == "" {
-			s.keyQueries[key] = "SELECT 1 WHERE " + lookup{s.table, key, key.Columns, parameters(len(key.Columns))}.exists()
+			sameKey := lookup{s.table, key, key.Columns, parameters(len(key.Columns))}
+			s.keyQueries[key] = "SELECT 1 WHERE " + sameKey.exists()
 		}
-		if found, err := s.db.Row(context.Background(), s.keyQueries[key], s.keyOf(b, row, key)...); found != nil || err != nil {
+		found, err := s.db.Row(context.Background(), s.keyQueries[key], s.keyOf(b, row, key)...)
+		if found != nil || err != nil {
 			return key, err
 		}
 	}
@@ -154,7 +164,8 @@ func showKey(t *catalog.Table, columns []string, key []value.Value) string {
 		if key[i].IsNull() {
 			text = append(text, "<NULL>"...)
 		} else {
-			text = convert.Display(t.Columns[position].Type, value.Settings{Dialect: t.Dialect, Zone: time.UTC})(text, key[i])
+			display := convert.Display(t.Columns[position].Type, value.Settings{Dialect: t.Dialect, Zone: time.UTC})
+			text = display(text, key[i])
 		}
 	}
 	return string(text)
@@ -185,7 +196,9 @@ func (k foreignKey) referred(verb, key string) *diag.Error {
 	return k.conflict(errReferred, verb, "REFERENCE", k.child, k.Columns, key)
 }
 
-func (k foreignKey) conflict(kind *diag.Kind, verb, word string, t *catalog.Table, columns []string, key string) *diag.Error {
+func (k foreignKey) conflict(
+	kind *diag.Kind, verb, word string, t *catalog.Table, columns []string, key string,
+) *diag.Error {
 	if k.isRecursive() {
 		word = map[*diag.Kind]string{errNoParent: "FOREIGN KEY SAME TABLE", errReferred: "SAME TABLE REFERENCE"}[kind]
 	}
@@ -197,11 +210,14 @@ func CheckConflict(t *catalog.Table, c *catalog.Constraint, verb string) *diag.E
 	return conflict(errCheck, verb, "CHECK", c.Name, t, c.Columns, "")
 }
 
-func conflict(kind *diag.Kind, verb, word, constraint string, t *catalog.Table, columns []string, key string) *diag.Error {
+func conflict(
+	kind *diag.Kind, verb, word, constraint string, t *catalog.Table, columns []string, key string,
+) *diag.Error {
 	column := ""
 	if len(columns) == 1 {
 		column = ", column '" + columns[0] + "'"
 	}
 	name := t.NameIn(dialect.SQLServer)
-	return kind.New(verb, word, constraint, name.Database, name.InDatabase(), column, key, label(t), t.NameIn(dialect.Fabric).Database)
+	warehouse := t.NameIn(dialect.Fabric).Database
+	return kind.New(verb, word, constraint, name.Database, name.InDatabase(), column, key, label(t), warehouse)
 }

@@ -60,14 +60,21 @@ func wantRows(t *testing.T, db *DB, table, want string) {
 
 func TestValuesComeBackAsTheyWent(t *testing.T) {
 	db := openAt(t, newPath(t))
-	values := []value.Value{value.Null, value.OfInt(-1 << 63), value.OfReal(0.1), value.OfText(""), value.OfText("a\x00é"), value.OfBlob(nil), value.OfBlob([]byte{0})}
+	values := []value.Value{
+		value.Null, value.OfInt(-1 << 63), value.OfReal(0.1), value.OfText(""), value.OfText("a\x00é"),
+		value.OfBlob(nil), value.OfBlob([]byte{0}),
+	}
 	for _, v := range values {
 		if got := must.Get(db.Row(t.Context(), "SELECT ?", v))[0]; got != v {
 			t.Errorf("bound %#v, read %#v", v, got)
 		}
 	}
 	source := rows.Of(make([]rows.Column, len(values)), slices.Repeat([][]value.Value{values}, 300))
-	for name, expose := range map[string]func(context.Context, string, *rows.Source) (func() error, error){"streamed": db.Stream, "spooled": db.Spool} {
+	exposers := map[string]func(context.Context, string, *rows.Source) (func() error, error){
+		"streamed": db.Stream,
+		"spooled":  db.Spool,
+	}
+	for name, expose := range exposers {
 		release := must.Get(expose(t.Context(), name, source))
 		got := must.Get(rows.Collect(must.Get(db.Query(t.Context(), "SELECT * FROM "+name))))
 		if len(got) != 300 || !slices.Equal(got[299], values) {
@@ -187,7 +194,8 @@ func TestTwoConnections(t *testing.T) {
 	if other := create(b, "u"); find(b, "t") == nil || other.ID == mine.ID {
 		t.Fatal("a write did not see the other connection's table")
 	}
-	if n := must.Get(b.Counter(find(b, "t").Columns[0].Identity).Next()); n != 2 || must.Get(a.Identity()) != must.Get(b.Identity()) {
+	n := must.Get(b.Counter(find(b, "t").Columns[0].Identity).Next())
+	if n != 2 || must.Get(a.Identity()) != must.Get(b.Identity()) {
 		t.Errorf("the next identity value is %d, or the identities differ", n)
 	}
 	must.Do(a.Begin())
@@ -219,7 +227,8 @@ func TestFilesThatAreRefusedAreUntouched(t *testing.T) {
 	create(db, "t")
 	must.Do(db.run("UPDATE _copyinto_settings SET value = '2' WHERE name = 'format'"))
 	must.Do(db.Close())
-	for _, content := range [][]byte{must.Get(os.ReadFile(newer)), []byte("x"), bytes.Repeat([]byte("id,name\n"), 100)} {
+	contents := [][]byte{must.Get(os.ReadFile(newer)), []byte("x"), bytes.Repeat([]byte("id,name\n"), 100)}
+	for _, content := range contents {
 		path := newPath(t)
 		must.Do(os.WriteFile(path, content, 0o600))
 		want := ErrNotDatabase
@@ -239,22 +248,29 @@ func TestOtherProgramsTablesAreAdopted(t *testing.T) {
 	path := newPath(t)
 	db := openAt(t, path)
 	create(db, "replaced")
-	must.Do(db.run(`DROP TABLE replaced; CREATE TABLE replaced (id INTEGER PRIMARY KEY, day DATE UNIQUE, ok BOOLEAN NOT NULL DEFAULT 1);
-		CREATE TABLE child (parent REFERENCES replaced ON DELETE CASCADE); INSERT INTO replaced VALUES (1, '2024-01-31', 1)`))
+	must.Do(db.run(`DROP TABLE replaced;
+		CREATE TABLE replaced (id INTEGER PRIMARY KEY, day DATE UNIQUE, ok BOOLEAN NOT NULL DEFAULT 1);
+		CREATE TABLE child (parent REFERENCES replaced ON DELETE CASCADE);
+		INSERT INTO replaced VALUES (1, '2024-01-31', 1)`))
 	must.Do(db.Close())
 	before := must.Get(os.ReadFile(path))
 	db = openAt(t, path)
 	parent, child := find(db, "REPLACED"), find(db, "child")
-	if !parent.Adopted || strings.Join(parent.ColumnNames(), " ") != "id day ok" || parent.Columns[1].Type.Kind != value.Date || parent.Columns[2].Default != "1" || parent.KeyOn([]string{"day"}) == nil {
+	if !parent.Adopted || strings.Join(parent.ColumnNames(), " ") != "id day ok" ||
+		parent.Columns[1].Type.Kind != value.Date || parent.Columns[2].Default != "1" ||
+		parent.KeyOn([]string{"day"}) == nil {
 		t.Errorf("adopted as %+v", parent)
 	}
-	if key := child.Constraints[0]; key.References != parent.ID || key.OnDelete != catalog.Cascade || key.ReferencedColumns[0] != "id" {
+	key := child.Constraints[0]
+	if key.References != parent.ID || key.OnDelete != catalog.Cascade || key.ReferencedColumns[0] != "id" {
 		t.Errorf("its foreign key is %+v", key)
 	}
-	if row := must.Get(db.Row(t.Context(), "SELECT day, ok FROM replaced")); row[0] != value.OfText("2024-01-31") || row[1] != value.OfInt(1) {
+	row := must.Get(db.Row(t.Context(), "SELECT day, ok FROM replaced"))
+	if row[0] != value.OfText("2024-01-31") || row[1] != value.OfInt(1) {
 		t.Errorf("the driver converted the values to %#v", row)
 	}
-	if day := must.Get(db.Row(t.Context(), "SELECT "+parent.Columns[1].SQL("r")+" FROM (SELECT '2024-02-01T08:00:00Z' AS day) r"))[0]; day != value.OfText("2024-02-01") {
+	query := "SELECT " + parent.Columns[1].SQL("r") + " FROM (SELECT '2024-02-01T08:00:00Z' AS day) r"
+	if day := must.Get(db.Row(t.Context(), query))[0]; day != value.OfText("2024-02-01") {
 		t.Errorf("a date in another form reads as %#v", day)
 	}
 	must.Do(db.Close())

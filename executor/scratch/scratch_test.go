@@ -23,7 +23,9 @@ func TestSweepTakesOnlyWhatIsAbandoned(t *testing.T) {
 	liveFolder, deadFolder := must.Get(NewFolder()), must.Get(NewFolder())
 	liveFile, deadFile := must.Get(NewFile()), must.Get(NewFile())
 	must.Do(liveFile.Close())
-	link, lookalike, target := filepath.Join(root, prefix+strings.Repeat("A", randomLength)), filepath.Join(root, prefix+"notes"), filepath.Join(elsewhere, "kept")
+	link := filepath.Join(root, prefix+strings.Repeat("A", randomLength))
+	lookalike := filepath.Join(root, prefix+"notes")
+	target := filepath.Join(elsewhere, "kept")
 	must.Do(os.Symlink(elsewhere, link))
 	must.Do(os.Symlink(elsewhere, filepath.Join(deadFolder.path, "link")))
 	must.Do(os.WriteFile(lookalike, nil, 0o600))
@@ -33,7 +35,8 @@ func TestSweepTakesOnlyWhatIsAbandoned(t *testing.T) {
 
 	sweep(root)
 	for path, want := range map[string]bool{
-		liveFolder.path: true, liveFile.path: true, link: true, lookalike: true, target: true, deadFolder.path: false, deadFile.path: false,
+		liveFolder.path: true, liveFile.path: true, link: true, lookalike: true, target: true,
+		deadFolder.path: false, deadFile.path: false,
 	} {
 		if exists(path) != want {
 			t.Errorf("%s exists: %v", path, !want)
