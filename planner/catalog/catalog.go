@@ -94,7 +94,8 @@ func (c *Catalog) Object(d dialect.Dialect, kind Kind, name Name) *Object {
 }
 
 func (c *Catalog) find(asker dialect.Dialect, kind Kind, name Name, temporary bool) int64 {
-	if id := best(c.named[keyOf(kind, name)], name, func(e entry) bool { return (temporary || !e.temporary) && e.answers(asker, name) }); id != 0 {
+	answersAsker := func(e entry) bool { return (temporary || !e.temporary) && e.answers(asker, name) }
+	if id := best(c.named[keyOf(kind, name)], name, answersAsker); id != 0 {
 		return id
 	}
 	for _, maker := range dialect.All {
@@ -102,7 +103,8 @@ func (c *Catalog) find(asker dialect.Dialect, kind Kind, name Name, temporary bo
 			continue
 		}
 		theirs := name.Translate(asker, maker)
-		if id := best(c.named[keyOf(kind, theirs)], theirs, func(e entry) bool { return (temporary || !e.temporary) && e.maker == maker }); id != 0 {
+		isMakers := func(e entry) bool { return (temporary || !e.temporary) && e.maker == maker }
+		if id := best(c.named[keyOf(kind, theirs)], theirs, isMakers); id != 0 {
 			return id
 		}
 	}
@@ -110,8 +112,11 @@ func (c *Catalog) find(asker dialect.Dialect, kind Kind, name Name, temporary bo
 }
 
 func (e entry) answers(asker dialect.Dialect, n Name) bool {
+	if e.anyCase {
+		return true
+	}
 	same := func(a, b string) bool { return Same(asker, e.maker, a, b) }
-	return e.anyCase || same(e.name.Object, n.Object) && same(e.name.Schema, n.Schema) && same(e.name.Database, n.Database)
+	return same(e.name.Object, n.Object) && same(e.name.Schema, n.Schema) && same(e.name.Database, n.Database)
 }
 
 // best prefers the latest temporary entry, then the exact spelling.
@@ -134,7 +139,9 @@ func (c *Catalog) AllTables() []*Table {
 	for _, t := range c.Tables {
 		tables = append(tables, t)
 	}
-	slices.SortFunc(tables, func(a, b *Table) int { return cmp.Or(compareNames(a.Name, b.Name), cmp.Compare(a.ID, b.ID)) })
+	slices.SortFunc(tables, func(a, b *Table) int {
+		return cmp.Or(compareNames(a.Name, b.Name), cmp.Compare(a.ID, b.ID))
+	})
 	return tables
 }
 
@@ -146,7 +153,9 @@ func (c *Catalog) AllObjects(kind Kind) []*Object {
 			objects = append(objects, o)
 		}
 	}
-	slices.SortFunc(objects, func(a, b *Object) int { return cmp.Or(compareNames(a.Name, b.Name), cmp.Compare(a.ID, b.ID)) })
+	slices.SortFunc(objects, func(a, b *Object) int {
+		return cmp.Or(compareNames(a.Name, b.Name), cmp.Compare(a.ID, b.ID))
+	})
 	return objects
 }
 

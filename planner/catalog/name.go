@@ -70,7 +70,10 @@ func (n Name) Translate(from, to dialect.Dialect) Name {
 // Within reports whether n, made by one dialect, lies in a database or schema that another names.
 func (n Name) Within(place Name, maker, asker dialect.Dialect) bool {
 	holds := func(place Name) bool {
-		return Same(asker, maker, n.Database, place.Database) && (place.Schema == "" || Same(asker, maker, n.Schema, place.Schema))
+		if !Same(asker, maker, n.Database, place.Database) {
+			return false
+		}
+		return place.Schema == "" || Same(asker, maker, n.Schema, place.Schema)
 	}
 	return holds(place) || maker != asker && holds(place.Translate(asker, maker))
 }

@@ -60,7 +60,8 @@ type Column struct {
 	// Generated and SQLiteDefault describe an adopted column that SQLite fills in: always, or in place of NULL.
 	Generated     bool   `json:"-"`
 	SQLiteDefault string `json:"-"`
-	// CastAs is the SQL, around %[1]s, that casts the values of an adopted column to their type's stored form; "" if they have it.
+	// CastAs is the SQL, around %[1]s, that casts the values of an adopted column to their type's stored form; "" if
+	// they have it.
 	CastAs string `json:"-"`
 	// Wide is set once a decimal in the column is stored as text, which SQLite cannot compare.
 	Wide bool `json:",omitempty"`
@@ -72,7 +73,8 @@ func (c *Column) IsDerived() bool { return c.Computed != "" || c.Generated }
 // Identity generates a column's or a sequence's values.
 type Identity struct {
 	Start, Step int64
-	// Shift is how far from Start a reseeded identity or an altered sequence begins. TRUNCATE and RESTART go back to Start.
+	// Shift is how far from Start a reseeded identity or an altered sequence begins. TRUNCATE and RESTART go back to
+	// Start.
 	Shift int64 `json:",omitempty"`
 	// Min and Max bound a sequence, unless both are 0. Past one, it fails or, with Cycle, goes on from the other.
 	Min, Max int64 `json:",omitempty"`
@@ -235,7 +237,9 @@ func (t *Table) Clone() *Table {
 	clone.Constraints = slices.Clone(t.Constraints)
 	for i := range clone.Constraints {
 		c := &clone.Constraints[i]
-		c.Columns, c.ReferencedColumns, c.Filter = slices.Clone(c.Columns), slices.Clone(c.ReferencedColumns), slices.Clone(c.Filter)
+		c.Columns = slices.Clone(c.Columns)
+		c.ReferencedColumns = slices.Clone(c.ReferencedColumns)
+		c.Filter = slices.Clone(c.Filter)
 	}
 	return &clone
 }
@@ -267,7 +271,8 @@ func (t *Table) KeyOn(columns []string) *Constraint {
 	wanted := slices.Sorted(slices.Values(t.Positions(columns)))
 	for i := range t.Constraints {
 		c := &t.Constraints[i]
-		if c.Kind.IsKey() && c.Enforced && c.Filter == nil && slices.Equal(slices.Sorted(slices.Values(t.Positions(c.Columns))), wanted) {
+		coversEveryRow := c.Kind.IsKey() && c.Enforced && c.Filter == nil
+		if coversEveryRow && slices.Equal(slices.Sorted(slices.Values(t.Positions(c.Columns))), wanted) {
 			return c
 		}
 	}
@@ -284,7 +289,8 @@ func (t *Table) HasConstraint(d dialect.Dialect, name string) bool {
 
 // Uses reports whether the constraint needs a column of its table.
 func (c *Constraint) Uses(column string) bool {
-	return slices.Contains(c.Columns, column) || slices.ContainsFunc(c.Filter, func(t Test) bool { return t.Column == column })
+	testsColumn := func(t Test) bool { return t.Column == column }
+	return slices.Contains(c.Columns, column) || slices.ContainsFunc(c.Filter, testsColumn)
 }
 
 // MaxColumns is the most columns that a table or a query can have.

@@ -46,7 +46,8 @@ func Alter(sc *scope.Scope, t *catalog.Table, stmt *grammar.AlterTable) (*Change
 	switch {
 	case (stmt.Add != nil || stmt.AlterColumns != nil) && sc.Settings.Dialect.IsTSQL() != t.Dialect.IsTSQL():
 		// A table's expressions are read in its own dialect.
-		err = errOtherDialect.New(t.Name.Object, t.Dialect.String()).WithHint("run this with --dialect " + t.Dialect.String())
+		err = errOtherDialect.New(t.Name.Object, t.Dialect.String()).
+			WithHint("run this with --dialect " + t.Dialect.String())
 	case stmt.Add != nil:
 		err = c.add(stmt.Add, stmt.NoCheck)
 	case stmt.Drop != nil:
@@ -104,7 +105,9 @@ func (c *changer) add(written *grammar.AddElements, noCheck bool) error {
 		return err
 	}
 	if noCheck || slices.ContainsFunc(written.Constraints, func(k *grammar.Constraint) bool { return k.NoValidate }) {
-		c.Verify = slices.DeleteFunc(c.Verify, func(name string) bool { return !c.t.Constraints[c.constraint(name)].Kind.IsKey() })
+		c.Verify = slices.DeleteFunc(c.Verify, func(name string) bool {
+			return !c.t.Constraints[c.constraint(name)].Kind.IsKey()
+		})
 	}
 	for i, def := range columns {
 		switch column := c.t.Columns[first+i]; {
@@ -187,7 +190,8 @@ func (c *changer) retype(i int, to value.Type) (err error) {
 	longer := to.Length == 0 || types.DeclaredLength(from) != 0 && to.Length >= types.DeclaredLength(from)
 	switch user := c.userOf(i); {
 	case !c.rules().RestatesColumns && (!sameFamily || !longer):
-		return errRetype.New(column.Name, types.Spell(from), types.Spell(to)).WithHint("add a column of the new type, fill it, and drop this one")
+		return errRetype.New(column.Name, types.Spell(from), types.Spell(to)).
+			WithHint("add a column of the new type, fill it, and drop this one")
 	case column.Identity != nil && !to.Kind.IsExact():
 		return errIdentityType.New(column.Name)
 	case c.rules().RestatesColumns && user != "" && (!sameFamily || !longer || from.Name != to.Name):
@@ -229,7 +233,8 @@ func (c *changer) setChecking(written *grammar.ConstraintMode, verify bool) erro
 	}
 	for i := range c.t.Constraints {
 		constraint := &c.t.Constraints[i]
-		switchable := constraint.Kind == catalog.Check || constraint.References != 0 && vendorRules[c.t.Dialect].enforcesKeys
+		isEnforceableReference := constraint.References != 0 && vendorRules[c.t.Dialect].enforcesKeys
+		switchable := constraint.Kind == catalog.Check || isEnforceableReference
 		if switchable && (written.Names == nil || chosen[i]) {
 			constraint.Enforced = written.Enabled
 			if written.Enabled && verify {

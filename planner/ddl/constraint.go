@@ -50,8 +50,11 @@ func (b *builder) addConstraint(written *grammar.Constraint, mayTighten func(col
 	if written.Kind == "DEFAULT" {
 		return b.addDefault(written)
 	}
-	c := catalog.Constraint{Kind: catalog.ConstraintKind(written.Kind), IgnoreDuplicates: isOn(written.Hints.All(), "IGNORE_DUP_KEY")}
-	c.Clustering = written.Clustering
+	c := catalog.Constraint{
+		Kind:             catalog.ConstraintKind(written.Kind),
+		IgnoreDuplicates: isOn(written.Hints.All(), "IGNORE_DUP_KEY"),
+		Clustering:       written.Clustering,
+	}
 	if c.Kind == catalog.Check {
 		err = b.defineCheck(&c, written)
 	} else {
@@ -64,7 +67,8 @@ func (b *builder) addConstraint(written *grammar.Constraint, mayTighten func(col
 	if len(c.Columns) == 1 && !c.Kind.IsKey() {
 		column = c.Columns[0]
 	}
-	if c.Name, err = b.constraintName(written.Name, namePrefixes[c.Kind], column); err == nil && c.Kind == catalog.ForeignKey {
+	c.Name, err = b.constraintName(written.Name, namePrefixes[c.Kind], column)
+	if err == nil && c.Kind == catalog.ForeignKey {
 		err = b.defineReference(&c, written.References)
 	}
 	b.t.Constraints = append(b.t.Constraints, c)
@@ -103,9 +107,12 @@ func (b *builder) defineCheck(c *catalog.Constraint, written *grammar.Constraint
 	return err
 }
 
-func (b *builder) defineKey(c *catalog.Constraint, written *grammar.Constraint, mayTighten func(column string) bool) (err error) {
+func (b *builder) defineKey(
+	c *catalog.Constraint, written *grammar.Constraint, mayTighten func(column string) bool,
+) (err error) {
 	if b.rules().keysSayUnenforced && !written.NotEnforced {
-		return errVendorLacks.New(b.dialect().String(), "enforced "+string(c.Kind)+" constraints").WithHint("add NOT ENFORCED")
+		return errVendorLacks.New(b.dialect().String(), "enforced "+string(c.Kind)+" constraints").
+			WithHint("add NOT ENFORCED")
 	}
 	c.Enforced = b.rules().enforcesKeys && !written.NotEnforced
 	if c.Columns, err = b.keyColumns(written.Columns, c.Enforced); err != nil {
@@ -149,7 +156,11 @@ func (b *builder) keyColumns(written []*grammar.IndexColumn, enforced bool) ([]s
 	return names, nil
 }
 
-var actions = map[grammar.Words]catalog.Action{"CASCADE": catalog.Cascade, "SET NULL": catalog.SetNull, "SET DEFAULT": catalog.SetDefault}
+var actions = map[grammar.Words]catalog.Action{
+	"CASCADE":     catalog.Cascade,
+	"SET NULL":    catalog.SetNull,
+	"SET DEFAULT": catalog.SetDefault,
+}
 
 func (b *builder) defineReference(c *catalog.Constraint, written *grammar.References) error {
 	c.OnDelete, c.OnUpdate = actions[written.OnDelete], actions[written.OnUpdate]
@@ -195,7 +206,8 @@ func (b *builder) parent(c *catalog.Constraint, written *grammar.Name) (*catalog
 	parent, err := FindTable(b.sc, written)
 	switch {
 	case err != nil && d.IsTSQL():
-		return nil, NotCreated(errNoParent.New(c.Name, written.String()).At(written.Span()).WithHint(diag.From(err).Hint))
+		hint := diag.From(err).Hint
+		return nil, NotCreated(errNoParent.New(c.Name, written.String()).At(written.Span()).WithHint(hint))
 	case err != nil:
 		return nil, err
 	case !parent.Temporary || b.t.Temporary:
@@ -218,8 +230,10 @@ func (b *builder) checkReference(c *catalog.Constraint, parent *catalog.Table) e
 	theirs := parent.Positions(c.ReferencedColumns)
 	for i, own := range b.t.Positions(c.Columns) {
 		child, key := b.t.Columns[own], parent.Columns[theirs[i]]
-		if child.Type.Kind != key.Type.Kind || child.Type.Name != key.Type.Name && !parent.Adopted && child.Type.Kind != value.Decimal {
-			return NotCreated(errReferenceType.New(parent.Name.Object+"."+key.Name, b.t.Name.Object+"."+child.Name, c.Name))
+		namesMustAgree := !parent.Adopted && child.Type.Kind != value.Decimal
+		if child.Type.Kind != key.Type.Kind || namesMustAgree && child.Type.Name != key.Type.Name {
+			keyName, childName := parent.Name.Object+"."+key.Name, b.t.Name.Object+"."+child.Name
+			return NotCreated(errReferenceType.New(keyName, childName, c.Name))
 		}
 		if child.NotNull && (c.OnDelete == catalog.SetNull || c.OnUpdate == catalog.SetNull) {
 			return NotCreated(errSetNotNull.New(c.Name, child.Name))

@@ -12,7 +12,12 @@ import (
 	"copyinto/planner/value/convert"
 )
 
-var namePrefixes = map[catalog.ConstraintKind]string{catalog.PrimaryKey: "PK", catalog.Unique: "UQ", catalog.ForeignKey: "FK", catalog.Check: "CK"}
+var namePrefixes = map[catalog.ConstraintKind]string{
+	catalog.PrimaryKey: "PK",
+	catalog.Unique:     "UQ",
+	catalog.ForeignKey: "FK",
+	catalog.Check:      "CK",
+}
 
 // constraintName returns the written name if it is free, or makes one in the vendor's shape.
 // A made name ends in a hash where the vendor's ends in a random number, so that runs agree.
@@ -37,7 +42,8 @@ func (b *builder) constraintName(written *grammar.Ident, prefix, column string) 
 		case column == "":
 			name = fmt.Sprintf("%s__%s__%08X", prefix, table(tableLetters), uint32(hash))
 		default:
-			name = fmt.Sprintf("%s__%s__%s__%08X", prefix, table(tableLetters), clip(column, columnLetters), uint32(hash))
+			name = fmt.Sprintf("%s__%s__%s__%08X",
+				prefix, table(tableLetters), clip(column, columnLetters), uint32(hash))
 		}
 		if !b.t.HasConstraint(b.dialect(), name) {
 			return name, nil
@@ -60,8 +66,11 @@ func (b *builder) isConstraintName(name string) bool {
 		return false
 	}
 	for _, other := range b.sc.Catalog.Tables {
+		if !other.Name.Within(b.t.Name.OfSchema(), other.Dialect, d) {
+			continue
+		}
 		// A table of the same name is reported as that.
-		if other.Name.Within(b.t.Name.OfSchema(), other.Dialect, d) && !strings.EqualFold(other.Name.Object, b.t.Name.Object) && other.HasConstraint(d, name) {
+		if !strings.EqualFold(other.Name.Object, b.t.Name.Object) && other.HasConstraint(d, name) {
 			return true
 		}
 	}

@@ -23,7 +23,12 @@ func (c *changer) drop(written *grammar.DropElements) error {
 		dropOne = c.dropConstraint
 	}
 	for _, name := range written.Names {
-		if err := dropOne(name); err != nil && (!written.IfExists || !errNoConstraint.Is(err) && !errNoColumnToDrop.Is(err)) {
+		err := dropOne(name)
+		if err == nil {
+			continue
+		}
+		isAbsent := errNoConstraint.Is(err) || errNoColumnToDrop.Is(err)
+		if !written.IfExists || !isAbsent {
 			return query.At(err, name)
 		}
 	}
@@ -32,7 +37,8 @@ func (c *changer) drop(written *grammar.DropElements) error {
 
 func (c *changer) defaultNamed(name string) *catalog.Column {
 	for i := range c.t.Columns {
-		if column := &c.t.Columns[i]; column.DefaultName != "" && catalog.Same(c.dialect(), c.t.Dialect, column.DefaultName, name) {
+		column := &c.t.Columns[i]
+		if column.DefaultName != "" && catalog.Same(c.dialect(), c.t.Dialect, column.DefaultName, name) {
 			return column
 		}
 	}
@@ -85,7 +91,9 @@ func (c *changer) dropColumn(written grammar.Ident) error {
 	for _, r := range c.sc.Catalog.References(c.t.ID) {
 		if slices.Contains(r.Constraint.ReferencedColumns, column.Name) {
 			child := c.child(r.Child)
-			child.Constraints = slices.DeleteFunc(child.Constraints, func(k catalog.Constraint) bool { return k.Name == r.Constraint.Name })
+			child.Constraints = slices.DeleteFunc(child.Constraints, func(k catalog.Constraint) bool {
+				return k.Name == r.Constraint.Name
+			})
 		}
 	}
 	c.t.Columns = slices.Delete(c.t.Columns, i, i+1)

@@ -22,25 +22,33 @@ var (
 	errUnnamedColumn = &diag.Kind{
 		Text:      "column {1} of the query has no name",
 		Snowflake: diag.Compilation(2022, "42601", "Missing column specification"),
-		TSQL: diag.TSQL{Number: 1038, Level: 15, State: 5, Reach: diag.ReachScope, Text: "An object or column name is missing or empty. For SELECT INTO statements, " +
-			`verify each column has a name. For other statements, look for empty alias names. Aliases defined as "" or [] are not allowed. Change the alias to a valid name.`},
+		TSQL: diag.TSQL{Number: 1038, Level: 15, State: 5, Reach: diag.ReachScope,
+			Text: "An object or column name is missing or empty. For SELECT INTO statements, " +
+				`verify each column has a name. For other statements, look for empty alias names. Aliases defined as "" or [] are not allowed. Change the alias to a valid name.`},
 	}
 	errUnnamedViewColumn = &diag.Kind{
 		Text:      "column {1} of the query has no name",
 		Snowflake: diag.Compilation(2022, "42601", "Missing column specification"),
 		TSQL:      refusal(4511, 1, "Create View or Function failed because no column name was specified for column {1}."),
 	}
-	errColumnCount    = &diag.Kind{Text: "{1} lists {2} columns, and its query has {3}", Snowflake: diag.Compilation(2026, "42601", "Invalid column definition list")}
+	errColumnCount = &diag.Kind{
+		Text:      "{1} lists {2} columns, and its query has {3}",
+		Snowflake: diag.Compilation(2026, "42601", "Invalid column definition list"),
+	}
 	errNoStoredColumn = &diag.Kind{Text: "table {1} needs a column that is not computed"}
 	errNoType         = &diag.Kind{
 		Text: "column {1} has no type",
-		TSQL: diag.TSQL{Number: 173, Level: 15, State: 1, Text: "The definition for column '{1}' must include a data type.", Reach: diag.ReachScope},
+		TSQL: diag.TSQL{Number: 173, Level: 15, State: 1,
+			Text: "The definition for column '{1}' must include a data type.", Reach: diag.ReachScope},
 	}
 	errNestedComputed = &diag.Kind{
 		Text: "computed column {1} of table {2} cannot be used in this computed column",
 		TSQL: refusal(1759, 0, "Computed column '{1}' in table '{2}' is not allowed to be used in another computed-column definition."),
 	}
-	errComputedAltered = &diag.Kind{Text: "column {1} is computed, and cannot be altered", TSQL: refusal(4928, 1, "Cannot alter column '{1}' because it is 'COMPUTED'.")}
+	errComputedAltered = &diag.Kind{
+		Text: "column {1} is computed, and cannot be altered",
+		TSQL: refusal(4928, 1, "Cannot alter column '{1}' because it is 'COMPUTED'."),
+	}
 	errNoColumnToAlter = &diag.Kind{
 		Text: "table {2} has no column {1}", Snowflake: diag.InvalidIdentifier,
 		TSQL: refusal(4924, 1, "ALTER TABLE ALTER COLUMN failed because column '{1}' does not exist in table '{2}'."),
@@ -54,8 +62,9 @@ var (
 		TSQL: refusal(4923, 1, "ALTER TABLE DROP COLUMN failed because '{1}' is the only data column in table '{2}'. A table must have at least one data column."),
 	}
 	errRetype = &diag.Kind{
-		Text:      "column {1} cannot change from {2} to {3}",
-		Snowflake: diag.Snowflake{Code: 2108, State: "22000", Text: "SQL compilation error: cannot change column {1} from type {2} to {3}"},
+		Text: "column {1} cannot change from {2} to {3}",
+		Snowflake: diag.Snowflake{Code: 2108, State: "22000",
+			Text: "SQL compilation error: cannot change column {1} from type {2} to {3}"},
 	}
 	errColumnInUse = &diag.Kind{
 		Text: "column {3} is used by {1}",
@@ -79,13 +88,20 @@ var (
 		Text: "identity column {1} must hold whole numbers",
 		TSQL: refusal(2749, 2, "Identity column '{1}' must be of data type int, bigint, smallint, tinyint, or decimal or numeric with a scale of 0, unencrypted, and constrained to be nonnullable."),
 	}
-	errNullableIdentity = &diag.Kind{TSQL: refusal(8147, 1, "Could not create IDENTITY attribute on nullable column '{1}', table '{2}'.")}
-	errSecondIdentity   = &diag.Kind{TSQL: refusal(2744, 2, "Multiple identity columns specified for table '{1}'. Only one identity column per table is allowed.")}
-	errIdentityDefault  = &diag.Kind{
+	errNullableIdentity = &diag.Kind{TSQL: refusal(
+		8147,
+		1,
+		"Could not create IDENTITY attribute on nullable column '{1}', table '{2}'.",
+	)}
+	errSecondIdentity  = &diag.Kind{TSQL: refusal(2744, 2, "Multiple identity columns specified for table '{1}'. Only one identity column per table is allowed.")}
+	errIdentityDefault = &diag.Kind{
 		Text: "column {1} cannot have both an identity and a default",
 		TSQL: refusal(1754, 0, "Defaults cannot be created on columns with an IDENTITY attribute. Table '{2}', column '{1}'."),
 	}
-	errSecondDefault        = &diag.Kind{Text: "column {1} already has a default", TSQL: refusal(1781, 1, "Column already has a DEFAULT bound to it.")}
+	errSecondDefault = &diag.Kind{
+		Text: "column {1} already has a default",
+		TSQL: refusal(1781, 1, "Column already has a DEFAULT bound to it."),
+	}
 	errDefaultWithoutColumn = &diag.Kind{Text: "this DEFAULT needs FOR and a column"}
 	errZeroStep             = &diag.Kind{Text: "an increment cannot be 0"}
 	errNotInteger           = &diag.Kind{Text: "{1} is not a whole number of at most 64 bits"}
@@ -103,12 +119,18 @@ var (
 		TSQL: refusal(1909, 1, "Cannot use duplicate column names in index. Column name '{1}' listed more than once."),
 	}
 	errKeyWithoutColumns = &diag.Kind{Text: "this key lists no columns"}
-	errSecondPrimaryKey  = &diag.Kind{Text: "table {1} already has a primary key", TSQL: refusal(8110, 0, "Cannot add multiple PRIMARY KEY constraints to table '{1}'.")}
-	errNullableKey       = &diag.Kind{
+	errSecondPrimaryKey  = &diag.Kind{
+		Text: "table {1} already has a primary key",
+		TSQL: refusal(8110, 0, "Cannot add multiple PRIMARY KEY constraints to table '{1}'."),
+	}
+	errNullableKey = &diag.Kind{
 		Text: "column {2} of the primary key of table {1} allows NULL",
 		TSQL: refusal(8111, 1, "Cannot define PRIMARY KEY constraint on nullable column in table '{1}'."),
 	}
-	errNoParent    = &diag.Kind{Presence: diag.AbsentObject, TSQL: refusal(1767, 0, "Foreign key '{1}' references invalid table '{2}'.")}
+	errNoParent = &diag.Kind{
+		Presence: diag.AbsentObject,
+		TSQL:     refusal(1767, 0, "Foreign key '{1}' references invalid table '{2}'."),
+	}
 	errNoParentKey = &diag.Kind{
 		Text: "table {1} has no primary or unique key for this foreign key to refer to",
 		TSQL: refusal(1776, 0, "There are no primary or candidate keys in the referenced table '{1}' that match the referencing column list in the foreign key '{2}'."),
@@ -134,12 +156,18 @@ var (
 		Text: "{1} is needed by foreign key {3} of table {2}",
 		TSQL: refusal(3725, 0, "The constraint '{1}' is being referenced by table '{2}', foreign key constraint '{3}'."),
 	}
-	errNoConstraintToSwitch = &diag.Kind{Text: "table {2} has no constraint {1}", TSQL: refusal(4917, 0, "Constraint '{1}' does not exist.")}
-	errIndexExists          = &diag.Kind{
+	errNoConstraintToSwitch = &diag.Kind{
+		Text: "table {2} has no constraint {1}",
+		TSQL: refusal(4917, 0, "Constraint '{1}' does not exist."),
+	}
+	errIndexExists = &diag.Kind{
 		Text: "table {2} already has an index {1}",
 		TSQL: diag.TSQL{Number: 1913, Level: 16, State: 1, Text: "The operation failed because an index or statistics with name '{1}' already exists on table '{2}'."},
 	}
-	errBadFilter = &diag.Kind{TSQL: diag.TSQL{Number: 10735, Level: 15, State: 1, Text: "Incorrect WHERE clause for filtered index '{1}' on table '{2}'.", Reach: diag.ReachScope}}
+	errBadFilter = &diag.Kind{
+		TSQL: diag.TSQL{Number: 10735, Level: 15, State: 1, Reach: diag.ReachScope,
+			Text: "Incorrect WHERE clause for filtered index '{1}' on table '{2}'."},
+	}
 )
 
 // NotCreated adds what SQL Server sends after an error in a constraint.

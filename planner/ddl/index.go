@@ -19,7 +19,9 @@ func isIndex(c catalog.Constraint) bool {
 }
 
 func (b *builder) constraint(name string) int {
-	return slices.IndexFunc(b.t.Constraints, func(c catalog.Constraint) bool { return catalog.Same(b.dialect(), b.t.Dialect, c.Name, name) })
+	return slices.IndexFunc(b.t.Constraints, func(c catalog.Constraint) bool {
+		return catalog.Same(b.dialect(), b.t.Dialect, c.Name, name)
+	})
 }
 
 // CreateIndex plans a new index of t.
@@ -34,7 +36,9 @@ func CreateIndex(sc *scope.Scope, t *catalog.Table, stmt *grammar.CreateIndex) (
 }
 
 func isOn(options []*grammar.Option, name string) bool {
-	return slices.ContainsFunc(options, func(o *grammar.Option) bool { return o.Name == name && (o.Value == nil || !isOff(o.Value.Text)) })
+	return slices.ContainsFunc(options, func(o *grammar.Option) bool {
+		return o.Name == name && (o.Value == nil || !isOff(o.Value.Text))
+	})
 }
 
 // addIndexes adds those that a table's definition holds. One that lists no columns is over those given.
@@ -63,7 +67,8 @@ func (b *builder) addIndex(stmt *grammar.CreateIndex) (err error) {
 		return errIndexExists.New(c.Name, b.t.Name.InDatabase()).At(stmt.Name.Span())
 	}
 	if stmt.Unique {
-		c.Kind, c.Enforced, c.IgnoreDuplicates = catalog.UniqueIndex, b.rules().enforcesKeys, isOn(stmt.Options.Items, "IGNORE_DUP_KEY")
+		c.Kind, c.Enforced = catalog.UniqueIndex, b.rules().enforcesKeys
+		c.IgnoreDuplicates = isOn(stmt.Options.Items, "IGNORE_DUP_KEY")
 	}
 	for _, included := range stmt.Include {
 		if _, err := b.column(included, errNoKeyColumn); err != nil {

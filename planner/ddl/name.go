@@ -14,7 +14,8 @@ var errOtherKind = &diag.Kind{
 	Presence:  diag.TakenName,
 	Text:      "{1} already exists, as a {2}",
 	Snowflake: diag.Compilation(1998, "42710", "Object '{1}' already exists as {2}"),
-	TSQL:      diag.TSQL{Number: 2714, Level: 16, State: 6, Text: "There is already an object named '{1}' in the database.", Reach: diag.ReachBatch},
+	TSQL: diag.TSQL{Number: 2714, Level: 16, State: 6,
+		Text: "There is already an object named '{1}' in the database.", Reach: diag.ReachBatch},
 }
 
 // Name completes a written name, for an object that need not exist.
@@ -68,7 +69,9 @@ func CheckOtherKinds(sc *scope.Scope, kind catalog.Kind, name catalog.Name) erro
 		switch {
 		case other == kind:
 			shares = true
-		case other == catalog.TableKind && sc.Catalog.PermanentTable(d, name) != nil, sc.Catalog.Object(d, other, name) != nil:
+		case other == catalog.TableKind && sc.Catalog.PermanentTable(d, name) != nil:
+			holder = other
+		case sc.Catalog.Object(d, other, name) != nil:
 			holder = other
 		}
 	}

@@ -13,11 +13,15 @@ import (
 var (
 	errNotEmpty = &diag.Kind{
 		Text: "{1} still holds {2}",
-		TSQL: diag.TSQL{Number: 3729, Level: 16, State: 1, Text: "Cannot drop schema '{1}' because it is being referenced by object '{2}'."},
+		TSQL: diag.TSQL{Number: 3729, Level: 16, State: 1,
+			Text: "Cannot drop schema '{1}' because it is being referenced by object '{2}'."},
 	}
-	errDatabaseInUse = &diag.Kind{TSQL: diag.TSQL{Number: 3702, Level: 16, State: 3, Text: `Cannot drop database "{1}" because it is currently in use.`}}
-	errFixedDatabase = &diag.Kind{TSQL: diag.TSQL{Number: 3708, Level: 16, State: 4, Text: "Cannot drop the database '{1}' because it is a system database."}}
-	errFixedSchema   = &diag.Kind{TSQL: diag.TSQL{Number: 15150, Level: 16, State: 1, Text: "Cannot drop the schema '{1}'."}}
+	errDatabaseInUse = &diag.Kind{TSQL: diag.TSQL{Number: 3702, Level: 16, State: 3,
+		Text: `Cannot drop database "{1}" because it is currently in use.`}}
+	errFixedDatabase = &diag.Kind{TSQL: diag.TSQL{Number: 3708, Level: 16, State: 4,
+		Text: "Cannot drop the database '{1}' because it is a system database."}}
+	errFixedSchema = &diag.Kind{TSQL: diag.TSQL{Number: 15150, Level: 16, State: 1,
+		Text: "Cannot drop the schema '{1}'."}}
 )
 
 // isFixed reports whether a database or schema exists without being made.
@@ -50,7 +54,8 @@ func Contents(sc *scope.Scope, place catalog.Name) (tables []*catalog.Table, obj
 	}
 	for _, id := range slices.Sorted(maps.Keys(known.Objects)) {
 		o := known.Objects[id]
-		if itself := o.Kind == catalog.Database || o.Kind == catalog.Schema && place.Schema != ""; !itself && o.Name.Within(place, o.Dialect, d) {
+		itself := o.Kind == catalog.Database || o.Kind == catalog.Schema && place.Schema != ""
+		if !itself && o.Name.Within(place, o.Dialect, d) {
 			objects = append(objects, o)
 		}
 	}

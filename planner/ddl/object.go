@@ -21,7 +21,8 @@ func View(sc *scope.Scope, stmt *grammar.CreateView, selected []rows.Column) (*c
 	case stmt.CheckOption:
 		return nil, diag.NotSupported.New("WITH CHECK OPTION")
 	case stmt.Columns != nil && len(stmt.Columns) != len(selected):
-		return nil, errColumnCount.New(name, strconv.Itoa(len(stmt.Columns)), strconv.Itoa(len(selected))).At(stmt.Name.Span())
+		return nil, errColumnCount.New(name, strconv.Itoa(len(stmt.Columns)), strconv.Itoa(len(selected))).
+			At(stmt.Name.Span())
 	}
 	view := &catalog.Object{Kind: catalog.View, SQL: grammar.Text(sc.Source, stmt.Query)}
 	view.Comment, _ = Comment(stmt.Options.Items)
@@ -33,10 +34,11 @@ func View(sc *scope.Scope, stmt *grammar.CreateView, selected []rows.Column) (*c
 		if stmt.Columns != nil {
 			column.Name = sc.Ident(stmt.Columns[i].Name)
 		}
+		hasSameName := func(c catalog.Column) bool { return catalog.Same(d, d, c.Name, column.Name) }
 		switch {
 		case column.Name == "":
 			return nil, errUnnamedViewColumn.New(strconv.Itoa(i + 1)).WithHint("give it a name with AS")
-		case slices.ContainsFunc(view.Columns, func(c catalog.Column) bool { return catalog.Same(d, d, c.Name, column.Name) }):
+		case slices.ContainsFunc(view.Columns, hasSameName):
 			return nil, errDuplicateViewColumn.New(column.Name, name)
 		}
 		view.Columns = append(view.Columns, catalog.Column{Name: column.Name, Type: storedType(d, column.Type)})

@@ -18,7 +18,8 @@ func Referrer(known *catalog.Catalog, t *catalog.Table) *catalog.Reference {
 	return nil
 }
 
-// Restricting returns a foreign key, enforced or not, that points at one of the tables from outside them, if there is one.
+// Restricting returns a foreign key, enforced or not, that points at one of the tables from outside them, if there is
+// one.
 func Restricting(known *catalog.Catalog, tables []*catalog.Table) *catalog.Reference {
 	for _, t := range tables {
 		for _, r := range known.References(t.ID) {

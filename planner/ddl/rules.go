@@ -11,7 +11,8 @@ import (
 type Rules struct {
 	// Commits is set where a definition ends the open transaction, and cannot be rolled back.
 	Commits bool
-	// NestsTransactions is set where BEGIN inside a transaction needs a COMMIT of its own, and ROLLBACK can name a savepoint.
+	// NestsTransactions is set where BEGIN inside a transaction needs a COMMIT of its own, and ROLLBACK can name a
+	// savepoint.
 	NestsTransactions bool
 	// NeedsTransaction has the errors of the statements that fail outside a transaction, by verb.
 	NeedsTransaction map[string]*diag.Kind
@@ -49,16 +50,21 @@ var vendorRules = dialect.Table[Rules]{
 // tsqlRules adds what SQL Server and Fabric have in common.
 func tsqlRules(r Rules) Rules {
 	r.NestsTransactions, r.NeedsTransaction = true, withoutTransaction
-	r.SharingNames = []catalog.Kind{catalog.TableKind, catalog.View, catalog.Sequence, catalog.Synonym, catalog.Procedure, catalog.Trigger}
+	r.SharingNames = []catalog.Kind{
+		catalog.TableKind, catalog.View, catalog.Sequence, catalog.Synonym, catalog.Procedure, catalog.Trigger,
+	}
 	r.fixedHome, r.guardsNamespaces = true, true
 	r.hasIndexes, r.strictIdentity, r.RestatesColumns, r.inheritsColumns = true, true, true, true
 	return r
 }
 
 var withoutTransaction = map[string]*diag.Kind{
-	"COMMIT":   {TSQL: diag.TSQL{Number: 3902, Level: 16, State: 1, Text: "The COMMIT TRANSACTION request has no corresponding BEGIN TRANSACTION."}},
-	"ROLLBACK": {TSQL: diag.TSQL{Number: 3903, Level: 16, State: 1, Text: "The ROLLBACK TRANSACTION request has no corresponding BEGIN TRANSACTION."}},
-	"SAVE":     {TSQL: diag.TSQL{Number: 628, Level: 16, Text: "Cannot issue SAVE TRANSACTION when there is no active transaction.", Reach: diag.ReachBatch}},
+	"COMMIT": {TSQL: diag.TSQL{Number: 3902, Level: 16, State: 1,
+		Text: "The COMMIT TRANSACTION request has no corresponding BEGIN TRANSACTION."}},
+	"ROLLBACK": {TSQL: diag.TSQL{Number: 3903, Level: 16, State: 1,
+		Text: "The ROLLBACK TRANSACTION request has no corresponding BEGIN TRANSACTION."}},
+	"SAVE": {TSQL: diag.TSQL{Number: 628, Level: 16,
+		Text: "Cannot issue SAVE TRANSACTION when there is no active transaction.", Reach: diag.ReachBatch}},
 }
 
 // RulesOf returns the rules of the scope's dialect, which must not be changed.

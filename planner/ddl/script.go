@@ -52,7 +52,8 @@ func (w scriptWriter) column(c catalog.Column) string {
 	}
 	line := name + " " + types.Spell(c.Type)
 	if c.Type.Kind == value.Text && c.Type.Collation != types.Of(w.t.Dialect).Text.Collation {
-		if collation := types.CollationName(c.Type); w.t.Dialect.IsTSQL() {
+		collation := types.CollationName(c.Type)
+		if w.t.Dialect.IsTSQL() {
 			line += " COLLATE " + collation
 		} else {
 			line += " COLLATE '" + collation + "'"

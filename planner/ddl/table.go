@@ -36,7 +36,13 @@ func Table(sc *scope.Scope, stmt *grammar.CreateTable, selected []rows.Column) (
 	if err != nil {
 		return nil, err
 	}
-	t := &catalog.Table{Name: name, Dialect: sc.Settings.Dialect, Created: sc.Now, Temporary: stmt.Temporary || sc.IsLocal(name), Frame: sc.Frame}
+	t := &catalog.Table{
+		Name:      name,
+		Dialect:   sc.Settings.Dialect,
+		Created:   sc.Now,
+		Temporary: stmt.Temporary || sc.IsLocal(name),
+		Frame:     sc.Frame,
+	}
 	b := &builder{sc: sc, t: t, forSynapse: slices.ContainsFunc(stmt.Options.Items, isSynapseOption)}
 	switch {
 	case stmt.Like != nil || stmt.Clone != nil:
@@ -55,7 +61,8 @@ func Table(sc *scope.Scope, stmt *grammar.CreateTable, selected []rows.Column) (
 
 func (b *builder) addElements(written *grammar.TableElements, selected []rows.Column) error {
 	if selected != nil && written.Columns != nil && len(selected) != len(written.Columns) {
-		return errColumnCount.New(b.t.Name.Object, strconv.Itoa(len(written.Columns)), strconv.Itoa(len(selected))).At(written.Columns[0].Span())
+		return errColumnCount.New(b.t.Name.Object, strconv.Itoa(len(written.Columns)), strconv.Itoa(len(selected))).
+			At(written.Columns[0].Span())
 	}
 	if n := max(len(selected), len(written.Columns)); n > catalog.MaxColumns {
 		return catalog.TooManyColumns(n)
@@ -135,7 +142,8 @@ func isSynapseOption(option *grammar.Option) bool {
 	return word == "DISTRIBUTION" || word == "HEAP" || word == "CLUSTERED"
 }
 
-// checkStorable lets a Synapse table have the types that Fabric's cannot. One that exists is known by having such a column.
+// checkStorable lets a Synapse table have the types that Fabric's cannot. One that exists is known by having such a
+// column.
 func (b *builder) checkStorable(t value.Type, column string) error {
 	unstorable := func(c catalog.Column) bool {
 		return isStored(c) && types.CheckStorable(b.dialect(), c.Type, c.Name) != nil
@@ -168,7 +176,8 @@ func (b *builder) setProperties(options []*grammar.Option) (err error) {
 // Inherit gives a table that was made from a query what the vendor keeps of the columns that were selected as they are:
 // their NOT NULL and, if asked, their identity. It returns nil when there is nothing to keep.
 func Inherit(t *catalog.Table, selected []query.Column, identity bool) *catalog.Table {
-	if !vendorRules[t.Dialect].inheritsColumns || !slices.ContainsFunc(selected, func(c query.Column) bool { return c.NotNull }) {
+	isNotNull := func(c query.Column) bool { return c.NotNull }
+	if !vendorRules[t.Dialect].inheritsColumns || !slices.ContainsFunc(selected, isNotNull) {
 		return nil
 	}
 	t = t.Clone()

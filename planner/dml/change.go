@@ -34,7 +34,8 @@ const (
 type Change struct {
 	Verb  Verb
 	Table *catalog.Table
-	// Selection gives a row for each change: the index of its action, the id of the table's row, and what the actions read.
+	// Selection gives a row for each change: the index of its action, the id of the table's row, and what the actions
+	// read.
 	Selection *query.Plan
 	// Repeats is set when one row of the table may be selected more than once. One of its changes is
 	// made, a deletion before any other, unless Strict makes it an error for any of them to be an update.
@@ -63,7 +64,9 @@ type changer struct {
 	actions   []Action
 }
 
-func newChanger(sc *scope.Scope, relations query.Relations, with *grammar.With, hints *grammar.OptionList, top *grammar.Top) (*changer, error) {
+func newChanger(
+	sc *scope.Scope, relations query.Relations, with *grammar.With, hints *grammar.OptionList, top *grammar.Top,
+) (*changer, error) {
 	b, err := query.ForChange(sc, relations, with, hints)
 	if err != nil {
 		return nil, err
@@ -90,7 +93,13 @@ func (c *changer) finish(verb Verb, output *grammar.Output) (_ *Change, err erro
 			readFields(action.Load, selection.Columns)
 		}
 	}
-	return &Change{Verb: verb, Table: c.target.Table, Selection: selection, Repeats: !c.subject.IsAlone(), Actions: c.actions}, nil
+	return &Change{
+		Verb:      verb,
+		Table:     c.target.Table,
+		Selection: selection,
+		Repeats:   !c.subject.IsAlone(),
+		Actions:   c.actions,
+	}, nil
 }
 
 // pick selects the rows of an UPDATE or a DELETE. An outer join may give rows that are not the table's.
@@ -187,7 +196,9 @@ func PlanMerge(sc *scope.Scope, relations query.Relations, stmt *grammar.Merge) 
 	if err != nil {
 		return nil, err
 	}
-	unmatchedSource := slices.ContainsFunc(stmt.Clauses, func(w *grammar.MergeClause) bool { return w.NotMatched && !w.BySource })
+	unmatchedSource := slices.ContainsFunc(stmt.Clauses, func(w *grammar.MergeClause) bool {
+		return w.NotMatched && !w.BySource
+	})
 	unmatchedTarget := slices.ContainsFunc(stmt.Clauses, func(w *grammar.MergeClause) bool { return w.BySource })
 	var hasSource expr.Expr
 	if c.subject, hasSource, err = c.block.Merging(stmt, unmatchedSource, unmatchedTarget); err != nil {
@@ -203,7 +214,8 @@ func PlanMerge(sc *scope.Scope, relations query.Relations, stmt *grammar.Merge) 
 	c.start(choice)
 	c.block.Filter(&expr.IsNull{Arg: choice, Not: true})
 	for i, clause := range stmt.Clauses {
-		if err := c.mergeAction(clause, &expr.In{Arg: choice, Values: []value.Value{value.OfInt(int64(i))}}); err != nil {
+		isChosen := &expr.In{Arg: choice, Values: []value.Value{value.OfInt(int64(i))}}
+		if err := c.mergeAction(clause, isChosen); err != nil {
 			return nil, query.At(err, clause)
 		}
 	}

@@ -31,7 +31,10 @@ func findTable(sc *scope.Scope, name *grammar.Name) (*catalog.Table, error) {
 }
 
 // destinationIn finds some columns in the table of a name or, when table is nil, behind its view.
-func destinationIn(table *catalog.Table, sc *scope.Scope, relations query.Relations, name *grammar.Name, columns []grammar.Ident, keepIdentity bool) (_ *destination, err error) {
+func destinationIn(
+	table *catalog.Table, sc *scope.Scope, relations query.Relations,
+	name *grammar.Name, columns []grammar.Ident, keepIdentity bool,
+) (_ *destination, err error) {
 	d := &destination{table: table, listed: columns != nil}
 	if table == nil {
 		var b *query.Block
@@ -88,9 +91,12 @@ func (d *destination) check(sc *scope.Scope, keepIdentity bool) error {
 	identityInsert := guarded && sc.Parameters["IDENTITY_INSERT"] == strconv.FormatInt(t.ID, 10)
 	if !d.listed {
 		if identityInsert {
-			return errIdentityMissing.New(t.Name.Object).WithHint("list the columns, or SET IDENTITY_INSERT " + sc.Spell(t.Name) + " OFF")
+			return errIdentityMissing.New(t.Name.Object).
+				WithHint("list the columns, or SET IDENTITY_INSERT " + sc.Spell(t.Name) + " OFF")
 		}
-		d.ordinals = slices.DeleteFunc(d.ordinals, func(i int) bool { return t.Columns[i].IsDerived() || guarded && i == identity })
+		d.ordinals = slices.DeleteFunc(d.ordinals, func(i int) bool {
+			return t.Columns[i].IsDerived() || guarded && i == identity
+		})
 		return nil
 	}
 	if err := checkSettable(t, d.ordinals); err != nil {
@@ -98,7 +104,8 @@ func (d *destination) check(sc *scope.Scope, keepIdentity bool) error {
 	}
 	switch given := slices.Contains(d.ordinals, identity); {
 	case guarded && given && !identityInsert:
-		return errIdentityGiven.New(t.Name.Object).WithHint("leave the column out, or SET IDENTITY_INSERT " + sc.Spell(t.Name) + " ON")
+		return errIdentityGiven.New(t.Name.Object).
+			WithHint("leave the column out, or SET IDENTITY_INSERT " + sc.Spell(t.Name) + " ON")
 	case identityInsert && !given:
 		return errIdentityMissing.New(t.Name.Object)
 	}

@@ -20,7 +20,8 @@ const (
 )
 
 var (
-	errWidth            = widthError(diag.Binding(213, 16, "Column name or number of supplied values does not match table definition."))
+	errWidth = widthError(diag.Binding(213, 16,
+		"Column name or number of supplied values does not match table definition."))
 	errIdentityUnlisted = widthError(diag.Binding(8101, 16,
 		"An explicit value for the identity column in table '{3}' can only be specified when a column list is used and IDENTITY_INSERT is ON."))
 	// widthErrors are for VALUES and then for a query, each with too few values and then too many.
@@ -41,15 +42,22 @@ var (
 		TSQL: diag.TSQL{Number: 545, Level: 16, State: 1, Text: "Explicit value must be specified for identity column in table '{1}' either when " +
 			"IDENTITY_INSERT is set to ON or when a replication user is inserting into a NOT FOR REPLICATION identity column."},
 	}
-	errIdentityUpdated = &diag.Kind{Text: "identity column {1} cannot be updated", TSQL: diag.Binding(8102, 16, "Cannot update identity column '{1}'.")}
-	errComputed        = &diag.Kind{
+	errIdentityUpdated = &diag.Kind{
+		Text: "identity column {1} cannot be updated",
+		TSQL: diag.Binding(8102, 16, "Cannot update identity column '{1}'."),
+	}
+	errComputed = &diag.Kind{
 		Text: "column {1} is computed, and takes no value",
 		TSQL: diag.Binding(271, 16, `The column "{1}" cannot be modified because it is either a computed column or is the result of a UNION operator.`),
 	}
 	errRepeatedColumn = &diag.Kind{
-		Text:      "column {1} is given more than one value",
-		Snowflake: diag.Snowflake{Code: 2025, State: "42S21", Text: "SQL compilation error:\nduplicate column name '{1}'"},
-		TSQL:      diag.Binding(264, 16, "The column name '{1}' is specified more than once in the SET clause or column list of an INSERT."),
+		Text: "column {1} is given more than one value",
+		Snowflake: diag.Snowflake{
+			Code:  2025,
+			State: "42S21",
+			Text:  "SQL compilation error:\nduplicate column name '{1}'",
+		},
+		TSQL: diag.Binding(264, 16, "The column name '{1}' is specified more than once in the SET clause or column list of an INSERT."),
 	}
 	errMergeAction = &diag.Kind{Text: "WHEN {1} cannot {2}"}
 
@@ -57,8 +65,9 @@ var (
 	ErrMatchedTwice = &diag.Kind{
 		Text:      "a row of the target matches more than one row of the source",
 		Snowflake: diag.Snowflake{Code: 100090, State: "42P18", Text: "Duplicate row detected during DML action"},
-		TSQL: diag.TSQL{Number: 8672, Level: 16, State: 1, Reach: diag.ReachBatch, Text: "The MERGE statement attempted to UPDATE or DELETE the same row more than once. " +
-			"This happens when a target row matches more than one source row. A MERGE statement cannot UPDATE/DELETE the same row of the target table multiple times. " +
-			"Refine the ON clause to ensure a target row matches at most one source row, or use the GROUP BY clause to group the source rows."},
+		TSQL: diag.TSQL{Number: 8672, Level: 16, State: 1, Reach: diag.ReachBatch,
+			Text: "The MERGE statement attempted to UPDATE or DELETE the same row more than once. " +
+				"This happens when a target row matches more than one source row. A MERGE statement cannot UPDATE/DELETE the same row of the target table multiple times. " +
+				"Refine the ON clause to ensure a target row matches at most one source row, or use the GROUP BY clause to group the source rows."},
 	}
 )

@@ -92,7 +92,9 @@ func (m images) column(offset, ordinal int) (expr.Expr, error) {
 	}), c.Type, convert.Implicit, m.scope.Settings)
 }
 
-func (m images) plan(clause *grammar.Output, relations query.Relations, bind func(grammar.Expr) (expr.Expr, error)) (*Output, error) {
+func (m images) plan(
+	clause *grammar.Output, relations query.Relations, bind func(grammar.Expr) (expr.Expr, error),
+) (*Output, error) {
 	out := &Output{}
 	for _, item := range clause.Items {
 		if err := m.add(out, item, bind); err != nil {
@@ -157,7 +159,9 @@ func (m images) addAll(out *Output, star *grammar.Star) error {
 	return err
 }
 
-func planInsertOutput(sc *scope.Scope, relations query.Relations, clause *grammar.Output, t *catalog.Table) (*Output, error) {
+func planInsertOutput(
+	sc *scope.Scope, relations query.Relations, clause *grammar.Output, t *catalog.Table,
+) (*Output, error) {
 	m := images{sc, t, Inserting, Inserting}
 	return m.plan(clause, relations, func(e grammar.Expr) (expr.Expr, error) { return query.Scalar(sc, e, m.resolve) })
 }

@@ -36,7 +36,9 @@ type circumstances struct {
 	identityInsert, ignoreCase string
 }
 
-func (m *Inserts) destination(sc *scope.Scope, relations query.Relations, stmt *grammar.Insert, keepIdentity bool) (*destination, error) {
+func (m *Inserts) destination(
+	sc *scope.Scope, relations query.Relations, stmt *grammar.Insert, keepIdentity bool,
+) (*destination, error) {
 	table, err := findTable(sc, stmt.Table)
 	if err != nil {
 		return nil, err
@@ -44,8 +46,15 @@ func (m *Inserts) destination(sc *scope.Scope, relations query.Relations, stmt *
 	if table == nil {
 		return destinationIn(nil, sc, relations, stmt.Table, stmt.Columns, keepIdentity)
 	}
-	now := circumstances{table, sc.Settings, keepIdentity, sc.Parameters["IDENTITY_INSERT"], sc.Parameters["QUOTED_IDENTIFIERS_IGNORE_CASE"]}
-	if known := m.latest[table.ID]; known != nil && known.circumstances == now && slices.EqualFunc(known.columns, stmt.Columns, sameName) {
+	now := circumstances{
+		described:      table,
+		settings:       sc.Settings,
+		keepIdentity:   keepIdentity,
+		identityInsert: sc.Parameters["IDENTITY_INSERT"],
+		ignoreCase:     sc.Parameters["QUOTED_IDENTIFIERS_IGNORE_CASE"],
+	}
+	known := m.latest[table.ID]
+	if known != nil && known.circumstances == now && slices.EqualFunc(known.columns, stmt.Columns, sameName) {
 		return known.destination, nil
 	}
 	found, err := destinationIn(table, sc, relations, stmt.Table, stmt.Columns, keepIdentity)

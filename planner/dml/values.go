@@ -33,7 +33,9 @@ type valuesPlanner struct {
 	numbered []int
 }
 
-func (d *destination) fromValues(sc *scope.Scope, relations query.Relations, stmt *grammar.Insert) (_ *Insert, err error) {
+func (d *destination) fromValues(
+	sc *scope.Scope, relations query.Relations, stmt *grammar.Insert,
+) (_ *Insert, err error) {
 	written := stmt.Values.Rows
 	insert := &Insert{Values: make([][]value.Value, len(written))}
 	p := valuesPlanner{destination: d, scope: sc, relations: relations, insert: insert}
@@ -101,20 +103,24 @@ func (p *valuesPlanner) add(row, field int, written grammar.Expr) (err error) {
 	return err
 }
 
-// loadOfValues has a field for each column that is given a value. It numbers the identities for which DEFAULT was written.
+// loadOfValues has a field for each column that is given a value. It numbers the identities for which DEFAULT was
+// written.
 func (d *destination) loadOfValues(sc *scope.Scope, numbered []int) *plan.Load {
 	load := d.load(sc)
 	load.Fields = make([]plan.Field, len(d.ordinals))
 	for i, ordinal := range d.ordinals {
 		c := &load.Columns[ordinal]
-		load.Fields[i], c.Value = plan.Field{Position: i + 1, Name: c.Name, Type: c.Type}, &expr.Slot{T: c.Type, Index: i}
+		load.Fields[i] = plan.Field{Position: i + 1, Name: c.Name, Type: c.Type}
+		c.Value = &expr.Slot{T: c.Type, Index: i}
 		c.DefaultWhenNull = slices.Contains(numbered, ordinal)
 	}
 	return load
 }
 
 // assigned binds a value, or DEFAULT, and converts it to a column's type.
-func assigned(sc *scope.Scope, b *query.Block, written grammar.Expr, t *catalog.Table, ordinal int) (e expr.Expr, err error) {
+func assigned(
+	sc *scope.Scope, b *query.Block, written grammar.Expr, t *catalog.Table, ordinal int,
+) (e expr.Expr, err error) {
 	c := &t.Columns[ordinal]
 	switch _, isDefault := written.(*grammar.Default); {
 	case !isDefault:

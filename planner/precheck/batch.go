@@ -21,9 +21,10 @@ var (
 	errMixedSelect  = compileError(141, "A SELECT statement that assigns a value to a variable must not be combined with data-retrieval operations.")
 	errReturnValue  = compileError(178, "A RETURN statement with a return value cannot be used in this context.")
 	errStrayRethrow = compileError(10704, "To rethrow an error, a THROW statement must be used inside a CATCH block. Insert the THROW statement inside a CATCH block, or add error parameters to the THROW statement.")
-	errUndeclared   = &diag.Kind{TSQL: diag.TSQL{Number: 137, Level: 15, State: 2, Text: `Must declare the scalar variable "{1}".`, Reach: diag.ReachCompile}}
-	errNotAlone     = &diag.Kind{Text: "the server refuses {1} unless it is alone in its batch"}
-	errSwallowed    = &diag.Kind{Text: "this statement is part of procedure {1}, and does not run now"}
+	errUndeclared   = &diag.Kind{TSQL: diag.TSQL{Number: 137, Level: 15, State: 2,
+		Text: `Must declare the scalar variable "{1}".`, Reach: diag.ReachCompile}}
+	errNotAlone  = &diag.Kind{Text: "the server refuses {1} unless it is alone in its batch"}
+	errSwallowed = &diag.Kind{Text: "this statement is part of procedure {1}, and does not run now"}
 )
 
 // nesting is what encloses a statement.
@@ -194,7 +195,8 @@ func (o *Outline) routine(stmt grammar.Statement, top bool, parameters []*gramma
 	inner.Finish()
 	o.Errors, o.Warnings = append(o.Errors, inner.Errors...), append(o.Warnings, inner.Warnings...)
 	if _, block := body.Statements[0].(*grammar.Block); block && isProcedure && len(body.Statements) > 1 {
-		o.warn(errSwallowed.New(procedure.Name.String()).WithHint("put GO on a line after the procedure's END"), body.Statements[1])
+		warning := errSwallowed.New(procedure.Name.String()).WithHint("put GO on a line after the procedure's END")
+		o.warn(warning, body.Statements[1])
 	}
 }
 

@@ -64,7 +64,8 @@ func Unsupported(n grammar.Node) *diag.Error {
 			return diag.NotSupported.New("an INSTEAD OF trigger").At(n.Span())
 		}
 		if slices.ContainsFunc(n.Events, func(event string) bool { return event != "INSERT" }) {
-			return diag.NotSupported.New("a trigger on " + strings.Join(n.Events, ", ")).At(n.Span()).WithHint("only AFTER INSERT triggers run")
+			return diag.NotSupported.New("a trigger on " + strings.Join(n.Events, ", ")).At(n.Span()).
+				WithHint("only AFTER INSERT triggers run")
 		}
 	}
 	return nil

@@ -1,6 +1,8 @@
 package query
 
 import (
+	"slices"
+
 	"copyinto/grammar"
 	"copyinto/grammar/dialect"
 	"copyinto/planner/catalog"
@@ -9,7 +11,8 @@ import (
 	"copyinto/planner/scope"
 )
 
-// Block is one SELECT, or the part of a write that picks its rows: the tables in reach, and what has been asked of them.
+// Block is one SELECT, or the part of a write that picks its rows: the tables in reach, and what has been asked of
+// them.
 type Block struct {
 	*planner
 	scope *scope.Scope
@@ -61,7 +64,8 @@ type item struct {
 	nullable bool
 	// enclosure is the union through which the item is read, once it is in a full join.
 	enclosure *item
-	// computed and keys are further columns, as "expression AS name". SQLite can index a key, as it cannot an expression.
+	// computed and keys are further columns, as "expression AS name". SQLite can index a key, as it cannot an
+	// expression.
 	computed, keys []string
 	// filters are conditions on this item alone. They spare it the keys of the rows that they drop.
 	filters []expr.Expr
@@ -132,6 +136,9 @@ func (it *item) add(c column, f sqlgen.Fragment) *column {
 }
 
 func (b *Block) dialect() dialect.Dialect { return b.scope.Settings.Dialect }
+
+// owns reports whether a reference is to one of the block's own tables.
+func (b *Block) owns(ref *reference) bool { return slices.Contains(b.items, ref.column.item) }
 
 // inner starts a block that can read b's columns.
 func (b *Block) inner() *Block {

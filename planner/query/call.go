@@ -166,7 +166,8 @@ func (b *Block) aggregation(e *grammar.Call) (call sqlgen.Aggregation, err error
 }
 
 func sameAggregation(a, b sqlgen.Aggregation) bool {
-	return a.Func.Name == b.Func.Name && a.Distinct == b.Distinct && slices.EqualFunc(a.Args, b.Args, sqlgen.Same) && sameOrder(a.Order, b.Order)
+	return a.Func.Name == b.Func.Name && a.Distinct == b.Distinct &&
+		slices.EqualFunc(a.Args, b.Args, sqlgen.Same) && sameOrder(a.Order, b.Order)
 }
 
 func sameOrder(a, b []sqlgen.Ordering) bool {
@@ -183,7 +184,9 @@ func sortKeys(order []sqlgen.Ordering) []expr.Expr {
 	return keys
 }
 
-func (b *Block) orderings(items []*grammar.OrderItem, bind func(grammar.Expr) (expr.Expr, error)) ([]sqlgen.Ordering, error) {
+func (b *Block) orderings(
+	items []*grammar.OrderItem, bind func(grammar.Expr) (expr.Expr, error),
+) ([]sqlgen.Ordering, error) {
 	return each(items, func(item *grammar.OrderItem) (sqlgen.Ordering, error) {
 		key, err := bind(item.X)
 		nullsFirst := item.Nulls == "FIRST" || item.Nulls == "" && item.Descending == b.vendor().nullsHigh

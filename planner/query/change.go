@@ -41,7 +41,9 @@ var (
 )
 
 // ForChange starts the block that picks the rows of a write. with and hints may be nil.
-func ForChange(sc *scope.Scope, relations Relations, with *grammar.With, hints *grammar.OptionList) (b *Block, err error) {
+func ForChange(
+	sc *scope.Scope, relations Relations, with *grammar.With, hints *grammar.OptionList,
+) (b *Block, err error) {
 	b = newBlock(sc, relations)
 	b.forChange = true
 	if err = b.readHints(hints); err == nil {
@@ -105,7 +107,8 @@ func (b *Block) Merging(m *grammar.Merge, keepSource, keepSubject bool) (s *Subj
 	case keepSource:
 		kind = "LEFT"
 	}
-	if err := b.joinTable(&grammar.TableRef{Source: m.Table, Alias: m.Alias}, &grammar.Join{Kind: kind, On: m.On}); err != nil {
+	subject := &grammar.TableRef{Source: m.Table, Alias: m.Alias}
+	if err := b.joinTable(subject, &grammar.Join{Kind: kind, On: m.On}); err != nil {
 		return nil, nil, err
 	}
 	for _, marker := range markers {
@@ -145,7 +148,8 @@ func (s *Subject) Columns(names []grammar.Ident) (target *Target, ordinals []int
 		case err != nil:
 			return nil, nil, At(err, name)
 		case c == nil:
-			return nil, nil, (&Block{scope: s.block.scope, visible: s.item.columns}).noColumn([]string{s.block.fold(name)}, name).At(name.Span())
+			own := &Block{scope: s.block.scope, visible: s.item.columns}
+			return nil, nil, own.noColumn([]string{s.block.fold(name)}, name).At(name.Span())
 		case c.target == nil:
 			return nil, nil, errDerivedColumn.New(s.name.String(), c.name).At(name.Span())
 		case target != nil && target != c.target:
@@ -179,8 +183,9 @@ func (s *Subject) ColumnNames() []grammar.Ident {
 // Only returns the block as a clause of MERGE sees it: with the subject alone, or else with all but the subject.
 func (s *Subject) Only(subject bool) *Block {
 	b := *s.block
-	b.items = slices.DeleteFunc(slices.Clone(b.items), func(it *item) bool { return (it == s.item) != subject })
-	b.visible = slices.DeleteFunc(slices.Clone(b.visible), func(c *column) bool { return (c.item == s.item) != subject })
+	isLeftOut := func(it *item) bool { return (it == s.item) != subject }
+	b.items = slices.DeleteFunc(slices.Clone(b.items), isLeftOut)
+	b.visible = slices.DeleteFunc(slices.Clone(b.visible), func(c *column) bool { return isLeftOut(c.item) })
 	return &b
 }
 
@@ -219,7 +224,8 @@ func (b *Block) Select(list []expr.Expr) *Plan {
 // Leaves gathers what expressions read of a block's rows, so that Go can evaluate them over a query's.
 type Leaves struct{ List []expr.Expr }
 
-// Lift rewrites e over slots that index the list. A subquery in it runs only for the rows that pass when, which may be nil.
+// Lift rewrites e over slots that index the list. A subquery in it runs only for the rows that pass when, which may be
+// nil.
 func (l *Leaves) Lift(e, when expr.Expr) expr.Expr { return l.LiftFrom(0, e, when) }
 
 // LiftFrom is Lift for a row in which the list starts at slot first.

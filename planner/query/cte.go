@@ -101,8 +101,9 @@ func (b *Block) splitRecursion(written *grammar.CTE, name string) (anchors, step
 		recurs := false
 		grammar.Walk(term, func(n grammar.Node) bool {
 			if ref, ok := n.(*grammar.TableRef); ok {
-				table, ok := ref.Source.(*grammar.Name)
-				recurs = recurs || ok && len(table.Parts) == 1 && catalog.Same(b.dialect(), b.dialect(), b.fold(table.Last()), name)
+				if table, ok := ref.Source.(*grammar.Name); ok && len(table.Parts) == 1 {
+					recurs = recurs || catalog.Same(b.dialect(), b.dialect(), b.fold(table.Last()), name)
+				}
 			}
 			return !recurs
 		})
@@ -135,7 +136,12 @@ func (b *Block) recursive(c *cte, written *grammar.CTE, anchors, steps []grammar
 	for _, o := range anchor.outputs {
 		t := b.widened(o.value.Type())
 		first = append(first, o.result())
-		c.relation.outputs = append(c.relation.outputs, &column{name: o.name, alias: b.name("_c"), maker: o.maker, value: &sqlgen.Fragment{T: t, Wide: true}})
+		c.relation.outputs = append(c.relation.outputs, &column{
+			name:  o.name,
+			alias: b.name("_c"),
+			maker: o.maker,
+			value: &sqlgen.Fragment{T: t, Wide: true},
+		})
 	}
 	if err := b.rename(c.relation.outputs, written.Columns, c.name); err != nil {
 		return err
@@ -182,15 +188,19 @@ func (b *Block) continueRecursion(c *cte, uses int) (err error) {
 		return diag.NotSupported.New("a window function in the recursive part of " + c.name)
 	}
 	if self < 0 || uses != 1 || b.items[self].nullable || b.aggregates != nil {
-		return errUsage.New("the recursive part of "+c.name, "to name it once, in its own FROM clause, with no aggregate")
+		return errUsage.New("the recursive part of "+c.name,
+			"to name it once, in its own FROM clause, with no aggregate")
 	}
 	if want := len(c.relation.outputs); len(b.outputs) != want {
 		return errSetWidth.New(strconv.Itoa(want), strconv.Itoa(len(b.outputs)))
 	}
 	for i, o := range b.outputs {
 		own, anchor := o.value.Type(), c.relation.outputs[i].value.Type()
-		if b.vendor().strictTypes && own.Kind.IsNumber() && anchor.Kind.IsExact() && (own.Kind == value.Float || own.Scale > anchor.Scale) {
-			return errAnchorType.New(c.relation.outputs[i].name, c.name).WithHint("CAST the column to one type in both parts")
+		losesDigits := own.Kind.IsNumber() && anchor.Kind.IsExact() &&
+			(own.Kind == value.Float || own.Scale > anchor.Scale)
+		if b.vendor().strictTypes && losesDigits {
+			return errAnchorType.New(c.relation.outputs[i].name, c.name).
+				WithHint("CAST the column to one type in both parts")
 		}
 		if o.value, err = implicit(b.scope, o.value, anchor); err != nil {
 			return err
@@ -202,7 +212,8 @@ func (b *Block) continueRecursion(c *cte, uses int) (err error) {
 	}
 	step, most := b.items[self].step, strconv.FormatInt(limit, 10)
 	failure := b.Program.Failure(errTooDeep.New(most))
-	b.output(&sqlgen.Fragment{SQL: "CASE WHEN " + step + " < " + most + " THEN " + step + " + 1 ELSE " + failure + " END"})
+	nextStep := "CASE WHEN " + step + " < " + most + " THEN " + step + " + 1 ELSE " + failure + " END"
+	b.output(&sqlgen.Fragment{SQL: nextStep})
 	for _, it := range b.items {
 		it.rows = nil
 	}

@@ -40,7 +40,7 @@ func (b *Block) lateralQuery(q *grammar.Query) (*item, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !slices.ContainsFunc(border.borrowed, func(ref *reference) bool { return slices.Contains(b.items, ref.column.item) }) {
+	if !slices.ContainsFunc(border.borrowed, b.owns) {
 		return b.derived(r), nil
 	}
 	names, kinds := make([]string, len(r.outputs)), make([]value.Type, len(r.outputs))
@@ -81,7 +81,8 @@ func (r *relation) fenced() string {
 	for _, target := range r.rows {
 		names = append(names, target.id.alias)
 	}
-	r.sql = "SELECT " + strings.Join(names, ", ") + " FROM (" + r.sql + ") UNION ALL SELECT NULL" + strings.Repeat(", NULL", len(names)-1) + " WHERE 0"
+	noRows := "SELECT NULL" + strings.Repeat(", NULL", len(names)-1) + " WHERE 0"
+	r.sql = "SELECT " + strings.Join(names, ", ") + " FROM (" + r.sql + ") UNION ALL " + noRows
 	return r.sql
 }
 
@@ -139,7 +140,8 @@ func (b *Block) viewQuery(view *catalog.Object) (*relation, error) {
 	}
 	// SQL Server's view keeps the columns that it had when its table gains others.
 	if want, got := len(view.Columns), len(r.outputs); got < want || got > want && !view.Dialect.IsTSQL() {
-		return nil, errViewChanged.New(view.Name.String(), strconv.Itoa(want), strconv.Itoa(got)).WithHint("create the view again")
+		return nil, errViewChanged.New(view.Name.String(), strconv.Itoa(want), strconv.Itoa(got)).
+			WithHint("create the view again")
 	}
 	r.outputs = r.outputs[:len(view.Columns)]
 	for i, o := range r.outputs {

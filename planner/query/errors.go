@@ -6,7 +6,11 @@ import (
 )
 
 // errNoColumn takes the name as written, and its last part.
-var errNoColumn = &diag.Kind{Text: "there is no column {1}", Snowflake: diag.InvalidIdentifier, TSQL: diag.Binding(207, 16, "Invalid column name '{2}'.")}
+var errNoColumn = &diag.Kind{
+	Text:      "there is no column {1}",
+	Snowflake: diag.InvalidIdentifier,
+	TSQL:      diag.Binding(207, 16, "Invalid column name '{2}'."),
+}
 
 var (
 	errNoQualifier = &diag.Kind{
@@ -27,7 +31,8 @@ var (
 	errNoVariable = &diag.Kind{
 		Text:      "variable {1} is not declared",
 		Snowflake: diag.Snowflake{Code: 2211, State: "02000", Text: "SQL compilation error: error line {line} at position {position}\nSession variable '{1}' does not exist"},
-		TSQL:      diag.TSQL{Number: 137, Level: 15, State: 2, Text: `Must declare the scalar variable "{1}".`, Reach: diag.ReachScope},
+		TSQL: diag.TSQL{Number: 137, Level: 15, State: 2,
+			Text: `Must declare the scalar variable "{1}".`, Reach: diag.ReachScope},
 	}
 	errNoFunction = &diag.Kind{
 		Presence:  diag.AbsentTableFunction,
@@ -66,8 +71,9 @@ var (
 	errSeveralRows = &diag.Kind{
 		Text:      "a subquery that stands for one value gave more than one row",
 		Snowflake: diag.Snowflake{Code: 90150, State: "22000", Text: "Single-row subquery returns more than one row."},
-		TSQL: diag.TSQL{Number: 512, Level: 16, State: 1, Text: "Subquery returned more than 1 value. This is not permitted when the subquery " +
-			"follows =, !=, <, <= , >, >= or when the subquery is used as an expression."},
+		TSQL: diag.TSQL{Number: 512, Level: 16, State: 1,
+			Text: "Subquery returned more than 1 value. This is not permitted when the subquery " +
+				"follows =, !=, <, <= , >, >= or when the subquery is used as an expression."},
 	}
 	errSubqueryWidth = &diag.Kind{
 		Text: "the subquery gives {1} columns, and must give {2}",

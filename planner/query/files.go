@@ -28,7 +28,13 @@ func (b *Block) fileItem(ref *grammar.TableRef) (*item, error) {
 		return nil, err
 	}
 	load := *relation.Load
-	f := &files{relation: relation, load: &load, extras: map[string]*column{}, offered: load.Fields, kept: map[int]int{}}
+	f := &files{
+		relation: relation,
+		load:     &load,
+		extras:   map[string]*column{},
+		offered:  load.Fields,
+		kept:     map[int]int{},
+	}
 	f.item = b.inputItem(&Input{Load: &load})
 	f.item.files, load.Columns, load.Fields = f, nil, nil
 	// A staged file's field is read only when it is named. Any other is checked, used or not.
@@ -79,14 +85,16 @@ func (f *files) extra(name string) *column {
 
 func (f *files) offer(name string, field plan.Field) {
 	f.offered = append(f.offered[:len(f.offered):len(f.offered)], field)
-	c := f.column(plan.Column{Name: name, Type: field.Type, Value: &expr.Slot{T: field.Type, Index: len(f.offered) - 1}})
+	slot := &expr.Slot{T: field.Type, Index: len(f.offered) - 1}
+	c := f.column(plan.Column{Name: name, Type: field.Type, Value: slot})
 	for _, tell := range f.added {
 		tell(c)
 	}
 	f.extras[name] = c
 }
 
-// pathInFile has the reader of a JSON or Parquet file walk $1:a.b, so that it builds nothing else. It returns nil for any other path.
+// pathInFile has the reader of a JSON or Parquet file walk $1:a.b, so that it builds nothing else. It returns nil for
+// any other path.
 func (b *Block) pathInFile(e *grammar.Path, castToNumber bool) expr.Expr {
 	record, ok := e.X.(*grammar.FieldRef)
 	if !ok || record.Number != 1 {

@@ -48,7 +48,7 @@ func (b *Block) fromEntry(entry *grammar.From, first *grammar.Join) error {
 		first = &grammar.Join{Kind: "CROSS"}
 	}
 	// After a comma, a join that keeps its right side's rows is with this entry's tables alone.
-	if b.from != nil && slices.ContainsFunc(entry.Joins, func(j *grammar.Join) bool { return j.Kind == "RIGHT" || j.Kind == "FULL" }) {
+	if b.from != nil && slices.ContainsFunc(entry.Joins, keepsRight) {
 		return b.joinTable(&grammar.TableRef{Source: entry}, first)
 	}
 	if err := b.joinTable(entry.Table, first); err != nil {
@@ -64,7 +64,8 @@ func (b *Block) fromEntry(entry *grammar.From, first *grammar.Join) error {
 
 // sibling starts a block that cannot read b's own columns.
 func (b *Block) sibling() *Block {
-	return &Block{planner: b.planner, scope: b.scope, outer: &Block{planner: b.planner, scope: b.scope, outer: b.outer}, ctes: b.ctes}
+	around := &Block{planner: b.planner, scope: b.scope, outer: b.outer}
+	return &Block{planner: b.planner, scope: b.scope, outer: around, ctes: b.ctes}
 }
 
 // adopt notes what a sibling read of the blocks around them both.
@@ -116,9 +117,13 @@ func (b *Block) tableSource(ref *grammar.TableRef, side *Block, lateral bool) (*
 	case *grammar.TableFunction:
 		return b.tableFunction(source)
 	case *grammar.Pivot:
-		return b.reshaped(side, source.Input, func(input *Block) (*grammar.Select, error) { return input.pivot(source) })
+		return b.reshaped(side, source.Input, func(input *Block) (*grammar.Select, error) {
+			return input.pivot(source)
+		})
 	case *grammar.Unpivot:
-		return b.reshaped(side, source.Input, func(input *Block) (*grammar.Select, error) { return input.unpivot(source) })
+		return b.reshaped(side, source.Input, func(input *Block) (*grammar.Select, error) {
+			return input.unpivot(source)
+		})
 	case *grammar.Query:
 		if lateral {
 			return b.lateralQuery(source)
@@ -195,7 +200,16 @@ func (b *Block) tableItem(t *catalog.Table) (*item, error) {
 		if c.Computed != "" {
 			f.SQL, f.Wide = it.alias+"."+b.name("_c"), true
 		}
-		it.add(column{name: c.Name, maker: t.Dialect, anyCase: t.Adopted, notNull: c.NotNull, identity: c.Identity, target: target, ordinal: i}, f).stored = c.Computed == "" && c.CastAs == ""
+		it.add(column{
+			name:     c.Name,
+			maker:    t.Dialect,
+			anyCase:  t.Adopted,
+			stored:   c.Computed == "" && c.CastAs == "",
+			notNull:  c.NotNull,
+			identity: c.Identity,
+			target:   target,
+			ordinal:  i,
+		}, f)
 	}
 	for i := range t.Columns {
 		if err := b.computeColumn(it, i); err != nil {

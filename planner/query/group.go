@@ -162,7 +162,8 @@ func (b *Block) computes(sel *selection) []*expr.Expr {
 	return all
 }
 
-// outside returns a leaf of e that reads b's rows other than through an aggregate or one of the known expressions, or nil.
+// outside returns a leaf of e that reads b's rows other than through an aggregate or one of the known expressions, or
+// nil.
 func (b *Block) outside(e expr.Expr, known []expr.Expr) expr.Expr {
 	if indexOf(known, e) >= 0 {
 		return nil
@@ -171,11 +172,12 @@ func (b *Block) outside(e expr.Expr, known []expr.Expr) expr.Expr {
 	case *aggregate:
 		return nil
 	case *reference:
-		if slices.Contains(b.items, e.column.item) {
+		if b.owns(e) {
 			return e
 		}
 	case *grouping:
-		if len(e.args) == 0 || slices.ContainsFunc(e.args, func(arg expr.Expr) bool { return indexOf(known, arg) < 0 }) {
+		isUnknown := func(arg expr.Expr) bool { return indexOf(known, arg) < 0 }
+		if len(e.args) == 0 || slices.ContainsFunc(e.args, isUnknown) {
 			return e
 		}
 	}

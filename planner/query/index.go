@@ -15,7 +15,9 @@ func (b *Block) indexed(conditions []expr.Expr, candidates []*item) (prepared []
 	prepared = slices.Clone(conditions)
 	// place is -1 for an item that can have no keys.
 	place := func(it *item) int {
-		return slices.IndexFunc(candidates, func(other *item) bool { return other.host() == it && !it.lateral && it.step == "" })
+		return slices.IndexFunc(candidates, func(other *item) bool {
+			return other.host() == it && !it.lateral && it.step == ""
+		})
 	}
 	for i, condition := range conditions {
 		if it := soleItem(condition); it != nil {
@@ -48,19 +50,25 @@ func (b *Block) indexed(conditions []expr.Expr, candidates []*item) (prepared []
 		if operator == " = " {
 			matched = key
 		}
-		b.probed = b.probed || slices.ContainsFunc(references(probe), func(ref *reference) bool { return !slices.Contains(b.items, ref.column.item) })
+		isOuter := func(ref *reference) bool { return !b.owns(ref) }
+		b.probed = b.probed || slices.ContainsFunc(references(probe), isOuter)
 	}
 	return prepared, matched
 }
 
-// lookupSQL compares so that SQLite can index either side. It does not when their affinities differ, and a + removes one.
+// lookupSQL compares so that SQLite can index either side. It does not when their affinities differ, and a + removes
+// one.
 func (b *Block) lookupSQL(probe expr.Expr, operator string, key expr.Expr) string {
 	left, right := b.Program.SQL(probe), b.Program.SQL(key)
 	stored := func(e expr.Expr) *reference {
-		if ref, ok := sqlgen.Bare(e).(*reference); ok && ref.column.stored && ref.column.item.table != nil && !ref.column.item.table.Adopted {
-			return ref
+		ref, ok := sqlgen.Bare(e).(*reference)
+		if !ok || !ref.column.stored {
+			return nil
 		}
-		return nil
+		if table := ref.column.item.table; table == nil || table.Adopted {
+			return nil
+		}
+		return ref
 	}
 	ref, isColumn := sqlgen.Bare(probe).(*reference)
 	switch p, k := stored(probe), stored(key); {

@@ -47,13 +47,15 @@ func (b *Block) sourceItem(source *rows.Source, anyCase bool) *item {
 func (c *column) fromInput(slot *expr.Slot) expr.Expr {
 	it, converted := c.item, map[*convert.Caster]string{}
 	c.slot = slot
-	return &reference{column: c, Fragment: sqlgen.Fragment{T: slot.T, SQL: it.pass(slot), Wide: true, Convert: func(cast *expr.Cast) string {
+	sql := it.pass(slot)
+	convertAtSource := func(cast *expr.Cast) string {
 		if converted[cast.Caster] == "" && it.input.conversions < mostConversions {
 			it.input.conversions++
 			converted[cast.Caster] = it.pass(&expr.Cast{To: cast.To, Arg: slot, Try: true, Caster: cast.Caster})
 		}
 		return converted[cast.Caster]
-	}}}
+	}
+	return &reference{column: c, Fragment: sqlgen.Fragment{T: slot.T, SQL: sql, Wide: true, Convert: convertAtSource}}
 }
 
 // pass adds a column to the item's input, and returns the SQL that reads it.

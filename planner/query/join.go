@@ -94,19 +94,23 @@ func (b *Block) joinTable(ref *grammar.TableRef, j *grammar.Join) error {
 	return b.join(right, j)
 }
 
+// keepsRight reports whether a join keeps the rows of its right side that match nothing.
+func keepsRight(j *grammar.Join) bool { return j.Kind == "RIGHT" || j.Kind == "FULL" }
+
 func (b *Block) join(right *Block, j *grammar.Join) error {
 	if len(b.items)+len(right.items) > mostTables {
 		return diag.OverLimit.New("this join", strconv.Itoa(mostTables)+" tables")
 	}
 	for _, it := range right.items {
 		for _, other := range b.itemsNamed([]string{it.qualifier.Object}) {
-			if it.qualifier.Object != "" && (other.qualifier == it.qualifier || other.qualifier.Schema == "" || it.qualifier.Schema == "") {
+			indistinct := other.qualifier == it.qualifier || other.qualifier.Schema == "" || it.qualifier.Schema == ""
+			if it.qualifier.Object != "" && indistinct {
 				return errRepeatedAlias.New(it.qualifier.Object).WithHint("give each an alias of its own")
 			}
 		}
 	}
 	lateral := right.items[0].lateral
-	if lateral && (j.Kind == "RIGHT" || j.Kind == "FULL") {
+	if lateral && keepsRight(j) {
 		return diag.NotSupported.New("a " + j.Kind + " JOIN with a table function or a lateral query")
 	}
 	b.Rescans = b.Rescans || !lateral
@@ -149,7 +153,8 @@ func (b *Block) joinCondition(j *grammar.Join, left, right *Block) (on []expr.Ex
 		names = append(names, b.fold(name))
 	}
 	for _, c := range left.visible {
-		if j.Natural && !c.hidden && slices.ContainsFunc(right.visible, func(other *column) bool { return b.isNamed(other, c.name) }) {
+		hasSameName := func(other *column) bool { return b.isNamed(other, c.name) }
+		if j.Natural && !c.hidden && slices.ContainsFunc(right.visible, hasSameName) {
 			names = append(names, c.name)
 		}
 	}

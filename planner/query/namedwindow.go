@@ -16,7 +16,8 @@ const mostWindows = 100
 // defineWindows takes a WINDOW clause. An entry may build on any other, and is checked even if nothing uses it.
 func (b *Block) defineWindows(named []*grammar.NamedWindow) error {
 	if len(named) > mostWindows {
-		return diag.OverLimit.New("this WINDOW clause", strconv.Itoa(mostWindows)+" windows").At(named[mostWindows].Span())
+		return diag.OverLimit.New("this WINDOW clause", strconv.Itoa(mostWindows)+" windows").
+			At(named[mostWindows].Span())
 	}
 	b.namedWindows = named
 	for _, w := range named {
@@ -54,8 +55,10 @@ func (b *Block) wholeWindow(over *grammar.Window) (*grammar.Window, error) {
 		if part := sharedPart(&whole, base); part != "" {
 			return nil, errWindowPart.New(name, part).At(over.Span())
 		}
-		whole.PartitionBy, whole.OrderBy = slices.Concat(whole.PartitionBy, base.PartitionBy), slices.Concat(whole.OrderBy, base.OrderBy)
-		whole.Frame, whole.Base, seen = cmp.Or(whole.Frame, base.Frame), base.Base, append(seen, named)
+		whole.PartitionBy = slices.Concat(whole.PartitionBy, base.PartitionBy)
+		whole.OrderBy = slices.Concat(whole.OrderBy, base.OrderBy)
+		whole.Frame, whole.Base = cmp.Or(whole.Frame, base.Frame), base.Base
+		seen = append(seen, named)
 	}
 	return &whole, nil
 }

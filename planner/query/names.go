@@ -46,9 +46,14 @@ func (b *Block) itemsNamed(qualifier []string) []*item {
 	for _, it := range b.items {
 		name := it.qualifier.Translate(it.maker, b.dialect())
 		own := []string{name.Database, name.Schema, name.Object}
-		if len(qualifier) <= len(own) && name.Object != "" && slices.EqualFunc(own[len(own)-len(qualifier):], qualifier, func(a, part string) bool {
-			return part == "" || catalog.Same(b.dialect(), it.maker, a, part) || it.table != nil && it.table.Adopted && strings.EqualFold(a, part)
-		}) {
+		if len(qualifier) > len(own) || name.Object == "" {
+			continue
+		}
+		anyCase := it.table != nil && it.table.Adopted
+		matches := func(a, part string) bool {
+			return part == "" || catalog.Same(b.dialect(), it.maker, a, part) || anyCase && strings.EqualFold(a, part)
+		}
+		if slices.EqualFunc(own[len(own)-len(qualifier):], qualifier, matches) {
 			found = append(found, it)
 		}
 	}

@@ -63,7 +63,8 @@ func (b *Block) addInterval(to grammar.Expr, interval *grammar.Interval, subtrac
 		unit := strings.TrimLeft(term, "+-0123456789")
 		n, bad := strconv.ParseInt(term[:len(term)-len(unit)], 10, 64)
 		if bad != nil {
-			return nil, errUsage.New("INTERVAL", "whole numbers with units, such as '1 day, 2 hours'").At(interval.Span())
+			return nil, errUsage.New("INTERVAL", "whole numbers with units, such as '1 day, 2 hours'").
+				At(interval.Span())
 		}
 		if subtract {
 			n = -n
@@ -146,7 +147,9 @@ func (b *Block) cast(e *grammar.Cast) (expr.Expr, error) {
 // styledCast resolves a cast that takes a style or a culture.
 type styledCast func(env *function.Env, to value.Type, try bool, args []function.Arg) (*function.Bound, error)
 
-func (b *Block) castBy(resolve styledCast, x expr.Expr, to value.Type, try bool, manner grammar.Expr) (expr.Expr, error) {
+func (b *Block) castBy(
+	resolve styledCast, x expr.Expr, to value.Type, try bool, manner grammar.Expr,
+) (expr.Expr, error) {
 	style, err := b.bind(manner)
 	if err != nil {
 		return nil, err

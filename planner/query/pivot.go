@@ -38,7 +38,8 @@ func (b *Block) reshaped(side *Block, from *grammar.From, shape func(*Block) (*g
 // pivot groups by every column that p does not name, and aggregates once for each of its values.
 func (b *Block) pivot(p *grammar.Pivot) (*grammar.Select, error) {
 	call, ok := p.Aggregate.(*grammar.Call)
-	if !ok || !function.IsAggregate(b.dialect(), call.Name) || len(call.Args) != 1 || call.Over != nil || !isColumnRef(call.Args[0]) {
+	isAggregate := ok && function.IsAggregate(b.dialect(), call.Name) && call.Over == nil
+	if !isAggregate || len(call.Args) != 1 || !isColumnRef(call.Args[0]) {
 		return nil, errUsage.New("PIVOT", "an aggregate function of one column").At(p.Aggregate.Span())
 	}
 	key := &grammar.ColumnRef{Name: p.For}
@@ -52,7 +53,8 @@ func (b *Block) pivot(p *grammar.Pivot) (*grammar.Select, error) {
 	for _, listed := range p.Values {
 		match, name := b.pivotValue(listed)
 		cell := *call
-		cell.Args = []grammar.Expr{&grammar.Case{Whens: []*grammar.When{{Condition: equals(key, match), Result: call.Args[0]}}}}
+		when := &grammar.When{Condition: equals(key, match), Result: call.Args[0]}
+		cell.Args = []grammar.Expr{&grammar.Case{Whens: []*grammar.When{when}}}
 		item := &grammar.SelectItem{X: &cell, Alias: name}
 		if p.Default != nil {
 			item.X = &grammar.Call{Name: "COALESCE", Args: []grammar.Expr{&cell, p.Default}}
@@ -90,7 +92,8 @@ func (b *Block) unpivot(u *grammar.Unpivot) (*grammar.Select, error) {
 	labels, cell := &grammar.Values{}, &grammar.Case{}
 	for i, c := range columns {
 		if b.vendor().strictTypes && types.Spell(c.value.Type()) != types.Spell(columns[0].value.Type()) {
-			return nil, errUnpivotType.New(c.name).At(listed[i].Span()).WithHint("CAST the columns to one type in a subquery")
+			return nil, errUnpivotType.New(c.name).At(listed[i].Span()).
+				WithHint("CAST the columns to one type in a subquery")
 		}
 		name, n := c.name, &grammar.Literal{Kind: grammar.NumberLiteral, Text: strconv.Itoa(i)}
 		if alias := u.Columns[i].Alias; alias != nil {
@@ -100,9 +103,14 @@ func (b *Block) unpivot(u *grammar.Unpivot) (*grammar.Select, error) {
 		cell.Whens = append(cell.Whens, &grammar.When{Condition: equals(columnNamed(number), n), Result: listed[i]})
 	}
 	s.From = []*grammar.From{{Table: &grammar.TableRef{
-		Source: &grammar.Query{Body: labels}, Alias: &grammar.Alias{Ident: label}, Columns: []grammar.Ident{number, label},
+		Source:  &grammar.Query{Body: labels},
+		Alias:   &grammar.Alias{Ident: label},
+		Columns: []grammar.Ident{number, label},
 	}}}
-	added := []*grammar.SelectItem{{X: columnNamed(label), Alias: &grammar.Alias{Ident: u.Label}}, {X: cell, Alias: &grammar.Alias{Ident: u.Value}}}
+	added := []*grammar.SelectItem{
+		{X: columnNamed(label), Alias: &grammar.Alias{Ident: u.Label}},
+		{X: cell, Alias: &grammar.Alias{Ident: u.Value}},
+	}
 	if b.dialect().IsTSQL() {
 		slices.Reverse(added)
 	}

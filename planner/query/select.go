@@ -190,7 +190,7 @@ func (b *Block) selectItem(item *grammar.SelectItem) error {
 // output adds a result column. One that is a table's column keeps what is known of that.
 func (b *Block) output(e expr.Expr) *column {
 	o := &column{value: e, alias: b.name("_c"), maker: b.dialect()}
-	if ref, ok := e.(*reference); ok && slices.Contains(b.items, ref.column.item) {
+	if ref, ok := e.(*reference); ok && b.owns(ref) {
 		c := ref.column
 		o.maker, o.anyCase, o.target, o.ordinal = c.maker, c.anyCase, c.target, c.ordinal
 		o.notNull, o.stored = c.notNull && !c.item.nullable, c.stored
@@ -256,7 +256,8 @@ func (b *Block) limitOf(top *grammar.Top, q *grammar.Query) (l limit, err error)
 	}
 	if top != nil {
 		if count != nil || top.WithTies && q.OrderBy == nil {
-			return l, errUsage.New("TOP", "a query with no LIMIT or FETCH and, for WITH TIES, an ORDER BY").At(top.Span())
+			return l, errUsage.New("TOP", "a query with no LIMIT or FETCH and, for WITH TIES, an ORDER BY").
+				At(top.Span())
 		}
 		count, l.percent, l.withTies = top.Count, top.Percent, top.WithTies
 	}
@@ -275,7 +276,8 @@ func (b *Block) rowCount(e grammar.Expr, percent bool) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if c, ok := count.(*expr.Const); ok && b.vendor().nullIsNoLimit && (c.Value.IsNull() || c.Value == value.OfText("")) {
+	c, isConstant := count.(*expr.Const)
+	if isConstant && b.vendor().nullIsNoLimit && (c.Value.IsNull() || c.Value == value.OfText("")) {
 		return "", nil
 	}
 	to := b.types().BigInt

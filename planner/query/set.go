@@ -82,7 +82,8 @@ func (b *Block) unifyColumns(table [][]expr.Expr, name func(int) string) (*relat
 			row[j] = unified[i]
 		}
 		o := &column{name: name(j), alias: b.name("_c"), maker: b.dialect()}
-		o.value = &sqlgen.Fragment{T: unified[0].Type(), SQL: o.alias, Wide: slices.ContainsFunc(unified, sqlgen.IsWide)}
+		wide := slices.ContainsFunc(unified, sqlgen.IsWide)
+		o.value = &sqlgen.Fragment{T: unified[0].Type(), SQL: o.alias, Wide: wide}
 		r.outputs = append(r.outputs, o)
 	}
 	return r, nil
@@ -113,8 +114,9 @@ func (b *Block) combine(e *grammar.SetOperation, selects []string, outputs []*co
 	if e.Op == "INTERSECT" {
 		test = "sum(_side) > 0"
 	}
-	return all + " FROM (SELECT *, 0 AS _side FROM (" + selects[0] + ") UNION ALL SELECT *, 1 FROM (" + selects[1] + "))" +
-		" GROUP BY " + b.Program.Keys(values(outputs)) + " HAVING min(_side) = 0 AND " + test
+	both := "SELECT *, 0 AS _side FROM (" + selects[0] + ") UNION ALL SELECT *, 1 FROM (" + selects[1] + ")"
+	keys := b.Program.Keys(values(outputs))
+	return all + " FROM (" + both + ") GROUP BY " + keys + " HAVING min(_side) = 0 AND " + test
 }
 
 func unionAll(selects []string) string {

@@ -54,7 +54,13 @@ func (b *Block) selectStar(star *grammar.Star) error {
 		if err != nil {
 			return err
 		}
-		*replaced = column{name: replaced.name, maker: replaced.maker, anyCase: replaced.anyCase, alias: replaced.alias, value: e}
+		*replaced = column{
+			name:    replaced.name,
+			maker:   replaced.maker,
+			anyCase: replaced.anyCase,
+			alias:   replaced.alias,
+			value:   e,
+		}
 	}
 	renamed, err := each(star.Rename, func(item *grammar.SelectItem) (*column, error) {
 		ref, ok := item.X.(*grammar.ColumnRef)

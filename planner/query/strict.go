@@ -8,10 +8,13 @@ import (
 )
 
 var (
-	errUnnamedColumn  = &diag.Kind{TSQL: diag.Binding(8155, 16, "No column name was specified for column {1} of '{2}'.")}
-	errRepeatedColumn = &diag.Kind{TSQL: diag.Binding(8156, 16, "The column '{1}' was specified multiple times for '{2}'.")}
-	errInnerOrder     = &diag.Kind{TSQL: diag.Binding(1033, 15, "The ORDER BY clause is invalid in views, inline functions, derived tables, subqueries, "+
-		"and common table expressions, unless TOP, OFFSET or FOR XML is also specified.")}
+	errUnnamedColumn = &diag.Kind{TSQL: diag.Binding(8155, 16,
+		"No column name was specified for column {1} of '{2}'.")}
+	errRepeatedColumn = &diag.Kind{TSQL: diag.Binding(8156, 16,
+		"The column '{1}' was specified multiple times for '{2}'.")}
+	errInnerOrder = &diag.Kind{TSQL: diag.Binding(1033, 15,
+		"The ORDER BY clause is invalid in views, inline functions, derived tables, subqueries, "+
+			"and common table expressions, unless TOP, OFFSET or FOR XML is also specified.")}
 )
 
 // checkAsTable refuses what T-SQL does not take in a query that is read as a table.

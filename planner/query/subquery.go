@@ -63,7 +63,8 @@ func (b *Block) scalarSubquery(e *grammar.Subquery) (expr.Expr, error) {
 	s.T, s.Wide, s.SQL = only.T, only.Wide, "("+r.sql+")"
 	if !r.oneRow || len(r.rows) > 0 {
 		failure := b.Program.Failure(errSeveralRows.New())
-		s.SQL = "(SELECT CASE WHEN count(*) > 1 THEN " + failure + " ELSE max(" + only.SQL + ") END FROM (SELECT * FROM (" + r.sql + ") LIMIT 2))"
+		s.SQL = "(SELECT CASE WHEN count(*) > 1 THEN " + failure + " ELSE max(" + only.SQL + ") END" +
+			" FROM (SELECT * FROM (" + r.sql + ") LIMIT 2))"
 	}
 	return s, nil
 }
@@ -72,7 +73,8 @@ func (b *Block) scalarSubquery(e *grammar.Subquery) (expr.Expr, error) {
 func (b *Block) tested(list []grammar.Expr, s *subquery) ([]expr.Expr, error) {
 	operands, err := b.bindAll(list)
 	if slices.ContainsFunc(operands, has[*window]) {
-		return nil, diag.NotSupported.New("comparing a window function with a query's rows").WithHint("compute it in a subquery, and use its column")
+		return nil, diag.NotSupported.New("comparing a window function with a query's rows").
+			WithHint("compute it in a subquery, and use its column")
 	}
 	s.reads = append(s.reads, operands...)
 	return operands, err

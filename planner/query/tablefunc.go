@@ -19,7 +19,8 @@ import (
 
 func (b *Block) tableFunction(f *grammar.TableFunction) (*item, error) {
 	it, err := b.callTable(f)
-	if err == nil && it.qualifier.Object == "" && b.vendor().namesExpressions && b.itemsNamed([]string{f.Call.Name}) == nil {
+	takesFunctionName := err == nil && it.qualifier.Object == "" && b.vendor().namesExpressions
+	if takesFunctionName && b.itemsNamed([]string{f.Call.Name}) == nil {
 		it.qualifier.Object = f.Call.Name
 	}
 	return it, err
@@ -53,7 +54,8 @@ func (b *Block) generated(g *function.Generator, call *grammar.Call) (*item, err
 	// When its rows do not depend on the tables before it, SQLite may scan those for each.
 	b.Rescans = b.Rescans || b.items != nil && len(references(&expr.Logic{Args: args})) == 0
 	for i, c := range g.Columns {
-		it.add(column{name: c.Name, maker: b.dialect()}, sqlgen.Fragment{T: c.Type, SQL: sqlgen.LateralColumn(it.alias, i, c.Type), Wide: true})
+		f := sqlgen.Fragment{T: c.Type, SQL: sqlgen.LateralColumn(it.alias, i, c.Type), Wide: true}
+		it.add(column{name: c.Name, maker: b.dialect()}, f)
 	}
 	it.relation = func() string {
 		used := make([]bool, len(it.columns))
@@ -128,7 +130,8 @@ func (b *Block) rowGenerator(call *grammar.Call) (*item, error) {
 	if err != nil {
 		return nil, err
 	}
-	it := b.newItem("(WITH RECURSIVE _n(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM _n LIMIT " + strconv.FormatInt(n, 10) + ") SELECT i FROM _n)")
+	series := "SELECT 0 UNION ALL SELECT i + 1 FROM _n LIMIT " + strconv.FormatInt(n, 10)
+	it := b.newItem("(WITH RECURSIVE _n(i) AS (" + series + ") SELECT i FROM _n)")
 	it.add(column{name: generatedPosition, hidden: true}, sqlgen.Fragment{T: b.types().Count, SQL: it.alias + ".i"})
 	return it, nil
 }
@@ -145,7 +148,8 @@ func (b *Block) providedTable(call *grammar.Call) (*item, error) {
 		return nil, err
 	}
 	if source == nil && b.isTableProcedure(name) {
-		return nil, diag.NotSupported.New("a procedure in FROM").WithHint("CALL it, then select from TABLE(RESULT_SCAN(LAST_QUERY_ID()))")
+		return nil, diag.NotSupported.New("a procedure in FROM").
+			WithHint("CALL it, then select from TABLE(RESULT_SCAN(LAST_QUERY_ID()))")
 	}
 	if source == nil {
 		return nil, b.noTableFunction(name)

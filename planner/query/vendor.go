@@ -33,12 +33,26 @@ type vendor struct {
 	recursions      int64
 }
 
-var tsqlVendor = vendor{strictTypes: true, strictTables: true, subjectInFrom: true, writableQueries: true, recursions: 100}
+var tsqlVendor = vendor{
+	strictTypes:     true,
+	strictTables:    true,
+	subjectInFrom:   true,
+	writableQueries: true,
+	recursions:      100,
+}
 
 var vendors = dialect.Table[vendor]{
 	dialect.Snowflake: {
-		nullsHigh: true, lateralAliases: true, valuesAreConditions: true, namesExpressions: true, havingFiltersRows: true,
-		wholeValueFrames: true, nullIsNoLimit: true, generatesRows: true, selectsFromProcedures: true, recursions: 1_000_000,
+		nullsHigh:             true,
+		lateralAliases:        true,
+		valuesAreConditions:   true,
+		namesExpressions:      true,
+		havingFiltersRows:     true,
+		wholeValueFrames:      true,
+		nullIsNoLimit:         true,
+		generatesRows:         true,
+		selectsFromProcedures: true,
+		recursions:            1_000_000,
 	},
 	dialect.SQLServer: tsqlVendor,
 	dialect.Fabric:    tsqlVendor,

@@ -207,10 +207,15 @@ func ignoreNulls(name string, w *sqlgen.Window) error {
 			pick.otherwise = constant.Value
 		}
 	}
-	w.Func = &function.Aggregate{Name: name + " IGNORE NULLS", Params: w.Func.Params, Result: w.Func.Result, New: func() function.Accumulator {
-		fresh := pick
-		return &fresh
-	}}
+	w.Func = &function.Aggregate{
+		Name:   name + " IGNORE NULLS",
+		Params: w.Func.Params,
+		Result: w.Func.Result,
+		New: func() function.Accumulator {
+			fresh := pick
+			return &fresh
+		},
+	}
 	return nil
 }
 

@@ -159,15 +159,18 @@ func (w *writer) writeGrouping() {
 	computes := func(test func(expr.Expr) bool) bool {
 		return slices.ContainsFunc(w.computes(w.selection), func(e *expr.Expr) bool { return test(*e) })
 	}
-	if len(w.sets) == 1 && w.windows == nil && !computes(has[*grouping]) && (len(w.groups) > 0 || slices.ContainsFunc(values(w.outputs), has[*aggregate])) {
+	// SQLite groups only where there is a key or an aggregate.
+	isGrouping := len(w.groups) > 0 || slices.ContainsFunc(values(w.outputs), has[*aggregate])
+	if len(w.sets) == 1 && w.windows == nil && !computes(has[*grouping]) && isGrouping {
 		w.rest = clauses(w.sets[0])
 		return
 	}
 	l := w.lower(has[*window])
 	selects := make([]string, len(w.sets))
 	for i, members := range w.sets {
+		list := l.sql(func(e expr.Expr) expr.Expr { return w.inSet(e, w.groups, members) })
 		// The count makes it a grouping even when nothing else would.
-		selects[i] = l.sql(func(e expr.Expr) expr.Expr { return w.inSet(e, w.groups, members) }) + ", count(*)" + clauses(members)
+		selects[i] = list + ", count(*)" + clauses(members)
 	}
 	w.Rescans = w.Rescans || len(selects) > 1
 	w.rest = " FROM (" + strings.Join(selects, " UNION ALL ") + ")"
@@ -227,7 +230,8 @@ func (w *writer) writeRankedLimit() {
 	if l.percent {
 		test = "(_rank - 1) * 100 < _total * " + l.count
 	}
-	w.rest = " FROM (SELECT *, " + rank + " OVER (" + w.Program.OrderBy(w.order) + ") AS _rank, count(*) OVER () AS _total" + w.rest + ") WHERE " + test
+	ranks := rank + " OVER (" + w.Program.OrderBy(w.order) + ") AS _rank, count(*) OVER () AS _total"
+	w.rest = " FROM (SELECT *, " + ranks + w.rest + ") WHERE " + test
 	w.limit = limit{}
 }
 

@@ -22,8 +22,10 @@ func (b *Block) xmlText(e *grammar.XMLText) (expr.Expr, error) {
 	row := "''"
 	for _, o := range r.outputs {
 		kind := o.value.Type().Kind
-		if o.name != "" && o.name != "text()" && o.name != "*" || kind != value.Text && !kind.IsExact() {
-			return nil, diag.NotSupported.New("FOR XML with a column that has a name, or is neither text nor an exact number,")
+		hasName := o.name != "" && o.name != "text()" && o.name != "*"
+		if hasName || kind != value.Text && !kind.IsExact() {
+			return nil, diag.NotSupported.New(
+				"FOR XML with a column that has a name, or is neither text nor an exact number,")
 		}
 		text, err := implicit(b.scope, o.result(), s.T)
 		if err != nil {

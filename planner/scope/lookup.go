@@ -15,18 +15,21 @@ var (
 		Presence:  diag.AbsentObject,
 		Text:      "{1} {2} does not exist",
 		Snowflake: diag.Snowflake{Code: 2003, State: "42S02", Text: snowflakeMissing},
-		TSQL:      diag.TSQL{Number: 208, Level: 16, State: 1, Text: "Invalid object name '{2}'.", Reach: diag.ReachScope},
+		TSQL: diag.TSQL{Number: 208, Level: 16, State: 1,
+			Text: "Invalid object name '{2}'.", Reach: diag.ReachScope},
 	}
 	// errNoObject is any other object that does not exist.
 	errNoObject = &diag.Kind{
 		Presence:  diag.AbsentObject,
 		Text:      "{1} {2} does not exist",
 		Snowflake: diag.Snowflake{Code: 2003, State: "02000", Text: snowflakeMissing},
-		TSQL:      diag.TSQL{Number: 208, Level: 16, State: 1, Text: "Invalid object name '{2}'.", Reach: diag.ReachScope},
+		TSQL: diag.TSQL{Number: 208, Level: 16, State: 1,
+			Text: "Invalid object name '{2}'.", Reach: diag.ReachScope},
 	}
 	errNoTableVariable = &diag.Kind{
 		Text: "table variable {2} is not declared",
-		TSQL: diag.TSQL{Number: 1087, Level: 15, State: 2, Text: `Must declare the table variable "{2}".`, Reach: diag.ReachScope},
+		TSQL: diag.TSQL{Number: 1087, Level: 15, State: 2,
+			Text: `Must declare the table variable "{2}".`, Reach: diag.ReachScope},
 	}
 )
 
@@ -39,13 +42,15 @@ var (
 		Presence:  diag.TakenName,
 		Text:      "{1} {2} already exists",
 		Snowflake: snowflakeExists,
-		TSQL:      diag.TSQL{Number: 2714, Level: 16, State: 6, Text: "There is already an object named '{2}' in the database.", Reach: diag.ReachBatch},
+		TSQL: diag.TSQL{Number: 2714, Level: 16, State: 6,
+			Text: "There is already an object named '{2}' in the database.", Reach: diag.ReachBatch},
 	}
 	errDatabaseExists = &diag.Kind{
 		Presence:  diag.TakenName,
 		Text:      "{1} {2} already exists",
 		Snowflake: snowflakeExists,
-		TSQL:      diag.TSQL{Number: 1801, Level: 16, State: 3, Text: "Database '{2}' already exists. Choose a different database name."},
+		TSQL: diag.TSQL{Number: 1801, Level: 16, State: 3,
+			Text: "Database '{2}' already exists. Choose a different database name."},
 	}
 	snowflakeExists = diag.Compilation(2002, "42710", "Object '{2}' already exists.")
 )

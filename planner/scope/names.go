@@ -17,7 +17,8 @@ var (
 	errTooManyParts = &diag.Kind{Text: "the name {1} has too many parts"}
 	errLongName     = &diag.Kind{
 		Text: "the name that starts with {1} is longer than {2} characters",
-		TSQL: diag.TSQL{Number: 103, Level: 15, State: 4, Text: "The identifier that starts with '{1}' is too long. Maximum length is {2}.", Reach: diag.ReachCompile},
+		TSQL: diag.TSQL{Number: 103, Level: 15, State: 4, Reach: diag.ReachCompile,
+			Text: "The identifier that starts with '{1}' is too long. Maximum length is {2}."},
 	}
 )
 
@@ -56,7 +57,10 @@ func (s *Scope) Here() catalog.Name { return catalog.Name{Database: s.Database, 
 
 // Fold gives an identifier, without its quotes, the letter case that the dialect stores.
 func (s *Scope) Fold(identifier string, quoted bool) string {
-	if s.Settings.Dialect.IsTSQL() || quoted && !strings.EqualFold(s.Parameters["QUOTED_IDENTIFIERS_IGNORE_CASE"], "TRUE") {
+	if s.Settings.Dialect.IsTSQL() {
+		return identifier
+	}
+	if quoted && !strings.EqualFold(s.Parameters["QUOTED_IDENTIFIERS_IGNORE_CASE"], "TRUE") {
 		return identifier
 	}
 	return strings.ToUpper(identifier)

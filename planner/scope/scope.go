@@ -61,7 +61,11 @@ func (s Server) LacksCodePage(path string, inObjectStorage bool) bool {
 }
 
 // HomeZones are the servers' time zones until a script sets another.
-var HomeZones = dialect.Table[string]{dialect.Snowflake: "America/Los_Angeles", dialect.SQLServer: "UTC", dialect.Fabric: "UTC"}
+var HomeZones = dialect.Table[string]{
+	dialect.Snowflake: "America/Los_Angeles",
+	dialect.SQLServer: "UTC",
+	dialect.Fabric:    "UTC",
+}
 
 // Datum is a value with its type.
 type Datum struct {

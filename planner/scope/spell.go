@@ -10,7 +10,8 @@ import (
 
 // Spell writes a name as briefly as SQL can from the current schema.
 func (s *Scope) Spell(name catalog.Name) string {
-	parts := slices.DeleteFunc([]string{name.Database, name.Schema, name.Object}, func(part string) bool { return part == "" })
+	isEmpty := func(part string) bool { return part == "" }
+	parts := slices.DeleteFunc([]string{name.Database, name.Schema, name.Object}, isEmpty)
 	for _, current := range []string{s.Database, s.Schema} {
 		if len(parts) <= 1 || !s.IsLocal(name) && !strings.EqualFold(parts[0], current) {
 			break

@@ -98,7 +98,8 @@ func (a Aggregation) isWide() bool {
 
 func (a Aggregation) split() *function.Split { return a.Func.Split(IsWide(a.Args[0])) }
 
-// inParts aggregates ordinary values natively, and has inGo write the aggregate of the rest. over follows each native one.
+// inParts aggregates ordinary values natively, and has inGo write the aggregate of the rest. over follows each native
+// one.
 func (p *Program) inParts(a Aggregation, over string, inGo func(rest Aggregation, when string) string) string {
 	s, write := a.split(), p.SQL
 	if s.Rounds {

@@ -39,7 +39,8 @@ func WithoutAffinity(operands []expr.Expr) []expr.Expr {
 	for i, e := range operands {
 		if t := e.Type(); t.Kind.IsExact() && t.Scale == 0 && !isConstant(e) {
 			itself := func(args []value.Value) (value.Value, error) { return args[0], nil }
-			operands[i] = &expr.Call{Func: &function.Bound{Result: t, Eval: itself, Native: "+{1}", AnyWidth: true}, Args: []expr.Expr{e}}
+			plus := &function.Bound{Result: t, Eval: itself, Native: "+{1}", AnyWidth: true}
+			operands[i] = &expr.Call{Func: plus, Args: []expr.Expr{e}}
 		}
 	}
 	return operands
@@ -76,7 +77,10 @@ func orderKey(e expr.Expr) expr.Expr {
 
 // Same reports whether two trees are the same computation, and give the same type.
 func Same(a, b expr.Expr) bool {
-	return a == b || a.Type() == b.Type() && sameNode(a, b) && slices.EqualFunc(expr.Operands(a), expr.Operands(b), Same)
+	if a == b {
+		return true
+	}
+	return a.Type() == b.Type() && sameNode(a, b) && slices.EqualFunc(expr.Operands(a), expr.Operands(b), Same)
 }
 
 // Bare removes from the top of e the conversions that leave stored values as they are.

@@ -17,7 +17,11 @@ func exactProduct(e expr.Expr) *expr.Call {
 		return nil
 	}
 	t, a, b := product.Type(), product.Args[0], product.Args[1]
-	if t.Kind != value.Decimal || t.Scale == 0 || t.Scale > fewPlaces || t.Scale != a.Type().Scale+b.Type().Scale || t.Precision < function.RoomyDigits {
+	if t.Kind != value.Decimal || t.Scale == 0 || t.Scale > fewPlaces {
+		return nil
+	}
+	isRounded := t.Scale != a.Type().Scale+b.Type().Scale
+	if isRounded || t.Precision < function.RoomyDigits {
 		return nil
 	}
 	return product
@@ -44,7 +48,10 @@ func (p *Program) compareProduct(test *expr.Call) string {
 	}
 	product := exactProduct(test.Args[0])
 	limit, constant := test.Args[1].(*expr.Const)
-	if product == nil || !constant || limit.Value.IsNull() || !limit.T.Kind.IsExact() || limit.T.Scale > product.Type().Scale {
+	if product == nil || !constant {
+		return ""
+	}
+	if limit.Value.IsNull() || !limit.T.Kind.IsExact() || limit.T.Scale > product.Type().Scale {
 		return ""
 	}
 	unit := float64(decimal.Pow10[product.Type().Scale])

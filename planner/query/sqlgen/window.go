@@ -44,7 +44,9 @@ func (p *Program) Window(w *Window, position string) *Fragment {
 		result.SQL = p.inParts(w.Aggregation, p.over(w, w.Order), nil)
 	case w.Func.Split != nil && !w.Distinct:
 		over := p.positioned(w, position)
-		result.SQL = p.inParts(w.Aggregation, over, func(rest Aggregation, when string) string { return p.fold(rest, position, when, over) })
+		result.SQL = p.inParts(w.Aggregation, over, func(rest Aggregation, when string) string {
+			return p.fold(rest, position, when, over)
+		})
 	default:
 		result.SQL = p.fold(w.Aggregation, position, "", p.positioned(w, position))
 	}

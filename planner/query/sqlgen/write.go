@@ -10,7 +10,8 @@ import (
 )
 
 const (
-	// longestRepeated bounds the SQL of an argument that a template names twice, or nesting would double it at each level.
+	// longestRepeated bounds the SQL of an argument that a template names twice, or nesting would double it at each
+	// level.
 	longestRepeated = 400
 	// deepestNative keeps a long chain of operators within SQLite's depth limit of 1,000.
 	deepestNative = 60
@@ -80,8 +81,11 @@ func (p *Program) writeIn(e *expr.In, depth int) string {
 	holds := func(class value.Class) bool {
 		return slices.ContainsFunc(e.Values, func(v value.Value) bool { return v.Class() == class })
 	}
+	if len(e.Values) > longestList && holds(value.RealClass) {
+		return p.inGo(e)
+	}
 	// A column of integers would have SQLite round a wide member.
-	if len(e.Values) > longestList && holds(value.RealClass) || e.Arg.Type().Kind.IsExact() && !IsWide(e.Arg) && holds(value.TextClass) {
+	if e.Arg.Type().Kind.IsExact() && !IsWide(e.Arg) && holds(value.TextClass) {
 		return p.inGo(e)
 	}
 	members := make([]string, len(e.Values))
@@ -129,7 +133,8 @@ func (p *Program) writeCase(e *expr.Case, depth int) string {
 }
 
 func chain(conditions []string, or bool) string {
-	if half := len(conditions) / 2; len(conditions) > longestChain {
+	if len(conditions) > longestChain {
+		half := len(conditions) / 2
 		conditions = []string{chain(conditions[:half], or), chain(conditions[half:], or)}
 	}
 	if or {
@@ -230,7 +235,8 @@ func IsCostly(e expr.Expr) bool {
 		case *expr.Call:
 			return node.Func.Native == "" || node.Func.Volatile
 		case *expr.Cast:
-			return !node.Caster.NoOp && node.Caster.Native == "" && node.Caster.Unchanged == "" && convertedAtSource(node) == ""
+			isNative := node.Caster.NoOp || node.Caster.Native != "" || node.Caster.Unchanged != ""
+			return !isNative && convertedAtSource(node) == ""
 		}
 		return false
 	})
