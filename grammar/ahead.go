@@ -26,7 +26,8 @@ func ParseAhead(d dialect.Dialect, pieces []Piece, longest int) iter.Seq2[Piece,
 	}, func(piece Piece, _ []Statement) int { return len(piece.Source.Text) })
 }
 
-// Reread is Statements for a source that it has read before. It parses the next statements while the caller works on one.
+// Reread is Statements for a source that it has read before.
+// It parses the next statements while the caller works on one.
 func Reread(d dialect.Dialect, source *diag.Source) iter.Seq2[Statement, error] {
 	return ahead(statementsOf(d, source), func(s Statement, err error) int {
 		if err != nil {
@@ -41,7 +42,8 @@ type pair[K, V any] struct {
 	value V
 }
 
-// ahead runs a sequence on a goroutine of its own, which has ended once the loop over the result has. Its panic is the loop's.
+// ahead runs a sequence on a goroutine of its own, which has ended once the loop over the result has.
+// Its panic is the loop's.
 func ahead[K, V any](seq iter.Seq2[K, V], size func(K, V) int) iter.Seq2[K, V] {
 	return func(yield func(K, V) bool) {
 		chunks, stop := make(chan []pair[K, V], 2), make(chan struct{})

@@ -21,7 +21,8 @@ func TestParseAheadKeepsOrderAndStopsWithItsCaller(t *testing.T) {
 	for _, last := range []int{0, faulty, count - 1} {
 		pieces, n := split(t, &Splitter{}, script.String()), 0
 		for piece, list := range ParseAhead(dialect.Snowflake, pieces, MaxBytes) {
-			if piece.Source.Line != n || (list == nil) != (n == faulty) || list != nil && list[0].(*Insert).Values.Rows[0][0].(*Literal).Text != strconv.Itoa(n) {
+			holdsNumber := list == nil || list[0].(*Insert).Values.Rows[0][0].(*Literal).Text == strconv.Itoa(n)
+			if piece.Source.Line != n || (list == nil) != (n == faulty) || !holdsNumber {
 				t.Fatalf("statement %d is %q, parsed as %v", n, piece.Source.Text, list)
 			}
 			n++

@@ -200,7 +200,8 @@ func (c cursor) set() Statement {
 	option := &SetOption{Names: rule.Names, Table: rule.Table}
 	switch {
 	case rule.Level != "":
-		option.Names, option.Value = []string{"TRANSACTION ISOLATION LEVEL"}, &Value{Kind: WordValue, Text: string(rule.Level)}
+		option.Names = []string{"TRANSACTION ISOLATION LEVEL"}
+		option.Value = &Value{Kind: WordValue, Text: string(rule.Level)}
 	case c.at("ON"), c.at("OFF"):
 		start := c.offset()
 		option.Value = c.finishValue(&Value{Kind: WordValue, Text: c.Next().Value}, start)
@@ -223,8 +224,10 @@ func (c cursor) set() Statement {
 }
 
 // valuedOptions are those that one SET may give a value each.
-const valuedOptions wordSet = " CONTEXT_INFO DATEFIRST DATEFORMAT DEADLOCK_PRIORITY LANGUAGE LOCK_TIMEOUT " +
-	"QUERY_GOVERNOR_COST_LIMIT "
+var valuedOptions = wordSet{
+	"CONTEXT_INFO", "DATEFIRST", "DATEFORMAT", "DEADLOCK_PRIORITY", "LANGUAGE", "LOCK_TIMEOUT",
+	"QUERY_GOVERNOR_COST_LIMIT",
+}
 
 // single reads the one statement that IF, ELSE or WHILE governs.
 func (c cursor) single() Body {

@@ -16,6 +16,8 @@ type blockTracker struct {
 
 const longestBlockWord = len("TRANSACTION")
 
+var beforeBlock = wordSet{";", "AS", "BEGIN", "THEN", "ELSE", "DO", "LOOP", "REPEAT"}
+
 // ends takes the next token, and reports whether it ends the statement.
 func (b *blockTracker) ends(kind lexer.TokenType, token string, tsql bool) bool {
 	word := ""
@@ -28,7 +30,6 @@ func (b *blockTracker) ends(kind lexer.TokenType, token string, tsql bool) bool 
 	}
 	word, b.previous = upperASCII(word), upperASCII(b.previous)
 	b.decide(word, tsql)
-	const beforeBlock wordSet = " ; AS BEGIN THEN ELSE DO LOOP REPEAT "
 	switch word {
 	case "BEGIN":
 		if tsql || !b.started || beforeBlock.has(b.previous) {
@@ -71,7 +72,7 @@ func (b *blockTracker) decide(next string, tsql bool) {
 			b.open = append(b.open, "BEGIN")
 		}
 	case "END":
-		goesOn := wordSet(" IF FOR LOOP WHILE REPEAT ").has(next)
+		goesOn := isOneOf(next, "IF", "FOR", "LOOP", "WHILE", "REPEAT")
 		if tsql {
 			goesOn = next == "TRY"
 		}
@@ -98,6 +99,9 @@ type batchTracker struct {
 	parentheses int
 }
 
+// takesWholeBatch are the kinds of object whose definition runs to the end of its batch.
+var takesWholeBatch = wordSet{"PROC", "PROCEDURE", "FUNCTION", "TRIGGER", "VIEW"}
+
 func (b *batchTracker) take(token string, inBlock bool) {
 	word := upperASCII(token)
 	switch previous := b.recent[0]; {
@@ -105,8 +109,9 @@ func (b *batchTracker) take(token string, inBlock bool) {
 		b.parentheses++
 	case word == ")":
 		b.parentheses--
-	case wordSet(" PROC PROCEDURE FUNCTION TRIGGER VIEW ").has(word) && (previous == "CREATE" || previous == "ALTER"),
-		word == "GOTO", word == ":" && b.parentheses == 0:
+	case (previous == "CREATE" || previous == "ALTER") && takesWholeBatch.has(word):
+		b.awaitsGo = true
+	case word == "GOTO", word == ":" && b.parentheses == 0:
 		b.awaitsGo = true
 	}
 	// DROP TABLE IF EXISTS has a name where the statement IF has a parenthesis.

@@ -109,7 +109,7 @@ func (c cursor) arguments(call *Call) {
 		c.take("ALL")
 	}
 	for more := true; more; more = c.take(",") {
-		if wordSet(" FILTER REDUCE TRANSFORM ").has(call.Name) && c.takeGap(&lambdaGaps) {
+		if isOneOf(call.Name, "FILTER", "REDUCE", "TRANSFORM") && c.takeGap(&lambdaGaps) {
 			continue
 		}
 		call.Args = append(call.Args, c.argument())
@@ -167,7 +167,7 @@ func (c cursor) keywordArguments(call *Call) bool {
 		for c.take("IN") || c.take(",") {
 			call.Args = append(call.Args, c.expr())
 		}
-	case call.Name == "TRIM" && trimSides[c.Peek().Value] != "" && !wordSet(" ) , . ").has(c.ahead(1).Value):
+	case call.Name == "TRIM" && trimSides[c.Peek().Value] != "" && !isOneOf(c.ahead(1).Value, ")", ",", "."):
 		call.Name = trimSides[c.Next().Value]
 		characters := c.optionalExpr()
 		c.expect("FROM")
@@ -200,7 +200,7 @@ func (c cursor) starOrExpr() Expr {
 		star.Table = &ref.Name
 	}
 	c.takeGap(&afterStarGaps)
-	if !c.tsql() && wordSet(" EXCLUDE REPLACE RENAME ").has(c.Peek().Value) {
+	if !c.tsql() && isOneOf(c.Peek().Value, "EXCLUDE", "REPLACE", "RENAME") {
 		rule := required[starRule](c)
 		star.Exclude, star.Replace, star.Rename = rule.Exclude, rule.Replace, rule.Rename
 	}

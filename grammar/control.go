@@ -119,7 +119,8 @@ type Assign struct {
 	Value     Expr         `parser:"| @@ )"`
 }
 
-// If runs the first branch whose condition holds. In Snowflake's CASE statement the conditions are compared with Operand, if any.
+// If runs the first branch whose condition holds.
+// In Snowflake's CASE statement the conditions are compared with Operand, if any.
 type If struct {
 	statement
 	Operand  Expr
@@ -174,7 +175,8 @@ type Fetch struct {
 	Into      []VariableName `parser:"('INTO' @@ (',' @@)*)?"`
 }
 
-// CreateProcedure defines a procedure. T-SQL's has a Body. Snowflake's has its Text in a string, or a Body without quotes.
+// CreateProcedure defines a procedure. T-SQL's has a Body.
+// Snowflake's has its Text in a string, or a Body without quotes.
 type CreateProcedure struct {
 	statement
 	Creation
@@ -211,7 +213,7 @@ func (p *Parameter) Parse(lex *lexer.PeekingLexer) error {
 		return participle.NextMatch
 	}
 	c.take("AS")
-	if !c.tsql() && wordSet(" IN INPUT OUT OUTPUT ").has(c.Peek().Value) {
+	if !c.tsql() && isOneOf(c.Peek().Value, "IN", "INPUT", "OUT", "OUTPUT") {
 		p.Output = strings.HasPrefix(c.Next().Value, "OUT")
 	}
 	p.Type = c.dataType()
@@ -248,8 +250,16 @@ func (c cursor) routine(kind Kind) Statement {
 	}
 	rule := required[snowflakeProcedure](c)
 	procedure := &CreateProcedure{
-		Creation: rule.Creation, Parameters: rule.Parameters, Returns: rule.Returns, Language: rule.Language, Text: rule.Text,
-		AsCaller: rule.AsCaller, Columns: rule.Columns, Strict: rule.Strict, NotNull: rule.NotNull, Options: rule.Options,
+		Creation:   rule.Creation,
+		Parameters: rule.Parameters,
+		Returns:    rule.Returns,
+		Language:   rule.Language,
+		Text:       rule.Text,
+		AsCaller:   rule.AsCaller,
+		Columns:    rule.Columns,
+		Strict:     rule.Strict,
+		NotNull:    rule.NotNull,
+		Options:    rule.Options,
 	}
 	if rule.Block != nil {
 		procedure.Body.Statements = []Statement{rule.Block}

@@ -8,21 +8,10 @@ import (
 	"github.com/alecthomas/participle/v2/lexer"
 
 	"copyinto/grammar/diag"
-	"copyinto/grammar/dialect"
 )
 
-// cursor is the token stream as hand-written rules see it. Participle gives them
-// nothing else, so the stream's first token is a header with the state of the parse.
+// cursor is the token stream as hand-written rules see it. state.go says where it keeps the state of the parse.
 type cursor struct{ *lexer.PeekingLexer }
-
-func (c cursor) header() *lexer.Token     { return c.token(0) }
-func (c cursor) text() string             { return c.header().Value }
-func (c cursor) dialect() dialect.Dialect { return dialect.Dialect(c.header().Type) }
-func (c cursor) tsql() bool               { return c.dialect().IsTSQL() }
-func (c cursor) depth() *int              { return &c.header().Pos.Line }
-
-// reach is the index of the furthest token that a long look ahead has seen.
-func (c cursor) reach() *int { return &c.header().Pos.Offset }
 
 func (c cursor) token(index int) *lexer.Token {
 	return &c.Range(lexer.RawCursor(index), lexer.RawCursor(index+1))[0]
@@ -102,13 +91,13 @@ func (c cursor) refuse(err *diag.Error) { panic(bailout{c.Cursor(), err}) }
 
 // descend guards the Go stack, whose overflow cannot be recovered from.
 func (c cursor) descend() {
-	*c.depth()++
-	if *c.depth() > MaxNesting {
+	c.setDepth(c.depth() + 1)
+	if c.depth() > MaxNesting {
 		c.refuse(diag.OverLimit.New("the nesting of this statement", "200 levels"))
 	}
 }
 
-func (c cursor) ascend() { *c.depth()-- }
+func (c cursor) ascend() { c.setDepth(c.depth() - 1) }
 
 // parsers holds a participle parser for each rule in use. Building them all would slow every start.
 var parsers sync.Map

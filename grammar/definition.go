@@ -29,7 +29,7 @@ func (c cursor) definition() Statement {
 		c.failAhead(n)
 	case c.tsql() && c.at("CREATE", "OR", "REPLACE"):
 		c.failAhead(2)
-	case c.tsql() && verb == "CREATE" && wordSet(" TEMP TEMPORARY TRANSIENT ").has(c.ahead(1).Value):
+	case c.tsql() && verb == "CREATE" && isOneOf(c.ahead(1).Value, "TEMP", "TEMPORARY", "TRANSIENT"):
 		c.failAhead(1)
 	case c.tsql() && verb == "CREATE" && c.ahead(n+words).Value == "IF":
 		c.failAhead(n + words)
@@ -201,7 +201,7 @@ func (c cursor) wordsAfterName(n int) (words wordRun) {
 	for len(words) < enough && !c.endsAt(0) {
 		words = append(words, c.Next().Value)
 	}
-	*c.reach() = max(*c.reach(), c.Cursor())
+	c.reached(c.Cursor())
 	return words
 }
 

@@ -127,8 +127,11 @@ func usesFabric(text string) bool {
 			rowsetDepth = -1
 		}
 		switch {
-		case previous == "COPY" && t.Value == "INTO", inCreateTable && depth == 0 && t.Value == "AS" && !startsKindOfTable(s, words),
-			t.Type == tokenString && strings.Contains(t.Value, "COPY INTO "):
+		case previous == "COPY" && t.Value == "INTO":
+			return true
+		case inCreateTable && depth == 0 && t.Value == "AS" && !startsKindOfTable(s, words):
+			return true
+		case t.Type == tokenString && strings.Contains(t.Value, "COPY INTO "):
 			return true
 		case previous == "CREATE" && t.Value == "TABLE":
 			inCreateTable = true
@@ -141,7 +144,7 @@ func usesFabric(text string) bool {
 
 // startsKindOfTable looks past an AS for one of SQL Server's special tables.
 func startsKindOfTable(s scanner, words map[string]knownWord) bool {
-	return wordSet(" NODE EDGE FILETABLE ").has(s.token(words).Value)
+	return isOneOf(s.token(words).Value, "NODE", "EDGE", "FILETABLE")
 }
 
 // Switch returns the other dialect that a source must be run in, when it holds a load that only that one accepts.

@@ -30,7 +30,8 @@ type Assignment struct {
 // Parse implements participle.Parseable.
 func (a *Assignment) Parse(lex *lexer.PeekingLexer) error {
 	c := cursor{lex}
-	if start := c.offset(); c.takeGap(&assignmentGaps) {
+	start := c.offset()
+	if c.takeGap(&assignmentGaps) {
 		a.span = c.since(start)
 		return nil
 	}
@@ -173,10 +174,11 @@ func (c cursor) transaction() Statement {
 	if !c.tsql() {
 		named = c.take("NAME")
 	}
-	if next := c.Peek().Type; named && !c.atLabel() && (next == tokenWord || next == tokenQuoted || next == tokenVariable) {
+	next := c.Peek().Type
+	if named && !c.atLabel() && (next == tokenWord || next == tokenQuoted || next == tokenVariable) {
 		name := c.ident()
 		t.Name = &name
-		if c.take("WITH", "MARK") && isOneOf(c.Peek(), "<string>|<variable>") {
+		if c.take("WITH", "MARK") && matchesChoice(c.Peek(), "<string>|<variable>") {
 			c.Next()
 		}
 	}

@@ -35,9 +35,14 @@ var (
 		Text: "this comment is never closed", Snowflake: snowflakeSyntax,
 		TSQL: compileError(113, "Missing end comment mark '*/'."),
 	}
-	unterminatedBeforeWith = &diag.Kind{TSQL: compileError(319, "Incorrect syntax near the keyword 'with'. If this statement is a common table "+
-		"expression, an xmlnamespaces clause or a change tracking context clause, the previous statement must be terminated with a semicolon.")}
-	unterminatedMerge = &diag.Kind{TSQL: compileError(10713, "A MERGE statement must be terminated by a semi-colon (;).")}
+	unterminatedBeforeWith = &diag.Kind{
+		TSQL: compileError(319, "Incorrect syntax near the keyword 'with'. If this statement is a common table "+
+			"expression, an xmlnamespaces clause or a change tracking context clause, "+
+			"the previous statement must be terminated with a semicolon."),
+	}
+	unterminatedMerge = &diag.Kind{
+		TSQL: compileError(10713, "A MERGE statement must be terminated by a semi-colon (;)."),
+	}
 )
 
 // explain words the error that stopped a rule. The cursor is at the rule's first token.

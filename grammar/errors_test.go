@@ -88,10 +88,19 @@ func TestParsingGoesOnAfterAnError(t *testing.T) {
 
 func TestNestingLimit(t *testing.T) {
 	for _, shape := range [][4]string{
-		{"SELECT ", "(", "1", ")"}, {"SELECT ", "- ", "1", ""}, {"SELECT 1 WHERE ", "NOT ", "1 = 1", ""},
-		{"SELECT ", "", "a", " COLLATE c"}, {"SELECT ", "f(", "1", ")"}, {"SELECT ", "CASE WHEN 1 = 1 THEN ", "1", " END"}, {"SELECT ", "(SELECT ", "1", ")"},
-		{"", "SELECT * FROM (", "SELECT 1", ") t"}, {"SELECT * FROM ", "(", "t", ")"}, {"", "BEGIN ", "PRINT 1", " END"},
-		{"", "IF 1 = 1 ", "PRINT 1", ""}, {"", "WITH c AS (", "SELECT 1", ") SELECT 1"}, {"", "EXPLAIN ", "PRINT 1", ""},
+		{"SELECT ", "(", "1", ")"},
+		{"SELECT ", "- ", "1", ""},
+		{"SELECT 1 WHERE ", "NOT ", "1 = 1", ""},
+		{"SELECT ", "", "a", " COLLATE c"},
+		{"SELECT ", "f(", "1", ")"},
+		{"SELECT ", "CASE WHEN 1 = 1 THEN ", "1", " END"},
+		{"SELECT ", "(SELECT ", "1", ")"},
+		{"", "SELECT * FROM (", "SELECT 1", ") t"},
+		{"SELECT * FROM ", "(", "t", ")"},
+		{"", "BEGIN ", "PRINT 1", " END"},
+		{"", "IF 1 = 1 ", "PRINT 1", ""},
+		{"", "WITH c AS (", "SELECT 1", ") SELECT 1"},
+		{"", "EXPLAIN ", "PRINT 1", ""},
 		{"BULK INSERT t FROM 'a' WITH ", "(a = ", "1", ")"},
 	} {
 		parse := func(depth int) error {
@@ -125,7 +134,8 @@ func TestLongBatchParsesAsItsStatementsDo(t *testing.T) {
 	windows = sync.Pool{New: windows.New} // an earlier test may have left a window that holds the whole batch
 	var want []string
 	for i := range 400 {
-		want = append(want, "IF 1 = 1 SELECT ((SELECT 1"+strings.Repeat(", a", i*i%97)+") UNION SELECT 2) x ELSE PRINT 1",
+		columns := strings.Repeat(", a", i*i%97)
+		want = append(want, "IF 1 = 1 SELECT ((SELECT 1"+columns+") UNION SELECT 2) x ELSE PRINT 1",
 			fmt.Sprintf("INSERT INTO t (a) VALUES (%d)", i), fmt.Sprintf("INSERT INTO t (a) VALUES (%d), (0)", i))
 	}
 	source := &diag.Source{Text: strings.Join(want, "\n")}

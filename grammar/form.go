@@ -49,7 +49,7 @@ func (c cursor) atForm(f form) bool {
 }
 
 func (c cursor) rewind(to lexer.Checkpoint) {
-	*c.reach() = max(*c.reach(), c.Cursor())
+	c.reached(c.Cursor())
 	c.LoadCheckpoint(to)
 }
 
@@ -99,7 +99,7 @@ func (c cursor) item(item string) bool {
 		}
 		c.name()
 	default:
-		if !isOneOf(c.Peek(), item) {
+		if !matchesChoice(c.Peek(), item) {
 			return false
 		}
 		c.Next()
@@ -107,7 +107,7 @@ func (c cursor) item(item string) bool {
 	return true
 }
 
-func isOneOf(t *lexer.Token, choices string) bool {
+func matchesChoice(t *lexer.Token, choices string) bool {
 	for choice := range strings.SplitSeq(choices, "|") {
 		switch {
 		case choice == t.Value,

@@ -88,9 +88,10 @@ func (j *Join) Parse(lex *lexer.PeekingLexer) error {
 	return nil
 }
 
+var joinStarters = wordSet{"JOIN", "INNER", "LEFT", "RIGHT", "FULL", "CROSS", "OUTER", "NATURAL"}
+
 func (c cursor) atJoin() bool {
-	const starters wordSet = " JOIN INNER LEFT RIGHT FULL CROSS OUTER NATURAL "
-	return starters.has(c.Peek().Value) || c.at("ASOF", "JOIN") && !c.tsql()
+	return joinStarters.has(c.Peek().Value) || c.at("ASOF", "JOIN") && !c.tsql()
 }
 
 // nestedJoins reads the inner joins of a JOIN b JOIN c ON ... ON ..., as if they were in parentheses.
@@ -148,11 +149,14 @@ func (t *TableRef) Parse(lex *lexer.PeekingLexer) error {
 	return nil
 }
 
+var bareHints = wordSet{
+	"NOLOCK", "READUNCOMMITTED", "UPDLOCK", "REPEATABLEREAD", "SERIALIZABLE", "READCOMMITTED", "TABLOCK",
+	"TABLOCKX", "PAGLOCK", "ROWLOCK", "NOWAIT", "READPAST", "XLOCK", "SNAPSHOT", "NOEXPAND", "HOLDLOCK", "INDEX",
+}
+
 // atBareHint finds the table hints that need no WITH.
 func (c cursor) atBareHint() bool {
-	const hints wordSet = " NOLOCK READUNCOMMITTED UPDLOCK REPEATABLEREAD SERIALIZABLE READCOMMITTED TABLOCK TABLOCKX " +
-		"PAGLOCK ROWLOCK NOWAIT READPAST XLOCK SNAPSHOT NOEXPAND HOLDLOCK INDEX "
-	return c.tsql() && c.at("(") && hints.has(c.ahead(1).Value)
+	return c.tsql() && c.at("(") && bareHints.has(c.ahead(1).Value)
 }
 
 // aliasOf reads a table's alias and its columns' names, if it has them.
@@ -174,7 +178,8 @@ func (c cursor) aliasOf(t *TableRef) {
 	}
 }
 
-// TableSource is a *Name, a *Query (VALUES too), a *TableFunction, a *StagedFiles, an *OpenRowset, a *Pivot, an *Unpivot, or a *From in parentheses.
+// TableSource is a *Name, a *Query (VALUES too), a *TableFunction, a *StagedFiles, an *OpenRowset, a
+// *Pivot, an *Unpivot, or a *From in parentheses.
 type TableSource interface {
 	Node
 	isTableSource()

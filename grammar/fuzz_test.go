@@ -23,7 +23,8 @@ func fuzzEachLanguage(f *testing.F, check func(t *testing.T, d dialect.Dialect, 
 	}
 	for d, file := range sampleFiles {
 		for _, sample := range samples(f, file) {
-			// Building a parser at its first use would count as coverage, which no later run of that input could repeat.
+			// Building a parser at its first use would count as coverage, which no later run of that input
+			// could repeat.
 			_, _ = Parse(d, &diag.Source{Text: sample})
 			for statement := range strings.Lines(strings.ReplaceAll(sample, "\n ", "\x00")) {
 				f.Add(uint8(d), strings.ReplaceAll(statement[:min(len(statement), longestFuzzed)], "\x00", "\n "))

@@ -45,7 +45,8 @@ func (w *window) repairHint(i, fault int, rule func(cursor)) string {
 		return stop.index > beyond || !failed && stop.index >= beyond
 	}
 	language := languages[w.dialect()]
-	if i > w.first && w.startsLineAndStatement(i) && w.token(i-1).Value != ";" && further(language.punctuation, ";", i) {
+	lacksSemicolon := i > w.first && w.startsLineAndStatement(i) && w.token(i-1).Value != ";"
+	if lacksSemicolon && further(language.punctuation, ";", i) {
 		return "end the statement before " + t.Value + " with a semicolon"
 	}
 	if t.Type == tokenWord {
@@ -55,14 +56,15 @@ func (w *window) repairHint(i, fault int, rule func(cursor)) string {
 			}
 		}
 	}
-	if t.Type == tokenKeyword && i == fault && !w.startsLineAndStatement(i) && !clauseWords.has(t.Value) && further(tokenWord, "X", fault+1) {
+	strayKeyword := t.Type == tokenKeyword && i == fault && !w.startsLineAndStatement(i) && !clauseWords.has(t.Value)
+	if strayKeyword && further(tokenWord, "X", fault+1) {
 		return t.Value + " is a reserved word: write " + QuoteName(w.dialect(), t.Value) + " to use it as a name"
 	}
 	return ""
 }
 
 // clauseWords are reserved words that are more likely out of place than meant as a name.
-const clauseWords wordSet = " SELECT FROM WHERE AND OR ON AS SET WITH "
+var clauseWords = wordSet{"SELECT", "FROM", "WHERE", "AND", "OR", "ON", "AS", "SET", "WITH"}
 
 func (w *window) startsLineAndStatement(i int) bool {
 	start := w.MakeCheckpoint()
@@ -154,7 +156,9 @@ func (w *window) balanceHint(fault int) string {
 }
 
 func (w *window) unclosedHint(t *lexer.Token) string {
-	if !w.tsql() && (strings.Contains(t.Value, `\'`) || strings.Contains(w.source.Text[w.offset():t.Pos.Offset], `\'`)) {
+	const escapedQuote = `\'`
+	if !w.tsql() && (strings.Contains(t.Value, escapedQuote) ||
+		strings.Contains(w.source.Text[w.offset():t.Pos.Offset], escapedQuote)) {
 		return `a backslash escapes the quote after it: write '\\' for a backslash`
 	}
 	return "close the quote that opens here, or an earlier one"

@@ -98,7 +98,7 @@ func (c cursor) remainderItem() *Option {
 
 // succeeds tries a rule, and goes back to where it began if the rule fails.
 func (c cursor) succeeds(rule func()) (succeeded bool) {
-	start, depth := c.MakeCheckpoint(), *c.depth()
+	start, depth := c.MakeCheckpoint(), c.depth()
 	defer func() {
 		r := recover()
 		if r == nil {
@@ -109,7 +109,8 @@ func (c cursor) succeeds(rule func()) (succeeded bool) {
 			panic(r)
 		}
 		c.LoadCheckpoint(start)
-		*c.depth(), *c.reach() = depth, max(*c.reach(), stop.index)
+		c.setDepth(depth)
+		c.reached(stop.index)
 	}()
 	rule()
 	return true
@@ -154,14 +155,17 @@ func (c cursor) skipBody() {
 	}
 }
 
+var afterHousekeeping = wordSet{
+	"CREATE", "INSERT", "SELECT", "DELETE", "UPDATE", "TRUNCATE", "MERGE", "USE", "PUT", "CALL", "BEGIN", "COMMIT",
+	"ALTER", "DROP", "GRANT",
+}
+
 func (c cursor) endsRemainder() bool {
 	t, previous := c.Peek(), c.token(c.Cursor()-1).Value
 	if !c.tsql() {
 		// A forgotten semicolon must not hide the next statement.
-		const starters wordSet = " CREATE INSERT SELECT DELETE UPDATE TRUNCATE MERGE USE PUT CALL BEGIN COMMIT " +
-			"ALTER DROP GRANT "
-		starts := starters.has(t.Value) || c.at("COPY", "INTO")
-		return c.at("->", ">") || starts && c.onNewLine() && !wordSet(" , GRANT REVOKE WITH ").has(previous)
+		starts := afterHousekeeping.has(t.Value) || c.at("COPY", "INTO")
+		return c.at("->", ">") || starts && c.onNewLine() && !isOneOf(previous, ",", "GRANT", "REVOKE", "WITH")
 	}
 	switch t.Value {
 	case "WITH", "(":
@@ -176,7 +180,7 @@ func (c cursor) endsRemainder() bool {
 		_, words := c.kindAt(1)
 		return words > 0
 	}
-	continues := wordSet(" , . AS AFTER BEFORE START ").has(previous)
+	continues := isOneOf(previous, ",", ".", "AS", "AFTER", "BEFORE", "START")
 	return c.atLabel() || t.Type != tokenWord && c.rule() != nil && !continues
 }
 
@@ -184,7 +188,7 @@ func (c cursor) housekeeping() Statement {
 	h := &Housekeeping{Verb: c.Peek().Value}
 	n := c.kindPlace()
 	kind, words := c.kindAt(n)
-	if !wordSet(" CREATE ALTER DROP USE ").has(h.Verb) || words == 0 {
+	if !isOneOf(h.Verb, "CREATE", "ALTER", "DROP", "USE") || words == 0 {
 		c.Next()
 		h.Rest = c.remainder(0)
 		return h

@@ -14,7 +14,8 @@ import (
 const (
 	snowflakeReserved = `ALL ALTER AND ANY AS BETWEEN BY CHECK COLUMN CONNECT CREATE CURRENT DELETE DISTINCT DROP ELSE
 		EXISTS FOR FROM GRANT GROUP HAVING ILIKE IN INSERT INTERSECT INTO IS LIKE MINUS NOT NULL OF ON OR ORDER QUALIFY
-		REGEXP REVOKE RLIKE ROW ROWS SELECT SET SOME START TABLE TABLESAMPLE THEN TO UNION UNIQUE UPDATE VALUES WHERE WITH`
+		REGEXP REVOKE RLIKE ROW ROWS SELECT SET SOME START TABLE TABLESAMPLE THEN TO UNION UNIQUE UPDATE VALUES WHERE
+		WITH`
 	snowflakeClauses = `ASOF CASE CONSTRAINT COPY CROSS END EXCEPT FETCH FULL INNER JOIN LATERAL LEFT LIMIT
 		MATCH_RECOGNIZE NATURAL OFFSET PIVOT RIGHT SAMPLE UNPIVOT USING WHEN`
 
@@ -46,9 +47,20 @@ const (
 type language struct {
 	tsql        bool
 	punctuation lexer.TokenType
-	// operators are the two-character ones.
-	operators wordSet
 	lexicon
+}
+
+// isOperatorPair reports whether two characters make one operator.
+func (l *language) isOperatorPair(pair string) bool {
+	switch pair {
+	case "<=", ">=", "<>", "!=", "||", "::":
+		return true
+	case ":=", "=>", "->":
+		return !l.tsql
+	case "!<", "!>", "<<", ">>", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=":
+		return l.tsql
+	}
+	return false
 }
 
 // lexicon holds a language's keywords, from when they are first needed.
@@ -65,13 +77,11 @@ type knownWord struct {
 var (
 	snowflakeLanguage = language{
 		punctuation: tokenSnowflake,
-		operators:   " <= >= <> != || :: := => -> ",
 		lexicon:     newLexicon(commonWords+" "+snowflakeWords, snowflakeClauses, snowflakeReserved),
 	}
 	tsqlLanguage = language{
 		tsql:        true,
 		punctuation: tokenTSQL,
-		operators:   " <= >= <> != !< !> << >> || :: += -= *= /= %= &= |= ^= ",
 		lexicon:     newLexicon(commonWords+" "+tsqlWords, tsqlClauses, tsqlReserved),
 	}
 	languages = dialect.Table[*language]{

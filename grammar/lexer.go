@@ -188,7 +188,7 @@ func (s *scanner) symbol(c byte) lexer.TokenType {
 		return s.dollar()
 	case c == '|' && s.tsql && s.at(1) == '|' && s.at(2) == '=':
 		s.pos += 2
-	case s.at(1) > ' ' && !isDigit(s.at(1)) && s.operators.has(s.text[s.pos:s.pos+2]):
+	case s.at(1) > ' ' && !isDigit(s.at(1)) && s.isOperatorPair(s.text[s.pos:s.pos+2]):
 		s.pos++
 	}
 	s.pos++

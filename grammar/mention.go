@@ -14,7 +14,8 @@ func Mentions(text string, words ...string) bool {
 			continue
 		}
 		for _, word := range words {
-			if end := i + len(word); end <= len(text) && text[i+1]&^0x20 == word[1] && strings.EqualFold(text[i:end], word) {
+			end := i + len(word)
+			if end <= len(text) && text[i+1]&^0x20 == word[1] && strings.EqualFold(text[i:end], word) {
 				return true
 			}
 		}

@@ -209,11 +209,16 @@ func (a *Alias) Parse(lex *lexer.PeekingLexer) error {
 	return nil
 }
 
+var neverSnowflakeAliases = wordSet{
+	"CASE", "CONSTRAINT", "CROSS", "FULL", "INNER", "JOIN", "LATERAL", "LEFT", "NATURAL", "RIGHT", "SAMPLE",
+	"USING", "WHEN",
+}
+
+var afterAlias = wordSet{",", ")", "FROM", "ON", "WHERE"}
+
 // atClauseWordAlias reports whether a word that may start a clause is an alias, because no such clause could follow.
 func (c cursor) atClauseWordAlias() bool {
-	const reserved wordSet = " CASE CONSTRAINT CROSS FULL INNER JOIN LATERAL LEFT NATURAL RIGHT SAMPLE USING WHEN "
-	const afterAlias wordSet = " , ) FROM ON WHERE "
-	return (c.tsql() || !reserved.has(c.Peek().Value)) && afterAlias.has(c.ahead(1).Value)
+	return (c.tsql() || !neverSnowflakeAliases.has(c.Peek().Value)) && afterAlias.has(c.ahead(1).Value)
 }
 
 func (c cursor) atLabel() bool {

@@ -2,7 +2,8 @@ package grammar
 
 import "github.com/alecthomas/participle/v2/lexer"
 
-// Creation is how every CREATE starts. T-SQL's ALTER VIEW, ALTER PROCEDURE and ALTER TRIGGER start so too, with Alter set.
+// Creation is how every CREATE starts. T-SQL's ALTER VIEW, ALTER PROCEDURE and ALTER TRIGGER start so too,
+// with Alter set.
 type Creation struct {
 	Alter       bool  `parser:"('CREATE' | @'ALTER')"`
 	OrReplace   bool  `parser:"('OR' ( @'REPLACE'"`

@@ -23,7 +23,8 @@ func (c cursor) primary() Expr {
 		return &Literal{Kind: NumberLiteral, Text: t.Value}
 	case tokenString:
 		c.Next()
-		return &Literal{Kind: StringLiteral, Text: languages[c.dialect()].unquote(t.Value), National: t.Value[0]|0x20 == 'n'}
+		text := languages[c.dialect()].unquote(t.Value)
+		return &Literal{Kind: StringLiteral, Text: text, National: t.Value[0]|0x20 == 'n'}
 	case tokenBinary:
 		c.Next()
 		return &Literal{Kind: BinaryLiteral, Text: continuations.Replace(strings.TrimSuffix(t.Value[2:], "'"))}
@@ -170,13 +171,19 @@ func (c cursor) constructor() Expr {
 	return call
 }
 
-const (
-	// keywordValues are all the reserved words that stand for a value. Any other word is a name, which the planner may find to be a function's.
-	keywordValues wordSet = " CURRENT_DATE CURRENT_TIME CURRENT_TIMESTAMP CURRENT_USER SESSION_USER SYSTEM_USER USER "
+var (
+	// keywordValues are all the reserved words that stand for a value.
+	// Any other word is a name, which the planner may find to be a function's.
+	keywordValues = wordSet{
+		"CURRENT_DATE", "CURRENT_TIME", "CURRENT_TIMESTAMP", "CURRENT_USER", "SESSION_USER", "SYSTEM_USER", "USER",
+	}
 	// keywordFunctions are reserved words that also name a function.
-	keywordFunctions wordSet = " COALESCE NULLIF LEFT RIGHT CONVERT TRY_CONVERT INSERT LIKE ILIKE RLIKE REGEXP IDENTITY "
-	datedLiterals    wordSet = " DATE TIME TIMESTAMP TIMESTAMP_NTZ TIMESTAMP_LTZ TIMESTAMP_TZ "
-	intervalUnits    wordSet = " YEAR QUARTER MONTH WEEK DAY HOUR MINUTE SECOND "
+	keywordFunctions = wordSet{
+		"COALESCE", "NULLIF", "LEFT", "RIGHT", "CONVERT", "TRY_CONVERT", "INSERT", "LIKE", "ILIKE", "RLIKE",
+		"REGEXP", "IDENTITY",
+	}
+	datedLiterals = wordSet{"DATE", "TIME", "TIMESTAMP", "TIMESTAMP_NTZ", "TIMESTAMP_LTZ", "TIMESTAMP_TZ"}
+	intervalUnits = wordSet{"YEAR", "QUARTER", "MONTH", "WEEK", "DAY", "HOUR", "MINUTE", "SECOND"}
 )
 
 func (c cursor) wordOperand() Expr {

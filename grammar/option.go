@@ -123,17 +123,22 @@ func (c cursor) takeBindings(option string) bool {
 	return option == "FOR" && c.takeForm(variableBindings) || option == "SECRETS" && c.takeForm(secretBindings)
 }
 
+var afterOptions = wordSet{"AS", "WHEN", "SELECT", "CREATE", "ALTER", "DROP", "INSERT", "UPDATE", "DELETE", "GRANT"}
+
+var afterOptionsOnNewLine = wordSet{
+	"TRUNCATE", "MERGE", "USE", "SHOW", "DESCRIBE", "LIST", "LS", "PUT", "GET", "REMOVE", "RM", "CALL", "BEGIN",
+	"COMMIT", "ROLLBACK", "SET", "LET", "RETURN", "END",
+}
+
 // endsOptions reports whether the next word starts a clause or a statement, and so is not an option's name.
 func (c cursor) endsOptions() bool {
 	if next := c.ahead(1).Value; next == "=" || next == "=>" {
 		return false
 	}
-	const starters wordSet = " AS WHEN SELECT CREATE ALTER DROP INSERT UPDATE DELETE GRANT "
-	const lineStarters wordSet = " TRUNCATE MERGE USE SHOW DESCRIBE LIST LS PUT GET REMOVE RM CALL BEGIN COMMIT ROLLBACK SET LET RETURN END "
-	if !c.tsql() && lineStarters.has(c.Peek().Value) && c.onNewLine() {
+	if !c.tsql() && afterOptionsOnNewLine.has(c.Peek().Value) && c.onNewLine() {
 		return true
 	}
-	return starters.has(c.Peek().Value) || c.atRedirect() || c.at("COPY", "INTO") || c.at("USING", "TEMPLATE")
+	return afterOptions.has(c.Peek().Value) || c.atRedirect() || c.at("COPY", "INTO") || c.at("USING", "TEMPLATE")
 }
 
 // value returns nil when none comes next.

@@ -46,7 +46,9 @@ func TestSamplesParseIntoTheirStatements(t *testing.T) {
 
 func checkSpans(t *testing.T, s Statement) {
 	Walk(s, func(n Node) bool {
-		if span := n.Span(); span.Start > span.End || !span.IsZero() && (span.Start < s.Span().Start || span.End > s.Span().End) {
+		span := n.Span()
+		outside := span.Start < s.Span().Start || span.End > s.Span().End
+		if span.Start > span.End || !span.IsZero() && outside {
 			t.Errorf("%T has the span %v in a %T at %v", n, span, s, s.Span())
 		}
 		return true

@@ -82,7 +82,7 @@ func (c cursor) infixLevel() int {
 	case "=", "<>", "!=", "<", "<=", ">", ">=", "!<", "!>", "IS", "IN", "BETWEEN", "LIKE":
 		return comparisonLevel
 	case "!":
-		if t.Type == tokenTSQL && wordSet(" = < > ").has(c.ahead(1).Value) {
+		if t.Type == tokenTSQL && isOneOf(c.ahead(1).Value, "=", "<", ">") {
 			return comparisonLevel
 		}
 	case "ILIKE", "RLIKE", "REGEXP":
@@ -90,7 +90,7 @@ func (c cursor) infixLevel() int {
 			return comparisonLevel
 		}
 	case "NOT":
-		if wordSet(" IN BETWEEN LIKE ILIKE RLIKE REGEXP ").has(c.ahead(1).Value) {
+		if isOneOf(c.ahead(1).Value, "IN", "BETWEEN", "LIKE", "ILIKE", "RLIKE", "REGEXP") {
 			return comparisonLevel
 		}
 	case "||":
@@ -123,7 +123,7 @@ func (c cursor) prefixed() Expr {
 			x = c.unsupportedOperand()
 		}
 	}
-	depth := *c.depth()
+	depth := c.depth()
 	for x != nil {
 		x.cover(c.since(start))
 		outer := c.postfix(x)
@@ -133,7 +133,7 @@ func (c cursor) prefixed() Expr {
 		c.descend()
 		x = outer
 	}
-	*c.depth() = depth
+	c.setDepth(depth)
 	return x
 }
 
@@ -195,11 +195,13 @@ func stringOf(i Ident) *Literal {
 
 var comparisonSpellings = map[string]string{"!=": "<>", "!<": ">=", "!>": "<=", "REGEXP": "RLIKE"}
 
+var twoCharacterComparisons = wordSet{"<=", ">=", "<>", "!=", "!<", "!>"}
+
 func (c cursor) comparison(x Expr) Expr {
 	not := c.take("NOT")
 	op := c.Next().Value
-	const twoCharacters wordSet = " <= >= <> != !< !> "
-	if next := c.Peek(); next.Type == tokenTSQL && twoCharacters.has(op+next.Value) { // T-SQL allows a space inside
+	// T-SQL allows a space inside.
+	if next := c.Peek(); next.Type == tokenTSQL && twoCharacterComparisons.has(op+next.Value) {
 		op += c.Next().Value
 	}
 	if usual, ok := comparisonSpellings[op]; ok {

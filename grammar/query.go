@@ -71,7 +71,7 @@ func (c cursor) opensQuery() bool {
 	for ; c.token(i).Value == "(" && opened <= MaxNesting; i++ {
 		opened++
 	}
-	*c.reach() = max(*c.reach(), i)
+	c.reached(i)
 	if first := c.token(i).Value; opened == 0 || first != "SELECT" && first != "WITH" && first != "VALUES" {
 		return false
 	}
@@ -83,14 +83,14 @@ func (c cursor) opensQuery() bool {
 			depth--
 			if depth < opened {
 				opened = depth
-				if !wordSet(" ) UNION EXCEPT MINUS INTERSECT ORDER LIMIT ").has(c.token(i + 1).Value) {
-					*c.reach() = max(*c.reach(), i)
+				if !isOneOf(c.token(i+1).Value, ")", "UNION", "EXCEPT", "MINUS", "INTERSECT", "ORDER", "LIMIT") {
+					c.reached(i)
 					return false
 				}
 			}
 		}
 	}
-	*c.reach() = max(*c.reach(), i)
+	c.reached(i)
 	return true
 }
 
@@ -148,7 +148,8 @@ type SetOperation struct {
 }
 
 func (c cursor) queryBody() QueryBody {
-	return c.setOperations(" UNION EXCEPT MINUS ", func() QueryBody { return c.setOperations(" INTERSECT ", c.queryTerm) })
+	intersection := func() QueryBody { return c.setOperations(wordSet{"INTERSECT"}, c.queryTerm) }
+	return c.setOperations(wordSet{"UNION", "EXCEPT", "MINUS"}, intersection)
 }
 
 func (c cursor) setOperations(operators wordSet, operand func() QueryBody) QueryBody {
@@ -156,7 +157,8 @@ func (c cursor) setOperations(operators wordSet, operand func() QueryBody) Query
 	left := operand()
 	for terms := 2; c.Peek().Type != tokenWord && operators.has(c.Peek().Value); terms++ {
 		if terms > maxSetTerms {
-			c.refuse(diag.OverLimit.New("this chain of set operations", "10,000 queries").WithHint("write the rows as VALUES, or put them in a file and load that"))
+			err := diag.OverLimit.New("this chain of set operations", "10,000 queries")
+			c.refuse(err.WithHint("write the rows as VALUES, or put them in a file and load that"))
 		}
 		set := &SetOperation{Op: c.Next().Value, Left: left, All: c.take("ALL")}
 		if set.Op == "MINUS" {
@@ -295,7 +297,7 @@ func (s *SelectItem) Parse(lex *lexer.PeekingLexer) error {
 	return nil
 }
 
-const assignmentOperators wordSet = " = += -= *= /= %= &= |= ^= ||= "
+var assignmentOperators = wordSet{"=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "||="}
 
 // assigned reads an assignment's operator and value, and spells out a compound one.
 func (c cursor) assigned(target Expr) Expr {

@@ -1,6 +1,7 @@
 package grammar
 
-// recover moves from a failed statement's start to where the next one seems to start, and reports whether there is such a place.
+// recover moves from a failed statement's start to where the next one seems to start, and reports whether
+// there is such a place.
 func (w *window) recover() bool {
 	switch {
 	case w.fault < 0:
@@ -23,13 +24,16 @@ func (w *window) skipWholeStatement() {
 	}
 }
 
+var likelyStarters = wordSet{
+	"BULK", "COPY", "CREATE", "DECLARE", "INSERT", "MERGE", "PRINT", "TRUNCATE", "EXEC", "EXECUTE", "USE",
+}
+
 // skipToLikelyStatement may stop inside a block, so that the rest of a long procedure is checked too.
 func (w *window) skipToLikelyStatement() {
-	const starters wordSet = " BULK COPY CREATE DECLARE INSERT MERGE PRINT TRUNCATE EXEC EXECUTE USE "
 	for w.Next(); w.Cursor() < w.fault; {
 		w.Next()
 	}
-	for w.slide(); !w.Peek().EOF() && !w.at(";") && (!starters.has(w.Peek().Value) || !w.onNewLine()); w.slide() {
+	for w.slide(); !w.Peek().EOF() && !w.at(";") && (!likelyStarters.has(w.Peek().Value) || !w.onNewLine()); w.slide() {
 		w.Next()
 	}
 }

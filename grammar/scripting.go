@@ -9,6 +9,8 @@ import (
 
 // The statements in this file are Snowflake's own.
 
+var tracingCalls = wordSet{"SYSTEM$ADD_EVENT", "SYSTEM$SET_SPAN_ATTRIBUTES"}
+
 func (c cursor) scriptingRule() statementRule {
 	switch c.Peek().Value {
 	case "DECLARE", "BEGIN":
@@ -50,8 +52,7 @@ func (c cursor) scriptingRule() statementRule {
 		}
 		return as[ExecText]
 	}
-	const tracing wordSet = " SYSTEM$ADD_EVENT SYSTEM$SET_SPAN_ATTRIBUTES "
-	if first := c.Peek().Value; strings.HasPrefix(first, "SYSTEM$LOG") || tracing.has(first) {
+	if first := c.Peek().Value; strings.HasPrefix(first, "SYSTEM$LOG") || tracingCalls.has(first) {
 		return func(c cursor) Statement {
 			c.expr() // a line for an event table
 			return &Nothing{}

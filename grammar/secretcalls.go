@@ -34,7 +34,7 @@ var systemSignatures = map[string][]string{
 	"SP_XP_CMDSHELL_PROXY_ACCOUNT":    {"account_name", "password"},
 }
 
-const beforeNewProcedure wordSet = " CREATE ALTER REPLACE SECURE TEMP TEMPORARY "
+var beforeNewProcedure = wordSet{"CREATE", "ALTER", "REPLACE", "SECURE", "TEMP", "TEMPORARY"}
 
 // callScan follows a procedure's name, and then the list of its arguments or of its parameters.
 type callScan struct {
@@ -86,7 +86,7 @@ func (s *secretScan) followCall(t *lexer.Token) {
 func (s *secretScan) followName(t *lexer.Token) {
 	c := &s.call
 	switch {
-	case c.name == "" && (t.Type == tokenVariable || wordSet(" = IF NOT EXISTS ").has(t.Value)):
+	case c.name == "" && (t.Type == tokenVariable || isOneOf(t.Value, "=", "IF", "NOT", "EXISTS")):
 	case t.Value == ".":
 		c.name += "."
 	case isName(t), isWord(t) && s.before(0) == ".":

@@ -10,23 +10,30 @@ import (
 	"copyinto/grammar/diag"
 )
 
-const (
+var (
 	// secretOptions hold a credential wherever they stand.
-	secretOptions wordSet = " AWS_KEY_ID AWS_SECRET_KEY AWS_TOKEN AZURE_SAS_TOKEN MASTER_KEY SECRET_STRING " +
-		"OAUTH_CLIENT_SECRET OAUTH_REFRESH_TOKEN OLD_PASSWORD "
+	secretOptions = wordSet{
+		"AWS_KEY_ID", "AWS_SECRET_KEY", "AWS_TOKEN", "AZURE_SAS_TOKEN", "MASTER_KEY", "SECRET_STRING",
+		"OAUTH_CLIENT_SECRET", "OAUTH_REFRESH_TOKEN", "OLD_PASSWORD",
+	}
 	// credentialLists are the options whose value is a list of keys.
-	credentialLists wordSet = " CREDENTIAL CREDENTIALS ERRORFILE_CREDENTIAL ENCRYPTION "
+	credentialLists = wordSet{"CREDENTIAL", "CREDENTIALS", "ERRORFILE_CREDENTIAL", "ENCRYPTION"}
 	// publicOptions are all that may be shown of such a list.
-	publicOptions wordSet = " IDENTITY TYPE AWS_ROLE KMS_KEY_ID "
+	publicOptions = wordSet{"IDENTITY", "TYPE", "AWS_ROLE", "KMS_KEY_ID"}
 	// optionWords start a stretch where SECRET or PASSWORD is an option, and dataWords one where it is a column.
-	optionWords wordSet = " CREATE ALTER BACKUP RESTORE DECRYPTION IDENTITY " + credentialLists
-	dataWords   wordSet = " ; AS SELECT INSERT UPDATE DELETE MERGE WHERE CHECK CASE IF "
+	optionWords = append(wordSet{"CREATE", "ALTER", "BACKUP", "RESTORE", "DECRYPTION", "IDENTITY"}, credentialLists...)
+	dataWords   = wordSet{";", "AS", "SELECT", "INSERT", "UPDATE", "DELETE", "MERGE", "WHERE", "CHECK", "CASE", "IF"}
 	// switchWords turn an option on or off, and so are no secret.
-	switchWords wordSet = " TRUE FALSE ON OFF NULL NONE DEFAULT "
+	switchWords = wordSet{"TRUE", "FALSE", "ON", "OFF", "NULL", "NONE", "DEFAULT"}
 	// passingWords are the functions whose result is made of their arguments.
-	passingWords wordSet = " CONCAT CAST COALESCE ISNULL IFNULL NVL QUOTENAME "
+	passingWords = wordSet{"CONCAT", "CAST", "COALESCE", "ISNULL", "IFNULL", "NVL", "QUOTENAME"}
 	// beforeStatement are the tokens that one of Snowflake's statements may follow.
-	beforeStatement wordSet = " ; BEGIN THEN ELSE DO LOOP REPEAT "
+	beforeStatement = wordSet{";", "BEGIN", "THEN", "ELSE", "DO", "LOOP", "REPEAT"}
+	// beforeOperand are the tokens that an operand of a value may follow.
+	beforeOperand = wordSet{"=", ":=", "=>", "DEFAULT", "+", "||", "(", ",", ":"}
+)
+
+const (
 	// deepestString bounds the search in strings within strings.
 	deepestString = 4
 )
@@ -155,7 +162,7 @@ func (s *secretScan) takeOperand(t *lexer.Token, body string) bool {
 		return false
 	}
 	switch {
-	case wordSet(" + || ( : ").has(t.Value), passingWords.has(t.Value):
+	case isOneOf(t.Value, "+", "||", "(", ":"), passingWords.has(t.Value):
 		return false
 	case t.Value == ",", t.Value == ")":
 		if s.parentheses <= s.valueLevel {
@@ -168,7 +175,7 @@ func (s *secretScan) takeOperand(t *lexer.Token, body string) bool {
 	if dangling {
 		level = secret
 	}
-	startsOperand := wordSet(" = := => DEFAULT + || ( , : ").has(s.before(0)) || s.call.isFirstArgument
+	startsOperand := beforeOperand.has(s.before(0)) || s.call.isFirstArgument
 	switch {
 	case !startsOperand:
 	case dangling && strings.Contains(body, "'"): // it goes on after the secret
@@ -251,7 +258,7 @@ func (s *secretScan) follow(t *lexer.Token) {
 	case t.Value == "TABLE":
 		s.inTable = s.before(0) != "RETURNS"
 	case s.before(0) == "LANGUAGE":
-		s.foreign = wordSet(" JAVASCRIPT PYTHON JAVA SCALA ").has(t.Value)
+		s.foreign = isOneOf(t.Value, "JAVASCRIPT", "PYTHON", "JAVA", "SCALA")
 	case t.Value == ";":
 		s.inOptions, s.inList, s.inTable, s.foreign = false, false, false, false
 	case dataWords.has(t.Value):
@@ -267,7 +274,8 @@ func (s *secretScan) isColumn(t *lexer.Token) bool {
 	if t.Type == tokenKeyword {
 		return false
 	}
-	return s.before(0) == "." || wordSet(" SELECT WHERE AND OR SET ON ").has(s.before(0)) && !s.precedes(t, "= (")
+	previous := s.before(0)
+	return previous == "." || isOneOf(previous, "SELECT", "WHERE", "AND", "OR", "SET", "ON") && !s.precedes(t, "= (")
 }
 
 func (s *secretScan) beginValue(level secrecy) { s.value, s.valueLevel = level, s.parentheses }
@@ -324,7 +332,7 @@ func (s *secretScan) secrecyOfDeclared() secrecy {
 	switch {
 	case s.recent[i].Type != tokenVariable:
 		return public
-	case wordSet(" DECLARE SET SELECT , ").has(s.before(i + 1)):
+	case isOneOf(s.before(i+1), "DECLARE", "SET", "SELECT", ","):
 		return s.secrecyOfVariable(s.before(i))
 	}
 	return s.secrecyOf(s.before(i))

@@ -183,7 +183,7 @@ func (s *Secrets) MaskCommand(line string) string {
 		return s.MaskMessage(line)
 	}
 	command := strings.ToLower(words[0])
-	if wordSet(" :setvar !define :connect !connect ").has(command) || command == "!set" && MayBeSecret(words[1]) {
+	if isOneOf(command, ":setvar", "!define", ":connect", "!connect") || command == "!set" && MayBeSecret(words[1]) {
 		return s.MaskMessage(strings.Join(words[:kept], " "))
 	}
 	return Mask(dialect.Snowflake, s.MaskMessage(line))

@@ -174,7 +174,8 @@ func (s *Splitter) scan(name string, number int, line string) {
 
 // keepSecrets hands on those in the part of the line that is about to be added.
 func (s *Splitter) keepSecrets(start, end int) {
-	s.source.Secrets = append(s.source.Secrets, diag.Within(s.secrets, diag.Span{Start: start, End: end}, s.text.Len())...)
+	secrets := diag.Within(s.secrets, diag.Span{Start: start, End: end}, s.text.Len())
+	s.source.Secrets = append(s.source.Secrets, secrets...)
 }
 
 func (s *Splitter) addLine(line string) {
@@ -193,7 +194,10 @@ func (s *Splitter) follow(name string, number int) {
 	s.lastName, s.lastNumber = name, number
 }
 
-const sqlcmdCommands wordSet = " R SETVAR LISTVAR ON EXIT QUIT RESET CONNECT OUT ERROR PERFTRACE XML LIST ED HELP SERVERLIST "
+var sqlcmdCommands = wordSet{
+	"R", "SETVAR", "LISTVAR", "ON", "EXIT", "QUIT", "RESET", "CONNECT", "OUT", "ERROR", "PERFTRACE", "XML", "LIST",
+	"ED", "HELP", "SERVERLIST",
+}
 
 // clientLine deals with a line that is not SQL, and reports whether this is one.
 func (s *Splitter) clientLine(name string, number int, line string) bool {

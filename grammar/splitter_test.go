@@ -41,24 +41,47 @@ func TestSplitter(t *testing.T) {
 			[]string{"1:1 DECLARE a; BEGIN IF (a) THEN BEGIN b; END; END IF; SELECT end, CASE WHEN a THEN 1 END; END;", "1:93 c;"}},
 		{snowflake, "CREATE TASK k AS BEGIN CASE WHEN a THEN b; END CASE; END; SELECT begin;",
 			[]string{"1:1 CREATE TASK k AS BEGIN CASE WHEN a THEN b; END CASE; END;", "1:59 SELECT begin;"}},
-		{snowflake, "!print a;\nSELECT a\n!= b\n.c;\n.tables", []string{"command !print a;", "2:1 SELECT a\n!= b\n.c;", "command .tables"}},
+		{
+			snowflake,
+			"!print a;\nSELECT a\n!= b\n.c;\n.tables",
+			[]string{"command !print a;", "2:1 SELECT a\n!= b\n.c;", "command .tables"},
+		},
 		{snowflake, "BEGIN NAME a; BEGIN name := 1; END;", []string{"1:1 BEGIN NAME a;", "1:15 BEGIN name := 1; END;"}},
 		{snowflake, "a; /* open", []string{"1:1 a;", "1:4 /* open"}},
 		{tsql, "a; b\r\n go 3 -- c\r\n\nGO\n\nc", []string{"1:1 a; b", "3 times", "5:1 \nc"}},
-		{tsql, "'\nGO\n' /* /* */\nGO\n*/ [\nGO\n]\nGOTO a\nGO;", []string{"1:1 '\nGO\n' /* /* */\nGO\n*/ [\nGO\n]\nGOTO a\nGO;"}},
-		{tsql, "a\n:setvar x 1\nb\n.rejects\nc", []string{"command :setvar x 1", "1:1 a\n\nb", "command .rejects", "5:1 c"}},
+		{
+			tsql,
+			"'\nGO\n' /* /* */\nGO\n*/ [\nGO\n]\nGOTO a\nGO;",
+			[]string{"1:1 '\nGO\n' /* /* */\nGO\n*/ [\nGO\n]\nGOTO a\nGO;"},
+		},
+		{
+			tsql,
+			"a\n:setvar x 1\nb\n.rejects\nc",
+			[]string{"command :setvar x 1", "1:1 a\n\nb", "command .rejects", "5:1 c"},
+		},
 		{tsql, "DELETE s\n.t WHERE a", []string{"1:1 DELETE s\n.t WHERE a"}},
 		{shell, "a; b;\nBEGIN TRAN;\nBEGIN TRY a;\nEND TRY BEGIN CATCH b;\nEND CATCH;\nc",
 			[]string{"1:1 a; b;", "2:1 BEGIN TRAN;", "3:1 BEGIN TRY a;\nEND TRY BEGIN CATCH b;\nEND CATCH;", "6:1 c"}},
 		{shell, "CREATE PROCEDURE p AS\nSET NOCOUNT ON;\nTRUNCATE TABLE u;\nGO\na;",
 			[]string{"1:1 CREATE PROCEDURE p AS\nSET NOCOUNT ON;\nTRUNCATE TABLE u;", "5:1 a;"}},
-		{shell, "create or alter trigger g on t after insert as a;\nb;", []string{"1:1 create or alter trigger g on t after insert as a;\nb;"}},
-		{shell, "ALTER VIEW v AS a;\nb;\nGO\nCREATE FUNCTION f() AS a;\nb;", []string{"1:1 ALTER VIEW v AS a;\nb;", "4:1 CREATE FUNCTION f() AS a;\nb;"}},
+		{
+			shell,
+			"create or alter trigger g on t after insert as a;\nb;",
+			[]string{"1:1 create or alter trigger g on t after insert as a;\nb;"},
+		},
+		{
+			shell,
+			"ALTER VIEW v AS a;\nb;\nGO\nCREATE FUNCTION f() AS a;\nb;",
+			[]string{"1:1 ALTER VIEW v AS a;\nb;", "4:1 CREATE FUNCTION f() AS a;\nb;"},
+		},
 		{shell, "IF EXISTS (a) b;\nELSE c;\nGO\nIF 1 = 1 BEGIN a; END;\nELSE b;",
 			[]string{"1:1 IF EXISTS (a) b;\nELSE c;", "4:1 IF 1 = 1 BEGIN a; END;\nELSE b;"}},
 		{shell, "again: a;\nb;\nGO\nGOTO done;\na;", []string{"1:1 again: a;\nb;", "4:1 GOTO done;\na;"}},
 		{shell, "WHILE 1 = 0 BEGIN;\nIF a b;\nEND;\nDROP VIEW IF EXISTS v;\nSELECT JSON_OBJECT('a':1);\nc",
-			[]string{"1:1 WHILE 1 = 0 BEGIN;\nIF a b;\nEND;", "4:1 DROP VIEW IF EXISTS v;", "5:1 SELECT JSON_OBJECT('a':1);", "6:1 c"}},
+			[]string{
+				"1:1 WHILE 1 = 0 BEGIN;\nIF a b;\nEND;", "4:1 DROP VIEW IF EXISTS v;",
+				"5:1 SELECT JSON_OBJECT('a':1);", "6:1 c",
+			}},
 	} {
 		var got []string
 		for _, piece := range split(t, &c.splitter, c.text) {
@@ -67,7 +90,8 @@ func TestSplitter(t *testing.T) {
 				got = append(got, "command "+source.Text)
 				continue
 			}
-			got = append(got, fmt.Sprintf("%d:%d %s", source.Line+1, source.Column+1, strings.TrimRight(source.Text, "\r\n")))
+			text := strings.TrimRight(source.Text, "\r\n")
+			got = append(got, fmt.Sprintf("%d:%d %s", source.Line+1, source.Column+1, text))
 			if piece.Repeat != 1 {
 				got = append(got, fmt.Sprint(piece.Repeat, " times"))
 			}

@@ -90,7 +90,8 @@ func (c cursor) rule() statementRule {
 }
 
 func (c cursor) snowflakeRule() statementRule {
-	switch next := c.ahead(1); c.Peek().Value {
+	next := c.ahead(1)
+	switch c.Peek().Value {
 	case "COPY":
 		if target := c.ahead(2).Type; target == tokenStage || target == tokenString || target == tokenURL {
 			return as[Unload]
@@ -136,7 +137,7 @@ func (c cursor) snowflakeRule() statementRule {
 }
 
 // transactionWords follow a BEGIN that opens no block in Snowflake.
-const transactionWords wordSet = " ; TRANSACTION WORK NAME "
+var transactionWords = wordSet{";", "TRANSACTION", "WORK", "NAME"}
 
 func (c cursor) tsqlRule() statementRule {
 	switch c.Peek().Value {
@@ -151,7 +152,7 @@ func (c cursor) tsqlRule() statementRule {
 	case "SAVE":
 		return cursor.transaction
 	case "BEGIN":
-		if wordSet(" TRAN TRANSACTION DISTRIBUTED ").has(c.ahead(1).Value) {
+		if isOneOf(c.ahead(1).Value, "TRAN", "TRANSACTION", "DISTRIBUTED") {
 			return cursor.transaction
 		}
 		if c.at("BEGIN", "DIALOG") || c.at("BEGIN", "CONVERSATION") {
@@ -240,7 +241,7 @@ func (c cursor) withStatement() Statement {
 		}
 	}
 	with := own[With](c)
-	if !wordSet(" SELECT ( INSERT UPDATE DELETE MERGE ").has(c.Peek().Value) {
+	if !isOneOf(c.Peek().Value, "SELECT", "(", "INSERT", "UPDATE", "DELETE", "MERGE") {
 		c.fail()
 	}
 	s := c.rule()(c)

@@ -153,7 +153,8 @@ type Constraint struct {
 	Hints      *OptionList
 }
 
-// References is a foreign key's parent. An action is "CASCADE", "SET NULL", "SET DEFAULT", "NO ACTION", "RESTRICT" or "".
+// References is a foreign key's parent. An action is "CASCADE", "SET NULL", "SET DEFAULT", "NO ACTION",
+// "RESTRICT" or "".
 type References struct {
 	place
 	Table    *Name   `parser:"'REFERENCES' @@"`
@@ -234,9 +235,11 @@ func (c cursor) constraint(k *Constraint) {
 	}
 }
 
+var constraintStarters = wordSet{"CONSTRAINT", "UNIQUE", "CHECK", "DEFAULT", "REFERENCES", "NULL"}
+
 func (c cursor) atConstraint() bool {
-	const starters wordSet = " CONSTRAINT UNIQUE CHECK DEFAULT REFERENCES NULL "
-	return starters.has(c.Peek().Value) || c.at("NOT", "NULL") || c.at("PRIMARY", "KEY") || c.at("FOREIGN", "KEY")
+	hasTwoWords := c.at("NOT", "NULL") || c.at("PRIMARY", "KEY") || c.at("FOREIGN", "KEY")
+	return hasTwoWords || constraintStarters.has(c.Peek().Value)
 }
 
 // Properties are the options that follow a table, view or index without enclosing parentheses:
@@ -256,8 +259,9 @@ func (p *Properties) Parse(lex *lexer.PeekingLexer) error {
 }
 
 // bareIndexOptions may follow WITH with no parentheses, which is T-SQL's older form.
-const bareIndexOptions wordSet = " PAD_INDEX FILLFACTOR SORT_IN_TEMPDB IGNORE_DUP_KEY " +
-	"STATISTICS_NORECOMPUTE DROP_EXISTING "
+var bareIndexOptions = wordSet{
+	"PAD_INDEX", "FILLFACTOR", "SORT_IN_TEMPDB", "IGNORE_DUP_KEY", "STATISTICS_NORECOMPUTE", "DROP_EXISTING",
+}
 
 func (c cursor) property(p *Properties) bool {
 	switch {

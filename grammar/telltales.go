@@ -98,8 +98,10 @@ func skipSnowflakeText(s *scanner, t *lexer.Token) {
 }
 
 // beforeScope are the words after which T-SQL writes two colons.
-const beforeScope wordSet = " SCHEMA OBJECT DATABASE ROLE USER LOGIN TYPE CREDENTIAL CERTIFICATE KEY " +
-	"SERVICE ENDPOINT GEOGRAPHY GEOMETRY HIERARCHYID FROM "
+var beforeScope = wordSet{
+	"SCHEMA", "OBJECT", "DATABASE", "ROLE", "USER", "LOGIN", "TYPE", "CREDENTIAL", "CERTIFICATE", "KEY", "SERVICE",
+	"ENDPOINT", "GEOGRAPHY", "GEOMETRY", "HIERARCHYID", "FROM",
+}
 
 // shapeOf names the telltale that a token's form or place makes of it, if any. The scanner has just read it.
 func shapeOf(s *scanner, previous, t *lexer.Token) string {
@@ -128,7 +130,7 @@ func shapeOf(s *scanner, previous, t *lexer.Token) string {
 
 // isStage tells @stage from T-SQL's table variable.
 func isStage(before, previous, token string) bool {
-	if wordSet(" LIST LS REMOVE GET ").has(previous) {
+	if isOneOf(previous, "LIST", "LS", "REMOVE", "GET") {
 		return true
 	}
 	if previous != "FROM" && previous != "INTO" {
@@ -147,7 +149,7 @@ func tsqlShapeOf(s *scanner, previous, t *lexer.Token, startsLine bool) string {
 		if _, ok := batchSeparator(line); ok {
 			return "go-line"
 		}
-	case t.Value == ":" && startsLine && wordSet(" R SETVAR ON CONNECT ").has(firstWord(s.text[s.pos:])):
+	case t.Value == ":" && startsLine && isOneOf(firstWord(s.text[s.pos:]), "R", "SETVAR", "ON", "CONNECT"):
 		return "sqlcmd-command"
 	case (t.Value == "PROCEDURE" || t.Value == "FUNCTION") && (previous.Value == "CREATE" || previous.Value == "ALTER"):
 		if hasTSQLHeader(*s) {
@@ -157,7 +159,7 @@ func tsqlShapeOf(s *scanner, previous, t *lexer.Token, startsLine bool) string {
 		return "sqlcmd-variable"
 	case t.Type == tokenQuoted && t.Value[0] == '[' && isBracketedName(previous, t):
 		return "bracketed-name"
-	case t.Type == tokenWord && t.Value[0] == '#' && wordSet(" TABLE INTO FROM ").has(previous.Value):
+	case t.Type == tokenWord && t.Value[0] == '#' && isOneOf(previous.Value, "TABLE", "INTO", "FROM"):
 		return "temporary-table"
 	case strings.HasPrefix(t.Value, "@@"):
 		return "system-variable"
@@ -182,9 +184,12 @@ func hasTSQLHeader(s scanner) bool {
 	return t.Type == tokenVariable || t.Value == "AS" || t.Value == "WITH"
 }
 
+var beforeName = wordSet{
+	".", "TABLE", "FROM", "JOIN", "INTO", "UPDATE", "USE", "VIEW", "PROCEDURE", "PROC", "CONSTRAINT", "AS",
+}
+
 // isBracketedName tells [name] from Snowflake's subscripts and arrays, by places where those cannot stand.
 func isBracketedName(previous, t *lexer.Token) bool {
-	const beforeName wordSet = " . TABLE FROM JOIN INTO UPDATE USE VIEW PROCEDURE PROC CONSTRAINT AS "
 	isName := isLetter(t.Value[1]) && !strings.ContainsAny(t.Value, `,'"`)
 	return isName && beforeName.has(previous.Value)
 }

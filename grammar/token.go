@@ -2,6 +2,7 @@ package grammar
 
 import (
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/alecthomas/participle/v2/lexer"
@@ -59,23 +60,13 @@ func isName(t *lexer.Token) bool {
 
 func tokenEnd(t *lexer.Token) int { return t.Pos.Offset + len(t.Value) }
 
-// wordSet is a list of words, each with a space on either side.
-type wordSet string
+// wordSet is a short list of words or symbols. Searching it is quicker than hashing, and it costs nothing at start-up.
+type wordSet []string
 
-func (s wordSet) has(word string) bool {
-	for rest := string(s); word != ""; {
-		i := strings.Index(rest, word)
-		if i < 0 {
-			break
-		}
-		end := i + len(word)
-		if i > 0 && rest[i-1] == ' ' && end < len(rest) && rest[end] == ' ' {
-			return true
-		}
-		rest = rest[end:]
-	}
-	return false
-}
+func (s wordSet) has(word string) bool { return slices.Contains(s, word) }
+
+// isOneOf serves where the words are too few to need a name.
+func isOneOf(word string, words ...string) bool { return slices.Contains(words, word) }
 
 func upperASCII(word string) string {
 	for i := range len(word) {

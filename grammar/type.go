@@ -16,6 +16,8 @@ type Type struct {
 	Args []string
 }
 
+var textTypes = wordSet{"VARCHAR", "NVARCHAR", "NVARCHAR2", "STRING", "TEXT"}
+
 // Parse implements participle.Parseable.
 func (t *Type) Parse(lex *lexer.PeekingLexer) error {
 	c := cursor{lex}
@@ -31,7 +33,6 @@ func (t *Type) Parse(lex *lexer.PeekingLexer) error {
 	if c.at("PRECISION") || c.at("VARYING") {
 		t.Name += " " + c.Next().Value
 	}
-	const textTypes wordSet = " VARCHAR NVARCHAR NVARCHAR2 STRING TEXT "
 	switch {
 	case c.at("(", ")") && !c.tsql() && textTypes.has(t.Name):
 		c.take("(", ")")

@@ -33,12 +33,6 @@ type lacking struct {
 	index int
 }
 
-func (c cursor) lacking() lacking { return lacking{c.header().Pos.Filename, c.header().Pos.Column} }
-
-func (c cursor) setLacking(l lacking) {
-	c.header().Pos.Filename, c.header().Pos.Column = l.what, l.index
-}
-
 // lack notes that unsupported syntax starts at the next token.
 func (c cursor) lack(what string) { c.lackAt(c.Cursor(), what) }
 

@@ -2,7 +2,8 @@ package grammar
 
 import "reflect"
 
-// Walk visits n and then the nodes inside it, in the order of their fields. Returning false skips what is inside a node.
+// Walk visits n and then the nodes inside it, in the order of their fields.
+// Returning false skips what is inside a node.
 func Walk(n Node, visit func(Node) bool) { walk(reflect.ValueOf(n), visit) }
 
 func walk(v reflect.Value, visit func(Node) bool) {

@@ -32,7 +32,7 @@ const (
 	usualWindow = 4096
 	// keptWindow is the largest that is used again. It holds the thousand rows that dumps put in a statement.
 	keptWindow = 16 * usualWindow
-	// margin is more than any rule looks ahead without saying so in the header.
+	// margin is more than any rule looks ahead without calling reached.
 	margin        = 16
 	largestWindow = MaxTokens + margin + 2
 )
@@ -61,7 +61,7 @@ func (w *window) fill(d dialect.Dialect, offset, size int) {
 		w.Next()
 		w.rewind = w.MakeCheckpoint()
 	}
-	w.tokens[0] = lexer.Token{Type: lexer.TokenType(d), Value: w.source.Text}
+	w.resetHeader(d, w.source.Text)
 	s := scanner{language: languages[d], text: w.source.Text, pos: offset}
 	words := s.words()
 	for w.end = 1; ; w.end++ {
@@ -104,10 +104,10 @@ func (w *window) read(rule func(cursor)) *diag.Error {
 		switch size := len(w.tokens); {
 		case last.Column-offset > MaxBytes:
 			return w.tooLarge(offset, "64 MiB")
-		case !w.nearEdge(max(stop.index, *w.reach())) && failed:
+		case !w.nearEdge(max(stop.index, w.reach())) && failed:
 			w.LoadCheckpoint(start)
 			return w.explain(stop, rule)
-		case !w.nearEdge(max(stop.index, *w.reach())):
+		case !w.nearEdge(max(stop.index, w.reach())):
 			return nil
 		case w.first > 1:
 			w.fill(w.dialect(), offset, size)
@@ -162,8 +162,7 @@ func (w *window) attempt(rule func(cursor)) (stop bailout, failed bool) {
 			}
 		}
 	}()
-	*w.depth(), *w.reach() = -1, 0 // the statement itself is not nested
-	w.setLacking(lacking{})
+	w.startAttempt()
 	rule(w.cursor)
 	return bailout{index: w.Cursor()}, false
 }

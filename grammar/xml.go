@@ -1,5 +1,7 @@
 package grammar
 
+import "github.com/alecthomas/participle/v2/lexer"
+
 var joinsText = formOf("FOR XML PATH ( ''|N''|n'' ) [ , TYPE ] )")
 
 // subqueryOperand reads a query in parentheses that gives one value.
@@ -23,10 +25,11 @@ func (c cursor) subqueryOperand() Expr {
 	return joined
 }
 
+var wholeXMLPaths = wordSet{".", ".[1]", "text()[1]", "./text()[1]", "(./text())[1]", "(text())[1]"}
+
 // wholeXMLValue reads a call of the value method that takes all of a document's text, and returns its type.
 func (c cursor) wholeXMLValue() *Type {
-	const paths wordSet = " . .[1] text()[1] ./text()[1] (./text())[1] (text())[1] "
-	if !c.at(".", "VALUE", "(") || c.ahead(3).Type != tokenString || !paths.has(tsqlLanguage.unquote(c.ahead(3).Value)) {
+	if !c.at(".", "VALUE", "(") || !isWholeXMLPath(c.ahead(3)) {
 		c.lack("an XML value, other than through .value('.', type),")
 		return nil
 	}
@@ -44,4 +47,8 @@ func (c cursor) wholeXMLValue() *Type {
 	c.expect(")")
 	t.span = spelled.Span()
 	return t
+}
+
+func isWholeXMLPath(t *lexer.Token) bool {
+	return t.Type == tokenString && wholeXMLPaths.has(tsqlLanguage.unquote(t.Value))
 }

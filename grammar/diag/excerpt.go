@@ -43,7 +43,8 @@ func (s *Source) Excerpt(span Span) string {
 
 // Caret returns the line that underlines marked when it is printed after before.
 func Caret(before, marked string) string {
-	return strings.Repeat(" ", runewidth.StringWidth(before)) + "^" + strings.Repeat("~", max(0, runewidth.StringWidth(marked)-1))
+	indent := strings.Repeat(" ", runewidth.StringWidth(before))
+	return indent + "^" + strings.Repeat("~", max(0, runewidth.StringWidth(marked)-1))
 }
 
 func showSQL(text string) string { return Escape(strings.ReplaceAll(text, "\t", "    ")) }

@@ -48,5 +48,6 @@ func (e *Error) Report(d dialect.Dialect) string {
 	if e.Procedure != "" {
 		procedure = "Procedure " + e.Procedure + ", "
 	}
-	return fmt.Sprintf("Msg %d, Level %d, State %s, %sLine %d\n%s", w.Code, w.Level, w.State, procedure, e.Position().Line, w.Text)
+	line := e.Position().Line
+	return fmt.Sprintf("Msg %d, Level %d, State %s, %sLine %d\n%s", w.Code, w.Level, w.State, procedure, line, w.Text)
 }
