@@ -21,14 +21,18 @@ func aggregates() []entry {
 		{names: "ANY_VALUE", in: all, arity: exactly(1), aggregate: bindAnyValue},
 		{names: "LISTAGG", in: snowflake, arity: between(1, 2), aggregate: bindList},
 		{names: "STRING_AGG", in: tsql, arity: exactly(2), takes: "pv", aggregate: bindList},
-		{names: "BOOLAND_AGG", in: snowflake, arity: exactly(1), aggregate: combining("min({1})", func(a, b int64) int64 { return a & b })},
-		{names: "BOOLOR_AGG", in: snowflake, arity: exactly(1), aggregate: combining("max({1})", func(a, b int64) int64 { return a | b })},
-		{names: "BITAND_AGG", in: snowflake, arity: exactly(1), aggregate: combining("", func(a, b int64) int64 { return a & b })},
-		{names: "BITOR_AGG", in: snowflake, arity: exactly(1), aggregate: combining("", func(a, b int64) int64 { return a | b })},
-		{names: "BITXOR_AGG", in: snowflake, arity: exactly(1), aggregate: combining("", func(a, b int64) int64 { return a ^ b })},
-		{names: "CHECKSUM_AGG", in: tsql, arity: exactly(1), aggregate: combining("", func(a, b int64) int64 { return a ^ b })},
+		{names: "BOOLAND_AGG", in: snowflake, arity: exactly(1), aggregate: combining("min({1})", bitAnd)},
+		{names: "BOOLOR_AGG", in: snowflake, arity: exactly(1), aggregate: combining("max({1})", bitOr)},
+		{names: "BITAND_AGG", in: snowflake, arity: exactly(1), aggregate: combining("", bitAnd)},
+		{names: "BITOR_AGG", in: snowflake, arity: exactly(1), aggregate: combining("", bitOr)},
+		{names: "BITXOR_AGG", in: snowflake, arity: exactly(1), aggregate: combining("", bitXor)},
+		{names: "CHECKSUM_AGG", in: tsql, arity: exactly(1), aggregate: combining("", bitXor)},
 	}
 }
+
+func bitAnd(a, b int64) int64 { return a & b }
+func bitOr(a, b int64) int64  { return a | b }
+func bitXor(a, b int64) int64 { return a ^ b }
 
 // folder is an Accumulator whose state is one T.
 type folder[T any] struct {
@@ -41,8 +45,17 @@ func (f *folder[T]) Step(args []value.Value) error { return f.step(&f.state, arg
 func (f *folder[T]) Result() (value.Value, error)  { return f.result(&f.state) }
 
 // folding makes an aggregate whose groups each start from the zero T.
-func folding[T any](params []value.Type, t value.Type, step func(*T, []value.Value) error, result func(*T) (value.Value, error)) *Aggregate {
-	return &Aggregate{Params: params, Result: t, New: func() Accumulator { return &folder[T]{step: step, result: result} }}
+func folding[T any](
+	params []value.Type,
+	t value.Type,
+	step func(*T, []value.Value) error,
+	result func(*T) (value.Value, error),
+) *Aggregate {
+	return &Aggregate{
+		Params: params,
+		Result: t,
+		New:    func() Accumulator { return &folder[T]{step: step, result: result} },
+	}
 }
 
 func itself(v *value.Value) (value.Value, error) { return *v, nil }
@@ -135,7 +148,8 @@ func bindMinMax(c *call) (*Aggregate, error) {
 		}
 		return nil
 	}, func(b *best) (value.Value, error) { return b.result, nil })
-	switch name := strings.ToLower(c.name); {
+	name := strings.ToLower(c.name)
+	switch {
 	case last > 0, t.Kind == value.UUID, types.IsSQLVariant(t):
 	case t.Kind == value.Decimal:
 		// SQLite sorts the decimals that are stored as text above every number.

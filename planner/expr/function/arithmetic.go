@@ -34,7 +34,13 @@ const (
 	modulo   operation = '%'
 )
 
-var operationNames = map[operation]string{add: "add", subtract: "subtract", multiply: "multiply", divide: "divide", modulo: "modulo"}
+var operationNames = map[operation]string{
+	add:      "add",
+	subtract: "subtract",
+	multiply: "multiply",
+	divide:   "divide",
+	modulo:   "modulo",
+}
 
 func (op operation) divides() bool { return op == divide || op == modulo }
 
@@ -71,7 +77,12 @@ func bindMinus(c *call) (*Bound, error) {
 }
 
 // unary binds a function of one number whose Native form holds away from the ends of every type's range.
-func (c *call) unary(param, result value.Type, sql string, exact func(decimal.Number) decimal.Number, float func(float64) float64) *Bound {
+func (c *call) unary(
+	param, result value.Type,
+	sql string,
+	exact func(decimal.Number) decimal.Number,
+	float func(float64) float64,
+) *Bound {
 	b := &Bound{Params: []value.Type{param}, Result: result}
 	if param.Kind == value.Float {
 		b.Eval = func(args []value.Value) (value.Value, error) { return value.OfFloat(float(args[0].Float())), nil }
@@ -83,7 +94,8 @@ func (c *call) unary(param, result value.Type, sql string, exact func(decimal.Nu
 	return b.native(unless(outside("{1}", most), sql))
 }
 
-// outside is the SQLite condition that a number is further from zero than limit. It holds for all text, so for wide decimals.
+// outside is the SQLite condition that a number is further from zero than limit.
+// It holds for all text, so for wide decimals.
 func outside(operand string, limit int64) string {
 	return fmt.Sprintf("%s NOT BETWEEN %d AND %d", operand, -limit, limit)
 }
@@ -261,7 +273,8 @@ func (op operation) exactResult(c *call, a, b value.Type) value.Type {
 	return types.Decimal(c.dialect, min(max(whole+scale, 1), types.MaxPrecision), scale)
 }
 
-// safeDigits is how many digits survive an operation on floats with room to spare, so that rounding restores the exact result.
+// safeDigits is how many digits survive an operation on floats with room to spare, so that rounding
+// restores the exact result.
 const safeDigits = 14
 
 func (op operation) nativeExact(c *call, a, b, result value.Type) string {
@@ -279,7 +292,9 @@ func (op operation) nativeExact(c *call, a, b, result value.Type) string {
 		return unless("typeof("+op.sql()+") = 'real'", op.sql()) // SQLite's sign of overflow, and of a wide operand
 	case whole:
 		return op.sql()
-	case op.divides(), result.Scale >= safeDigits, op == multiply && result.Scale != a.Scale+b.Scale, result.Scale < max(a.Scale, b.Scale):
+	case op.divides(), result.Scale >= safeDigits:
+		return ""
+	case op == multiply && result.Scale != a.Scale+b.Scale, result.Scale < max(a.Scale, b.Scale):
 		return ""
 	}
 	unit := decimal.Pow10[result.Scale]

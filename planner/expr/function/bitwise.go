@@ -9,9 +9,9 @@ import (
 )
 
 func bitwise() []entry {
-	and := bindBits("{1} & {2}", func(a, b int64) int64 { return a & b })
-	or := bindBits("{1} | {2}", func(a, b int64) int64 { return a | b })
-	xor := bindBits("({1} | {2}) & ~({1} & {2})", func(a, b int64) int64 { return a ^ b })
+	and := bindBits("{1} & {2}", bitAnd)
+	or := bindBits("{1} | {2}", bitOr)
+	xor := bindBits("({1} | {2}) & ~({1} & {2})", bitXor)
 	return []entry{
 		{names: "&", in: tsql, arity: exactly(2), bind: and},
 		{names: "|", in: tsql, arity: exactly(2), bind: or},
@@ -42,9 +42,13 @@ func (c *call) bits() (param, result value.Type, err error) {
 func bindBits(sql string, combine func(a, b int64) int64) binder {
 	return func(c *call) (*Bound, error) {
 		param, result, err := c.bits()
-		b := &Bound{Params: []value.Type{param, param}, Result: result, Eval: func(args []value.Value) (value.Value, error) {
-			return value.OfInt(combine(args[0].Int(), args[1].Int())), nil
-		}}
+		b := &Bound{
+			Params: []value.Type{param, param},
+			Result: result,
+			Eval: func(args []value.Value) (value.Value, error) {
+				return value.OfInt(combine(args[0].Int(), args[1].Int())), nil
+			},
+		}
 		return b.native(sql), err
 	}
 }

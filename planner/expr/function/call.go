@@ -175,7 +175,12 @@ func countResult(c *call) value.Type   { return c.types.Count }
 func floatResult(c *call) value.Type   { return c.types.Float }
 func textResult(c *call) value.Type    { return c.types.Text }
 
-// shorterResult is text no longer than the first argument, and longerResult may be. slicedResult is binary when that is.
+func nvarcharResult(length int) resultFunc {
+	return func(c *call) value.Type { return types.NVarchar(c.dialect, length) }
+}
+
+// shorterResult is text no longer than the first argument, and longerResult may be.
+// slicedResult is binary when that is.
 func shorterResult(c *call) value.Type { return types.Unpadded(c.text(0)) }
 func longerResult(c *call) value.Type  { return types.Varying(c.text(0), 0) }
 func slicedResult(c *call) value.Type  { return types.Unpadded(c.sliced()) }

@@ -9,13 +9,19 @@ import (
 )
 
 func comparisons() []entry {
+	equal := func(order int) bool { return order == 0 }
+	unequal := func(order int) bool { return order != 0 }
+	less := func(order int) bool { return order < 0 }
+	notGreater := func(order int) bool { return order <= 0 }
+	greater := func(order int) bool { return order > 0 }
+	notLess := func(order int) bool { return order >= 0 }
 	return []entry{
-		{names: "=", in: all, arity: exactly(2), inCopy: true, bind: comparison("=", func(order int) bool { return order == 0 })},
-		{names: "<> !=", in: all, arity: exactly(2), inCopy: true, bind: comparison("<>", func(order int) bool { return order != 0 })},
-		{names: "<", in: all, arity: exactly(2), inCopy: true, bind: comparison("<", func(order int) bool { return order < 0 })},
-		{names: "<= !>", in: all, arity: exactly(2), inCopy: true, bind: comparison("<=", func(order int) bool { return order <= 0 })},
-		{names: ">", in: all, arity: exactly(2), inCopy: true, bind: comparison(">", func(order int) bool { return order > 0 })},
-		{names: ">= !<", in: all, arity: exactly(2), inCopy: true, bind: comparison(">=", func(order int) bool { return order >= 0 })},
+		{names: "=", in: all, arity: exactly(2), inCopy: true, bind: comparison("=", equal)},
+		{names: "<> !=", in: all, arity: exactly(2), inCopy: true, bind: comparison("<>", unequal)},
+		{names: "<", in: all, arity: exactly(2), inCopy: true, bind: comparison("<", less)},
+		{names: "<= !>", in: all, arity: exactly(2), inCopy: true, bind: comparison("<=", notGreater)},
+		{names: ">", in: all, arity: exactly(2), inCopy: true, bind: comparison(">", greater)},
+		{names: ">= !<", in: all, arity: exactly(2), inCopy: true, bind: comparison(">=", notLess)},
 		{names: "IS_DISTINCT_FROM", in: all, arity: exactly(2), inCopy: true, bind: nullSafe(false)},
 		{names: "NOT", in: all, arity: exactly(1), inCopy: true, bind: bindNot},
 	}
@@ -47,7 +53,8 @@ func (c *call) comparable(i, j int) (params []value.Type, order value.Type, err 
 			params[side] = t // no fraction of a second decides
 		case order.Kind == value.Decimal && !c.isTSQL():
 			params[side] = c.comparedNumber(index, order.Scale)
-			order = types.Decimal(c.dialect, max(order.Precision, params[side].Precision), max(order.Scale, params[side].Scale))
+			precision, scale := max(order.Precision, params[side].Precision), max(order.Scale, params[side].Scale)
+			order = types.Decimal(c.dialect, precision, scale)
 		case types.IsSQLVariant(order):
 		case order.Kind == value.Text || order.Kind == value.Binary:
 			params[side] = types.Varying(order, 0)

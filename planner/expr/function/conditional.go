@@ -16,7 +16,13 @@ func conditionals() []entry {
 		{names: "ISNULL", in: tsql, arity: exactly(2), bind: bindIsNull},
 		{names: "IFF", in: snowflake, arity: exactly(3), inCopy: true, bind: branching('b', "{1}", value.Value.IsTrue)},
 		{names: "IIF", in: tsql, arity: exactly(3), bind: branching('b', "{1}", value.Value.IsTrue)},
-		{names: "NVL2", in: snowflake, arity: exactly(3), inCopy: true, bind: branching('x', "{1} IS NOT NULL", func(v value.Value) bool { return !v.IsNull() })},
+		{
+			names:  "NVL2",
+			in:     snowflake,
+			arity:  exactly(3),
+			inCopy: true,
+			bind:   branching('x', "{1} IS NOT NULL", func(v value.Value) bool { return !v.IsNull() }),
+		},
 		{names: "NULLIF", in: all, arity: exactly(2), inCopy: true, bind: bindNullIf},
 		{names: "EQUAL_NULL", in: snowflake, arity: exactly(2), inCopy: true, bind: nullSafe(true)},
 		{names: "DECODE", in: snowflake, arity: atLeast(3), bind: bindDecode},
@@ -37,9 +43,15 @@ type argFunc = func(i int) (value.Value, error)
 
 // lazy binds a function that asks for its arguments one at a time.
 func lazy(params []value.Type, result value.Type, choose func(arg argFunc) (value.Value, error)) *Bound {
-	return &Bound{Params: params, Result: result, TakesNulls: true, Lazy: choose, Eval: func(args []value.Value) (value.Value, error) {
-		return choose(func(i int) (value.Value, error) { return args[i], nil })
-	}}
+	return &Bound{
+		Params:     params,
+		Result:     result,
+		TakesNulls: true,
+		Lazy:       choose,
+		Eval: func(args []value.Value) (value.Value, error) {
+			return choose(func(i int) (value.Value, error) { return args[i], nil })
+		},
+	}
 }
 
 func repeated(t value.Type, n int) []value.Type { return slices.Repeat([]value.Type{t}, n) }
@@ -99,17 +111,23 @@ func bindNullIf(c *call) (*Bound, error) {
 		return nil, err
 	}
 	equal := nullSafeEqual(order)
-	b := &Bound{Params: []value.Type{t, params[1]}, Result: t, TakesNulls: true, Eval: func(args []value.Value) (value.Value, error) {
-		v, err := compared.Apply(args[0])
-		if err != nil || equal(v, args[1]) {
-			return value.Null, err
-		}
-		return args[0], nil
-	}}
+	b := &Bound{
+		Params:     []value.Type{t, params[1]},
+		Result:     t,
+		TakesNulls: true,
+		Eval: func(args []value.Value) (value.Value, error) {
+			v, err := compared.Apply(args[0])
+			if err != nil || equal(v, args[1]) {
+				return value.Null, err
+			}
+			return args[0], nil
+		},
+	}
 	switch condition := c.nativeComparison("=", order); {
 	case !compared.NoOp || condition == "":
 	case usesGo(condition):
-		b.native(unless(notASCII("{1}")+" OR "+notASCII("{2}"), "CASE WHEN "+asciiComparison("=", order.Collation)+" THEN NULL ELSE {1} END"))
+		sql := "CASE WHEN " + asciiComparison("=", order.Collation) + " THEN NULL ELSE {1} END"
+		b.native(unless(notASCII("{1}")+" OR "+notASCII("{2}"), sql))
 	default:
 		b.native("CASE WHEN " + condition + " THEN NULL ELSE {1} END")
 	}
@@ -155,7 +173,8 @@ func bindDecode(c *call) (*Bound, error) {
 
 func bindChoose(c *call) (*Bound, error) {
 	t, err := c.common(c.args[1:]...)
-	return lazy(append([]value.Type{c.integer()}, repeated(t, len(c.args)-1)...), t, func(arg argFunc) (value.Value, error) {
+	params := append([]value.Type{c.integer()}, repeated(t, len(c.args)-1)...)
+	return lazy(params, t, func(arg argFunc) (value.Value, error) {
 		index, err := arg(0)
 		if err != nil || index.Int() < 1 || index.Int() >= int64(len(c.args)) {
 			return value.Null, err
@@ -190,14 +209,19 @@ func extreme(direction int, skipsNulls bool) binder {
 	return func(c *call) (*Bound, error) {
 		t, err := c.common(c.args...)
 		compare := comparer(t)
-		return &Bound{Params: repeated(t, len(c.args)), Result: t, TakesNulls: skipsNulls, Eval: func(args []value.Value) (value.Value, error) {
-			var best value.Value
-			for _, v := range args {
-				if !v.IsNull() && (best.IsNull() || compare(v, best)*direction > 0) {
-					best = v
+		return &Bound{
+			Params:     repeated(t, len(c.args)),
+			Result:     t,
+			TakesNulls: skipsNulls,
+			Eval: func(args []value.Value) (value.Value, error) {
+				var best value.Value
+				for _, v := range args {
+					if !v.IsNull() && (best.IsNull() || compare(v, best)*direction > 0) {
+						best = v
+					}
 				}
-			}
-			return best, nil
-		}}, err
+				return best, nil
+			},
+		}, err
 	}
 }

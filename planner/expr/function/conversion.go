@@ -16,29 +16,80 @@ import (
 func conversions() []entry {
 	return []entry{
 		{names: "TO_CHAR TO_VARCHAR", in: snowflake, arity: between(1, 2), inCopy: true, bind: bindToText},
-		{names: "TO_NUMBER TO_DECIMAL TO_NUMERIC TRY_TO_NUMBER TRY_TO_DECIMAL TRY_TO_NUMERIC", in: snowflake, arity: between(1, 4), inCopy: true, bind: bindToNumber},
-		{names: "TO_DOUBLE TRY_TO_DOUBLE", in: snowflake, arity: between(1, 2), inCopy: true, bind: func(c *call) (*Bound, error) { return c.toNumber(c.types.Float, len(c.args) > 1) }},
+		{
+			names:  "TO_NUMBER TO_DECIMAL TO_NUMERIC TRY_TO_NUMBER TRY_TO_DECIMAL TRY_TO_NUMERIC",
+			in:     snowflake,
+			arity:  between(1, 4),
+			inCopy: true,
+			bind:   bindToNumber,
+		},
+		{names: "TO_DOUBLE TRY_TO_DOUBLE", in: snowflake, arity: between(1, 2), inCopy: true, bind: bindToDouble},
 		{names: "TO_DECFLOAT TRY_TO_DECFLOAT", in: snowflake, arity: between(1, 2), inCopy: true, bind: bindToDecfloat},
-		{names: "TO_BOOLEAN TRY_TO_BOOLEAN", in: snowflake, arity: exactly(1), inCopy: true, bind: func(c *call) (*Bound, error) { return c.converting(c.types.Boolean) }},
-		{names: "TO_BINARY TRY_TO_BINARY", in: snowflake, arity: between(1, 2), inCopy: true, bind: func(c *call) (*Bound, error) { return c.converting(c.types.Binary) }},
-		{names: "TO_DATE DATE TRY_TO_DATE", in: snowflake, arity: between(1, 2), inCopy: true, bind: toMoment(value.Date)},
-		{names: "TO_TIME TIME TRY_TO_TIME", in: snowflake, arity: between(1, 2), inCopy: true, bind: toMoment(value.Time)},
-		{names: "TO_TIMESTAMP TO_TIMESTAMP_NTZ TRY_TO_TIMESTAMP TRY_TO_TIMESTAMP_NTZ", in: snowflake, arity: between(1, 2), inCopy: true, bind: toMoment(value.Timestamp)},
-		{names: "TO_TIMESTAMP_LTZ TRY_TO_TIMESTAMP_LTZ", in: snowflake, arity: between(1, 2), inCopy: true, bind: toMoment(value.TimestampLTZ)},
-		{names: "TO_TIMESTAMP_TZ TRY_TO_TIMESTAMP_TZ", in: snowflake, arity: between(1, 2), inCopy: true, bind: toMoment(value.TimestampTZ)},
+		{names: "TO_BOOLEAN TRY_TO_BOOLEAN", in: snowflake, arity: exactly(1), inCopy: true, bind: bindToBoolean},
+		{names: "TO_BINARY TRY_TO_BINARY", in: snowflake, arity: between(1, 2), inCopy: true, bind: bindToBinary},
+		{
+			names:  "TO_DATE DATE TRY_TO_DATE",
+			in:     snowflake,
+			arity:  between(1, 2),
+			inCopy: true,
+			bind:   toMoment(value.Date),
+		},
+		{
+			names:  "TO_TIME TIME TRY_TO_TIME",
+			in:     snowflake,
+			arity:  between(1, 2),
+			inCopy: true,
+			bind:   toMoment(value.Time),
+		},
+		{
+			names:  "TO_TIMESTAMP TO_TIMESTAMP_NTZ TRY_TO_TIMESTAMP TRY_TO_TIMESTAMP_NTZ",
+			in:     snowflake,
+			arity:  between(1, 2),
+			inCopy: true,
+			bind:   toMoment(value.Timestamp),
+		},
+		{
+			names:  "TO_TIMESTAMP_LTZ TRY_TO_TIMESTAMP_LTZ",
+			in:     snowflake,
+			arity:  between(1, 2),
+			inCopy: true,
+			bind:   toMoment(value.TimestampLTZ),
+		},
+		{
+			names:  "TO_TIMESTAMP_TZ TRY_TO_TIMESTAMP_TZ",
+			in:     snowflake,
+			arity:  between(1, 2),
+			inCopy: true,
+			bind:   toMoment(value.TimestampTZ),
+		},
 		{names: "FORMAT", in: tsql, arity: between(2, 3), takes: "xt", bind: bindFormat},
 		{names: "FORMATMESSAGE", in: tsql, arity: atLeast(1), bind: bindFormatMessage},
-		{names: "STR", in: tsql, arity: between(1, 3), bind: simple("fi", func(c *call) value.Type { return types.Varchar(c.dialect, longestStr) }, numberInWidth)},
+		{names: "STR", in: tsql, arity: between(1, 3), bind: simple("fi", strResult, numberInWidth)},
 		{names: "ISDATE", in: tsql, arity: exactly(1), takes: "o", bind: convertsTo(types.DateTime)},
-		{names: "ISNUMERIC", in: tsql, arity: exactly(1), takes: "o", bind: convertsTo(types.Money, types.Of(dialect.SQLServer).Float)},
+		{
+			names: "ISNUMERIC",
+			in:    tsql,
+			arity: exactly(1),
+			takes: "o",
+			bind:  convertsTo(types.Money, types.Of(dialect.SQLServer).Float),
+		},
 	}
 }
 
-var errNumberModel = &diag.Kind{Snowflake: diag.Snowflake{Code: 100140, State: "22007", Text: "Can't parse '{1}' as number with format '{2}'"}}
+func bindToDouble(c *call) (*Bound, error)  { return c.toNumber(c.types.Float, len(c.args) > 1) }
+func bindToBoolean(c *call) (*Bound, error) { return c.converting(c.types.Boolean) }
+func bindToBinary(c *call) (*Bound, error)  { return c.converting(c.types.Binary) }
+
+func strResult(c *call) value.Type { return types.Varchar(c.dialect, longestStr) }
+
+var errNumberModel = &diag.Kind{
+	Snowflake: diag.Snowflake{Code: 100140, State: "22007", Text: "Can't parse '{1}' as number with format '{2}'"},
+}
 
 // tolerant makes a function whose name starts with TRY_ give NULL for its errors.
 func (c *call) tolerant(b *Bound) *Bound {
-	if eval := b.Eval; strings.HasPrefix(c.name, "TRY_") {
+	if strings.HasPrefix(c.name, "TRY_") {
+		eval := b.Eval
 		b.Eval = func(args []value.Value) (value.Value, error) {
 			v, err := eval(args)
 			if err != nil && !errStyle.Is(err) && !diag.NotSupported.Is(err) {
@@ -156,7 +207,8 @@ func bindToDecfloat(c *call) (*Bound, error) {
 	eval, show := b.Eval, convert.ISO(b.Params[0], c.env.Settings)
 	b.Eval = func(args []value.Value) (value.Value, error) {
 		text := string(show(nil, args[0]))
-		if shape, _ := convert.ShapeOf(text, &convert.Snowflake); shape.Places > places || shape.Whole > types.MaxPrecision-places {
+		shape, _ := convert.ShapeOf(text, &convert.Snowflake)
+		if shape.Places > places || shape.Whole > types.MaxPrecision-places {
 			return value.Null, diag.NotSupported.New("a DECFLOAT that NUMBER(38,18) cannot hold, such as " + text + ",")
 		}
 		return eval(args)
@@ -219,7 +271,8 @@ func bindToText(c *call) (*Bound, error) {
 		write := func(dst []byte, n decimal.Number) []byte { return model.Append(dst, n, from.Scale) }
 		return c.ofNumbers(from, write), err
 	})
-	if eval := b.Eval; from.Kind == value.Binary {
+	if from.Kind == value.Binary {
+		eval := b.Eval
 		b.Eval = func(args []value.Value) (value.Value, error) {
 			v, err := eval(args)
 			if err != nil {

@@ -15,7 +15,12 @@ func dateConstructors() []entry {
 	return []entry{
 		{names: "DATE_FROM_PARTS DATEFROMPARTS", in: snowflake, arity: exactly(3), bind: carrying(value.Date, 0)},
 		{names: "TIME_FROM_PARTS TIMEFROMPARTS", in: snowflake, arity: between(3, 4), bind: carrying(value.Time, 3)},
-		{names: "TIMESTAMP_FROM_PARTS TIMESTAMPFROMPARTS TIMESTAMP_NTZ_FROM_PARTS", in: snowflake, arity: between(2, 7), bind: bindTimestampFromParts},
+		{
+			names: "TIMESTAMP_FROM_PARTS TIMESTAMPFROMPARTS TIMESTAMP_NTZ_FROM_PARTS",
+			in:    snowflake,
+			arity: between(2, 7),
+			bind:  bindTimestampFromParts,
+		},
 		{names: "TIMESTAMP_LTZ_FROM_PARTS", in: snowflake, arity: between(6, 7), bind: carrying(value.TimestampLTZ, 0)},
 		{names: "TIMESTAMP_TZ_FROM_PARTS", in: snowflake, arity: between(6, 8), bind: carrying(value.TimestampTZ, 0)},
 		{names: "DATEFROMPARTS", in: tsql, arity: exactly(3), bind: assembling("date", 0)},
@@ -75,17 +80,22 @@ func bindTimestampFromParts(c *call) (*Bound, error) {
 	case len(c.args) > 2:
 		return nil, between(fields, fields+1).refuse(c)
 	}
-	return &Bound{Params: []value.Type{c.types.Date, c.types.Time}, Result: c.types.Timestamp, Eval: func(args []value.Value) (value.Value, error) {
-		return textOf(args[0].Text() + " " + args[1].Text())
-	}}, nil
+	return &Bound{
+		Params: []value.Type{c.types.Date, c.types.Time},
+		Result: c.types.Timestamp,
+		Eval: func(args []value.Value) (value.Value, error) {
+			return textOf(args[0].Text() + " " + args[1].Text())
+		},
+	}, nil
 }
 
-// assembling builds a value as T-SQL does, where each part must be in its range. The last argument may give the type's scale.
+// assembling builds a value as T-SQL does, where each part must be in its range.
+// The last argument may give the type's scale.
 func assembling(typeName string, skipped int) binder {
 	return func(c *call) (*Bound, error) {
 		t, err := types.Parse(c.dialect, typeName)
-		if last := len(c.args) - 1; t.Scale > types.DateTime.Scale {
-			scale, ok := c.constantInt(last)
+		if t.Scale > types.DateTime.Scale {
+			scale, ok := c.constantInt(len(c.args) - 1)
 			if !ok || scale < 0 || scale > int64(t.Scale) {
 				return nil, errArgument.New(c.name, "this precision", "it must be a constant from 0 to 7")
 			}
@@ -93,12 +103,21 @@ func assembling(typeName string, skipped int) binder {
 		}
 		return c.bound("i", t, func(args []value.Value) (value.Value, error) {
 			f := fieldsOf(args, skipped)
-			m := datetime.Moment{Year: f[0], Month: f[1], Day: f[2], Hour: f[3], Minute: f[4], Second: f[5], Zoned: true}
+			m := datetime.Moment{
+				Year:   f[0],
+				Month:  f[1],
+				Day:    f[2],
+				Hour:   f[3],
+				Minute: f[4],
+				Second: f[5],
+				Zoned:  true,
+			}
 			m.Nano = f[6] * int(decimal.Pow10[datetime.NanoDigits-t.Scale])
 			if t.Kind == value.TimestampTZ {
 				m.Offset = intAt(args, 7, 0)*60 + intAt(args, 8, 0)
 			}
-			if m.Exists() && min(f[3], f[4], f[5], f[6]) >= 0 && int64(f[6]) < decimal.Pow10[t.Scale] && datetime.IsTSQLOffset(m.Offset) {
+			clockInRange := min(f[3], f[4], f[5], f[6]) >= 0 && int64(f[6]) < decimal.Pow10[t.Scale]
+			if m.Exists() && clockInRange && datetime.IsTSQLOffset(m.Offset) {
 				if v, err := c.store(t, m); err == nil {
 					return v, nil
 				}

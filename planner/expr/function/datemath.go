@@ -57,7 +57,8 @@ func shift(m *datetime.Moment, p part, n int64) {
 	const farDays = 10_000_000
 	switch {
 	case p <= month:
-		t := time.Date(m.Year, time.Month(int64(m.Month)+min(max(n, -farDays), farDays)*monthsIn[p]), 1, 0, 0, 0, 0, time.UTC)
+		months := min(max(n, -farDays), farDays) * monthsIn[p]
+		t := time.Date(m.Year, time.Month(int64(m.Month)+months), 1, 0, 0, 0, 0, time.UTC)
 		m.Year, m.Month = t.Year(), int(t.Month())
 		m.Day = min(m.Day, datetime.DaysIn(m.Year, m.Month))
 	case p <= isoWeek:
@@ -85,14 +86,18 @@ func bindDateAdd(c *call) (*Bound, error) {
 	case !c.isTSQL() && p > second:
 		t.Scale = datetime.NanoDigits
 	}
-	return &Bound{Params: []value.Type{c.text(0), c.integer(), t}, Result: t, Eval: func(args []value.Value) (value.Value, error) {
-		m := c.read(t, args[2])
-		shift(&m, p, args[1].Int())
-		if p >= hour {
-			return c.store(t, m)
-		}
-		return c.storeWall(t, m)
-	}}, c.checkPart(p, t)
+	return &Bound{
+		Params: []value.Type{c.text(0), c.integer(), t},
+		Result: t,
+		Eval: func(args []value.Value) (value.Value, error) {
+			m := c.read(t, args[2])
+			shift(&m, p, args[1].Int())
+			if p >= hour {
+				return c.store(t, m)
+			}
+			return c.storeWall(t, m)
+		},
+	}, c.checkPart(p, t)
 }
 
 // bindDates binds + and - with a date on either side.
@@ -148,7 +153,9 @@ func bindDateDiff(c *call) (*Bound, error) {
 		case c.isTSQL() && c.args[i].Type.Kind == value.Text:
 			params[i] = c.types.Zoned
 		case c.isTSQL():
-		case other.Kind == value.Time && !c.args[i].Type.Kind.IsTemporal(), other.Kind >= value.TimestampLTZ && params[i].Kind < value.TimestampLTZ:
+		case other.Kind == value.Time && !c.args[i].Type.Kind.IsTemporal():
+			params[i] = other
+		case other.Kind >= value.TimestampLTZ && params[i].Kind < value.TimestampLTZ:
 			params[i] = other
 		}
 	}
@@ -182,7 +189,8 @@ func (c *call) ordinal(p part, m datetime.Moment) decimal.Number {
 		m = datetime.Of(m.Instant(time.UTC))
 	}
 	const dayLength = secondsPerDay * time.Second
-	switch t := m.Wall(); {
+	t := m.Wall()
+	switch {
 	case p <= month:
 		return decimal.New(int64(m.Year*12+m.Month-1)/monthsIn[p], 0)
 	case p <= isoWeek:
@@ -277,7 +285,8 @@ func bindMonthsBetween(c *call) (*Bound, error) {
 		a, b := c.read(params[0], args[0]), c.read(params[1], args[1])
 		months := c.ordinal(month, a).Sub(c.ordinal(month, b))
 		if a.Day != b.Day && (!isMonthEnd(&a) || !isMonthEnd(&b)) {
-			months = months.Add(c.quotient(decimal.New(int64(intoMonth(&a)-intoMonth(&b)), 0), decimal.New(31*secondsPerDay, 0), places))
+			seconds := decimal.New(int64(intoMonth(&a)-intoMonth(&b)), 0)
+			months = months.Add(c.quotient(seconds, decimal.New(31*secondsPerDay, 0), places))
 		}
 		return months.Value(), nil
 	}), nil
@@ -306,7 +315,9 @@ func bindLastDay(c *call) (b *Bound, err error) {
 	if len(c.args) == 2 {
 		p, err = c.spanAt(1, isoWeekYear)
 	}
-	return c.bound("dt", c.types.Date, func(args []value.Value) (value.Value, error) { return c.lastDay(args[0], p, 0) }), err
+	return c.bound("dt", c.types.Date, func(args []value.Value) (value.Value, error) {
+		return c.lastDay(args[0], p, 0)
+	}), err
 }
 
 func bindEndOfMonth(c *call) (*Bound, error) {

@@ -72,19 +72,34 @@ var partNames = [...][2]string{
 }
 
 var partLengths = [...]time.Duration{
-	hour: time.Hour, minute: time.Minute, second: time.Second, millisecond: time.Millisecond, microsecond: time.Microsecond, nanosecond: 1,
-	epochSecond: time.Second, epochMillisecond: time.Millisecond, epochMicrosecond: time.Microsecond, epochNanosecond: 1,
+	hour:             time.Hour,
+	minute:           time.Minute,
+	second:           time.Second,
+	millisecond:      time.Millisecond,
+	microsecond:      time.Microsecond,
+	nanosecond:       1,
+	epochSecond:      time.Second,
+	epochMillisecond: time.Millisecond,
+	epochMicrosecond: time.Microsecond,
+	epochNanosecond:  1,
 }
 
 var (
 	errPart = &diag.Kind{
 		Text:      "{1} is not a part of a date that {2} takes",
 		Snowflake: diag.Snowflake{Code: 2151, State: "22023", Text: "SQL compilation error: ['{1}'] is not a valid date/time component for function {2}."},
-		TSQL:      diag.TSQL{Number: 155, Level: 15, State: 1, Text: "'{1}' is not a recognized {3} option.", Reach: diag.ReachCompile},
+		TSQL: diag.TSQL{
+			Number: 155,
+			Level:  15,
+			State:  1,
+			Text:   "'{1}' is not a recognized {3} option.",
+			Reach:  diag.ReachCompile,
+		},
 	}
 	errPartOfType = &diag.Kind{
 		Text: "a {3} has no {1} for {2} to use",
-		TSQL: diag.TSQL{Number: 9810, Level: 16, State: 1, Text: "The datepart {1} is not supported by date function {2} for data type {3}."},
+		TSQL: diag.Server(9810, 1, diag.ReachStatement,
+			"The datepart {1} is not supported by date function {2} for data type {3}."),
 	}
 )
 
@@ -95,8 +110,9 @@ func dateParts() []entry {
 		{names: "DATENAME", in: tsql, arity: exactly(2), datePart: 1, bind: bindDateName},
 		{names: "YEAR MONTH DAY", in: all, arity: exactly(1), bind: bindNamedPart},
 		{
-			names: "QUARTER WEEK WEEKOFYEAR WEEKISO DAYOFMONTH DAYOFWEEK DAYOFWEEKISO DAYOFYEAR YEAROFWEEK YEAROFWEEKISO HOUR MINUTE SECOND",
-			in:    snowflake, arity: exactly(1), bind: bindNamedPart,
+			names: "QUARTER WEEK WEEKOFYEAR WEEKISO DAYOFMONTH DAYOFWEEK DAYOFWEEKISO DAYOFYEAR " +
+				"YEAROFWEEK YEAROFWEEKISO HOUR MINUTE SECOND",
+			in: snowflake, arity: exactly(1), bind: bindNamedPart,
 		},
 		{names: "DAYNAME", in: snowflake, arity: exactly(1), bind: naming("DY")},
 		{names: "MONTHNAME", in: snowflake, arity: exactly(1), bind: naming("MON")},
@@ -185,7 +201,14 @@ func bindNamedPart(c *call) (*Bound, error) {
 }
 
 // storedPlaces say where stored dates and timestamps have a part, as arguments of substr.
-var storedPlaces = map[part]string{year: "1, 4", month: "6, 2", day: "9, 2", hour: "12, 2", minute: "15, 2", second: "18, 2"}
+var storedPlaces = map[part]string{
+	year:   "1, 4",
+	month:  "6, 2",
+	day:    "9, 2",
+	hour:   "12, 2",
+	minute: "15, 2",
+	second: "18, 2",
+}
 
 // holding is the type in which argument i shows part p.
 // T-SQL reads an offset from text, and the 1/300 of a second in datetime.
@@ -244,8 +267,16 @@ func (c *call) field(p part, m *datetime.Moment) int {
 		return m.Nano / int(partLengths[p])
 	}
 	return [...]int{
-		year: m.Year, quarter: (m.Month + 2) / 3, month: m.Month, day: m.Day, hour: m.Hour, minute: m.Minute, second: m.Second,
-		offsetHour: m.Offset / 60, offsetMinute: m.Offset % 60, offsetInMinutes: m.Offset,
+		year:            m.Year,
+		quarter:         (m.Month + 2) / 3,
+		month:           m.Month,
+		day:             m.Day,
+		hour:            m.Hour,
+		minute:          m.Minute,
+		second:          m.Second,
+		offsetHour:      m.Offset / 60,
+		offsetMinute:    m.Offset % 60,
+		offsetInMinutes: m.Offset,
 	}[p]
 }
 

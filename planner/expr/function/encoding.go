@@ -21,12 +21,35 @@ func encodings() []entry {
 		{names: "UNICODE", in: all, arity: exactly(1), inCopy: true, bind: bindCode},
 		{names: "CHR CHAR", in: snowflake, arity: exactly(1), inCopy: true, bind: bindCharacter},
 		{names: "CHAR NCHAR", in: tsql, arity: exactly(1), bind: bindCharacter},
-		{names: "HEX_ENCODE", in: snowflake, arity: between(1, 2), inCopy: true, bind: simple("si", textResult, hexEncode)},
-		{names: "HEX_DECODE_STRING TRY_HEX_DECODE_STRING", in: snowflake, arity: exactly(1), inCopy: true, bind: decoding("HEX")},
+		{
+			names:  "HEX_ENCODE",
+			in:     snowflake,
+			arity:  between(1, 2),
+			inCopy: true,
+			bind:   simple("si", textResult, hexEncode),
+		},
+		{
+			names:  "HEX_DECODE_STRING TRY_HEX_DECODE_STRING",
+			in:     snowflake,
+			arity:  exactly(1),
+			inCopy: true,
+			bind:   decoding("HEX"),
+		},
 		{names: "HEX_DECODE_BINARY TRY_HEX_DECODE_BINARY", in: snowflake, arity: exactly(1), bind: decoding("HEX")},
 		{names: "BASE64_ENCODE", in: all, arity: exactly(1), bind: simple("s", textResult, base64Encode)},
-		{names: "BASE64_DECODE_STRING BASE64_DECODE_BINARY TRY_BASE64_DECODE_STRING TRY_BASE64_DECODE_BINARY", in: snowflake, arity: exactly(1), bind: decoding("BASE64")},
-		{names: "STRING_ESCAPE", in: tsql, arity: exactly(2), takes: "t", bind: simple("t", longerResult, escapeString)},
+		{
+			names: "BASE64_DECODE_STRING BASE64_DECODE_BINARY TRY_BASE64_DECODE_STRING TRY_BASE64_DECODE_BINARY",
+			in:    snowflake,
+			arity: exactly(1),
+			bind:  decoding("BASE64"),
+		},
+		{
+			names: "STRING_ESCAPE",
+			in:    tsql,
+			arity: exactly(2),
+			takes: "t",
+			bind:  simple("t", longerResult, escapeString),
+		},
 	}
 }
 
@@ -95,8 +118,11 @@ func decoding(format string) binder {
 		if err != nil {
 			return nil, err
 		}
-		b := c.bound("t", c.types.Binary, func(args []value.Value) (value.Value, error) { return decoder.Apply(args[0]) })
-		if decode := b.Eval; strings.HasSuffix(c.name, "_STRING") {
+		b := c.bound("t", c.types.Binary, func(args []value.Value) (value.Value, error) {
+			return decoder.Apply(args[0])
+		})
+		if strings.HasSuffix(c.name, "_STRING") {
+			decode := b.Eval
 			b.Result, b.Eval = c.types.Text, func(args []value.Value) (value.Value, error) {
 				data, err := decode(args)
 				if err != nil {

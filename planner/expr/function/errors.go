@@ -12,13 +12,25 @@ var (
 		Presence:  diag.AbsentFunction,
 		Text:      "unknown function {1}",
 		Snowflake: diag.Compilation(2140, "42601", "Unknown function {2}"),
-		TSQL:      diag.TSQL{Number: 195, Level: 15, State: 10, Text: "'{1}' is not a recognized built-in function name.", Reach: diag.ReachCompile},
+		TSQL: diag.TSQL{
+			Number: 195,
+			Level:  15,
+			State:  10,
+			Text:   "'{1}' is not a recognized built-in function name.",
+			Reach:  diag.ReachCompile,
+		},
 	}
 	errNotScalar    = &diag.Kind{Text: "{1} is an aggregate or window function, and cannot be used here"}
 	errNotAggregate = &diag.Kind{Text: "{1} is not an aggregate or window function"}
 
-	wrongCount = diag.TSQL{Number: 174, Level: 15, State: 1, Text: "The {4} function requires {5} argument(s).", Reach: diag.ReachCompile}
-	errTooFew  = &diag.Kind{
+	wrongCount = diag.TSQL{
+		Number: 174,
+		Level:  15,
+		State:  1,
+		Text:   "The {4} function requires {5} argument(s).",
+		Reach:  diag.ReachCompile,
+	}
+	errTooFew = &diag.Kind{
 		Text:      "{1} takes {5} arguments, not {3}",
 		Snowflake: diag.Snowflake{Code: 938, State: "22023", Text: "SQL compilation error: error line {line} at position {position}\nnot enough arguments for function [{1}], expected {2}, got {3}"},
 		TSQL:      wrongCount,
@@ -33,12 +45,14 @@ var (
 	errArgumentType = &diag.Kind{
 		Text:      "{1} cannot take ({2})",
 		Snowflake: wrongTypes,
-		TSQL:      diag.TSQL{Number: 8116, Level: 16, State: 1, Text: "Argument data type {3} is invalid for argument {4} of {5} function.", Reach: diag.ReachScope},
+		TSQL: diag.Server(8116, 1, diag.ReachScope,
+			"Argument data type {3} is invalid for argument {4} of {5} function."),
 	}
 	errOperandType = &diag.Kind{
 		Text:      errArgumentType.Text,
 		Snowflake: wrongTypes,
-		TSQL:      diag.TSQL{Number: 8117, Level: 16, State: 1, Text: "Operand data type {3} is invalid for {5} operator.", Reach: diag.ReachScope},
+		TSQL: diag.Server(8117, 1, diag.ReachScope,
+			"Operand data type {3} is invalid for {5} operator."),
 	}
 	errNotConstant = &diag.Kind{
 		Text:      "argument {2} of {1} must be a constant",

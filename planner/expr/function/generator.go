@@ -45,7 +45,8 @@ func BindGenerator(d dialect.Dialect, name string, args int) *Generator {
 
 var errSeparator = &diag.Kind{
 	Text: "STRING_SPLIT needs a separator of one character",
-	TSQL: diag.TSQL{Number: 214, Level: 16, State: 11, Text: "Procedure expects parameter 'separator' of type 'nchar(1)/nvarchar(1)'."},
+	TSQL: diag.Server(214, 11, diag.ReachStatement,
+		"Procedure expects parameter 'separator' of type 'nchar(1)/nvarchar(1)'."),
 }
 
 func stringSplit(t *types.Set, args int) *Generator {
@@ -54,13 +55,18 @@ func stringSplit(t *types.Set, args int) *Generator {
 		width = 2
 	}
 	return &Generator{
-		Params:  []rows.Column{{Name: "string", Type: t.Text}, {Name: "separator", Type: t.Text}, {Name: "enable_ordinal", Type: t.Int}},
+		Params: []rows.Column{
+			{Name: "string", Type: t.Text},
+			{Name: "separator", Type: t.Text},
+			{Name: "enable_ordinal", Type: t.Int},
+		},
 		Columns: []rows.Column{{Name: "value", Type: t.Text}, {Name: "ordinal", Type: t.BigInt}}[:width],
 		Run: func(args []value.Value, emit func([]value.Value) error) error {
 			if len([]rune(args[1].Text())) != 1 {
 				return errSeparator.New()
 			}
-			return emitParts(args[0], strings.Split(args[0].Text(), args[1].Text()), func(part, number value.Value) error {
+			parts := strings.Split(args[0].Text(), args[1].Text())
+			return emitParts(args[0], parts, func(part, number value.Value) error {
 				return emit([]value.Value{part, number}[:width])
 			})
 		},
@@ -70,8 +76,12 @@ func stringSplit(t *types.Set, args int) *Generator {
 func splitToTable(t *types.Set, split func(text, separator string) []string) *Generator {
 	var sequence int64
 	return &Generator{
-		Params:  []rows.Column{{Name: "STRING", Type: t.Text}, {Name: "DELIMITER", Type: t.Text}},
-		Columns: []rows.Column{{Name: "SEQ", Type: t.Count}, {Name: "INDEX", Type: t.Count}, {Name: "VALUE", Type: t.Text}},
+		Params: []rows.Column{{Name: "STRING", Type: t.Text}, {Name: "DELIMITER", Type: t.Text}},
+		Columns: []rows.Column{
+			{Name: "SEQ", Type: t.Count},
+			{Name: "INDEX", Type: t.Count},
+			{Name: "VALUE", Type: t.Text},
+		},
 		Run: func(args []value.Value, emit func([]value.Value) error) error {
 			sequence++
 			parts := []string{args[0].Text()}

@@ -59,7 +59,8 @@ func digesting(usual string) binder {
 			}
 			switch sum, ok := digest(algorithm, args[0].Blob()); {
 			case !ok:
-				return value.Null, errArgument.New(c.name, strconv.Itoa(intAt(args, 1, 0)), "the size must be 224, 256, 384 or 512")
+				size := strconv.Itoa(intAt(args, 1, 0))
+				return value.Null, errArgument.New(c.name, size, "the size must be 224, 256, 384 or 512")
 			case raw:
 				return value.OfBlob(sum), nil
 			default:
@@ -106,10 +107,11 @@ func bindChecksum(c *call) (*Bound, error) {
 			h.Write(binary.AppendVarint([]byte{byte(v.Class())}, v.Int()+int64(len(v.Text()))))
 			h.Write(v.Blob())
 		}
-		if sum := h.Sum64(); c.isTSQL() {
+		sum := h.Sum64()
+		if c.isTSQL() {
 			return value.OfInt(int64(int32(sum ^ sum>>32))), nil
 		}
-		return value.OfInt(int64(h.Sum64())), nil
+		return value.OfInt(int64(sum)), nil
 	}).nulls(), nil
 }
 

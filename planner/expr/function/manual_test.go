@@ -39,11 +39,14 @@ func functionList() string {
 			}
 		}
 		cells := map[dialects][]string{}
+		speller := strings.NewReplacer("|", `\|`,
+			"IS_DISTINCT_FROM", "IS DISTINCT FROM", "AT_TIME_ZONE", "AT TIME ZONE")
 		for _, name := range names {
-			spelled := strings.NewReplacer("|", `\|`, "IS_DISTINCT_FROM", "IS DISTINCT FROM", "AT_TIME_ZONE", "AT TIME ZONE").Replace(name)
+			spelled := speller.Replace(name)
 			cells[in[name]] = append(cells[in[name]], "`"+spelled+"`"+marks[name])
 		}
-		fmt.Fprintf(&out, "| %s | %s | %s | %s |\n", g.title, strings.Join(cells[all], " "), strings.Join(cells[snowflake], " "), strings.Join(cells[tsql], " "))
+		cell := func(d dialects) string { return strings.Join(cells[d], " ") }
+		fmt.Fprintf(&out, "| %s | %s | %s | %s |\n", g.title, cell(all), cell(snowflake), cell(tsql))
 	}
 	return out.String()
 }
@@ -54,16 +57,18 @@ func TestManualListsEveryFunctionAndType(t *testing.T) {
 		t.Fatal(err)
 	}
 	prose, _, _ := strings.Cut(string(page), listHeader)
-	if want := prose + functionList(); *update {
+	want := prose + functionList()
+	if *update {
 		if err := os.WriteFile(manualPath, []byte(want), 0o644); err != nil {
 			t.Fatal(err)
 		}
 	} else if string(page) != want {
-		t.Error("the manual's list of functions is out of date: run go test ./planner/function -run Manual -update")
+		t.Error("the manual's list of functions is out of date: run go test ./planner/expr/function -run Manual -update")
 	}
+	upper := strings.ToUpper(prose)
 	for _, d := range dialect.All {
 		for _, name := range types.Names(d) {
-			if upper := strings.ToUpper(prose); !strings.Contains(upper, "`"+name+"`") && !strings.Contains(upper, "`"+name+"(") {
+			if !strings.Contains(upper, "`"+name+"`") && !strings.Contains(upper, "`"+name+"(") {
 				t.Errorf("the manual lacks the type %s", name)
 			}
 		}

@@ -21,13 +21,34 @@ func mathematics() []entry {
 		{names: "DIV0 DIV0NULL", in: snowflake, arity: exactly(2), bind: bindDivideOrZero},
 		{names: "POWER POW", in: snowflake, arity: exactly(2), bind: ofTwoFloats(power)},
 		{names: "POWER", in: tsql, arity: exactly(2), bind: bindTSQLPower},
-		{names: "LOG", in: snowflake, arity: exactly(2), bind: ofTwoFloats(func(base, x float64) float64 { return logarithm(x, base) })},
+		{
+			names: "LOG",
+			in:    snowflake,
+			arity: exactly(2),
+			bind:  ofTwoFloats(func(base, x float64) float64 { return logarithm(x, base) }),
+		},
 		{names: "LOG", in: tsql, arity: between(1, 2), bind: bindTSQLLog},
 		{names: "ATAN2", in: snowflake, arity: exactly(2), bind: ofTwoFloats(math.Atan2)},
 		{names: "ATN2", in: tsql, arity: exactly(2), bind: ofTwoFloats(math.Atan2)},
-		{names: "PI", in: all, bind: simple("", floatResult, func([]value.Value) (value.Value, error) { return value.OfReal(math.Pi), nil })},
-		{names: "DEGREES", in: all, arity: exactly(1), bind: angle(func(x float64) float64 { return x * 180 / math.Pi })},
-		{names: "RADIANS", in: all, arity: exactly(1), bind: angle(func(x float64) float64 { return x * math.Pi / 180 })},
+		{
+			names: "PI",
+			in:    all,
+			bind: simple("", floatResult, func([]value.Value) (value.Value, error) {
+				return value.OfReal(math.Pi), nil
+			}),
+		},
+		{
+			names: "DEGREES",
+			in:    all,
+			arity: exactly(1),
+			bind:  angle(func(x float64) float64 { return x * 180 / math.Pi }),
+		},
+		{
+			names: "RADIANS",
+			in:    all,
+			arity: exactly(1),
+			bind:  angle(func(x float64) float64 { return x * math.Pi / 180 }),
+		},
 		{names: "WIDTH_BUCKET", in: snowflake, arity: exactly(4), bind: bindWidthBucket},
 		{names: "RANDOM", in: snowflake, arity: between(0, 1), inCopy: true, bind: bindRandom},
 		{names: "RAND", in: tsql, arity: between(0, 1), bind: ofStatement(bindRand)},
@@ -38,11 +59,22 @@ func mathematics() []entry {
 		in      dialects
 		compute func(float64) float64
 	}{
-		{"SQRT", all, math.Sqrt}, {"CBRT", snowflake, math.Cbrt}, {"SQUARE", all, func(x float64) float64 { return x * x }},
-		{"EXP", all, math.Exp}, {"LN", snowflake, naturalLog}, {"LOG10", tsql, commonLog},
-		{"SIN", all, math.Sin}, {"COS", all, math.Cos}, {"TAN", all, math.Tan}, {"COT", all, func(x float64) float64 { return 1 / math.Tan(x) }},
-		{"ASIN", all, math.Asin}, {"ACOS", all, math.Acos}, {"ATAN", all, math.Atan},
-		{"SINH", snowflake, math.Sinh}, {"COSH", snowflake, math.Cosh}, {"TANH", snowflake, math.Tanh},
+		{"SQRT", all, math.Sqrt},
+		{"CBRT", snowflake, math.Cbrt},
+		{"SQUARE", all, func(x float64) float64 { return x * x }},
+		{"EXP", all, math.Exp},
+		{"LN", snowflake, naturalLog},
+		{"LOG10", tsql, commonLog},
+		{"SIN", all, math.Sin},
+		{"COS", all, math.Cos},
+		{"TAN", all, math.Tan},
+		{"COT", all, func(x float64) float64 { return 1 / math.Tan(x) }},
+		{"ASIN", all, math.Asin},
+		{"ACOS", all, math.Acos},
+		{"ATAN", all, math.Atan},
+		{"SINH", snowflake, math.Sinh},
+		{"COSH", snowflake, math.Cosh},
+		{"TANH", snowflake, math.Tanh},
 	} {
 		entries = append(entries, entry{names: f.name, in: f.in, arity: exactly(1), bind: ofFloat(f.compute)})
 	}
@@ -53,7 +85,8 @@ func mathematics() []entry {
 func domainError(code int, state, call string) *diag.Kind {
 	return &diag.Kind{
 		Snowflake: diag.Snowflake{Code: code, State: state, Text: "Invalid floating point operation: " + call},
-		TSQL:      diag.TSQL{Number: 3623, Level: 16, State: 1, Text: "An invalid floating point operation occurred.", Reach: diag.ReachBatch},
+		TSQL: diag.Server(3623, 1, diag.ReachBatch,
+			"An invalid floating point operation occurred."),
 	}
 }
 
@@ -97,15 +130,20 @@ func bindDivideOrZero(c *call) (*Bound, error) {
 	if b.Result.Kind == value.Float {
 		zero = value.OfReal(0)
 	}
-	return &Bound{Params: b.Params, Result: b.Result, TakesNulls: true, Eval: func(args []value.Value) (value.Value, error) {
-		switch {
-		case args[0].IsNull(), args[1].IsNull() && c.name == "DIV0":
-			return value.Null, nil
-		case args[1].IsNull(), args[1].Float() == 0:
-			return zero, nil
-		}
-		return quotient(args)
-	}}, nil
+	return &Bound{
+		Params:     b.Params,
+		Result:     b.Result,
+		TakesNulls: true,
+		Eval: func(args []value.Value) (value.Value, error) {
+			switch {
+			case args[0].IsNull(), args[1].IsNull() && c.name == "DIV0":
+				return value.Null, nil
+			case args[1].IsNull(), args[1].Float() == 0:
+				return zero, nil
+			}
+			return quotient(args)
+		},
+	}, nil
 }
 
 // real is a function's result, which must be a number unless an argument was not.

@@ -58,8 +58,9 @@ func (c *call) checkOperands(e *entry) error {
 
 var (
 	errTryCast = &diag.Kind{
-		Text:      "a TRY_ conversion takes text, and cannot turn {1} into {2}",
-		Snowflake: diag.Compilation(1065, "22023", "Function TRY_CAST cannot be used with arguments of types {1} and {2}"),
+		Text: "a TRY_ conversion takes text, and cannot turn {1} into {2}",
+		Snowflake: diag.Compilation(1065, "22023",
+			"Function TRY_CAST cannot be used with arguments of types {1} and {2}"),
 	}
 	errNotMoment = &diag.Kind{
 		Text:      "{1} takes a date or a time, not {2}",

@@ -36,7 +36,10 @@ func boundBefore(env *Env, name string, args []Arg) *Bound {
 	}
 	known := place.Load()
 	sameType := func(a, b Arg) bool { return a.Type == b.Type }
-	if known == nil || known.env != env || known.name != name || known.settings != env.Settings || !slices.EqualFunc(known.args, args, sameType) {
+	if known == nil || known.env != env || known.name != name || known.settings != env.Settings {
+		return nil
+	}
+	if !slices.EqualFunc(known.args, args, sameType) {
 		return nil
 	}
 	return known.bound

@@ -12,7 +12,8 @@ import (
 	"copyinto/planner/value/types"
 )
 
-var errParse = &diag.Kind{TSQL: diag.TSQL{Number: 9819, Level: 16, State: 1, Text: "Error converting string value '{1}' into data type {2} using culture '{3}'."}}
+var errParse = diag.ServerKind(9819, 1, diag.ReachStatement,
+	"Error converting string value '{1}' into data type {2} using culture '{3}'.")
 
 // Parse resolves T-SQL's PARSE or TRY_PARSE over (text, culture).
 func Parse(env *Env, to value.Type, try bool, args []Arg) (*Bound, error) {
@@ -65,7 +66,8 @@ func (k *culture) numberReader(c *call, to value.Type) (reader, error) {
 	}, err
 }
 
-// plainNumber removes what .NET allows in a number of type t: groups, a trailing sign and, in money, its symbol and parentheses.
+// plainNumber removes what .NET allows in a number of type t: groups, a trailing sign and, in money, its
+// symbol and parentheses.
 func (k *culture) plainNumber(text string, t value.Type) string {
 	if types.IsMoney(t) {
 		if strings.HasPrefix(text, "(") && strings.HasSuffix(text, ")") {

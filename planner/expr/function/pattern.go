@@ -20,7 +20,8 @@ func patterns() []entry {
 
 var errEscape = &diag.Kind{
 	Text: "the escape of LIKE must be one character, not '{1}'",
-	TSQL: diag.TSQL{Number: 506, Level: 16, State: 2, Text: `The invalid escape character "{1}" was specified in a LIKE predicate.`},
+	TSQL: diag.Server(506, 2, diag.ReachStatement,
+		`The invalid escape character "{1}" was specified in a LIKE predicate.`),
 }
 
 // likeSyntax is how one call reads LIKE patterns.
@@ -47,7 +48,9 @@ func (c *call) likeSyntax() likeSyntax {
 
 func bindLike(c *call) (*Bound, error) {
 	syntax := c.likeSyntax()
-	compiled := newMemo(func(pattern, escape string) (*regexp.Regexp, error) { return syntax.compile(pattern, escape, true) })
+	compiled := newMemo(func(pattern, escape string) (*regexp.Regexp, error) {
+		return syntax.compile(pattern, escape, true)
+	})
 	b := c.bound("t", c.types.Boolean, func(args []value.Value) (value.Value, error) {
 		if len(args) > 2 && args[2].Text() == "" && c.isTSQL() {
 			return value.Null, errEscape.New("")

@@ -58,12 +58,17 @@ func seededRand(seed int64) float64 {
 
 func bindUniform(c *call) (*Bound, error) {
 	t, err := types.Common(c.dialect, c.number(0), c.number(1))
-	return &Bound{Params: []value.Type{t, t, types.BigInt}, Result: t, Eval: func(args []value.Value) (value.Value, error) {
-		if low := args[0].Float(); t.Kind == value.Float {
-			return value.OfFloat(low + (args[1].Float()-low)*fraction(args[2])), nil
-		}
-		low := decimal.Of(args[0], t.Scale)
-		span := decimal.Of(args[1], t.Scale).Sub(low).Add(decimal.New(1, t.Scale))
-		return low.Add(span.Mul(decimal.OfFloat(fraction(args[2]))).Round(t.Scale, decimal.Floor)).Value(), nil
-	}}, err
+	return &Bound{
+		Params: []value.Type{t, t, types.BigInt},
+		Result: t,
+		Eval: func(args []value.Value) (value.Value, error) {
+			if t.Kind == value.Float {
+				low := args[0].Float()
+				return value.OfFloat(low + (args[1].Float()-low)*fraction(args[2])), nil
+			}
+			low := decimal.Of(args[0], t.Scale)
+			span := decimal.Of(args[1], t.Scale).Sub(low).Add(decimal.New(1, t.Scale))
+			return low.Add(span.Mul(decimal.OfFloat(fraction(args[2]))).Round(t.Scale, decimal.Floor)).Value(), nil
+		},
+	}, err
 }

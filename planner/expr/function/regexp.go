@@ -18,10 +18,32 @@ func regularExpressions() []entry {
 		{names: "REGEXP_LIKE RLIKE REGEXP", in: snowflake, arity: between(2, 3), bind: bindRegexpLike},
 		{names: "REGEXP_LIKE", in: tsql, arity: between(2, 3), bind: bindRegexpLike},
 		{names: "REGEXP_COUNT", in: all, arity: between(2, 4), bind: searching("ttit", 2, 3, countResult, regexpCount)},
-		{names: "REGEXP_INSTR", in: all, arity: between(2, 7), bind: searching("ttiiiti", 2, 5, countResult, regexpPosition)},
-		{names: "REGEXP_SUBSTR", in: all, arity: between(2, 6), inCopy: true, bind: searching("ttiiti", 2, 4, shorterResult, regexpSubstring)},
-		{names: "REGEXP_SUBSTR_ALL REGEXP_EXTRACT_ALL", in: snowflake, arity: between(2, 6), bind: searching("ttiiti", 2, 4, func(*call) value.Type { return types.Array }, regexpSubstrings)},
-		{names: "REGEXP_REPLACE", in: all, arity: between(2, 6), inCopy: true, bind: searching("tttiit", 3, 5, longerResult, regexpReplace)},
+		{
+			names: "REGEXP_INSTR",
+			in:    all,
+			arity: between(2, 7),
+			bind:  searching("ttiiiti", 2, 5, countResult, regexpPosition),
+		},
+		{
+			names:  "REGEXP_SUBSTR",
+			in:     all,
+			arity:  between(2, 6),
+			inCopy: true,
+			bind:   searching("ttiiti", 2, 4, shorterResult, regexpSubstring),
+		},
+		{
+			names: "REGEXP_SUBSTR_ALL REGEXP_EXTRACT_ALL",
+			in:    snowflake,
+			arity: between(2, 6),
+			bind:  searching("ttiiti", 2, 4, func(*call) value.Type { return types.Array }, regexpSubstrings),
+		},
+		{
+			names:  "REGEXP_REPLACE",
+			in:     all,
+			arity:  between(2, 6),
+			inCopy: true,
+			bind:   searching("tttiit", 3, 5, longerResult, regexpReplace),
+		},
 	}
 }
 
@@ -30,7 +52,8 @@ var errRegexp = &diag.Kind{
 	Snowflake: diag.Snowflake{Code: 100048, State: "2201B", Text: "Invalid regular expression: '{1}', {2}"},
 }
 
-// compileRegexp takes the vendors' parameters: of c and i the last wins, m and s are as in Go, and e is left to the caller.
+// compileRegexp takes the vendors' parameters: of c and i the last wins, m and s are as in Go, and e is
+// left to the caller.
 func compileRegexp(pattern, parameters string) (*regexp.Regexp, error) {
 	flags := ""
 	for _, p := range parameters {
@@ -80,7 +103,12 @@ type search struct {
 }
 
 // searching binds a function of (subject, pattern, ...) that has a position and parameters at the given places.
-func searching(signature string, positionAt, parametersAt int, result resultFunc, eval func(search, []value.Value) (value.Value, error)) binder {
+func searching(
+	signature string,
+	positionAt, parametersAt int,
+	result resultFunc,
+	eval func(search, []value.Value) (value.Value, error),
+) binder {
 	return func(c *call) (*Bound, error) {
 		compiled := newMemo(compileRegexp)
 		return c.bound(signature, result(c), func(args []value.Value) (value.Value, error) {

@@ -34,8 +34,10 @@ func promoted(t value.Type) value.Type {
 	return t
 }
 
+type roundFunc = func(v value.Value, places int, r decimal.Rounding) (value.Value, error)
+
 // rounder rounds numbers of type param to so many places, into type result.
-func (c *call) rounder(param, result value.Type) func(v value.Value, places int, r decimal.Rounding) (value.Value, error) {
+func (c *call) rounder(param, result value.Type) roundFunc {
 	// No float has digits further from the point than this.
 	const farthest = 400
 	near := func(places int) int { return min(max(places, -farthest), farthest) }
@@ -70,7 +72,9 @@ func rounding(r decimal.Rounding) binder {
 			}
 		}
 		round := c.rounder(param, result)
-		return c.bound("nit", result, func(args []value.Value) (value.Value, error) { return round(args[0], intAt(args, 1, 0), r) }), nil
+		return c.bound("nit", result, func(args []value.Value) (value.Value, error) {
+			return round(args[0], intAt(args, 1, 0), r)
+		}), nil
 	}
 }
 

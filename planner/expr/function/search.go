@@ -54,7 +54,8 @@ func bindPosition(c *call) (*Bound, error) {
 func (c *call) findsNatively(i int, collation value.Collation) bool {
 	sought, ok := c.constantText(i)
 	caseless := isPlainASCII(sought) && strings.ToLower(sought) == strings.ToUpper(sought)
-	return ok && sought != "" && isPlainASCII(sought[:1]) && (caseless || !collation.IgnoreCase) && !collation.IgnoreAccents
+	exact := (caseless || !collation.IgnoreCase) && !collation.IgnoreAccents
+	return ok && sought != "" && isPlainASCII(sought[:1]) && exact
 }
 
 func containing(contains func(text, sought string) bool) binder {
@@ -79,11 +80,13 @@ func bindReplace(c *call) (*Bound, error) {
 		}
 		// Folding keeps the number of characters, though not of bytes.
 		var out strings.Builder
-		for before, after, found := strings.Cut(folded, sought); found; before, after, found = strings.Cut(after, sought) {
+		before, after, found := strings.Cut(folded, sought)
+		for found {
 			kept := offsetOf(text, utf8.RuneCountInString(before))
 			out.WriteString(text[:kept])
 			out.WriteString(replacement)
 			text = text[kept+offsetOf(text[kept:], utf8.RuneCountInString(sought)):]
+			before, after, found = strings.Cut(after, sought)
 		}
 		return textOf(out.String() + text)
 	})

@@ -14,27 +14,64 @@ import (
 
 func semiStructured() []entry {
 	return slices.Concat([]entry{
-		{names: "PARSE_JSON", in: snowflake, arity: between(1, 2), inCopy: true, bind: simple("t", variantResult, parseJSON)},
+		{
+			names:  "PARSE_JSON",
+			in:     snowflake,
+			arity:  between(1, 2),
+			inCopy: true,
+			bind:   simple("t", variantResult, parseJSON),
+		},
 		{names: "TRY_PARSE_JSON", in: snowflake, arity: between(1, 2), bind: simple("t", variantResult, tryParseJSON)},
 		{names: "CHECK_JSON", in: snowflake, arity: exactly(1), inCopy: true, bind: simple("t", textResult, checkJSON)},
 		{names: "TO_JSON", in: snowflake, arity: exactly(1), takes: "j", bind: onJSON(textResult, plainJSON)},
 		{names: "TO_VARIANT", in: snowflake, arity: exactly(1), inCopy: true, bind: onJSON(variantResult, textOf)},
 		{names: "TO_ARRAY", in: snowflake, arity: exactly(1), inCopy: true, bind: bindReshape(types.Array)},
 		{names: "TO_OBJECT", in: snowflake, arity: exactly(1), inCopy: true, bind: bindReshape(types.Object)},
-		{names: "STRIP_NULL_VALUE", in: snowflake, arity: exactly(1), takes: "j", bind: onJSON(variantResult, stripNull)},
+		{
+			names: "STRIP_NULL_VALUE",
+			in:    snowflake,
+			arity: exactly(1),
+			takes: "j",
+			bind:  onJSON(variantResult, stripNull),
+		},
 		{names: "GET", in: snowflake, arity: exactly(2), inCopy: true, bind: bindGet(variant.Get)},
 		{names: "GET_IGNORE_CASE", in: snowflake, arity: exactly(2), bind: bindGet(variant.GetIgnoringCase)},
 		{names: "GET_PATH", in: snowflake, arity: exactly(2), inCopy: true, bind: bindGetPath},
 		{names: "JSON_EXTRACT_PATH_TEXT", in: snowflake, arity: exactly(2), bind: bindExtractText},
 		{names: "TYPEOF", in: snowflake, arity: exactly(1), takes: "j", bind: bindTypeOf},
 		{
-			names: "IS_ARRAY IS_BOOLEAN IS_DECIMAL IS_INTEGER IS_NULL_VALUE IS_OBJECT IS_TIME IS_TIMESTAMP_LTZ IS_TIMESTAMP_NTZ IS_TIMESTAMP_TZ",
-			in:    snowflake, arity: exactly(1), takes: "j", inCopy: true, bind: bindIsType,
+			names: "IS_ARRAY IS_BOOLEAN IS_DECIMAL IS_INTEGER IS_NULL_VALUE IS_OBJECT IS_TIME " +
+				"IS_TIMESTAMP_LTZ IS_TIMESTAMP_NTZ IS_TIMESTAMP_TZ",
+			in: snowflake, arity: exactly(1), takes: "j", inCopy: true, bind: bindIsType,
 		},
-		{names: "IS_BINARY IS_CHAR IS_DATE IS_DATE_VALUE IS_DOUBLE IS_REAL IS_VARCHAR", in: snowflake, arity: exactly(1), takes: "j", bind: bindIsType},
-		{names: "AS_ARRAY AS_BOOLEAN AS_CHAR AS_DOUBLE AS_INTEGER AS_OBJECT AS_REAL AS_VARCHAR", in: snowflake, arity: exactly(1), takes: "j", bind: bindAsType},
-		{names: "PARSE_URL", in: snowflake, arity: between(1, 2), inCopy: true, bind: simple("ti", objectResult, permissive(1, parseURL))},
-		{names: "PARSE_IP", in: snowflake, arity: between(2, 3), inCopy: true, bind: simple("tti", objectResult, permissive(2, parseIP))},
+		{
+			names: "IS_BINARY IS_CHAR IS_DATE IS_DATE_VALUE IS_DOUBLE IS_REAL IS_VARCHAR",
+			in:    snowflake,
+			arity: exactly(1),
+			takes: "j",
+			bind:  bindIsType,
+		},
+		{
+			names: "AS_ARRAY AS_BOOLEAN AS_CHAR AS_DOUBLE AS_INTEGER AS_OBJECT AS_REAL AS_VARCHAR",
+			in:    snowflake,
+			arity: exactly(1),
+			takes: "j",
+			bind:  bindAsType,
+		},
+		{
+			names:  "PARSE_URL",
+			in:     snowflake,
+			arity:  between(1, 2),
+			inCopy: true,
+			bind:   simple("ti", objectResult, permissive(1, parseURL)),
+		},
+		{
+			names:  "PARSE_IP",
+			in:     snowflake,
+			arity:  between(2, 3),
+			inCopy: true,
+			bind:   simple("tti", objectResult, permissive(2, parseIP)),
+		},
 	}, arrayFunctions(), objectFunctions(), tsqlJSONFunctions())
 }
 
@@ -76,7 +113,9 @@ func (c *call) needsJSON(places ...int) error {
 func onJSON(result resultFunc, eval func(json string) (value.Value, error)) binder {
 	return func(c *call) (*Bound, error) {
 		json := c.json(0)
-		return c.bound("x", result(c), func(args []value.Value) (value.Value, error) { return eval(json(args[0])) }), nil
+		return c.bound("x", result(c), func(args []value.Value) (value.Value, error) {
+			return eval(json(args[0]))
+		}), nil
 	}
 }
 
@@ -108,7 +147,8 @@ func bindReshape(to value.Type) binder {
 		if err != nil {
 			return nil, err
 		}
-		return onJSON(func(*call) value.Type { return to }, func(json string) (value.Value, error) { return cast.Apply(value.OfText(json)) })(c)
+		apply := func(json string) (value.Value, error) { return cast.Apply(value.OfText(json)) }
+		return onJSON(func(*call) value.Type { return to }, apply)(c)
 	}
 }
 
@@ -191,7 +231,9 @@ func (c *call) typeOf() func(value.Value) string {
 
 func bindTypeOf(c *call) (*Bound, error) {
 	typeOf := c.typeOf()
-	return c.bound("x", c.types.Text, func(args []value.Value) (value.Value, error) { return textOf(typeOf(args[0])) }), nil
+	return c.bound("x", c.types.Text, func(args []value.Value) (value.Value, error) {
+		return textOf(typeOf(args[0]))
+	}), nil
 }
 
 // typeTest is the test of an IS_ or AS_ function. A number of one type is also one of each wider type.
@@ -217,7 +259,9 @@ func (c *call) typeTest() func(value.Value) bool {
 
 func bindIsType(c *call) (*Bound, error) {
 	test := c.typeTest()
-	return c.bound("x", c.types.Boolean, func(args []value.Value) (value.Value, error) { return boolOf(test(args[0])) }), nil
+	return c.bound("x", c.types.Boolean, func(args []value.Value) (value.Value, error) {
+		return boolOf(test(args[0]))
+	}), nil
 }
 
 // bindAsType casts a value of the named type, and gives NULL for any other.

@@ -47,7 +47,11 @@ func arrayOf(elements []string) (value.Value, error) {
 }
 
 // onArray binds a function of an array's elements, which gives NULL for any other value.
-func onArray(signature string, result resultFunc, eval func(elements []string, args []value.Value) (value.Value, error)) binder {
+func onArray(
+	signature string,
+	result resultFunc,
+	eval func(elements []string, args []value.Value) (value.Value, error),
+) binder {
 	return func(c *call) (*Bound, error) {
 		return c.bound(signature, result(c), func(args []value.Value) (value.Value, error) {
 			if variant.KindOf(args[0].Text()) != variant.Array {

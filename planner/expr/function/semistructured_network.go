@@ -64,8 +64,13 @@ func parseURL(args []value.Value) (jsonFields, error) {
 		}
 	}
 	fields := jsonFields{
-		"scheme": variant.Quote(scheme), "host": quoteIf(hasHost, host), "port": quoteIf(port != "", port), "path": quoteIf(hasPath, path),
-		"query": quoteIf(hasQuery, query), "fragment": quoteIf(hasFragment, fragment), "parameters": "null",
+		"scheme":     variant.Quote(scheme),
+		"host":       quoteIf(hasHost, host),
+		"port":       quoteIf(port != "", port),
+		"path":       quoteIf(hasPath, path),
+		"query":      quoteIf(hasQuery, query),
+		"fragment":   quoteIf(hasFragment, fragment),
+		"parameters": "null",
 	}
 	if !hasQuery {
 		return fields, nil
@@ -90,7 +95,12 @@ func parseIP(args []value.Value) (jsonFields, error) {
 	if err != nil {
 		return nil, errors.New("not an IP address")
 	}
-	fields := jsonFields{"host": variant.Quote(host), "ip_type": variant.Quote(kind), "netmask_prefix_length": "null", "snowflake$type": `"ip_address"`}
+	fields := jsonFields{
+		"host":                  variant.Quote(host),
+		"ip_type":               variant.Quote(kind),
+		"netmask_prefix_length": "null",
+		"snowflake$type":        `"ip_address"`,
+	}
 	name, spell := "hex_ipv6", func(n *big.Int) string { return fmt.Sprintf(`"%032X"`, n) }
 	fields["family"] = "6"
 	if address.Is4() {
@@ -99,7 +109,8 @@ func parseIP(args []value.Value) (jsonFields, error) {
 	number := new(big.Int).SetBytes(address.AsSlice())
 	fields[name] = spell(number)
 	padded, word := append(address.AsSlice(), make([]byte, 12)...), binary.BigEndian.Uint32
-	fields["ip_fields"] = fmt.Sprintf("[%d,%d,%d,%d]", word(padded), word(padded[4:]), word(padded[8:]), word(padded[12:]))
+	fields["ip_fields"] = fmt.Sprintf("[%d,%d,%d,%d]",
+		word(padded), word(padded[4:]), word(padded[8:]), word(padded[12:]))
 	if !hasMask {
 		return fields, nil
 	}
@@ -108,8 +119,10 @@ func parseIP(args []value.Value) (jsonFields, error) {
 		return nil, errors.New("not a length of prefix")
 	}
 	start := new(big.Int).SetBytes(prefix.Masked().Addr().AsSlice())
-	end := new(big.Int).Lsh(big.NewInt(1), uint(address.BitLen()-prefix.Bits()))
+	size := new(big.Int).Lsh(big.NewInt(1), uint(address.BitLen()-prefix.Bits()))
+	end := new(big.Int).Add(start, size)
+	end.Sub(end, big.NewInt(1))
 	fields["netmask_prefix_length"] = strconv.Itoa(prefix.Bits())
-	fields[name+"_range_start"], fields[name+"_range_end"] = spell(start), spell(end.Add(end, start).Sub(end, big.NewInt(1)))
+	fields[name+"_range_start"], fields[name+"_range_end"] = spell(start), spell(end)
 	return fields, nil
 }

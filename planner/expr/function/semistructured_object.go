@@ -38,7 +38,11 @@ func objectOf(members []variant.Member) (value.Value, error) {
 }
 
 // onObject binds a function of an object's members, which gives NULL for any other value.
-func onObject(signature string, result resultFunc, eval func(members []variant.Member, args []value.Value) (value.Value, error)) binder {
+func onObject(
+	signature string,
+	result resultFunc,
+	eval func(members []variant.Member, args []value.Value) (value.Value, error),
+) binder {
 	return func(c *call) (*Bound, error) {
 		return c.bound(signature, result(c), func(args []value.Value) (value.Value, error) {
 			if variant.KindOf(args[0].Text()) != variant.Object {
@@ -118,7 +122,8 @@ func bindObjectAgg(c *call) (*Aggregate, error) {
 	json := c.json(1)
 	return folding(c.params("tx"), types.Object, func(members *[]variant.Member, args []value.Value) error {
 		if !hasNull(args) {
-			*members = append(*members, variant.Member{Key: strings.Clone(args[0].Text()), Value: strings.Clone(json(args[1]))})
+			member := variant.Member{Key: strings.Clone(args[0].Text()), Value: strings.Clone(json(args[1]))}
+			*members = append(*members, member)
 		}
 		return nil
 	}, func(members *[]variant.Member) (value.Value, error) { return objectOf(*members) }), nil

@@ -71,7 +71,8 @@ func (f *flattener) run(input, pathText string, outer bool, mode string) error {
 func (f *flattener) expand(this, path string) error {
 	if f.objects {
 		for key, member := range variant.Members(this) {
-			if err := f.item(this, variant.Step{Key: key}.Extend(path), value.OfText(key), value.Null, member); err != nil {
+			memberPath := variant.Step{Key: key}.Extend(path)
+			if err := f.item(this, memberPath, value.OfText(key), value.Null, member); err != nil {
 				return err
 			}
 		}
@@ -81,7 +82,8 @@ func (f *flattener) expand(this, path string) error {
 			if element == "" {
 				continue
 			}
-			if err := f.item(this, variant.Step{Index: i, IsIndex: true}.Extend(path), value.Null, value.OfInt(int64(i)), element); err != nil {
+			elementPath := variant.Step{Index: i, IsIndex: true}.Extend(path)
+			if err := f.item(this, elementPath, value.Null, value.OfInt(int64(i)), element); err != nil {
 				return err
 			}
 		}
@@ -90,7 +92,8 @@ func (f *flattener) expand(this, path string) error {
 }
 
 func (f *flattener) item(this, path string, key, index value.Value, json string) error {
-	f.row[1], f.row[2], f.row[3], f.row[4], f.row[5] = key, value.OfText(path), index, value.OfText(json), value.OfText(this)
+	f.row[1], f.row[2], f.row[3] = key, value.OfText(path), index
+	f.row[4], f.row[5] = value.OfText(json), value.OfText(this)
 	f.emitted = true
 	if err := f.emit(f.row[:]); err != nil || !f.recursive {
 		return err
@@ -124,7 +127,11 @@ func OpenJSON(settings value.Settings, with []JSONColumn) (*Generator, error) {
 	if len(with) == 0 {
 		key := types.NVarchar(settings.Dialect, longestJSONValue)
 		key.Collation = value.Collation{}
-		g.Columns = []rows.Column{{Name: "key", Type: key}, {Name: "value", Type: text}, {Name: "type", Type: types.TinyInt}}
+		g.Columns = []rows.Column{
+			{Name: "key", Type: key},
+			{Name: "value", Type: text},
+			{Name: "type", Type: types.TinyInt},
+		}
 	} else {
 		shape := make(jsonShape, len(with))
 		for i, c := range with {
@@ -156,7 +163,14 @@ func OpenJSON(settings value.Settings, with []JSONColumn) (*Generator, error) {
 }
 
 // openJSONTypes are the numbers of OPENJSON's type column.
-var openJSONTypes = [...]int64{variant.Null: 0, variant.String: 1, variant.Number: 2, variant.Boolean: 3, variant.Array: 4, variant.Object: 5}
+var openJSONTypes = [...]int64{
+	variant.Null:    0,
+	variant.String:  1,
+	variant.Number:  2,
+	variant.Boolean: 3,
+	variant.Array:   4,
+	variant.Object:  5,
+}
 
 func openKeys(container string, emit func([]value.Value) error) error {
 	row := make([]value.Value, 3)

@@ -26,7 +26,13 @@ var (
 
 func tsqlJSONFunctions() []entry {
 	return []entry{
-		{names: "JSON_VALUE", in: tsql, arity: exactly(2), takes: "t", bind: onJSONPath(longestJSONValue, jsonPath.shortScalar)},
+		{
+			names: "JSON_VALUE",
+			in:    tsql,
+			arity: exactly(2),
+			takes: "t",
+			bind:  onJSONPath(longestJSONValue, jsonPath.shortScalar),
+		},
 		{names: "JSON_QUERY", in: tsql, arity: between(1, 2), takes: "t", bind: onJSONPath(0, jsonPath.container)},
 		{names: "JSON_PATH_EXISTS", in: tsql, arity: exactly(2), takes: "t", bind: bindPathExists},
 		{names: "ISJSON", in: tsql, arity: between(1, 2), takes: "t", datePart: 2, bind: bindIsJSON},

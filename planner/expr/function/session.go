@@ -19,8 +19,22 @@ func clocks() []entry {
 	legacy := func(*call) value.Type { return types.DateTime }
 	return []entry{
 		{names: "CURRENT_DATE", in: all, bare: true, inCopy: true, bind: now(date, nil)},
-		{names: "CURRENT_TIME LOCALTIME", in: snowflake, bare: true, arity: between(0, 1), inCopy: true, bind: now(clock, nil)},
-		{names: "CURRENT_TIMESTAMP LOCALTIMESTAMP", in: snowflake, bare: true, arity: between(0, 1), inCopy: true, bind: now(instant, nil)},
+		{
+			names:  "CURRENT_TIME LOCALTIME",
+			in:     snowflake,
+			bare:   true,
+			arity:  between(0, 1),
+			inCopy: true,
+			bind:   now(clock, nil),
+		},
+		{
+			names:  "CURRENT_TIMESTAMP LOCALTIMESTAMP",
+			in:     snowflake,
+			bare:   true,
+			arity:  between(0, 1),
+			inCopy: true,
+			bind:   now(instant, nil),
+		},
 		{names: "GETDATE SYSTIMESTAMP", in: snowflake, inCopy: true, bind: now(instant, nil)},
 		{names: "SYSDATE", in: snowflake, inCopy: true, bind: now(timestamp, time.UTC)},
 		{names: "CURRENT_TIMESTAMP", in: tsql, bare: true, bind: now(legacy, nil)},
@@ -65,7 +79,11 @@ func sessionFacts() []entry {
 		{names: "CURRENT_SCHEMA", in: snowflake, bind: fact("", textResult, schema)},
 		{names: "CURRENT_USER", in: snowflake, bare: true, bind: fact("", textResult, always("COPYINTO"))},
 		{names: "CURRENT_ROLE", in: snowflake, bind: fact("", textResult, always("ACCOUNTADMIN"))},
-		{names: "CURRENT_ACCOUNT CURRENT_ACCOUNT_NAME CURRENT_REGION", in: snowflake, bind: fact("", textResult, always("LOCAL"))},
+		{
+			names: "CURRENT_ACCOUNT CURRENT_ACCOUNT_NAME CURRENT_REGION",
+			in:    snowflake,
+			bind:  fact("", textResult, always("LOCAL")),
+		},
 		{names: "CURRENT_CLIENT CURRENT_VERSION", in: snowflake, bind: fact("", textResult, always("copyinto"))},
 		{names: "CURRENT_SESSION", in: snowflake, bind: fact("", textResult, always("1"))},
 		{names: "CURRENT_WAREHOUSE CURRENT_TRANSACTION", in: snowflake, bind: fact("", textResult, nil)},
@@ -80,8 +98,12 @@ func sessionFacts() []entry {
 		{names: "SYSTEM_USER", in: tsql, bare: true, bind: fact("", name, always("sa"))},
 		{names: "SUSER_NAME SUSER_SNAME ORIGINAL_LOGIN", in: tsql, bind: fact("", name, always("sa"))},
 		{names: "HOST_NAME APP_NAME", in: tsql, bind: fact("", name, always("copyinto"))},
-		{names: "ERROR_NUMBER ERROR_SEVERITY ERROR_STATE ERROR_LINE XACT_STATE", in: tsql, bind: fact("", countResult, nil)},
-		{names: "ERROR_MESSAGE", in: tsql, bind: fact("", func(c *call) value.Type { return types.NVarchar(c.dialect, 4000) }, nil)},
+		{
+			names: "ERROR_NUMBER ERROR_SEVERITY ERROR_STATE ERROR_LINE XACT_STATE",
+			in:    tsql,
+			bind:  fact("", countResult, nil),
+		},
+		{names: "ERROR_MESSAGE", in: tsql, bind: fact("", nvarcharResult(4000), nil)},
 		{names: "ERROR_PROCEDURE", in: tsql, bind: fact("", name, nil)},
 		{names: "ROWCOUNT_BIG", in: tsql, bind: fact("", big, nil)},
 		{names: "SCOPE_IDENTITY", in: tsql, bind: fact("", whole, nil)},
@@ -96,7 +118,7 @@ func sessionFacts() []entry {
 		{names: "COLUMNPROPERTY", in: tsql, arity: exactly(3), bind: fact("it", countResult, nil)},
 		{names: "TYPE_NAME", in: tsql, arity: exactly(1), bind: fact("i", name, nil)},
 		{names: "COL_NAME", in: tsql, arity: exactly(2), bind: fact("i", name, nil)},
-		{names: "OBJECT_DEFINITION", in: tsql, arity: exactly(1), bind: fact("i", func(c *call) value.Type { return types.NVarchar(c.dialect, 0) }, nil)},
+		{names: "OBJECT_DEFINITION", in: tsql, arity: exactly(1), bind: fact("i", nvarcharResult(0), nil)},
 	}
 }
 

@@ -18,15 +18,23 @@ func slicings() []entry {
 		{names: "LEFT RIGHT", in: all, arity: exactly(2), takes: "px", bind: inCodeUnits(bindEnd)},
 		{names: "INSERT", in: snowflake, arity: exactly(4), bind: bindSplice},
 		{names: "STUFF", in: tsql, arity: exactly(4), takes: "pnnp", bind: inCodeUnits(bindSplice)},
-		{names: "SPLIT_PART", in: snowflake, arity: exactly(3), inCopy: true, bind: simple("tti", shorterResult, splitPart)},
+		{
+			names:  "SPLIT_PART",
+			in:     snowflake,
+			arity:  exactly(3),
+			inCopy: true,
+			bind:   simple("tti", shorterResult, splitPart),
+		},
 		{names: "STRTOK", in: snowflake, arity: between(1, 3), bind: simple("tti", shorterResult, nthToken)},
 		{names: "PARSENAME", in: tsql, arity: exactly(2), bind: simple("ti", shorterResult, parseName)},
 	}
 }
 
 var (
-	errSubstringLength = &diag.Kind{TSQL: diag.TSQL{Number: 537, Level: 16, State: 2, Text: "Invalid length parameter passed to the LEFT or SUBSTRING function."}}
-	errRightLength     = &diag.Kind{TSQL: diag.TSQL{Number: 536, Level: 16, State: 2, Text: "Invalid length parameter passed to the RIGHT function."}}
+	errSubstringLength = diag.ServerKind(537, 2, diag.ReachStatement,
+		"Invalid length parameter passed to the LEFT or SUBSTRING function.")
+	errRightLength = diag.ServerKind(536, 2, diag.ReachStatement,
+		"Invalid length parameter passed to the RIGHT function.")
 )
 
 // offsetOf is the byte at which text has had so many characters, or its end.
@@ -156,7 +164,8 @@ func nthToken(args []value.Value) (value.Value, error) {
 	if n < 1 {
 		return value.Null, errArgument.New("STRTOK", strconv.Itoa(n), "tokens are counted from 1")
 	}
-	for token := range strings.FieldsFuncSeq(args[0].Text(), func(r rune) bool { return strings.ContainsRune(delimiters, r) }) {
+	isDelimiter := func(r rune) bool { return strings.ContainsRune(delimiters, r) }
+	for token := range strings.FieldsFuncSeq(args[0].Text(), isDelimiter) {
 		n--
 		if n == 0 {
 			return textOf(token)
@@ -173,7 +182,8 @@ func parseName(args []value.Value) (value.Value, error) {
 	for rest, more := args[0].Text(), true; more && len(parts) <= mostParts; {
 		var quoted, part string
 		for _, pair := range []string{"[]", `""`} {
-			if inner, after, closed := strings.Cut(strings.TrimPrefix(rest, pair[:1]), pair[1:]); closed && strings.HasPrefix(rest, pair[:1]) {
+			inside, opened := strings.CutPrefix(rest, pair[:1])
+			if inner, after, closed := strings.Cut(inside, pair[1:]); opened && closed {
 				quoted, rest = inner, after
 			}
 		}

@@ -54,7 +54,9 @@ func exactTerms(t value.Type, wide bool) (s *Split, places int) {
 	case digits <= termDigits:
 		return &Split{Low: "sum(" + term + ")"}, t.Scale
 	case digits <= RoomyDigits || t.Scale == 0 && !wide:
-		return &Split{Low: fmt.Sprintf("sum(%s & %d)", term, int64(1<<halfBits-1)), High: fmt.Sprintf("sum(%s >> %d)", term, halfBits)}, t.Scale
+		low := fmt.Sprintf("sum(%s & %d)", term, int64(1<<halfBits-1))
+		high := fmt.Sprintf("sum(%s >> %d)", term, halfBits)
+		return &Split{Low: low, High: high}, t.Scale
 	}
 	places = min(t.Scale, finestPlaces)
 	// SQLite compares two reals, or two integers, faster than one of each.
@@ -71,7 +73,9 @@ func splitExact(param, result value.Type, wide, average bool, finish finishFunc[
 	s, places := exactTerms(param, wide)
 	s.Rounds = true
 	total := value.Type{Kind: value.Decimal, Name: param.Name, Precision: types.MaxPrecision, Scale: param.Scale}
-	s.Rest = exactSum(param, total, func(total decimal.Number, _ int64) (value.Value, error) { return total.Value(), nil })
+	s.Rest = exactSum(param, total, func(total decimal.Number, _ int64) (value.Value, error) {
+		return total.Value(), nil
+	})
 	s.finishWith(result, average, func(low, high, rest value.Value, count int64) (value.Value, error) {
 		sum := decimal.New(high.Int(), places).Mul(decimal.New(1<<halfBits, 0)).Add(decimal.New(low.Int(), places))
 		return finish(sum.Add(decimal.Of(rest, param.Scale)), count)
@@ -92,7 +96,9 @@ func (s *Split) storedTotal(places, digits int) string {
 	if places > 0 {
 		stored = fmt.Sprintf("%[1]s / iif(%[1]s %% %[2]d, %[2]d.0, %[2]d)", total, decimal.Pow10[places])
 	}
-	return fmt.Sprintf("CASE WHEN {3} IS NULL AND %s BETWEEN -%[2]d AND %[2]d THEN %s ELSE {go} END", total, decimal.Pow10[digits]-1, stored)
+	most := decimal.Pow10[digits] - 1
+	return fmt.Sprintf("CASE WHEN {3} IS NULL AND %s BETWEEN -%[2]d AND %[2]d THEN %s ELSE {go} END",
+		total, most, stored)
 }
 
 // splitFloat leaves to Go the terms that might make SQLite's sum infinite, and NaN, which is text.
@@ -123,12 +129,21 @@ func splitExtreme(a *Aggregate, low, fits string) func(bool) *Split {
 	return func(bool) *Split { return s }
 }
 
-func (s *Split) finishWith(result value.Type, counted bool, finish func(low, high, rest value.Value, count int64) (value.Value, error)) {
+func (s *Split) finishWith(
+	result value.Type,
+	counted bool,
+	finish func(low, high, rest value.Value, count int64) (value.Value, error),
+) {
 	s.Counted = counted
-	s.Finish = &Bound{Result: result, TakesNulls: true, AnyWidth: true, Eval: func(args []value.Value) (value.Value, error) {
-		if args[0].IsNull() && args[2].IsNull() {
-			return value.Null, nil
-		}
-		return finish(args[0], args[1], args[2], args[3].Int())
-	}}
+	s.Finish = &Bound{
+		Result:     result,
+		TakesNulls: true,
+		AnyWidth:   true,
+		Eval: func(args []value.Value) (value.Value, error) {
+			if args[0].IsNull() && args[2].IsNull() {
+				return value.Null, nil
+			}
+			return finish(args[0], args[1], args[2], args[3].Int())
+		},
+	}
 }

@@ -14,8 +14,16 @@ func statistics() []entry {
 	variance := spread(func(m *moments) float64 { return m.xx / m.n })
 	sampleDeviation := spread(func(m *moments) float64 { return math.Sqrt(m.xx / (m.n - 1)) })
 	deviation := spread(func(m *moments) float64 { return math.Sqrt(m.xx / m.n) })
+	sampleCovariance := func(m *moments) float64 { return m.xy / (m.n - 1) }
+	covariance := func(m *moments) float64 { return m.xy / m.n }
+	correlation := func(m *moments) float64 { return m.xy / math.Sqrt(m.xx*m.yy) }
 	return []entry{
-		{names: "VARIANCE VARIANCE_SAMP VAR_SAMP", in: snowflake, arity: exactly(1), aggregate: exactVariance(1, sampleVariance)},
+		{
+			names:     "VARIANCE VARIANCE_SAMP VAR_SAMP",
+			in:        snowflake,
+			arity:     exactly(1),
+			aggregate: exactVariance(1, sampleVariance),
+		},
 		{names: "VARIANCE_POP VAR_POP", in: snowflake, arity: exactly(1), aggregate: exactVariance(0, variance)},
 		{names: "STDDEV STDDEV_SAMP", in: snowflake, arity: exactly(1), aggregate: sampleDeviation},
 		{names: "STDDEV_POP", in: snowflake, arity: exactly(1), aggregate: deviation},
@@ -23,9 +31,9 @@ func statistics() []entry {
 		{names: "VARP", in: tsql, arity: exactly(1), aggregate: variance},
 		{names: "STDEV", in: tsql, arity: exactly(1), aggregate: sampleDeviation},
 		{names: "STDEVP", in: tsql, arity: exactly(1), aggregate: deviation},
-		{names: "COVAR_SAMP", in: snowflake, arity: exactly(2), aggregate: spread(func(m *moments) float64 { return m.xy / (m.n - 1) })},
-		{names: "COVAR_POP", in: snowflake, arity: exactly(2), aggregate: spread(func(m *moments) float64 { return m.xy / m.n })},
-		{names: "CORR", in: snowflake, arity: exactly(2), aggregate: spread(func(m *moments) float64 { return m.xy / math.Sqrt(m.xx*m.yy) })},
+		{names: "COVAR_SAMP", in: snowflake, arity: exactly(2), aggregate: spread(sampleCovariance)},
+		{names: "COVAR_POP", in: snowflake, arity: exactly(2), aggregate: spread(covariance)},
+		{names: "CORR", in: snowflake, arity: exactly(2), aggregate: spread(correlation)},
 		{names: "MEDIAN", in: snowflake, arity: exactly(1), aggregate: bindContinuousPercentile},
 		{names: "PERCENTILE_CONT", in: all, arity: exactly(2), aggregate: bindContinuousPercentile},
 		{names: "PERCENTILE_DISC", in: all, arity: exactly(2), aggregate: bindDiscretePercentile},
@@ -59,13 +67,14 @@ func (r *runningMoments) add(args []value.Value) error {
 // spread binds a measure that is NULL where too few rows leave it undefined.
 func spread(measure func(*moments) float64) func(*call) (*Aggregate, error) {
 	return func(c *call) (*Aggregate, error) {
-		return folding(c.params("f"), c.types.Float, (*runningMoments).add, func(r *runningMoments) (value.Value, error) {
+		result := func(r *runningMoments) (value.Value, error) {
 			m := moments{r.n, max(r.xx-r.x*r.x/r.n, 0), max(r.yy-r.y*r.y/r.n, 0), r.xy - r.x*r.y/r.n}
 			if f := measure(&m); m.n > 0 && (!math.IsNaN(f) || math.IsNaN(m.xy)) {
 				return c.float(c.types.Float, f)
 			}
 			return value.Null, nil
-		}), nil
+		}
+		return folding(c.params("f"), c.types.Float, (*runningMoments).add, result), nil
 	}
 }
 
@@ -150,7 +159,9 @@ func bindContinuousPercentile(c *call) (*Aggregate, error) {
 	const morePlaces = 3
 	param, result := c.types.Float, c.types.Float
 	if t := c.number(0); !c.isTSQL() && t.Kind == value.Decimal {
-		param, result = t, types.Decimal(c.dialect, min(t.Precision+morePlaces, types.MaxPrecision), min(t.Scale+morePlaces, types.MaxPrecision-1))
+		precision := min(t.Precision+morePlaces, types.MaxPrecision)
+		scale := min(t.Scale+morePlaces, types.MaxPrecision-1)
+		param, result = t, types.Decimal(c.dialect, precision, scale)
 	}
 	return c.sampling(param, result, func(s *sample) (value.Value, error) {
 		rank, weight := s.rank(len(s.values)-1, decimal.Floor)

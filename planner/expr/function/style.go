@@ -15,8 +15,10 @@ import (
 )
 
 var (
-	errStyle    = &diag.Kind{TSQL: diag.TSQL{Number: 9809, Level: 16, State: 1, Text: "The style {1} is not supported for conversions from {2} to {3}."}}
-	errHexStyle = &diag.Kind{TSQL: diag.TSQL{Number: 8114, Level: 16, State: 5, Text: "Error converting data type {1} to varbinary.", Reach: diag.ReachBatch}}
+	errStyle = diag.ServerKind(9809, 1, diag.ReachStatement,
+		"The style {1} is not supported for conversions from {2} to {3}.")
+	errHexStyle = diag.ServerKind(8114, 5, diag.ReachBatch,
+		"Error converting data type {1} to varbinary.")
 )
 
 type applyFunc = func(value.Value) (value.Value, error)
@@ -83,7 +85,8 @@ func (c *call) styled(from, to value.Type, style int) (applyFunc, error) {
 		var format convert.Formatter
 		format, ok = c.styleFormatter(from, style)
 		if format != nil {
-			step, from = func(v value.Value) (value.Value, error) { return textOf(value.Alias(format(nil, v))) }, c.types.Text
+			step = func(v value.Value) (value.Value, error) { return textOf(value.Alias(format(nil, v))) }
+			from = c.types.Text
 		}
 	}
 	if !ok {
@@ -121,10 +124,13 @@ func (c *call) styleFormatter(from value.Type, style int) (format convert.Format
 		return c.dateStyle(from, style)
 	case from.Kind == value.Binary && style != 0:
 		prefix := map[int]string{1: "0x"}[style]
-		return func(dst []byte, v value.Value) []byte { return convert.AppendHex(append(dst, prefix...), v.Blob()) }, style == 1 || style == 2
+		format := func(dst []byte, v value.Value) []byte { return convert.AppendHex(append(dst, prefix...), v.Blob()) }
+		return format, style == 1 || style == 2
 	case from.Kind == value.Float && style != 0:
 		places, ok := map[int]int{1: 7, 2: 15, 3: 16, 126: 15}[style]
-		return func(dst []byte, v value.Value) []byte { return convert.AppendTSQLFloat(dst, v.Float(), 'e', places) }, ok
+		return func(dst []byte, v value.Value) []byte {
+			return convert.AppendTSQLFloat(dst, v.Float(), 'e', places)
+		}, ok
 	case types.IsMoney(from) && style != 0:
 		picture := "#,##0.00"
 		if style == 2 || style == datetime.StyleISO {

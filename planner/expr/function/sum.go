@@ -19,7 +19,9 @@ func sums() []entry {
 type finishFunc[T any] func(total T, count int64) (value.Value, error)
 
 func bindSum(c *call) (*Aggregate, error) {
-	if kind := c.args[0].Type.Kind; !kind.IsNumber() && (c.isTSQL() || kind != value.Text && kind != value.Variant && kind != value.Unknown) {
+	kind := c.args[0].Type.Kind
+	coerced := !c.isTSQL() && (kind == value.Text || kind == value.Variant || kind == value.Unknown)
+	if !kind.IsNumber() && !coerced {
 		return nil, c.refuseType(errOperandType, 0, strings.ToLower(c.name))
 	}
 	param := promoted(c.number(0))
@@ -94,7 +96,11 @@ func (c *call) floatSum() *Aggregate {
 }
 
 func floatSum(t value.Type, finish finishFunc[float64]) *Aggregate {
-	return &Aggregate{Params: []value.Type{t}, Result: t, New: func() Accumulator { return &floatTotal{finish: finish} }}
+	return &Aggregate{
+		Params: []value.Type{t},
+		Result: t,
+		New:    func() Accumulator { return &floatTotal{finish: finish} },
+	}
 }
 
 // floatTotal keeps the error of its additions, as SQLite's sum does.

@@ -63,7 +63,10 @@ func groups() []group {
 		{"Regular expressions", regularExpressions()},
 		{"Hashes and encodings", slices.Concat(hashes(), encodings())},
 		{"Numbers", slices.Concat(roundings(), mathematics())},
-		{"Dates and times", slices.Concat(dateParts(), dateArithmetic(), dateBuckets(), dateConstructors(), timeZones())},
+		{
+			"Dates and times",
+			slices.Concat(dateParts(), dateArithmetic(), dateBuckets(), dateConstructors(), timeZones()),
+		},
 		{"Semi-structured", semiStructured()},
 		{"Session", slices.Concat(clocks(), sessionFacts())},
 		{"Aggregates", slices.Concat(sums(), aggregates(), statistics())},
@@ -95,7 +98,8 @@ func find(d dialect.Dialect, name string) *entry {
 
 // Bind resolves a scalar function or an operator, named in any letter case. The operators are
 // + - * / % || & | ^ ~ = <> < <= > >= NOT, "IS DISTINCT FROM", "AT TIME ZONE", and LIKE, ILIKE and RLIKE
-// over (text, pattern[, escape]). With one argument, + and - are signs. The result may be shared, and must not be changed.
+// over (text, pattern[, escape]). With one argument, + and - are signs.
+// The result may be shared, and must not be changed.
 func Bind(env *Env, name string, args []Arg) (*Bound, error) {
 	if known := boundBefore(env, name, args); known != nil {
 		return known, nil
@@ -183,5 +187,6 @@ func DatePartArgument(d dialect.Dialect, name string) int {
 
 // Names lists a dialect's functions in order, without the operators that are symbols.
 func Names(d dialect.Dialect) []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(table()[d])), func(name string) bool { return name[0] < 'A' || name[0] > 'Z' })
+	isOperator := func(name string) bool { return name[0] < 'A' || name[0] > 'Z' }
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(table()[d])), isOperator)
 }

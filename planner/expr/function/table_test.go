@@ -23,24 +23,30 @@ import (
 
 var (
 	numberSamples = []string{
-		"0", "1", "-1", "2", "3", "7", "-12", "100", "255", "0.1", "0.2", "-2.5", "19.99", "1.005", "999.99", "0.000001", "1234567.89", "2147483647", "-2147483648",
-		"99999999999.99", "123456789012345.6", "9223372036854775807", "-9223372036854775808", "9223372036854775808", "1e37", "-1e37", "1e300", "NaN", "inf",
+		"0", "1", "-1", "2", "3", "7", "-12", "100", "255", "0.1", "0.2", "-2.5", "19.99", "1.005", "999.99",
+		"0.000001", "1234567.89", "2147483647", "-2147483648", "99999999999.99", "123456789012345.6",
+		"9223372036854775807", "-9223372036854775808", "9223372036854775808", "1e37", "-1e37", "1e300", "NaN",
+		"inf",
 	}
 	textSamples = []string{
-		"", " ", "a", "A", "a ", "ab", "AB  ", "a!", "a\tb", "b", "_", "é", "É", "e", "ſ", "s", "😀x", "a,b,c", ",", "a%", "%B", "_b", "[a-c]%", "*", "(", "12", "1.5", "{1}'",
-		"year", "month", "week", "day", "hour", "ns", "UTC", "YYYY-MM", "9,999.99", "N2", "MD5", "2024-01-31",
+		"", " ", "a", "A", "a ", "ab", "AB  ", "a!", "a\tb", "b", "_", "é", "É", "e", "ſ", "s", "😀x", "a,b,c", ",",
+		"a%", "%B", "_b", "[a-c]%", "*", "(", "12", "1.5", "{1}'", "year", "month", "week", "day", "hour", "ns",
+		"UTC", "YYYY-MM", "9,999.99", "N2", "MD5", "2024-01-31",
 	}
 	momentSamples = []string{
-		"0001-01-01", "1969-12-31 23:59:59.5", "2024-02-29 12:30:00", "2024-03-10 02:30:00 +05:30", "2024-03-09 21:00:00Z", "9999-12-31 23:59:59.9", "10:00:00",
+		"0001-01-01", "1969-12-31 23:59:59.5", "2024-02-29 12:30:00", "2024-03-10 02:30:00 +05:30",
+		"2024-03-09 21:00:00Z", "9999-12-31 23:59:59.9", "10:00:00",
 	}
 	sampleTypes = map[dialect.Dialect][]string{
 		dialect.Snowflake: {
-			"int", "number(9,0)", "number(5,2)", "number(13,2)", "number(38,2)", "number(20,6)", "number(38,20)", "float", "varchar", "varchar", "varchar",
-			"boolean", "binary", "date", "time", "timestamp", "timestamp_ltz", "timestamp_tz", "variant",
+			"int", "number(9,0)", "number(5,2)", "number(13,2)", "number(38,2)", "number(20,6)", "number(38,20)",
+			"float", "varchar", "varchar", "varchar", "boolean", "binary", "date", "time", "timestamp",
+			"timestamp_ltz", "timestamp_tz", "variant",
 		},
 		dialect.SQLServer: {
-			"tinyint", "int", "bigint", "decimal(5,2)", "decimal(18,0)", "decimal(38,10)", "money", "smallmoney", "real", "float", "varchar(9)", "nvarchar(max)", "char(4)",
-			"bit", "varbinary(9)", "date", "time", "datetime", "datetime2", "datetimeoffset",
+			"tinyint", "int", "bigint", "decimal(5,2)", "decimal(18,0)", "decimal(38,10)", "money", "smallmoney",
+			"real", "float", "varchar(9)", "nvarchar(max)", "char(4)", "bit", "varbinary(9)", "date", "time",
+			"datetime", "datetime2", "datetimeoffset",
 		},
 		dialect.Fabric: {"int", "varchar(9)", "char(4)"},
 	}
@@ -59,7 +65,9 @@ type world struct {
 func newWorld(t *testing.T, d dialect.Dialect) *world {
 	zone, _ := convert.LoadZone("America/Los_Angeles")
 	w := &world{T: t, random: rand.New(rand.NewPCG(1, uint64(d))), samples: map[value.Type][]value.Value{}, env: &Env{
-		Settings: value.Settings{Dialect: d, Zone: zone}, Now: time.Unix(1e9, 0), NewID: func() string { return "00000000-0000-0000-0000-000000000000" },
+		Settings: value.Settings{Dialect: d, Zone: zone},
+		Now:      time.Unix(1e9, 0),
+		NewID:    func() string { return "00000000-0000-0000-0000-000000000000" },
 	}}
 	for _, spelling := range sampleTypes[d] {
 		typ, _ := types.Parse(d, spelling)
@@ -224,7 +232,8 @@ func TestEveryFunctionKeepsItsTypeAndAgreesWithItsNativeForm(t *testing.T) {
 				for range bindings {
 					args := w.args(e.arity)
 					if e.datePart > 0 && e.datePart <= len(args) {
-						args[e.datePart-1] = Arg{types.Of(d).Text, new(value.OfText(pick(w, strings.Fields("year quarter month week day weekday hour ms ns"))))}
+						parts := []string{"year", "quarter", "month", "week", "day", "weekday", "hour", "ms", "ns"}
+						args[e.datePart-1] = Arg{types.Of(d).Text, new(value.OfText(pick(w, parts)))}
 					}
 					w.try(name, args)
 				}
@@ -290,8 +299,11 @@ func TestKeysOrderAsValuesDo(t *testing.T) {
 			keys := make([]value.Value, len(samples))
 			for i, v := range samples {
 				keys[i], _ = key.Eval([]value.Value{v})
-				if typ.Kind == value.Text && !slices.Contains([]string{keys[i].Text(), goMarker}, w.sqlite(key.Native, []value.Value{v}).Text()) {
-					t.Errorf("%s: SQLite's key of %v is not %v", types.Spell(typ), v, keys[i])
+				if typ.Kind == value.Text {
+					native := w.sqlite(key.Native, []value.Value{v}).Text()
+					if native != keys[i].Text() && native != goMarker {
+						t.Errorf("%s: SQLite's key of %v is not %v", types.Spell(typ), v, keys[i])
+					}
 				}
 				for j := range i {
 					if compareStored(keys[i], keys[j]) != compare(v, samples[j]) {
@@ -314,7 +326,8 @@ func TestSplitAggregatesAreExact(t *testing.T) {
 				}
 				terms := w.samples[typ][1:]
 				w.checkSplit(t, a, a.Split(true), terms)
-				w.checkSplit(t, a, a.Split(false), slices.DeleteFunc(slices.Clone(terms), func(v value.Value) bool { return v.Class() == value.TextClass }))
+				isWide := func(v value.Value) bool { return v.Class() == value.TextClass }
+				w.checkSplit(t, a, a.Split(false), slices.DeleteFunc(slices.Clone(terms), isWide))
 			}
 		}
 	}
@@ -346,7 +359,8 @@ func (w *world) checkSplit(t *testing.T, a *Aggregate, s *Split, terms []value.V
 		got, _ := s.Finish.Eval(parts)
 		native := w.sqlite(cmp.Or(s.Finish.Native, "{go}"), parts)
 		if got != want || native != want && native.Text() != goMarker {
-			t.Fatalf("%s of %s, after %v: got %v and %v, want %v", a.Name, types.Spell(a.Params[0]), v, got, native, want)
+			t.Fatalf("%s of %s, after %v: got %v and %v, want %v",
+				a.Name, types.Spell(a.Params[0]), v, got, native, want)
 		}
 	}
 }

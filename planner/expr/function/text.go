@@ -18,20 +18,46 @@ func texts() []entry {
 		{names: "CONCAT_WS", in: all, arity: atLeast(2), bind: bindJoin},
 		{names: "LENGTH LEN", in: snowflake, arity: exactly(1), inCopy: true, bind: bindLength},
 		{names: "LEN", in: tsql, arity: exactly(1), takes: "p", bind: bindLength},
-		{names: "OCTET_LENGTH", in: snowflake, arity: exactly(1), bind: withNative("octet_length({1})", simple("s", countResult, byteLength))},
+		{
+			names: "OCTET_LENGTH",
+			in:    snowflake,
+			arity: exactly(1),
+			bind:  withNative("octet_length({1})", simple("s", countResult, byteLength)),
+		},
 		{names: "DATALENGTH", in: tsql, arity: exactly(1), bind: bindDataLength},
 		{names: "UPPER", in: all, arity: exactly(1), takes: "p", bind: bindUpper},
 		{names: "LOWER", in: all, arity: exactly(1), takes: "p", bind: recasing("lower", strings.ToLower)},
 		{names: "INITCAP", in: snowflake, arity: between(1, 2), bind: simple("t", shorterResult, capitalize)},
 		{names: "TRIM", in: all, arity: between(1, 2), takes: "v", inCopy: true, bind: trimming("trim", strings.Trim)},
-		{names: "LTRIM", in: all, arity: between(1, 2), takes: "p", inCopy: true, bind: trimming("ltrim", strings.TrimLeft)},
-		{names: "RTRIM", in: all, arity: between(1, 2), takes: "p", inCopy: true, bind: trimming("rtrim", strings.TrimRight)},
+		{
+			names:  "LTRIM",
+			in:     all,
+			arity:  between(1, 2),
+			takes:  "p",
+			inCopy: true,
+			bind:   trimming("ltrim", strings.TrimLeft),
+		},
+		{
+			names:  "RTRIM",
+			in:     all,
+			arity:  between(1, 2),
+			takes:  "p",
+			inCopy: true,
+			bind:   trimming("rtrim", strings.TrimRight),
+		},
 		{names: "LPAD RPAD", in: snowflake, arity: between(2, 3), inCopy: true, bind: orOverBytes(bindPad)},
-		{names: "REVERSE", in: all, arity: exactly(1), takes: "p", inCopy: true, bind: simple("c", slicedResult, reverse)},
+		{
+			names:  "REVERSE",
+			in:     all,
+			arity:  exactly(1),
+			takes:  "p",
+			inCopy: true,
+			bind:   simple("c", slicedResult, reverse),
+		},
 		{names: "REPEAT", in: snowflake, arity: exactly(2), bind: bindRepeat},
 		{names: "REPLICATE", in: tsql, arity: exactly(2), takes: "px", bind: bindRepeat},
 		{names: "SPACE", in: all, arity: exactly(1), bind: bindSpace},
-		{names: "QUOTENAME", in: tsql, arity: between(1, 2), bind: simple("t", func(c *call) value.Type { return types.NVarchar(c.dialect, 258) }, quoteName)},
+		{names: "QUOTENAME", in: tsql, arity: between(1, 2), bind: simple("t", nvarcharResult(258), quoteName)},
 		{names: "COLLATE", in: snowflake, arity: exactly(2), bind: bindCollate},
 		{names: "SOUNDEX", in: all, arity: exactly(1), bind: bindSoundex},
 	}
@@ -146,9 +172,8 @@ func bindUpper(c *call) (*Bound, error) {
 }
 
 func recasing(sqlite string, recase func(string) string) binder {
-	return withNative(unless(notASCII("{1}"), sqlite+"({1})"), simple("t", shorterResult, func(args []value.Value) (value.Value, error) {
-		return textOf(recase(args[0].Text()))
-	}))
+	eval := func(args []value.Value) (value.Value, error) { return textOf(recase(args[0].Text())) }
+	return withNative(unless(notASCII("{1}"), sqlite+"({1})"), simple("t", shorterResult, eval))
 }
 
 func capitalize(args []value.Value) (value.Value, error) {

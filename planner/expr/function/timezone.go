@@ -17,9 +17,11 @@ func timeZones() []entry {
 	}
 }
 
-var errOffset = &diag.Kind{TSQL: diag.TSQL{Number: 9812, Level: 16, State: 1, Text: "The timezone provided to builtin function {1} is invalid."}}
+var errOffset = diag.ServerKind(9812, 1, diag.ReachStatement,
+	"The timezone provided to builtin function {1} is invalid.")
 
-// inZone stores m as the named zone's clocks show it. Without an offset, m is read in from, or if that is nil, in the named zone.
+// inZone stores m as the named zone's clocks show it.
+// Without an offset, m is read in from, or if that is nil, in the named zone.
 func (c *call) inZone(t value.Type, m datetime.Moment, from *time.Location, name value.Value) (value.Value, error) {
 	zone, err := c.zoneNamed(name.Text())
 	if err != nil {
@@ -34,18 +36,26 @@ func (c *call) inZone(t value.Type, m datetime.Moment, from *time.Location, name
 func bindConvertTimezone(c *call) (*Bound, error) {
 	if len(c.args) == 2 {
 		t := c.types.Zoned
-		return &Bound{Params: []value.Type{c.text(0), t}, Result: t, Eval: func(args []value.Value) (value.Value, error) {
-			return c.inZone(t, c.read(t, args[1]), nil, args[0])
-		}}, nil
+		return &Bound{
+			Params: []value.Type{c.text(0), t},
+			Result: t,
+			Eval: func(args []value.Value) (value.Value, error) {
+				return c.inZone(t, c.read(t, args[1]), nil, args[0])
+			},
+		}, nil
 	}
 	t := c.types.Timestamp
-	return &Bound{Params: []value.Type{c.text(0), c.text(1), t}, Result: t, Eval: func(args []value.Value) (value.Value, error) {
-		from, err := convert.LoadZone(args[0].Text())
-		if err != nil {
-			return value.Null, err
-		}
-		return c.inZone(t, c.read(t, args[2]), from, args[1])
-	}}, nil
+	return &Bound{
+		Params: []value.Type{c.text(0), c.text(1), t},
+		Result: t,
+		Eval: func(args []value.Value) (value.Value, error) {
+			from, err := convert.LoadZone(args[0].Text())
+			if err != nil {
+				return value.Null, err
+			}
+			return c.inZone(t, c.read(t, args[2]), from, args[1])
+		},
+	}, nil
 }
 
 // zonedLike is datetimeoffset with the scale of the first argument.

@@ -36,10 +36,27 @@ func Missing(d dialect.Dialect, name string) error {
 
 // counterparts pairs Snowflake's names with T-SQL's, for scripts that mix them up.
 var counterparts = [][2]string{
-	{"IFNULL", "ISNULL"}, {"NVL", "ISNULL"}, {"IFF", "IIF"}, {"LENGTH", "LEN"}, {"SUBSTR", "SUBSTRING"}, {"LISTAGG", "STRING_AGG"},
-	{"UUID_STRING", "NEWID"}, {"REPEAT", "REPLICATE"}, {"DATE_PART", "DATEPART"}, {"DATE_TRUNC", "DATETRUNC"}, {"LAST_DAY", "EOMONTH"},
-	{"TO_CHAR", "FORMAT"}, {"POSITION", "CHARINDEX"}, {"INSERT", "STUFF"}, {"OCTET_LENGTH", "DATALENGTH"}, {"SHA2", "HASHBYTES"},
-	{"CEIL", "CEILING"}, {"STDDEV", "STDEV"}, {"LN", "LOG"}, {"TO_DATE", "CONVERT"}, {"TRY_TO_DATE", "TRY_CONVERT"},
+	{"IFNULL", "ISNULL"},
+	{"NVL", "ISNULL"},
+	{"IFF", "IIF"},
+	{"LENGTH", "LEN"},
+	{"SUBSTR", "SUBSTRING"},
+	{"LISTAGG", "STRING_AGG"},
+	{"UUID_STRING", "NEWID"},
+	{"REPEAT", "REPLICATE"},
+	{"DATE_PART", "DATEPART"},
+	{"DATE_TRUNC", "DATETRUNC"},
+	{"LAST_DAY", "EOMONTH"},
+	{"TO_CHAR", "FORMAT"},
+	{"POSITION", "CHARINDEX"},
+	{"INSERT", "STUFF"},
+	{"OCTET_LENGTH", "DATALENGTH"},
+	{"SHA2", "HASHBYTES"},
+	{"CEIL", "CEILING"},
+	{"STDDEV", "STDEV"},
+	{"LN", "LOG"},
+	{"TO_DATE", "CONVERT"},
+	{"TRY_TO_DATE", "TRY_CONVERT"},
 }
 
 func suggest(d dialect.Dialect, name string) string {

@@ -11,7 +11,8 @@ import (
 
 var errWindowsZone = &diag.Kind{
 	Text: "unknown time zone {1}",
-	TSQL: diag.TSQL{Number: 9820, Level: 16, State: 1, Text: "The time zone parameter '{1}' provided to AT TIME ZONE clause is invalid."},
+	TSQL: diag.Server(9820, 1, diag.ReachStatement,
+		"The time zone parameter '{1}' provided to AT TIME ZONE clause is invalid."),
 }
 
 // zoneNamed takes the names that the vendor does: Windows' in T-SQL, and IANA's in Snowflake.

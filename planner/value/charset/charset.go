@@ -105,7 +105,8 @@ func Lookup(name string) *Charset {
 		page = strings.TrimPrefix(page, prefix)
 	}
 	for _, c := range all {
-		if aliases := strings.Fields(c.aliases); c.Name == name || slices.Contains(aliases, name) || slices.Contains(aliases, page) {
+		aliases := strings.Fields(c.aliases)
+		if c.Name == name || slices.Contains(aliases, name) || slices.Contains(aliases, page) {
 			return c
 		}
 	}

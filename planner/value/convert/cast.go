@@ -38,7 +38,8 @@ type applyFunc = func(v value.Value) (value.Value, error)
 
 var noOp = &Caster{NoOp: true, Native: "{1}"}
 
-// Apply converts v; NULL stays NULL. The result may alias v. With an error whose FaultOf is Truncation, it is the part that fits.
+// Apply converts v; NULL stays NULL. The result may alias v.
+// With an error whose FaultOf is Truncation, it is the part that fits.
 func (c *Caster) Apply(v value.Value) (value.Value, error) {
 	if c.NoOp || v.IsNull() {
 		return v, nil
@@ -47,7 +48,11 @@ func (c *Caster) Apply(v value.Value) (value.Value, error) {
 }
 
 // CastRules are the rules by which each dialect's casts read text.
-var CastRules = dialect.Table[Rules]{dialect.Snowflake: Snowflake, dialect.SQLServer: TSQLCast, dialect.Fabric: TSQLCast}
+var CastRules = dialect.Table[Rules]{
+	dialect.Snowflake: Snowflake,
+	dialect.SQLServer: TSQLCast,
+	dialect.Fabric:    TSQLCast,
+}
 
 // cast is a conversion that is being compiled.
 type cast struct {

@@ -6,7 +6,8 @@ import (
 	"copyinto/planner/value"
 )
 
-// compiledCasts spares each literal of a script the compiling of its conversion. A cast has one place, which the latest takes.
+// compiledCasts spares each literal of a script the compiling of its conversion.
+// A cast has one place, which the latest takes.
 var compiledCasts [1021]atomic.Pointer[compiledCast]
 
 type compiledCast struct {
@@ -14,10 +15,12 @@ type compiledCast struct {
 	caster *Caster
 }
 
-// Cast compiles a conversion, or fails when the vendor does not allow it. The Caster may be shared, and must not be changed.
+// Cast compiles a conversion, or fails when the vendor does not allow it.
+// The Caster may be shared, and must not be changed.
 func Cast(from, to value.Type, mode Mode, s value.Settings) (*Caster, error) {
 	place := &compiledCasts[to.Spread(from.Spread(uint(mode)))%uint(len(compiledCasts))]
-	if known := place.Load(); known != nil && known.from == from && known.to == to && known.mode == mode && known.Settings == s {
+	known := place.Load()
+	if known != nil && known.from == from && known.to == to && known.mode == mode && known.Settings == s {
 		return known.caster, nil
 	}
 	caster, err := compileCast(from, to, mode, s)

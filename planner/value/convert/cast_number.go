@@ -13,7 +13,10 @@ import (
 func (c *cast) betweenNumbers() *Caster {
 	switch c.to.Kind {
 	case value.Boolean:
-		return &Caster{Native: "{1} <> 0", apply: func(v value.Value) (value.Value, error) { return value.OfBool(v.Float() != 0), nil }}
+		return &Caster{
+			Native: "{1} <> 0",
+			apply:  func(v value.Value) (value.Value, error) { return value.OfBool(v.Float() != 0), nil },
+		}
 	case value.Float:
 		return c.toFloat()
 	}
@@ -33,7 +36,10 @@ func (c *cast) toFloat() *Caster {
 	case c.from.Kind == value.Float:
 		return noOp
 	}
-	return &Caster{Native: "CAST({1} AS REAL)", apply: func(v value.Value) (value.Value, error) { return value.OfReal(v.Float()), nil }}
+	return &Caster{
+		Native: "CAST({1} AS REAL)",
+		apply:  func(v value.Value) (value.Value, error) { return value.OfReal(v.Float()), nil },
+	}
 }
 
 func (c *cast) toExact() *Caster {

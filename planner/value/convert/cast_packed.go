@@ -37,10 +37,12 @@ func unpack(t value.Type, b []byte) (_ time.Time, ok bool) {
 	case t == types.SmallDateTime && len(b) == 4:
 		days, clock = int(binary.BigEndian.Uint16(b)), time.Duration(binary.BigEndian.Uint16(b[2:]))*time.Minute
 	case t == types.DateTime && len(b) == 8:
-		days, clock = int(int32(binary.BigEndian.Uint32(b))), time.Duration(binary.BigEndian.Uint32(b[4:]))*time.Second/ticksPerSecond
+		days = int(int32(binary.BigEndian.Uint32(b)))
+		clock = time.Duration(binary.BigEndian.Uint32(b[4:])) * time.Second / ticksPerSecond
 	case t.Kind == value.Date && len(b) >= dateSize:
 		year, days = 1, int(littleEndian(b[:dateSize]))
-	case t.Kind == value.Timestamp && !types.IsLegacyTimestamp(t) && 7 <= len(b) && len(b) <= 9 && b[0] <= 7: // scale, time, date
+	case t.Kind == value.Timestamp && !types.IsLegacyTimestamp(t) && 7 <= len(b) && len(b) <= 9 && b[0] <= 7:
+		// The bytes are the scale, the time and the date.
 		date := len(b) - dateSize
 		ticks := littleEndian(b[1:date])
 		if ticks >= secondsPerDay*decimal.Pow10[b[0]] {

@@ -22,7 +22,8 @@ func (c *cast) toText() *Caster {
 	format, fit := c.formatter(), c.textFitter()
 	caster := &Caster{apply: func(v value.Value) (value.Value, error) {
 		text := format(nil, v)
-		if c.to.Length > 0 && len(text) > c.to.Length && c.Dialect.IsTSQL() && (c.from.Kind.IsNumber() || c.from.Kind == value.UUID) {
+		tooLong := c.to.Length > 0 && len(text) > c.to.Length
+		if tooLong && c.Dialect.IsTSQL() && (c.from.Kind.IsNumber() || c.from.Kind == value.UUID) {
 			if c.from.Kind != value.Integer || c.from == types.BigInt || c.to.Unit == value.UTF16Units {
 				return value.Null, errOverflow.New(serverName(c.from), serverName(c.to))
 			}
@@ -45,7 +46,8 @@ func (c *cast) textToText() *Caster {
 	from, to := c.from, c.to
 	caster := &Caster{apply: c.textFitter()}
 	// Each unit counts at least as many as the one that it may stand in for.
-	smaller := from.Unit == to.Unit || from.Unit == value.UTF8Bytes || to.Unit != value.UTF8Bytes && from.Unit != value.Characters
+	smaller := from.Unit == to.Unit || from.Unit == value.UTF8Bytes ||
+		to.Unit != value.UTF8Bytes && from.Unit != value.Characters
 	fits := to.Length == 0 || smaller && from.Length > 0 && from.Length <= to.Length
 	switch {
 	case documentChecks[to.Name] != nil && from.Name != to.Name:

@@ -74,7 +74,10 @@ func lastWord(data []byte, span *Span) (word uint64, size uint, negative int64) 
 }
 
 // lastBytes masks so many of a word's last bytes.
-var lastBytes = [16]uint64{0, 0xFF << 56, 0xFFFF << 48, 0xFFFFFF << 40, 0xFFFFFFFF << 32, 0xFFFFFFFFFF << 24, 0xFFFFFFFFFFFF << 16, 0xFFFFFFFFFFFFFF << 8, 1<<64 - 1}
+var lastBytes = [16]uint64{
+	0, 0xFF << 56, 0xFFFF << 48, 0xFFFFFF << 40, 0xFFFFFFFF << 32, 0xFFFFFFFFFF << 24, 0xFFFFFFFFFFFF << 16,
+	0xFFFFFFFFFFFFFF << 8, 1<<64 - 1,
+}
 
 // pointOf gives the lowest bit of a word's point, or 0, and whether all its other bytes are digits.
 func pointOf(word uint64) (unit uint64, plain bool) {

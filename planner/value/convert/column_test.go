@@ -25,7 +25,11 @@ func TestColumnParserAgreesWithParser(t *testing.T) {
 		}
 		spans[i].End = int32(len(data))
 	}
-	for _, name := range []string{"smallint", "int", "bigint", "float", "money", "smallmoney", "decimal(5,2)", "decimal(3,3)", "decimal(38,10)"} {
+	names := []string{
+		"smallint", "int", "bigint", "float", "money", "smallmoney", "decimal(5,2)", "decimal(3,3)",
+		"decimal(38,10)",
+	}
+	for _, name := range names {
 		typ, err := types.Parse(dialect.SQLServer, name)
 		if err != nil {
 			t.Fatal(err)
@@ -47,7 +51,8 @@ func TestColumnParserAgreesWithParser(t *testing.T) {
 			for i, span := range spans {
 				text := string(data[span.Start:span.End])
 				want, outcome := parser.Parse(text, new([]byte))
-				if _, left := slices.BinarySearch(rest, int32(i)); !left && (values[i] != want || outcome != Outcome{}) {
+				_, left := slices.BinarySearch(rest, int32(i))
+				if !left && (values[i] != want || outcome != Outcome{}) {
 					t.Fatalf("%q as %s: got %v, want %v with %v", text, name, values[i], want, outcome)
 				}
 			}

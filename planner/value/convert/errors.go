@@ -20,48 +20,60 @@ func snowflakeError(code int, state, text string) *diag.Kind {
 
 // Snowflake's errors. Most take the text, then a format model or a length.
 var (
-	errNumber          = snowflakeError(100038, "22018", "Numeric value '{1}' is not recognized")
-	errNumberRange     = snowflakeError(100039, "22003", "Numeric value '{1}' is out of range")
-	errRepresentable   = snowflakeError(100046, "22003", "Number out of representable range: type {1}{nullable}, value {2}")
-	errBoolean         = snowflakeError(100037, "22018", "Boolean value '{1}' is not recognized")
-	errDate            = snowflakeError(100040, "22007", "Date '{1}' is not recognized")
-	errTime            = snowflakeError(100108, "22007", "Time '{1}' is not recognized")
-	errTimestamp       = snowflakeError(100035, "22007", "Timestamp '{1}' is not recognized")
-	errDateModel       = snowflakeError(100097, "22007", "Can't parse '{1}' as date with format '{2}'")
-	errTimeModel       = snowflakeError(0, "22007", "Can't parse '{1}' as time with format '{2}'")
-	errTimestampModel  = snowflakeError(100096, "22007", "Can't parse '{1}' as timestamp with format '{2}'")
-	errHex             = snowflakeError(100115, "22000", "The following string is not a legal hex-encoded value: '{1}'")
-	errBase64          = snowflakeError(100114, "22000", "The following string is not a legal base64-encoded value: '{1}'")
+	errNumber        = snowflakeError(100038, "22018", "Numeric value '{1}' is not recognized")
+	errNumberRange   = snowflakeError(100039, "22003", "Numeric value '{1}' is out of range")
+	errRepresentable = snowflakeError(100046, "22003",
+		"Number out of representable range: type {1}{nullable}, value {2}")
+	errBoolean        = snowflakeError(100037, "22018", "Boolean value '{1}' is not recognized")
+	errDate           = snowflakeError(100040, "22007", "Date '{1}' is not recognized")
+	errTime           = snowflakeError(100108, "22007", "Time '{1}' is not recognized")
+	errTimestamp      = snowflakeError(100035, "22007", "Timestamp '{1}' is not recognized")
+	errDateModel      = snowflakeError(100097, "22007", "Can't parse '{1}' as date with format '{2}'")
+	errTimeModel      = snowflakeError(0, "22007", "Can't parse '{1}' as time with format '{2}'")
+	errTimestampModel = snowflakeError(100096, "22007", "Can't parse '{1}' as timestamp with format '{2}'")
+	errHex            = snowflakeError(100115, "22000", "The following string is not a legal hex-encoded value: '{1}'")
+	errBase64         = snowflakeError(100114, "22000",
+		"The following string is not a legal base64-encoded value: '{1}'")
 	errFieldTooLong    = snowflakeError(100074, "54000", "User character length limit ({2}) exceeded by string '{1}'")
 	errStringTooLong   = snowflakeError(100078, "22000", "String '{1}' is too long and would be truncated")
 	errBinaryTooLong   = snowflakeError(100078, "22000", "Binary value '{1}' is too long and would be truncated")
 	errVariant         = snowflakeError(100071, "22000", "Failed to cast variant value {1} to {2}")
-	errCastUnsupported = snowflakeError(1007, "22023", "SQL compilation error:\ninvalid type [CAST({1} AS {2})] for parameter 'CAST'")
-	errAssignType      = snowflakeError(2023, "22000", "SQL compilation error:\nExpression type does not match column data type, expecting {2} but got {1}")
+	errCastUnsupported = snowflakeError(1007, "22023",
+		"SQL compilation error:\ninvalid type [CAST({1} AS {2})] for parameter 'CAST'")
+	errAssignType = snowflakeError(2023, "22000", "SQL compilation error:\nExpression type does not match column data type, expecting {2} but got {1}")
 )
 
 // T-SQL's errors. Most take the names of the two types, then the value.
 var (
-	errConversionFailed = diag.ServerKind(245, 1, diag.ReachBatch, "Conversion failed when converting the {1} value '{3}' to data type {2}.")
-	errConverting       = diag.ServerKind(8114, 5, diag.ReachBatch, "Error converting data type {1} to {2}.")
-	errMoney            = diag.ServerKind(235, 0, diag.ReachBatch, "Cannot convert a char value to money. The char value has incorrect syntax.")
-	errSmallDateTime    = diag.ServerKind(295, 3, diag.ReachBatch, "Conversion failed when converting character string to smalldatetime data type.")
-	errUUID             = diag.ServerKind(8169, 2, diag.ReachBatch, "Conversion failed when converting from a character string to uniqueidentifier.")
-	errDateRange        = diag.ServerKind(242, 3, diag.ReachStatement, "The conversion of a {1} data type to a {2} data type resulted in an out-of-range value.")
-	errSmallIntText     = diag.ServerKind(244, 1, diag.ReachBatch, "The conversion of the {1} value '{3}' overflowed an {2} column. Use a larger integer column.")
-	errIntText          = diag.ServerKind(248, 1, diag.ReachBatch, "The conversion of the {1} value '{3}' overflowed an int column.")
-	errTinyIntRange     = diag.ServerKind(220, 2, diag.ReachStatement, "Arithmetic overflow error for data type {2}, value = {3}.")
-	errSmallIntRange    = diag.ServerKind(220, 1, diag.ReachStatement, errTinyIntRange.TSQL.Text)
-	errOverflow         = diag.ServerKind(8115, 2, diag.ReachStatement, "Arithmetic overflow error converting {1} to data type {2}.")
-	errNumericOverflow  = diag.ServerKind(8115, 8, diag.ReachStatement, errOverflow.TSQL.Text)
-	errTruncated        = diag.ServerKind(8152, 14, diag.ReachStatement, "String or binary data would be truncated.")
-	errTruncatedColumn  = diag.ServerKind(2628, 1, diag.ReachStatement, "String or binary data would be truncated in table '{2}', column '{3}'. Truncated value: '{1}'.")
-	errExplicitCast     = diag.ServerKind(529, 2, diag.ReachScope, "Explicit conversion from data type {1} to {2} is not allowed.")
-	errImplicitCast     = diag.ServerKind(257, 3, diag.ReachScope, "Implicit conversion from data type {1} to {2} is not allowed. Use the CONVERT function to run this query.")
+	errConversionFailed = diag.ServerKind(245, 1, diag.ReachBatch,
+		"Conversion failed when converting the {1} value '{3}' to data type {2}.")
+	errConverting = diag.ServerKind(8114, 5, diag.ReachBatch, "Error converting data type {1} to {2}.")
+	errMoney      = diag.ServerKind(235, 0, diag.ReachBatch,
+		"Cannot convert a char value to money. The char value has incorrect syntax.")
+	errSmallDateTime = diag.ServerKind(295, 3, diag.ReachBatch,
+		"Conversion failed when converting character string to smalldatetime data type.")
+	errUUID = diag.ServerKind(8169, 2, diag.ReachBatch,
+		"Conversion failed when converting from a character string to uniqueidentifier.")
+	errDateRange    = diag.ServerKind(242, 3, diag.ReachStatement, "The conversion of a {1} data type to a {2} data type resulted in an out-of-range value.")
+	errSmallIntText = diag.ServerKind(244, 1, diag.ReachBatch, "The conversion of the {1} value '{3}' overflowed an {2} column. Use a larger integer column.")
+	errIntText      = diag.ServerKind(248, 1, diag.ReachBatch,
+		"The conversion of the {1} value '{3}' overflowed an int column.")
+	errTinyIntRange = diag.ServerKind(220, 2, diag.ReachStatement,
+		"Arithmetic overflow error for data type {2}, value = {3}.")
+	errSmallIntRange = diag.ServerKind(220, 1, diag.ReachStatement, errTinyIntRange.TSQL.Text)
+	errOverflow      = diag.ServerKind(8115, 2, diag.ReachStatement,
+		"Arithmetic overflow error converting {1} to data type {2}.")
+	errNumericOverflow = diag.ServerKind(8115, 8, diag.ReachStatement, errOverflow.TSQL.Text)
+	errTruncated       = diag.ServerKind(8152, 14, diag.ReachStatement, "String or binary data would be truncated.")
+	errTruncatedColumn = diag.ServerKind(2628, 1, diag.ReachStatement, "String or binary data would be truncated in table '{2}', column '{3}'. Truncated value: '{1}'.")
+	errExplicitCast    = diag.ServerKind(529, 2, diag.ReachScope,
+		"Explicit conversion from data type {1} to {2} is not allowed.")
+	errImplicitCast = diag.ServerKind(257, 3, diag.ReachScope, "Implicit conversion from data type {1} to {2} is not allowed. Use the CONVERT function to run this query.")
 )
 
 // ErrDateOrTime is T-SQL's error for text that is not a date or time.
-var ErrDateOrTime = diag.ServerKind(241, 1, diag.ReachBatch, "Conversion failed when converting date and/or time from character string.")
+var ErrDateOrTime = diag.ServerKind(241, 1, diag.ReachBatch,
+	"Conversion failed when converting date and/or time from character string.")
 
 var errMomentRange = &diag.Kind{
 	Text: "the result is outside the range of {1}",
@@ -75,7 +87,8 @@ func FaultOf(err error) fault.Kind {
 		return fault.Conversion
 	}
 	switch e.Kind {
-	case errNumberRange, errRepresentable, errSmallIntText, errIntText, errTinyIntRange, errSmallIntRange, errOverflow, errNumericOverflow, errMomentRange:
+	case errNumberRange, errRepresentable, errSmallIntText, errIntText, errTinyIntRange, errSmallIntRange,
+		errOverflow, errNumericOverflow, errMomentRange:
 		return fault.Overflow
 	case errFieldTooLong, errStringTooLong, errBinaryTooLong, errTruncated, errTruncatedColumn:
 		return fault.Truncation

@@ -104,7 +104,11 @@ func (p *exactParser) compile() (parseFunc, func(string, *[]byte) Outcome) {
 	check := func(text string, scratch *[]byte) Outcome {
 		if digits, sign, ok := unsigned(text); ok {
 			n, places := plainNumber(digits)
-			if signed := sign * int64(n); places == noPoint && p.leastWhole <= signed && signed <= p.mostWhole || places >= 0 && n < p.pointed[places] {
+			signed := sign * int64(n)
+			switch {
+			case places == noPoint && p.leastWhole <= signed && signed <= p.mostWhole:
+				return Outcome{}
+			case places >= 0 && n < p.pointed[places]:
 				return Outcome{}
 			}
 		}

@@ -32,8 +32,12 @@ var (
 
 	snowSQLNotation   = notation{booleans: [2]string{"False", "True"}, exponent: 'e', timestamps: snowflakeTimestamps}
 	snowflakeNotation = notation{booleans: [2]string{"false", "true"}, exponent: 'e', timestamps: snowflakeTimestamps}
-	isoNotation       = notation{booleans: [2]string{"false", "true"}, exponent: 'e', timestamps: datetime.Spelling{Separator: 'T', InOffset: ":"}}
-	tsqlNotation      = notation{
+	isoNotation       = notation{
+		booleans:   [2]string{"false", "true"},
+		exponent:   'e',
+		timestamps: datetime.Spelling{Separator: 'T', InOffset: ":"},
+	}
+	tsqlNotation = notation{
 		booleans: [2]string{"0", "1"}, hexPrefix: "0x", exponent: 'E',
 		timestamps: datetime.Spelling{Separator: ' ', BeforeOffset: " ", InOffset: ":"}, typeFraction: true,
 	}
@@ -67,7 +71,8 @@ func bySession(t value.Type, s value.Settings) Formatter {
 // and hexadecimal. A float may be NaN, inf or -inf, which JSON must quote.
 func ISO(t value.Type, s value.Settings) Formatter { return isoNotation.formatter(t, &s) }
 
-// Unload formats values for a data file, by the settings' format models. Under AUTO, loading the text gives the value back.
+// Unload formats values for a data file, by the settings' format models.
+// Under AUTO, loading the text gives the value back.
 func Unload(t value.Type, s value.Settings) (Formatter, error) {
 	if t.Kind == value.Binary {
 		format, ok := binaryFormats[binaryFormatName(s.BinaryFormat)]

@@ -23,11 +23,13 @@ type subject struct {
 func subjects(t testing.TB) (all []subject) {
 	zone, _ := LoadZone("America/Los_Angeles")
 	tsqlTypes := []string{
-		"bit", "tinyint", "int", "bigint", "decimal(5,2)", "decimal(4,4)", "decimal(38,20)", "money", "smallmoney", "real", "float", "char(4)",
-		"nvarchar(4)", "date", "time(3)", "datetime", "smalldatetime", "datetime2(2)", "datetimeoffset", "uniqueidentifier",
+		"bit", "tinyint", "int", "bigint", "decimal(5,2)", "decimal(4,4)", "decimal(38,20)", "money", "smallmoney",
+		"real", "float", "char(4)", "nvarchar(4)", "date", "time(3)", "datetime", "smalldatetime", "datetime2(2)",
+		"datetimeoffset", "uniqueidentifier",
 	}
 	snowflakeTypes := []string{
-		"boolean", "int", "number(17,1)", "float", "varchar(4)", "binary(4)", "date", "time", "timestamp", "timestamp_ltz", "timestamp_tz(3)", "variant",
+		"boolean", "int", "number(17,1)", "float", "varchar(4)", "binary(4)", "date", "time", "timestamp",
+		"timestamp_ltz", "timestamp_tz(3)", "variant",
 	}
 	for _, c := range []struct {
 		settings value.Settings
@@ -35,14 +37,25 @@ func subjects(t testing.TB) (all []subject) {
 		types    []string
 	}{
 		{value.Settings{Zone: zone}, Snowflake, snowflakeTypes},
-		{value.Settings{DateFormat: "YYYY-MM-DD", TimeFormat: "HH24:MI:SS", TimestampFormat: "YYYY-DD-MM HH24:MI:SS"}, Rules{DecimalComma: true, Thousands: "."}, snowflakeTypes},
+		{
+			value.Settings{
+				DateFormat:      "YYYY-MM-DD",
+				TimeFormat:      "HH24:MI:SS",
+				TimestampFormat: "YYYY-DD-MM HH24:MI:SS",
+			},
+			Rules{DecimalComma: true, Thousands: "."},
+			snowflakeTypes,
+		},
 		{value.Settings{Dialect: dialect.SQLServer, Exact: true}, BulkInsert, tsqlTypes},
 		{value.Settings{Dialect: dialect.SQLServer, DateOrder: "dmy"}, TSQLCast, tsqlTypes},
 		{value.Settings{Dialect: dialect.Fabric}, Parser2, tsqlTypes},
 	} {
 		plain := value.Settings{Dialect: c.settings.Dialect, Zone: c.settings.Zone}
 		for _, spelling := range c.types {
-			s := subject{Parser: newParser(t, spelling, c.settings, c.rules), reload: newParser(t, spelling, plain, CastRules[plain.Dialect])}
+			s := subject{
+				Parser: newParser(t, spelling, c.settings, c.rules),
+				reload: newParser(t, spelling, plain, CastRules[plain.Dialect]),
+			}
 			s.unload, _ = Unload(s.to, plain)
 			switch kind := s.to.Kind; {
 			case kind.IsExact():
@@ -100,7 +113,11 @@ func TestFastPathsAgreeWithGeneralOnes(t *testing.T) {
 }
 
 func FuzzParse(f *testing.F) {
-	for _, seed := range []string{"-12.50", "1e5", "1.234,5", "2024-01-31 10:00:00.997", "Apr 15, 1996 4 PM", "0aff", `{"a":[1]}`, "é😀", "1700000000"} {
+	seeds := []string{
+		"-12.50", "1e5", "1.234,5", "2024-01-31 10:00:00.997", "Apr 15, 1996 4 PM", "0aff", `{"a":[1]}`, "é😀",
+		"1700000000",
+	}
+	for _, seed := range seeds {
 		f.Add(seed)
 	}
 	all := subjects(f)

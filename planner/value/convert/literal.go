@@ -22,7 +22,8 @@ func NumberLiteral(d dialect.Dialect, text string) (value.Type, value.Value, err
 	syntax := numberSyntax{point: '.', currency: true}
 	n, ok := syntax.scan(text, room[:0])
 	whole, scale := max(n.wholeDigits(), 0), max(-n.exponent, 0)
-	if _, fraction, _ := strings.Cut(text, "."); d.IsTSQL() {
+	if d.IsTSQL() {
+		_, fraction, _ := strings.Cut(text, ".")
 		scale = len(fraction) // Snowflake drops a literal's trailing zeros, and T-SQL counts them
 	} else if scale < types.MaxPrecision-1 {
 		whole = max(whole, 1)

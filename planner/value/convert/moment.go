@@ -91,7 +91,8 @@ func ticksIn(d time.Duration) time.Duration { return (d*ticksPerSecond + time.Se
 const firstDateTimeYear = 1753
 
 func (f *momentFitter) inRange(m *datetime.Moment) bool {
-	switch day := m.Year*10000 + m.Month*100 + m.Day; {
+	day := m.Year*10000 + m.Month*100 + m.Day
+	switch {
 	case f.Kind == value.Time:
 		return true
 	case f.minutes:
@@ -138,8 +139,15 @@ func localZone(s *value.Settings) *time.Location {
 
 func newMomentParser(t value.Type, s value.Settings, r Rules) *momentParser {
 	p := &momentParser{
-		momentFitter: newMomentFitter(t, localZone(&s), r.RoundSeconds), syntax: r.Dates, blankIsZero: r.BlankIsZero, literal: r.Lossless,
-		tsql: datetime.TSQL{Order: strings.ToLower(s.DateOrder), Legacy: types.IsLegacyTimestamp(t), YearFirst: r.YearFirst},
+		momentFitter: newMomentFitter(t, localZone(&s), r.RoundSeconds),
+		syntax:       r.Dates,
+		blankIsZero:  r.BlankIsZero,
+		literal:      r.Lossless,
+		tsql: datetime.TSQL{
+			Order:     strings.ToLower(s.DateOrder),
+			Legacy:    types.IsLegacyTimestamp(t),
+			YearFirst: r.YearFirst,
+		},
 	}
 	p.tsql.Plain = r.PlainDatetime && p.tsql.Legacy
 	if format := modelFor(t.Kind, &s); format != "" {
@@ -199,7 +207,8 @@ func (p *momentParser) epoch(text string, m *datetime.Moment) (flags Flags, ok b
 	if len(text) == len("20060102150405") {
 		day /= 1e6
 	}
-	if year := int(day / 1e4); p.Kind != value.Time && 1000 <= year && year < 3000 && datetime.DayExists(year, int(day/100%100), int(day%100)) {
+	year, month, dayOfMonth := int(day/1e4), int(day/100%100), int(day%100)
+	if p.Kind != value.Time && 1000 <= year && year < 3000 && datetime.DayExists(year, month, dayOfMonth) {
 		flags = EpochAsDate
 	}
 	return flags, true

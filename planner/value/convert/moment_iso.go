@@ -41,7 +41,10 @@ func (p *momentParser) timestamp(text string, scratch *[]byte) (value.Value, Out
 	}
 	clock, offset := cutOffset(text[dateLength+1:])
 	year, n, separator := storedYear(text), p.storedClock(clock), text[dateLength]
-	if year == 0 || n == 0 || p.ticks && year < firstDateTimeYear || p.tsql.Plain && (offset != "" || len(clock) > len("15:04:05.000")) {
+	if year == 0 || n == 0 || p.ticks && year < firstDateTimeYear {
+		return p.general(text, scratch)
+	}
+	if p.tsql.Plain && (offset != "" || len(clock) > len("15:04:05.000")) {
 		return p.general(text, scratch)
 	}
 	wall := text[:dateLength+1+n]
@@ -70,8 +73,9 @@ func cutOffset(text string) (clock, offset string) {
 		return text[:len(text)-1], utcOffset
 	}
 	clock, o := text[:len(text)-len(utcOffset)], text[len(text)-len(utcOffset):]
-	if (o[0] == '+' || o[0] == '-') && isDigit(o[1]) && isDigit(o[2]) && o[3] == ':' && isDigit(o[4]) && isDigit(o[5]) &&
-		o[1:3] < "14" && o[4] < '6' && o != "-00:00" {
+	signed := o[0] == '+' || o[0] == '-'
+	wellFormed := signed && isDigit(o[1]) && isDigit(o[2]) && o[3] == ':' && isDigit(o[4]) && isDigit(o[5])
+	if wellFormed && o[1:3] < "14" && o[4] < '6' && o != "-00:00" {
 		return clock, o
 	}
 	return text, ""

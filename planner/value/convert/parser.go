@@ -31,7 +31,8 @@ var (
 func NewParser(t value.Type, s value.Settings, r Rules) (*Parser, error) {
 	p := &Parser{to: t, settings: s}
 	if r.Lossless {
-		r.Exponents, r.NonFinite, r.SpaceAfterSign, r.BlankIsZero, r.DropSurplusSpaces = false, false, false, false, false
+		r.Exponents, r.NonFinite, r.SpaceAfterSign = false, false, false
+		r.BlankIsZero, r.DropSurplusSpaces = false, false
 	}
 	switch {
 	case t.Kind == value.Boolean:
@@ -62,7 +63,8 @@ func NewParser(t value.Type, s value.Settings, r Rules) (*Parser, error) {
 		p.Parse, p.Check = lossless(t, &r, p.Parse), nil
 	}
 	r.wrap(p)
-	if parse := p.Parse; p.Check == nil {
+	if p.Check == nil {
+		parse := p.Parse
 		p.Check = func(text string, scratch *[]byte) Outcome {
 			used := len(*scratch)
 			_, o := parse(text, scratch)

@@ -39,7 +39,8 @@ type Rules struct {
 	// DecimalComma reads 1,5 as one and a half. Thousands is a separator of groups of three digits, or "".
 	DecimalComma bool
 	Thousands    string
-	// BlankIsZero reads blank text as 0, or as 1900-01-01, in every type but decimal; and in an integer or money, a sign alone.
+	// BlankIsZero reads blank text as 0, or as 1900-01-01, in every type but decimal; and in an integer or
+	// money, a sign alone.
 	BlankIsZero bool
 	// CutDigits drops the digits past a number's scale, where the default is to round them.
 	CutDigits bool
@@ -64,7 +65,13 @@ var (
 	// Snowflake serves both loads and casts.
 	Snowflake = Rules{Exponents: true, NonFinite: true}
 	// BulkInsert also serves SQL Server's OPENROWSET.
-	BulkInsert = Rules{WholeIntegers: true, SpaceAfterSign: true, RoundSeconds: true, Booleans: BooleanDigit, Dates: TSQLDates}
+	BulkInsert = Rules{
+		WholeIntegers:  true,
+		SpaceAfterSign: true,
+		RoundSeconds:   true,
+		Booleans:       BooleanDigit,
+		Dates:          TSQLDates,
+	}
 	// FabricCopy also serves OPENROWSET with parser 1.0.
 	FabricCopy = Rules{WholeIntegers: true, CutDigits: true, Booleans: BooleanNumeric, Dates: TSQLDates}
 	// Parser2 is OPENROWSET with parser 2.0.
@@ -86,7 +93,8 @@ const (
 	EpochAsDate
 	// Wide means that the value is a decimal stored as text.
 	Wide
-	// OutsideCodePage means that the text has characters that the server would replace. They are replaced under Settings.Exact only.
+	// OutsideCodePage means that the text has characters that the server would replace.
+	// They are replaced under Settings.Exact only.
 	OutsideCodePage
 	// ShortYear means that a year of fewer than three digits was taken as written, so 1/2/24 is in the first century.
 	ShortYear
@@ -94,7 +102,8 @@ const (
 	Negative
 	// OddHex accompanies a Conversion fault on hexadecimal text with half a byte.
 	OddHex
-	// NoSuchDay accompanies a Conversion fault on a well-formed date that does not exist or is outside the type's range.
+	// NoSuchDay accompanies a Conversion fault on a well-formed date that does not exist or is outside the
+	// type's range.
 	NoSuchDay
 	// DayNumber means that an integer of five digits, as a spreadsheet's dates are, was read as epoch seconds.
 	DayNumber

@@ -8,7 +8,8 @@ type Shape struct {
 	Whole, Places int
 	// Significant is at least the number of digits between the zeros at either end.
 	Significant int
-	// Decorated is set by what a number would lose: a plus sign, a leading zero, or the shape of a code such as 2310E09.
+	// Decorated is set by what a number would lose: a plus sign, a leading zero, or the shape of a code
+	// such as 2310E09.
 	Decorated  bool
 	Scientific bool
 	// LongInteger is set by a number with no point or exponent, whose last digit a float may change.
@@ -47,7 +48,10 @@ func generalShape(text string, r *Rules) (shape Shape, ok bool) {
 	}
 	digits := strings.TrimPrefix(text, "-")
 	shape = Shape{
-		Whole: max(n.wholeDigits(), 0), Places: max(-n.exponent, 0), Significant: len(n.digits), Scientific: n.scientific,
+		Whole:       max(n.wholeDigits(), 0),
+		Places:      max(-n.exponent, 0),
+		Significant: len(n.digits),
+		Scientific:  n.scientific,
 		Decorated: digits[0] == '+' || len(digits) > 1 && digits[0] == '0' && isDigit(digits[1]) ||
 			n.scientific && !n.pointed && strings.IndexAny(digits, "eE") > 1,
 	}

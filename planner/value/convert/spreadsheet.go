@@ -102,5 +102,6 @@ func (s Spreadsheet) wrap(p *Parser) {
 		return
 	}
 	parse := p.Parse
-	p.Parse, p.Check = func(text string, scratch *[]byte) (value.Value, Outcome) { return parse(plain(text), scratch) }, nil
+	p.Parse = func(text string, scratch *[]byte) (value.Value, Outcome) { return parse(plain(text), scratch) }
+	p.Check = nil
 }

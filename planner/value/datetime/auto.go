@@ -8,7 +8,9 @@ import (
 
 // autoModels are Snowflake's AUTO formats besides the ISO ones.
 var autoModels = sync.OnceValue(func() []*Model {
-	formats := []string{"MM/DD/YYYY", "DD-MON-YYYY", "MM/DD/YYYY HH24:MI:SS", "YYYY-MM-DD", "DY MON DD HH24:MI:SS TZHTZM YYYY"}
+	formats := []string{
+		"MM/DD/YYYY", "DD-MON-YYYY", "MM/DD/YYYY HH24:MI:SS", "YYYY-MM-DD", "DY MON DD HH24:MI:SS TZHTZM YYYY",
+	}
 	for _, clock := range []string{"HH24:MI:SS.FF", "HH12:MI:SS.FF AM"} {
 		formats = append(formats, "DY, DD MON YYYY "+clock, "DY, DD MON YYYY "+clock+" TZHTZM")
 	}
@@ -186,7 +188,8 @@ func (p *datePieces) aroundMonthName(m *Moment) bool {
 }
 
 func (t TSQL) numeric(p *datePieces, m *Moment) bool {
-	switch n := p.numbers[0]; {
+	n := p.numbers[0]
+	switch {
 	case p.count == 0:
 		return p.timed
 	case p.count == 3 && p.separators == 2:

@@ -8,7 +8,17 @@ import (
 	"copyinto/planner/value/datetime"
 )
 
-var sample = datetime.Moment{Year: 2007, Month: 5, Day: 8, Hour: 13, Minute: 5, Second: 9, Nano: 123e6, Offset: -330, Zoned: true}
+var sample = datetime.Moment{
+	Year:   2007,
+	Month:  5,
+	Day:    8,
+	Hour:   13,
+	Minute: 5,
+	Second: 9,
+	Nano:   123e6,
+	Offset: -330,
+	Zoned:  true,
+}
 
 func TestModelsWrite(t *testing.T) {
 	for want, model := range map[string]*datetime.Model{
@@ -25,10 +35,26 @@ func TestModelsWrite(t *testing.T) {
 
 func TestStylesWriteAndReadBack(t *testing.T) {
 	for style, want := range map[int]string{
-		0: "May  8 2007  1:05PM", 1: "05/08/07", 102: "2007.05.08", 103: "08/05/2007", 104: "08.05.2007", 5: "08-05-07", 106: "08 May 2007",
-		107: "May 08, 2007", 108: "13:05:09", 109: "May  8 2007  1:05:09:123PM", 110: "05-08-2007", 11: "07/05/08", 112: "20070508",
-		113: "08 May 2007 13:05:09:123", 114: "13:05:09:123", 120: "2007-05-08 13:05:09", 121: "2007-05-08 13:05:09.123",
-		22: "05/08/07  1:05:09 PM", 23: "2007-05-08", 126: "2007-05-08T13:05:09.123",
+		0:   "May  8 2007  1:05PM",
+		1:   "05/08/07",
+		102: "2007.05.08",
+		103: "08/05/2007",
+		104: "08.05.2007",
+		5:   "08-05-07",
+		106: "08 May 2007",
+		107: "May 08, 2007",
+		108: "13:05:09",
+		109: "May  8 2007  1:05:09:123PM",
+		110: "05-08-2007",
+		11:  "07/05/08",
+		112: "20070508",
+		113: "08 May 2007 13:05:09:123",
+		114: "13:05:09:123",
+		120: "2007-05-08 13:05:09",
+		121: "2007-05-08 13:05:09.123",
+		22:  "05/08/07  1:05:09 PM",
+		23:  "2007-05-08",
+		126: "2007-05-08T13:05:09.123",
 	} {
 		model, _ := datetime.StyleModel(style, value.Timestamp, 3, true)
 		order, _ := datetime.StyleOrder(style)
@@ -53,7 +79,8 @@ func FuzzModels(f *testing.F) {
 			}
 			model.Append(nil, &m)
 			m.Zoned = true
-			if back := datetime.Read(value.TimestampTZ, value.OfText(string(m.Append(nil, value.TimestampTZ))), nil); back != m {
+			stored := value.OfText(string(m.Append(nil, value.TimestampTZ)))
+			if back := datetime.Read(value.TimestampTZ, stored, nil); back != m {
 				t.Errorf("%v is stored as %v", m, back)
 			}
 		}
@@ -66,7 +93,8 @@ func TestLongYearsAreStoredAndShown(t *testing.T) {
 	if back := datetime.Read(value.Timestamp, value.OfText(stored), nil); back != far {
 		t.Errorf("%q reads back as %v", stored, back)
 	}
-	if got := string((&datetime.Spelling{Separator: 'T', Fraction: 1}).Append(nil, value.Timestamp, stored)); got != "53872825-06-17T22:13:20.0" {
+	spelling := datetime.Spelling{Separator: 'T', Fraction: 1}
+	if got := string(spelling.Append(nil, value.Timestamp, stored)); got != "53872825-06-17T22:13:20.0" {
 		t.Errorf("got %q", got)
 	}
 }

@@ -96,7 +96,8 @@ func (m *Moment) Midnight() { m.Hour, m.Minute, m.Second, m.Nano = 0, 0, 0, 0 }
 // Read decodes a stored value as the user sees it, so a TimestampLTZ in zone. A Time falls on 1900-01-01.
 func Read(kind value.Kind, v value.Value, zone *time.Location) Moment {
 	m := Moment{Year: 1900, Month: 1, Day: 1}
-	if s := (scanner{text: v.Text()}); kind == value.Time {
+	s := scanner{text: v.Text()}
+	if kind == value.Time {
 		s.clock(&m)
 	} else {
 		myriads, _ := s.number(extraYearDigits(s.text))

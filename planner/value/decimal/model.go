@@ -28,7 +28,8 @@ type affix struct {
 	sign byte
 }
 
-// NewModel compiles a format; ok is false when it has an element that is not known, or a point among hexadecimal digits.
+// NewModel compiles a format; ok is false when it has an element that is not known, or a point among
+// hexadecimal digits.
 func NewModel(format string) (m *Model, ok bool) {
 	m = &Model{exponentLetter: 'E'}
 	for ok = true; format != "" && ok; {
@@ -157,7 +158,8 @@ func (m *Model) parseDigits(text string) (plain string, ok bool) {
 	}
 	whole, places, _ := strings.Cut(mantissa, ".")
 	digits := whole + places
-	return text, digits != "" && strings.Trim(digits, "0123456789") == "" && (m.minimal || len(whole) <= positions && len(places) <= len(m.places))
+	fits := m.minimal || len(whole) <= positions && len(places) <= len(m.places)
+	return text, digits != "" && strings.Trim(digits, "0123456789") == "" && fits
 }
 
 // Append writes n, whose type has so many places, aligned right in the model's width. Digits that do not fit become #.

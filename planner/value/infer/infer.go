@@ -62,7 +62,9 @@ func (c *Column) Observe(text string) {
 
 func (c *Column) widen(shape convert.Shape) {
 	w := &c.widest
-	w.Whole, w.Places, w.Significant = max(w.Whole, shape.Whole), max(w.Places, shape.Places), max(w.Significant, shape.Significant)
+	w.Whole = max(w.Whole, shape.Whole)
+	w.Places = max(w.Places, shape.Places)
+	w.Significant = max(w.Significant, shape.Significant)
 	w.Scientific, w.LongInteger = w.Scientific || shape.Scientific, w.LongInteger || shape.LongInteger
 }
 

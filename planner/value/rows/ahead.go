@@ -81,7 +81,8 @@ func (f *filler) pack() (err error) {
 type aheadCursor struct {
 	filler
 	current *batch
-	// rest is what remains of current's block. It changes with each row, so it shares no cache line with what the source uses.
+	// rest is what remains of current's block. It changes with each row, so it shares no cache line with
+	// what the source uses.
 	_    [cacheLine]byte
 	rest []byte
 	row  []value.Value

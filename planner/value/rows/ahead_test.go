@@ -47,7 +47,9 @@ func (c *counting) Close() error {
 }
 
 func TestAheadGivesEveryRowBeforeAFailure(t *testing.T) {
-	for _, fail := range []func() error{func() error { return errors.New("broken") }, func() error { panic("broken") }} {
+	returns := func() error { return errors.New("broken") }
+	panics := func() error { panic("broken") }
+	for _, fail := range []func() error{returns, panics} {
 		for _, n := range []int{0, 3, 8, 20_000} {
 			seen := 0
 			err := Each(Ahead(&counting{end: n, fail: fail}), func(row []value.Value) error {

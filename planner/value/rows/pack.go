@@ -45,7 +45,8 @@ func Unpack(row []value.Value, block []byte) (_ []value.Value, rest []byte) {
 		case value.IntClass:
 			row, block = append(row, value.OfInt(int64(binary.LittleEndian.Uint64(block)))), block[numberSize:]
 		case value.RealClass:
-			row, block = append(row, value.OfReal(math.Float64frombits(binary.LittleEndian.Uint64(block)))), block[numberSize:]
+			row = append(row, value.OfReal(math.Float64frombits(binary.LittleEndian.Uint64(block))))
+			block = block[numberSize:]
 		default:
 			end := lengthSize + int(binary.LittleEndian.Uint32(block))
 			v := value.OfBlob(block[lengthSize:end])

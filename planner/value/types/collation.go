@@ -17,7 +17,8 @@ var (
 	}
 	errCollateType = &diag.Kind{
 		Text: "COLLATE applies to text, not to {1}",
-		TSQL: diag.TSQL{Number: 447, Level: 16, State: 1, Text: "Expression type {1} is invalid for COLLATE clause.", Reach: diag.ReachScope},
+		TSQL: diag.Server(447, 1, diag.ReachScope,
+			"Expression type {1} is invalid for COLLATE clause."),
 	}
 )
 
@@ -103,7 +104,8 @@ func CollationName(t value.Type) string {
 	case t.Kind != value.Text, c == value.Collation{}:
 		return ""
 	case isSnowflake(t):
-		return "en" + pick(c.IgnoreCase, "-ci", "") + pick(c.IgnoreAccents, "-ai", "") + pick(c.IgnoreTrailingSpaces, "-rtrim", "")
+		folding := pick(c.IgnoreCase, "-ci", "") + pick(c.IgnoreAccents, "-ai", "")
+		return "en" + folding + pick(c.IgnoreTrailingSpaces, "-rtrim", "")
 	case t.Unit != value.UTF8Bytes && t.CodePage != 0:
 		return collationOfPage(t.CodePage) + sensitivity
 	case t.Unit != value.UTF8Bytes:

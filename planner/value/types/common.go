@@ -12,7 +12,8 @@ import (
 var ErrClash = &diag.Kind{
 	Text:      "{1} and {2} have no type in common",
 	Snowflake: diag.Compilation(1038, "22023", "Can not convert parameter of type [{1}] into expected type [{2}]"),
-	TSQL:      diag.TSQL{Number: 206, Level: 16, State: 2, Text: "Operand type clash: {1} is incompatible with {2}", Reach: diag.ReachScope},
+	TSQL: diag.Server(206, 2, diag.ReachScope,
+		"Operand type clash: {1} is incompatible with {2}"),
 }
 
 // Clash is the error for a value of type from where one of type to is needed.
@@ -26,8 +27,9 @@ func Clash(from, to value.Type) *diag.Error {
 // Of two kinds, the later in its dialect's list wins.
 var (
 	snowflakePrecedence = []value.Kind{
-		value.Unknown, value.Variant, value.Text, value.UUID, value.Binary, value.Integer, value.Decimal, value.Float, value.Boolean,
-		value.Time, value.Date, value.Timestamp, value.TimestampLTZ, value.TimestampTZ, value.Object, value.Array,
+		value.Unknown, value.Variant, value.Text, value.UUID, value.Binary, value.Integer, value.Decimal,
+		value.Float, value.Boolean, value.Time, value.Date, value.Timestamp, value.TimestampLTZ, value.TimestampTZ,
+		value.Object, value.Array,
 	}
 	tsqlPrecedence = []value.Kind{
 		value.Unknown, value.Binary, value.Text, value.UUID, value.Boolean, value.Integer, value.Decimal, value.Float,

@@ -28,7 +28,8 @@ var (
 		Presence:  diag.AbsentType,
 		Text:      "unknown data type {1}",
 		Snowflake: diag.Compilation(2040, "42601", "Unsupported data type '{1}'."),
-		TSQL:      diag.TSQL{Number: 243, Level: 16, State: 1, Text: "Type {1} is not a defined system type.", Reach: diag.ReachScope},
+		TSQL: diag.Server(243, 1, diag.ReachScope,
+			"Type {1} is not a defined system type."),
 	}
 	errArgumentCount = &diag.Kind{Text: "too many arguments for data type {1}"}
 	errArgument      = &diag.Kind{Text: "the {1} of {2} must be from {3} to {4}, not {5}"}

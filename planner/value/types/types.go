@@ -79,8 +79,18 @@ var sets = dialect.Table[Set]{
 		Declared:  number38,
 		Unsigned:  number38,
 	},
-	dialect.SQLServer: tsqlSet(7, value.Type{Kind: value.Text, Name: "nvarchar", Unit: value.UTF16Units, Collation: caseInsensitive}),
-	dialect.Fabric:    tsqlSet(6, value.Type{Kind: value.Text, Name: "varchar", Unit: value.UTF8Bytes, Collation: padOnly}),
+	dialect.SQLServer: tsqlSet(7, value.Type{
+		Kind:      value.Text,
+		Name:      "nvarchar",
+		Unit:      value.UTF16Units,
+		Collation: caseInsensitive,
+	}),
+	dialect.Fabric: tsqlSet(6, value.Type{
+		Kind:      value.Text,
+		Name:      "varchar",
+		Unit:      value.UTF8Bytes,
+		Collation: padOnly,
+	}),
 }
 
 func tsqlSet(fraction int, text value.Type) Set {
@@ -263,5 +273,12 @@ func StorageBytes(t value.Type) int {
 	case t.Kind == value.Decimal:
 		return 5 + 4*above(t.Precision, 9, 19, 28)
 	}
-	return map[value.Kind]int{value.Boolean: 1, value.UUID: 16, value.Date: 3, value.Time: clock, value.Timestamp: clock + 3, value.TimestampTZ: clock + 5}[t.Kind]
+	return map[value.Kind]int{
+		value.Boolean:     1,
+		value.UUID:        16,
+		value.Date:        3,
+		value.Time:        clock,
+		value.Timestamp:   clock + 3,
+		value.TimestampTZ: clock + 5,
+	}[t.Kind]
 }

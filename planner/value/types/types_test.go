@@ -21,12 +21,26 @@ func parse(t *testing.T, d dialect.Dialect, spelling string) value.Type {
 func TestNamesAndDefaults(t *testing.T) {
 	for d, cases := range map[dialect.Dialect]map[string]string{
 		dialect.Snowflake: {
-			"byteint": "NUMBER(38,0)", "decimal(5)": "NUMBER(5,0)", "real": "FLOAT", "char": "VARCHAR(1)", "string": "VARCHAR(16777216)",
-			"varbinary": "BINARY(8388608)", "datetime": "TIMESTAMP_NTZ(9)", "timestamp with local time zone(3)": "TIMESTAMP_LTZ(3)",
+			"byteint":                           "NUMBER(38,0)",
+			"decimal(5)":                        "NUMBER(5,0)",
+			"real":                              "FLOAT",
+			"char":                              "VARCHAR(1)",
+			"string":                            "VARCHAR(16777216)",
+			"varbinary":                         "BINARY(8388608)",
+			"datetime":                          "TIMESTAMP_NTZ(9)",
+			"timestamp with local time zone(3)": "TIMESTAMP_LTZ(3)",
 		},
 		dialect.SQLServer: {
-			"DECIMAL": "decimal(18,0)", "varchar": "varchar(1)", "NVARCHAR(MAX)": "nvarchar(max)", "float(24)": "real", "float(25)": "float",
-			"sysname": "nvarchar(128)", "timestamp": "rowversion", "datetime2": "datetime2(7)", "money": "money", "text": "text",
+			"DECIMAL":       "decimal(18,0)",
+			"varchar":       "varchar(1)",
+			"NVARCHAR(MAX)": "nvarchar(max)",
+			"float(24)":     "real",
+			"float(25)":     "float",
+			"sysname":       "nvarchar(128)",
+			"timestamp":     "rowversion",
+			"datetime2":     "datetime2(7)",
+			"money":         "money",
+			"text":          "text",
 		},
 	} {
 		for spelling, want := range cases {
@@ -50,8 +64,14 @@ func TestEverySpellingReadsBack(t *testing.T) {
 
 func TestBadTypesAreRefused(t *testing.T) {
 	for spelling, want := range map[string]string{
-		"decimal(39)": "from 1 to 38", "decimal(5,6)": "from 0 to 5", "nvarchar(4001)": "from 1 to 4000", "char(max)": "from 1 to 8000",
-		"int(4)": "too many arguments", "time(8)": "from 0 to 7", "geography": "not supported", "varchr": "unknown data type",
+		"decimal(39)":    "from 1 to 38",
+		"decimal(5,6)":   "from 0 to 5",
+		"nvarchar(4001)": "from 1 to 4000",
+		"char(max)":      "from 1 to 8000",
+		"int(4)":         "too many arguments",
+		"time(8)":        "from 0 to 7",
+		"geography":      "not supported",
+		"varchr":         "unknown data type",
 	} {
 		if _, err := types.Parse(dialect.SQLServer, spelling); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", spelling, err, want)
@@ -62,13 +82,26 @@ func TestBadTypesAreRefused(t *testing.T) {
 func TestCommonType(t *testing.T) {
 	for d, cases := range map[dialect.Dialect][][3]string{
 		dialect.Snowflake: {
-			{"number(5,2)", "number(10,0)", "NUMBER(12,2)"}, {"int", "float", "FLOAT"}, {"varchar(3)", "varchar(9)", "VARCHAR(9)"},
-			{"date", "timestamp_tz", "TIMESTAMP_TZ(9)"}, {"varchar", "date", "DATE"}, {"date", "int", ""}, {"date", "time", ""},
+			{"number(5,2)", "number(10,0)", "NUMBER(12,2)"},
+			{"int", "float", "FLOAT"},
+			{"varchar(3)", "varchar(9)", "VARCHAR(9)"},
+			{"date", "timestamp_tz", "TIMESTAMP_TZ(9)"},
+			{"varchar", "date", "DATE"},
+			{"date", "int", ""},
+			{"date", "time", ""},
 		},
 		dialect.SQLServer: {
-			{"int", "decimal(5,2)", "numeric(12,2)"}, {"tinyint", "bigint", "bigint"}, {"varchar(9)", "int", "int"}, {"bigint", "money", "money"},
-			{"decimal(38,0)", "decimal(5,2)", "numeric(38,0)"}, {"char(9)", "nvarchar(3)", "nvarchar(9)"}, {"real", "float", "float"},
-			{"datetime", "datetime2(0)", "datetime2(3)"}, {"smalldatetime", "datetime", "datetime"}, {"int", "datetime", "datetime"}, {"int", "date", ""},
+			{"int", "decimal(5,2)", "numeric(12,2)"},
+			{"tinyint", "bigint", "bigint"},
+			{"varchar(9)", "int", "int"},
+			{"bigint", "money", "money"},
+			{"decimal(38,0)", "decimal(5,2)", "numeric(38,0)"},
+			{"char(9)", "nvarchar(3)", "nvarchar(9)"},
+			{"real", "float", "float"},
+			{"datetime", "datetime2(0)", "datetime2(3)"},
+			{"smalldatetime", "datetime", "datetime"},
+			{"int", "datetime", "datetime"},
+			{"int", "date", ""},
 		},
 	} {
 		for _, c := range cases {
@@ -85,11 +118,14 @@ func TestCommonType(t *testing.T) {
 func TestCollationNamesReadBack(t *testing.T) {
 	for d, names := range map[dialect.Dialect][]string{
 		dialect.Snowflake: {"en-ci", "en-ci-ai-rtrim"},
-		dialect.SQLServer: {"SQL_Latin1_General_CP1_CI_AS", "SQL_Latin1_General_CP1_CS_AS", "SQL_Latin1_General_CP1_CI_AI"},
-		dialect.Fabric:    {"Latin1_General_100_BIN2_UTF8", "Latin1_General_100_CI_AS_KS_WS_SC_UTF8"},
+		dialect.SQLServer: {
+			"SQL_Latin1_General_CP1_CI_AS", "SQL_Latin1_General_CP1_CS_AS", "SQL_Latin1_General_CP1_CI_AI",
+		},
+		dialect.Fabric: {"Latin1_General_100_BIN2_UTF8", "Latin1_General_100_CI_AS_KS_WS_SC_UTF8"},
 	} {
 		for _, name := range names {
-			if collated, err := types.Collate(d, types.Varchar(d, 9), name); err != nil || types.CollationName(collated) != name {
+			collated, err := types.Collate(d, types.Varchar(d, 9), name)
+			if err != nil || types.CollationName(collated) != name {
 				t.Errorf("%s: got %s, %v", name, types.CollationName(collated), err)
 			}
 		}

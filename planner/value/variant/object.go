@@ -127,7 +127,8 @@ func (p *Parser) reorder(start int, members []span) bool {
 	for i := range members {
 		m := &members[i]
 		key := p.out[m.start:m.keyEnd]
-		if i+1 < len(members) && m.rank == members[i+1].rank && bytes.Equal(key, p.out[members[i+1].start:members[i+1].keyEnd]) {
+		sameRank := i+1 < len(members) && m.rank == members[i+1].rank
+		if sameRank && bytes.Equal(key, p.out[members[i+1].start:members[i+1].keyEnd]) {
 			if !p.AllowDuplicate {
 				return p.failDuplicate(string(key))
 			}

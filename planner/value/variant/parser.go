@@ -93,7 +93,8 @@ func AppendCanonical(dst []byte, text string) ([]byte, error) {
 
 // SkipSpace returns the first position from pos on that is not white space.
 func SkipSpace(text string, pos int) int {
-	for pos < len(text) && text[pos] <= ' ' && (text[pos] == ' ' || text[pos] == '\n' || text[pos] == '\r' || text[pos] == '\t') {
+	for pos < len(text) && text[pos] <= ' ' &&
+		(text[pos] == ' ' || text[pos] == '\n' || text[pos] == '\r' || text[pos] == '\t') {
 		pos++
 	}
 	return pos
@@ -157,7 +158,8 @@ func (p *Parser) value(depth int) string {
 }
 
 func (p *Parser) appendValue(depth int) bool {
-	if start := p.pos; p.skipPlain() {
+	start := p.pos
+	if p.skipPlain() {
 		p.out = append(p.out, trimZeros(p.text[start:p.pos])...)
 		return true
 	}

@@ -69,7 +69,8 @@ var BadPath = &diag.Kind{
 // NotOnPath is a strict path that leads nowhere.
 var NotOnPath = &diag.Kind{
 	Text: "the JSON has nothing at the strict path",
-	TSQL: diag.TSQL{Number: 13608, Level: 16, State: 1, Reach: diag.ReachBatch, Text: "Property cannot be found on the specified JSON path."},
+	TSQL: diag.Server(13608, 1, diag.ReachBatch,
+		"Property cannot be found on the specified JSON path."),
 }
 
 // characterAt names the character that T-SQL's JSON errors show, a dot at the end, and counts those before it.
@@ -139,7 +140,8 @@ func ParseJSONPath(text string) (path Path, strict bool, err error) {
 }
 
 func nameEnd(text string, i int) int {
-	length := strings.IndexFunc(text[i:], func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' && r != '$' })
+	endsName := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' && r != '$' }
+	length := strings.IndexFunc(text[i:], endsName)
 	if length < 0 {
 		return len(text)
 	}

@@ -191,8 +191,12 @@ func (p *Parser) appendNumber(token string) bool {
 	if power != "" && (power[0] == '-' || power[0] == '+') {
 		power = power[1:]
 	}
-	if !allDigits(whole) || !allDigits(fraction) || !allDigits(power) || whole == "" && fraction == "" || scaled && power == "" ||
-		p.Strict && (whole == "" || numberEnd(mantissa, 0) != len(mantissa)) {
+	switch {
+	case !allDigits(whole), !allDigits(fraction), !allDigits(power):
+		return false
+	case whole == "" && fraction == "", scaled && power == "":
+		return false
+	case p.Strict && (whole == "" || numberEnd(mantissa, 0) != len(mantissa)):
 		return false
 	}
 	whole, fraction = strings.TrimLeft(whole, "0"), strings.TrimRight(fraction, "0")
@@ -216,7 +220,8 @@ func allDigits(text string) bool { return digitsEnd(text, 0) == len(text) }
 
 // otherBase reads a hexadecimal number, or an octal one where those are on.
 func (p *Parser) otherBase(unsigned string) (*big.Int, bool) {
-	if p.Strict || len(unsigned) < 2 || len(unsigned) > longestShown || unsigned[0] != '0' || strings.ContainsAny(unsigned, "+-") {
+	startsWithZero := len(unsigned) >= 2 && unsigned[0] == '0'
+	if p.Strict || !startsWithZero || len(unsigned) > longestShown || strings.ContainsAny(unsigned, "+-") {
 		return nil, false
 	}
 	if unsigned[1]|0x20 == 'x' {

@@ -7,8 +7,8 @@ import (
 	"copyinto/planner/value"
 )
 
-// Shape holds objects taken apart, one after another. The records of a file mostly repeat their keys, so a Shape numbers
-// them, remembers which followed which, and passes a familiar key by one comparison.
+// Shape holds objects taken apart, one after another. The records of a file mostly repeat their keys, so a
+// Shape numbers them, remembers which followed which, and passes a familiar key by one comparison.
 type Shape struct {
 	// Members are in the order written. The numbers of their keys start at 0, and hold while Era is the same.
 	Members []Place
@@ -99,7 +99,8 @@ func (s *Shape) Reset() {
 // Truncate keeps the first n members.
 func (s *Shape) Truncate(n int) { s.Members = s.Members[:n] }
 
-// Split is Next over text[:limit] for an object, whose brace is at text[pos], but adds its members to s and does not build the whole.
+// Split is Next over text[:limit] for an object, whose brace is at text[pos], but adds its members to s and
+// does not build the whole.
 func (p *Parser) Split(text string, pos, limit int, s *Shape) (end int, problem *Problem) {
 	p.begin(text[:limit], pos)
 	first := len(s.Members)
@@ -158,7 +159,8 @@ func (l *lead) follower(text string, pos int) *lead {
 	return nil
 }
 
-// takeFamiliar takes members for as long as their leads are familiar and their values plain strings or short numbers, and returns the last lead.
+// takeFamiliar takes members for as long as their leads are familiar and their values plain strings or
+// short numbers, and returns the last lead.
 // It may look at the text that lies beyond the parser's own.
 func (p *Parser) takeFamiliar(text string, s *Shape, at *lead) *lead {
 	pos, members := p.pos, s.Members
@@ -187,10 +189,15 @@ func (p *Parser) takeFamiliar(text string, s *Shape, at *lead) *lead {
 				m, end = Place{int32(start), int32(end), next.key, asWritten}, end-1
 			}
 			pos = end + 1
-		} else if end := shortNumberEnd(text, start); end == start {
-			break
-		} else if m.End, pos = int32(end), end; text[end-1] == '0' {
-			m = p.numberAt(start, end, next.key)
+		} else {
+			end := shortNumberEnd(text, start)
+			if end == start {
+				break
+			}
+			m.End, pos = int32(end), end
+			if text[end-1] == '0' {
+				m = p.numberAt(start, end, next.key)
+			}
 		}
 		members = append(members, m)
 		at = next

@@ -16,8 +16,14 @@ func TestStoredForm(t *testing.T) {
 		options    Options
 		text, want string
 	}{
-		{text: ` { "b" : [1, 2.50, -0.0], "a" : {"z":null,"y":true} } `, want: `{"a":{"y":true,"z":null},"b":[1,2.5,0]}`},
-		{text: `123456789012345678901234567890.123456789012345678901`, want: `123456789012345678901234567890.123456789012345678901`},
+		{
+			text: ` { "b" : [1, 2.50, -0.0], "a" : {"z":null,"y":true} } `,
+			want: `{"a":{"y":true,"z":null},"b":[1,2.5,0]}`,
+		},
+		{
+			text: `123456789012345678901234567890.123456789012345678901`,
+			want: `123456789012345678901234567890.123456789012345678901`,
+		},
 		{text: `[100,1.0E+3,+1,.5,5.,007,0x1F]`, want: `[100,1e+3,1,0.5,5,7,31]`},
 		{text: `"\u00e9\/\ud83d\ude00\ud800\n\u0001"`, want: "\"é/😀\uFFFD\\n\\u0001\""},
 		{text: `{a:'it\'s "x"', 'b':[1,,2,], c:TRUE,}`, want: `{"a":"it's \"x\"","b":[1, null,2, null],"c":true}`},
@@ -26,7 +32,11 @@ func TestStoredForm(t *testing.T) {
 		{text: " \n", want: ""},
 		{Options{Octal: true}, `[010,-017,0.5]`, `[8,-15,0.5]`},
 		{Options{AllowDuplicate: true}, `{"a":1,"b":2,"a":3}`, `{"a":3,"b":2}`},
-		{Options{StripNulls: true}, `{"a":null,"b":{"c":null},"d":[null,3,null],"e":[null]}`, `{"b":{},"d":[null,3],"e":[]}`},
+		{
+			Options{StripNulls: true},
+			`{"a":null,"b":{"c":null},"d":[null,3,null],"e":[null]}`,
+			`{"b":{},"d":[null,3],"e":[]}`,
+		},
 		{Options{ReplaceInvalid: true}, "\"caf\xe9\"", "\"caf\uFFFD\""},
 		{Options{Strict: true}, ` {"b": 1.50, "b": 2} `, `{"b": 1.50, "b": 2}`},
 	} {
@@ -67,7 +77,15 @@ func nested(depth int) string { return strings.Repeat("[", depth) + strings.Repe
 
 func TestPaths(t *testing.T) {
 	const document = `{"a": {"b c": [10, {"d": "x]"}]}, "e": null}`
-	for path, want := range map[string]string{`a."b c"[1].d`: `"x]"`, `a['b c'][0]`: "10", "e": "null", "A": "", "a[0]": "", "": document} {
+	wants := map[string]string{
+		`a."b c"[1].d`: `"x]"`,
+		`a['b c'][0]`:  "10",
+		"e":            "null",
+		"A":            "",
+		"a[0]":         "",
+		"":             document,
+	}
+	for path, want := range wants {
 		if p, err := ParsePath(path); err != nil || p.Find(document) != want {
 			t.Errorf("%s: got %q, %v; want %q", path, p.Find(document), err, want)
 		}
@@ -84,13 +102,14 @@ func TestPaths(t *testing.T) {
 }
 
 var fragments = []string{
-	"{", "}", "[", "]", ",", ":", " ", "\n", `"a"`, `"b"`, `"a":`, `"b":`, `{"a":`, `,"b":`, `"é\n"`, `"`, `'`, `\`, `\u00`,
-	"0", "1", "12345678", "-", ".", "50", "e", "+", "true", "null", "x", "\xff", "\t",
+	"{", "}", "[", "]", ",", ":", " ", "\n", `"a"`, `"b"`, `"a":`, `"b":`, `{"a":`, `,"b":`, `"é\n"`, `"`, `'`, `\`,
+	`\u00`, "0", "1", "12345678", "-", ".", "50", "e", "+", "true", "null", "x", "\xff", "\t",
 }
 
 func TestAgreesWithEncodingJSON(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		for _, parts := range rapid.SliceOfN(rapid.SliceOfN(rapid.SampledFrom(fragments), 1, 7), 100, 100).Draw(t, "texts") {
+		text := rapid.SliceOfN(rapid.SampledFrom(fragments), 1, 7)
+		for _, parts := range rapid.SliceOfN(text, 100, 100).Draw(t, "texts") {
 			checkAgainstEncodingJSON(t, strings.Join(parts, ""))
 		}
 	})
@@ -102,7 +121,8 @@ func FuzzParse(f *testing.F) {
 }
 
 func checkAgainstEncodingJSON(t interface{ Fatalf(string, ...any) }, text string) {
-	valid := json.Valid([]byte(text)) && utf8.ValidString(text) && strings.Count(text, "[")+strings.Count(text, "{") <= MaxDepth
+	openers := strings.Count(text, "[") + strings.Count(text, "{")
+	valid := json.Valid([]byte(text)) && utf8.ValidString(text) && openers <= MaxDepth
 	strict := Parser{Options: Options{Strict: true}}
 	if got, _ := strict.Document(text); (got != "") != valid && len(text) <= MaxDepth {
 		t.Fatalf("%q: strict parse gave %q; valid is %v", text, got, valid)
@@ -137,9 +157,12 @@ func TestKeysAreInTheOrderOfTheirText(t *testing.T) {
 }
 
 func TestSplitAgreesWithTheWholeParse(t *testing.T) {
-	member := rapid.SampledFrom([]string{`"a":1`, `"a": 2.0`, ` "b":{"z":1,"y":[2]}`, `c:'x'`, `"\u0061":3`, `"d":`, `"e":"\n"`, `"ab":null`,
-		`"long key":-12.50`, `"long keY":100`, `"n":-0`, `"n":01`, `"n":1.`, `"n":1.5.1`, `"n":-`, `"n":1e5`, `"n":1234567.1234567890`, `"n":1é`,
-		`"n":-0.00`, `"s":""`, `"s":"\/"`, `"a key of more than sixteen bytes":"x"`, `"a key of more than sixteen byteS":true`})
+	member := rapid.SampledFrom([]string{
+		`"a":1`, `"a": 2.0`, ` "b":{"z":1,"y":[2]}`, `c:'x'`, `"\u0061":3`, `"d":`, `"e":"\n"`, `"ab":null`,
+		`"long key":-12.50`, `"long keY":100`, `"n":-0`, `"n":01`, `"n":1.`, `"n":1.5.1`, `"n":-`, `"n":1e5`,
+		`"n":1234567.1234567890`, `"n":1é`, `"n":-0.00`, `"s":""`, `"s":"\/"`,
+		`"a key of more than sixteen bytes":"x"`, `"a key of more than sixteen byteS":true`,
+	})
 	rapid.Check(t, func(t *rapid.T) {
 		var p Parser
 		var shape Shape
