@@ -15,17 +15,17 @@ import (
 
 // newID numbers a table, an object or a counter. Temporary ones are negative and
 // start at random, so that they differ from run to run without a write to the file.
-func (db *DB) newID(temporary bool) int64 {
+func (s *settings) newID(temporary bool) int64 {
 	if temporary {
-		if db.stored.lastTempID == 0 {
-			db.stored.lastTempID = math.MinInt32 + rand.Int64N(math.MaxInt32/4*3)
+		if s.lastTempID == 0 {
+			s.lastTempID = math.MinInt32 + rand.Int64N(math.MaxInt32/4*3)
 		}
-		db.stored.lastTempID++
-		return db.stored.lastTempID
+		s.lastTempID++
+		return s.lastTempID
 	}
-	db.stored.lastID++
-	db.SetSetting(lastIDSetting, strconv.FormatInt(db.stored.lastID, 10))
-	return db.stored.lastID
+	s.lastID++
+	s.SetSetting(lastIDSetting, strconv.FormatInt(s.lastID, 10))
+	return s.lastID
 }
 
 // PutObject adds an object, giving it an ID, or replaces the one that has its ID. The database

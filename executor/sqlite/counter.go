@@ -21,10 +21,11 @@ type Counter struct {
 	used, dirty bool
 }
 
-// counters are those that this connection has used.
+// counters are those that this connection has used. They are stored among its settings.
 type counters struct {
-	mu   sync.Mutex
-	byID map[int64]*Counter
+	settings *settings
+	mu       sync.Mutex
+	byID     map[int64]*Counter
 }
 
 var errExhausted = &diag.Kind{Text: "an identity or a sequence has no more values"}
@@ -32,24 +33,24 @@ var errExhausted = &diag.Kind{Text: "an identity or a sequence has no more value
 func counterSetting(id int64) string { return "counter " + strconv.FormatInt(id, 10) }
 
 // Counter returns the counter of a column's identity or of a sequence, which must be in the catalog.
-func (db *DB) Counter(identity *catalog.Identity) *Counter {
-	db.counters.mu.Lock()
-	defer db.counters.mu.Unlock()
-	c := db.counters.byID[identity.Counter]
+func (cs *counters) Counter(identity *catalog.Identity) *Counter {
+	cs.mu.Lock()
+	defer cs.mu.Unlock()
+	c := cs.byID[identity.Counter]
 	if c == nil {
-		if db.counters.byID == nil {
-			db.counters.byID = map[int64]*Counter{}
+		if cs.byID == nil {
+			cs.byID = map[int64]*Counter{}
 		}
 		c = &Counter{identity: *identity}
-		c.catchUp(db.Setting(counterSetting(identity.Counter)))
-		db.counters.byID[identity.Counter] = c
+		c.catchUp(cs.settings.Setting(counterSetting(identity.Counter)))
+		cs.byID[identity.Counter] = c
 	}
 	return c
 }
 
 // RowVersions returns the one counter of every rowversion column. It starts where a new SQL Server database's does.
-func (db *DB) RowVersions() *Counter {
-	return db.Counter(&catalog.Identity{Start: 2001, Step: 1, Counter: math.MaxInt64})
+func (cs *counters) RowVersions() *Counter {
+	return cs.Counter(&catalog.Identity{Start: 2001, Step: 1, Counter: math.MaxInt64})
 }
 
 func (c *Counter) first() int64 { return c.identity.Start + c.identity.Shift }
@@ -118,25 +119,27 @@ func (c *Counter) catchUp(stored string) {
 }
 
 // catchUp follows another process, and withdraws the pending values that it has overtaken.
-func (cs *counters) catchUp(settings, pending map[string]string) {
+func (cs *counters) catchUp() {
+	saved, pending := cs.settings.saved, cs.settings.pending
 	for id, c := range cs.byID {
 		name := counterSetting(id)
 		if _, ok := pending[name]; ok {
 			delete(pending, name)
 			c.dirty = true
 		}
-		c.catchUp(settings[name])
+		c.catchUp(saved[name])
 	}
 }
 
-// collect hands over the counters that have moved, and reports whether there were any. Temporary ones are not stored.
-func (cs *counters) collect(set func(name, text string)) (moved bool) {
+// collect makes pending settings of the counters that have moved, and reports whether there were any.
+// Temporary ones are not stored.
+func (cs *counters) collect() (moved bool) {
 	cs.mu.Lock()
 	defer cs.mu.Unlock()
 	for id, c := range cs.byID {
 		c.mu.Lock()
 		if c.dirty && id > 0 {
-			set(counterSetting(id), strconv.FormatInt(c.last, 10))
+			cs.settings.SetSetting(counterSetting(id), strconv.FormatInt(c.last, 10))
 			moved = true
 		}
 		c.dirty = false
@@ -155,12 +158,12 @@ func (cs *counters) snapshot() (restore func()) {
 }
 
 // startCounter gives an identity that has no counter a new one.
-func (db *DB) startCounter(identity *catalog.Identity, temporary bool) *catalog.Identity {
+func (cs *counters) startCounter(identity *catalog.Identity, temporary bool) *catalog.Identity {
 	if identity == nil || identity.Counter != 0 {
 		return identity
 	}
 	started := *identity
-	started.Counter = db.newID(temporary)
+	started.Counter = cs.settings.newID(temporary)
 	return &started
 }
 
@@ -170,7 +173,7 @@ func (db *DB) dropCounter(identity *catalog.Identity) error {
 	}
 	id, c := identity.Counter, db.Counter(identity)
 	delete(db.counters.byID, id)
-	delete(db.stored.pending, counterSetting(id))
+	delete(db.settings.pending, counterSetting(id))
 	db.OnRollback(func() { db.counters.byID[id], c.dirty = c, c.used })
 	if id < 0 {
 		return nil

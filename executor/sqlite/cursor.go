@@ -15,7 +15,7 @@ import (
 
 // cursor reads a statement's rows, or what Drain has saved of them.
 type cursor struct {
-	db        *DB
+	conn      *connection
 	statement *statement
 	// result is nil once the statement has ended.
 	result   *sqlite3.SQLiteRows
@@ -37,7 +37,7 @@ func (c *cursor) Next() ([]value.Value, error) {
 	c.stepping = false
 	if err != nil {
 		// A statement that is stepped past its end starts again.
-		err = c.db.translate(err)
+		err = c.conn.translate(err)
 		_ = c.finish() // it can only repeat err
 		return nil, err
 	}
@@ -57,8 +57,8 @@ func (c *cursor) finish() error {
 	err := c.result.Close()
 	c.result = nil
 	c.statement.release()
-	delete(c.db.statements.open, c)
-	return c.db.translate(err)
+	delete(c.conn.statements.open, c)
+	return c.conn.translate(err)
 }
 
 func (c *cursor) Close() error {
@@ -71,11 +71,11 @@ func (c *cursor) Close() error {
 
 // Drain runs every open query to its end, and keeps the rows in a file for its reader. It must precede
 // a change of schema: SQLite refuses some while a query is open, and aborts the query after others.
-func (db *DB) Drain() {
-	for c := range db.statements.open {
-		if !c.stepping {
-			c.row = nil // its reader may be using it
-			c.saved = saveRows(c)
+func (c *connection) Drain() {
+	for reader := range c.statements.open {
+		if !reader.stepping {
+			reader.row = nil // its caller may be using it
+			reader.saved = saveRows(reader)
 		}
 	}
 }

@@ -49,37 +49,37 @@ var refusals = map[sqlite3.ErrNoExtended]Refusal{
 func (e *ConstraintError) Error() string { return e.Message }
 
 // translate words a failure of the driver for the user. A callback's own error comes back as it was.
-func (db *DB) translate(err error) error {
+func (c *connection) translate(err error) error {
 	if err == nil {
 		return nil
 	}
-	if failure := db.callbacks.failure; failure != nil {
-		db.callbacks.failure = nil
+	if failure := c.callbacks.failure; failure != nil {
+		c.callbacks.failure = nil
 		return failure
 	}
 	e, ok := errors.AsType[sqlite3.Error](err)
 	if !ok {
 		return err
 	}
-	db.writeFailed = db.writeFailed || e.Code == sqlite3.ErrFull || e.Code == sqlite3.ErrIoErr
+	c.writeFailed = c.writeFailed || e.Code == sqlite3.ErrFull || e.Code == sqlite3.ErrIoErr
 	switch e.Code {
 	case sqlite3.ErrConstraint:
 		return &ConstraintError{refusals[e.ExtendedCode], e.Error()}
 	case sqlite3.ErrBusy:
-		return ErrLocked.New(db.path).WithHint("run again when that process has finished")
+		return ErrLocked.New(c.path).WithHint("run again when that process has finished")
 	case sqlite3.ErrNotADB:
-		return ErrNotDatabase.New(db.path)
+		return ErrNotDatabase.New(c.path)
 	case sqlite3.ErrReadonly:
 		if e.ExtendedCode == sqlite3.ErrReadonlyDbMoved {
-			return errMoved.New(db.path)
+			return errMoved.New(c.path)
 		}
-		return ErrReadOnly.New(db.path)
+		return ErrReadOnly.New(c.path)
 	case sqlite3.ErrFull:
-		return ErrDiskFull.New(db.path).WithHint("make room, or set TMPDIR to a folder that has more")
+		return ErrDiskFull.New(c.path).WithHint("make room, or set TMPDIR to a folder that has more")
 	case sqlite3.ErrCorrupt:
-		return ErrDamaged.New(db.path, e.Error())
+		return ErrDamaged.New(c.path, e.Error())
 	case sqlite3.ErrCantOpen, sqlite3.ErrIoErr, sqlite3.ErrPerm:
-		return errFile.New(db.path, e.Error())
+		return errFile.New(c.path, e.Error())
 	}
 	return err
 }

@@ -27,20 +27,20 @@ func (c *callbacks) fail(err error) error {
 
 // SetFunction gives a name its meaning; a name keeps its first value of deterministic. A statement that
 // fails because f did returns f's error.
-func (db *DB) SetFunction(name string, deterministic bool, f Function) error {
-	if current := db.callbacks.functions[name]; current != nil {
+func (c *connection) SetFunction(name string, deterministic bool, f Function) error {
+	if current := c.callbacks.functions[name]; current != nil {
 		*current = f
 		return nil
 	}
-	if db.callbacks.functions == nil {
-		db.callbacks.functions = map[string]*Function{}
+	if c.callbacks.functions == nil {
+		c.callbacks.functions = map[string]*Function{}
 	}
-	db.callbacks.functions[name] = &f
+	c.callbacks.functions[name] = &f
 	var args []value.Value
 	call := func(raw ...any) (any, error) {
 		args = appendValues(args[:0], raw)
 		result, err := f(args)
-		return toDriver(result), db.callbacks.fail(err)
+		return toDriver(result), c.callbacks.fail(err)
 	}
 	// SQLite prefers a form with the exact number of arguments, which the driver's reflection calls faster.
 	for _, form := range []any{
@@ -48,25 +48,25 @@ func (db *DB) SetFunction(name string, deterministic bool, f Function) error {
 		func(a, b any) (any, error) { return call(a, b) },
 		func(a, b, c any) (any, error) { return call(a, b, c) },
 	} {
-		if err := db.conn.RegisterFunc(name, form, deterministic); err != nil {
-			return db.translate(err)
+		if err := c.conn.RegisterFunc(name, form, deterministic); err != nil {
+			return c.translate(err)
 		}
 	}
 	return nil
 }
 
 // SetAggregate gives an aggregate's name its meaning. SQLite cannot use it with OVER.
-func (db *DB) SetAggregate(name string, start func() function.Accumulator) error {
-	if current := db.callbacks.aggregates[name]; current != nil {
+func (c *connection) SetAggregate(name string, start func() function.Accumulator) error {
+	if current := c.callbacks.aggregates[name]; current != nil {
 		*current = start
 		return nil
 	}
-	if db.callbacks.aggregates == nil {
-		db.callbacks.aggregates = map[string]*func() function.Accumulator{}
+	if c.callbacks.aggregates == nil {
+		c.callbacks.aggregates = map[string]*func() function.Accumulator{}
 	}
-	db.callbacks.aggregates[name] = &start
-	return db.translate(db.conn.RegisterAggregator(name, func() *group {
-		return &group{callbacks: &db.callbacks, accumulator: start()}
+	c.callbacks.aggregates[name] = &start
+	return c.translate(c.conn.RegisterAggregator(name, func() *group {
+		return &group{callbacks: &c.callbacks, accumulator: start()}
 	}, true))
 }
 

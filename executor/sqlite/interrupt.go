@@ -17,10 +17,10 @@ const (
 )
 
 // StopWaitingOn lets the end of ctx cut short a wait for another process's lock, until restore is called.
-func (db *DB) StopWaitingOn(ctx context.Context) (restore func()) {
-	outer := db.waiting
-	db.waiting = ctx
-	return func() { db.waiting = outer }
+func (c *connection) StopWaitingOn(ctx context.Context) (restore func()) {
+	outer := c.waiting
+	c.waiting = ctx
+	return func() { c.waiting = outer }
 }
 
 func isBusy(err error) bool {
@@ -32,11 +32,11 @@ func isBusy(err error) bool {
 }
 
 // awaitLock tries again what has just found the database locked.
-func (db *DB) awaitLock(try func() error) error {
+func (c *connection) awaitLock(try func() error) error {
 	deadline := time.Now().Add(lockWait - lockSlice)
 	for {
-		if db.waiting != nil && db.waiting.Err() != nil {
-			return db.waiting.Err()
+		if c.waiting != nil && c.waiting.Err() != nil {
+			return c.waiting.Err()
 		}
 		began := time.Now()
 		err := try()
@@ -53,38 +53,39 @@ type Activity struct {
 	ending, ended int64
 }
 
+// activity lets another goroutine watch commits and rollbacks, and hold them off.
 type activity struct {
-	mu sync.Mutex
-	Activity
+	mu      sync.Mutex
+	current Activity
 }
 
 // Activity is safe for concurrent use.
-func (db *DB) Activity() Activity {
-	db.activity.mu.Lock()
-	defer db.activity.mu.Unlock()
-	return db.activity.Activity
+func (a *activity) Activity() Activity {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.current
 }
 
 // Freeze keeps any commit from starting ever again, so that the process can say what stays and exit. It does nothing,
 // and reports false, if a commit or a rollback has been under way since the given moment.
-func (db *DB) Freeze(since Activity) bool {
-	db.activity.mu.Lock()
-	if since.ending == 0 && db.activity.Activity == since {
+func (a *activity) Freeze(since Activity) bool {
+	a.mu.Lock()
+	if since.ending == 0 && a.current == since {
 		return true
 	}
-	db.activity.mu.Unlock()
+	a.mu.Unlock()
 	return false
 }
 
 func (a *activity) beginEnding() {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.ending++
+	a.current.ending++
 }
 
 func (a *activity) finishEnding() {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.ending--
-	a.ended++
+	a.current.ending--
+	a.current.ended++
 }

@@ -2,7 +2,6 @@ package sqlite
 
 import (
 	"cmp"
-	"os"
 
 	"copyinto/grammar/diag"
 	"copyinto/planner/value/rows"
@@ -13,7 +12,7 @@ var errStale = &diag.Kind{Text: "another process changed the database while the 
 // Locked takes the write lock before work plans anything, so that what it reads of the catalog and the counters
 // still holds when it writes. Its first savepoint takes the lock over, and gives it up on commit.
 func (db *DB) Locked(work func() error) (err error) {
-	if db.tx.reserved {
+	if db.transaction.reserved {
 		return work()
 	}
 	if err := db.reserve(); err != nil {
@@ -28,18 +27,18 @@ func (db *DB) Locked(work func() error) (err error) {
 }
 
 func (db *DB) reserve() error {
-	if db.tx.active {
+	if db.transaction.active {
 		return nil
 	}
 	if err := db.begin(); err != nil {
 		return err
 	}
-	db.tx.reserved = true
+	db.transaction.reserved = true
 	return nil
 }
 
 func (db *DB) unreserve() error {
-	if !db.tx.reserved {
+	if !db.transaction.reserved {
 		return nil
 	}
 	return db.commitIfOutermost()
@@ -67,10 +66,10 @@ func (db *DB) CommitAndRelock() error {
 // ReadLocked runs a query that takes values from a counter. Outside a transaction it reads
 // all the rows under the write lock, and stores the counter before anyone sees one of them.
 func (db *DB) ReadLocked(open func() (rows.Cursor, error)) (rows.Cursor, error) {
-	if db.tx.active {
+	if db.transaction.active {
 		return open()
 	}
-	held := &cursor{db: db}
+	held := &cursor{conn: &db.connection}
 	err := db.Locked(func() error {
 		source, err := open()
 		if err != nil {
@@ -84,14 +83,4 @@ func (db *DB) ReadLocked(open func() (rows.Cursor, error)) (rows.Cursor, error) 
 		return nil, err
 	}
 	return held, nil
-}
-
-// checkInPlace fails if the file has lost its name.
-// SQLite would commit to it all the same, and nobody could find the rows.
-func (db *DB) checkInPlace() error {
-	named, err := os.Stat(db.path)
-	if err != nil || !os.SameFile(named, db.file) {
-		return errMoved.New(db.path)
-	}
-	return nil
 }

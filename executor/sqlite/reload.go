@@ -10,13 +10,26 @@ import (
 	"copyinto/planner/value"
 )
 
+// storedSchema mirrors what SQLite says of the file, so that another process's changes are noticed.
+type storedSchema struct {
+	// initialized is set once the file has copyinto's own tables.
+	initialized bool
+	// dataVersion is SQLite's count of other connections' commits; 0 before the first reading.
+	dataVersion int64
+	// schemaVersion is SQLite's as of the last reload. schemaChanged is set from when it moves until the next write.
+	schemaVersion int64
+	schemaChanged bool
+	// names counts the uses of each SQLite name in the file and in temp, in lower case.
+	names map[string]int
+}
+
 // Refresh brings the catalog up to date with other processes' commits, and saves
 // the counters that a query has moved. Call it between statements; in a transaction it costs nothing.
 func (db *DB) Refresh() error {
-	if db.tx.active {
+	if db.transaction.active {
 		return nil
 	}
-	if db.counters.collect(db.SetSetting) {
+	if db.counters.collect() {
 		if err := db.savePending(); err != nil {
 			return err
 		}

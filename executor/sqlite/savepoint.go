@@ -83,14 +83,14 @@ func (db *DB) Rehearse(work func() error) error {
 	if err != nil {
 		return err
 	}
-	db.counters.collect(db.SetSetting)
-	restore, depth := db.counters.snapshot(), db.tx.depth
+	db.counters.collect()
+	restore, depth := db.counters.snapshot(), db.transaction.depth
 	// Registered first, it runs last of all that undoes the work, and before a rollback stores the counters.
 	db.OnRollback(restore)
-	db.tx.rehearsals++
+	db.transaction.rehearsals++
 	err = work()
-	if db.tx.active {
-		db.tx.rehearsals, db.tx.depth = max(db.tx.rehearsals-1, 0), depth
+	if db.transaction.active {
+		db.transaction.rehearsals, db.transaction.depth = max(db.transaction.rehearsals-1, 0), depth
 	}
 	if err != nil {
 		return s.Abandon(err)
@@ -101,22 +101,34 @@ func (db *DB) Rehearse(work func() error) error {
 // Savepoint starts a unit of work, and takes the write lock if it is the first.
 func (db *DB) Savepoint() (*Savepoint, error) {
 	s := &Savepoint{db: db}
-	if !db.tx.active || db.tx.reserved {
+	if !db.transaction.active || db.transaction.reserved {
 		if err := db.begin(); err != nil {
 			return nil, err
 		}
 		if db.ManualCommit {
-			db.tx.depth = 1
+			db.transaction.depth = 1
 		} else {
 			s.state = outermost
 		}
 	}
-	s.level, s.undo, s.named = len(db.tx.savepoints), len(db.tx.undo), len(db.tx.named)
-	if s.level > 0 && db.tx.savepoints[s.level-1].state == unopened {
-		s.parent = db.tx.savepoints[s.level-1]
-	}
-	db.tx.savepoints = append(db.tx.savepoints, s)
+	db.transaction.push(s)
 	return s, nil
+}
+
+func (tx *transaction) push(s *Savepoint) {
+	s.level, s.undo, s.named = len(tx.savepoints), len(tx.undo), len(tx.named)
+	if enclosing := tx.innermost(); enclosing != nil && enclosing.state == unopened {
+		s.parent = enclosing
+	}
+	tx.savepoints = append(tx.savepoints, s)
+}
+
+// innermost is the latest savepoint that has not ended, or nil.
+func (tx *transaction) innermost() *Savepoint {
+	if len(tx.savepoints) == 0 {
+		return nil
+	}
+	return tx.savepoints[len(tx.savepoints)-1]
 }
 
 // IsOutermost reports whether no unit of work encloses this one, and could still undo it.
@@ -125,10 +137,10 @@ func (s *Savepoint) IsOutermost() bool { return s.level == 0 }
 func (s *Savepoint) name() string { return "statement_" + strconv.Itoa(s.level) }
 
 func (db *DB) openSavepoints() error {
-	if db.tx.active && db.conn.AutoCommit() {
+	if db.transaction.active && db.conn.AutoCommit() {
 		return errTransactionEnded.New() // the write would be committed alone
 	}
-	for _, s := range db.tx.savepoints {
+	for _, s := range db.transaction.savepoints {
 		if s.state != unopened {
 			continue
 		}
@@ -161,7 +173,7 @@ func (s *Savepoint) Release() error {
 }
 
 func (s *Savepoint) pop() {
-	tx := &s.db.tx
+	tx := &s.db.transaction
 	for _, inner := range tx.savepoints[s.level:] {
 		inner.state = ended
 	}
@@ -207,10 +219,7 @@ func (s *Savepoint) Abandon(cause error) error {
 
 // InsertOne runs a statement that inserts one row into t.
 func (db *DB) InsertOne(t *catalog.Table, sql string, args []value.Value) error {
-	var current *Savepoint
-	if n := len(db.tx.savepoints); n > 0 {
-		current = db.tx.savepoints[n-1]
-	}
+	current := db.transaction.innermost()
 	canRemember := current != nil && current.state == unopened && len(current.inserted) < mostRemembered
 	if !canRemember || t.Adopted || db.conn.AutoCommit() {
 		return db.Do(context.Background(), sql, args...)

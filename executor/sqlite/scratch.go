@@ -17,9 +17,18 @@ import (
 type Scratch struct {
 	// SQL names the table.
 	SQL    string
-	db     *DB
+	conn   *connection
 	schema string
 	file   *scratch.File
+}
+
+// scratchFiles are those that are attached to a connection.
+type scratchFiles struct {
+	owner *connection
+	// byColumns has them by their column definitions.
+	byColumns map[string]*Scratch
+	// attachments counts all that there have been.
+	attachments int
 }
 
 // mostScratches stays under SQLite's limit of ten attached files.
@@ -27,36 +36,36 @@ const mostScratches = 8
 
 // Scratch returns the current transaction's scratch file for a table of these column definitions.
 // It returns nil when there can be none, and rows must take another way.
-func (db *DB) Scratch(columns string) *Scratch {
-	if s := db.scratches[columns]; s != nil || len(db.scratches) == mostScratches {
+func (f *scratchFiles) Scratch(columns string) *Scratch {
+	if s := f.byColumns[columns]; s != nil || len(f.byColumns) == mostScratches {
 		return s
 	}
 	file, err := scratch.NewFile()
 	if err != nil {
 		return nil
 	}
-	db.attachments++
-	s := &Scratch{db: db, schema: "scratch_" + strconv.Itoa(db.attachments), file: file}
+	f.attachments++
+	s := &Scratch{conn: f.owner, schema: "scratch_" + strconv.Itoa(f.attachments), file: file}
 	s.SQL = s.schema + "." + pages.TableName
-	if err := db.attach(s, columns); err != nil {
+	if err := f.attach(s, columns); err != nil {
 		_ = s.file.Discard() // a later run clears what stays
 		return nil
 	}
 	file.Unlink()
-	db.scratches[columns] = s
+	f.byColumns[columns] = s
 	return s
 }
 
-func (db *DB) attach(s *Scratch, columns string) error {
+func (f *scratchFiles) attach(s *Scratch, columns string) error {
 	_, err := s.file.Write(pages.FirstPage(columns))
 	uri, badPath := fileURI(s.file.Name(), "mode=ro&immutable=1")
 	if err = errors.Join(err, badPath, s.file.Truncate(pages.FileSize)); err != nil {
 		return err
 	}
-	if err := db.step(context.Background(), "ATTACH ? AS "+s.schema, value.OfText(uri)); err != nil {
+	if err := f.owner.step(context.Background(), "ATTACH ? AS "+s.schema, value.OfText(uri)); err != nil {
 		return err
 	}
-	return db.run("PRAGMA " + s.schema + ".mmap_size = " + strconv.Itoa(pages.FileSize))
+	return f.owner.run("PRAGMA " + s.schema + ".mmap_size = " + strconv.Itoa(pages.FileSize))
 }
 
 // Fill replaces the file's rows, and has SQLite drop any pages that it kept of the old ones.
@@ -66,15 +75,15 @@ func (s *Scratch) Fill(rows *pages.Table) error {
 	if err := rows.Save(s.file.File); err != nil {
 		return err
 	}
-	return s.db.run("PRAGMA " + s.schema + ".cache_size = 0")
+	return s.conn.run("PRAGMA " + s.schema + ".cache_size = 0")
 }
 
 // detachScratches runs after each transaction. One that an open cursor holds back waits for the next.
-func (db *DB) detachScratches() {
-	for columns, s := range db.scratches {
-		if db.run("DETACH "+s.schema) == nil {
+func (f *scratchFiles) detachScratches() {
+	for columns, s := range f.byColumns {
+		if f.owner.run("DETACH "+s.schema) == nil {
 			_ = s.file.Discard() // a later run clears what stays
-			delete(db.scratches, columns)
+			delete(f.byColumns, columns)
 		}
 	}
 }

@@ -28,41 +28,32 @@ const (
 	stagesSetting   = "stage folder"
 )
 
-// storedState mirrors what the file holds besides the catalog and the data.
-type storedState struct {
-	// initialized is set once the file has copyinto's own tables.
-	initialized bool
-	// dataVersion is SQLite's count of other connections' commits; 0 before the first reading.
-	dataVersion int64
-	// schemaVersion is SQLite's as of the last reload. schemaChanged is set from when it moves until the next write.
-	schemaVersion int64
-	schemaChanged bool
-	settings      map[string]string
-	// pending are settings that the next commit takes along. No rollback undoes them.
-	pending map[string]string
-	// names counts the uses of each SQLite name in the file and in temp, in lower case.
-	names      map[string]int
+// settings are the small facts that the file holds, such as its identity and the ids that are used up.
+type settings struct {
+	saved map[string]string
+	// pending are those that the next commit takes along. No rollback undoes them.
+	pending    map[string]string
 	lastID     int64
 	lastTempID int64
 }
 
 // Setting returns a small stored fact, such as the dialect last used, or "".
-func (db *DB) Setting(name string) string {
-	if text, ok := db.stored.pending[name]; ok {
+func (s *settings) Setting(name string) string {
+	if text, ok := s.pending[name]; ok {
 		return text
 	}
-	return db.stored.settings[name]
+	return s.saved[name]
 }
 
 // SetSetting stores a small fact with the next commit, or on Close. A file that copyinto has only read is not touched.
-func (db *DB) SetSetting(name, text string) {
-	if db.Setting(name) == text {
+func (s *settings) SetSetting(name, text string) {
+	if s.Setting(name) == text {
 		return
 	}
-	if db.stored.pending == nil {
-		db.stored.pending = map[string]string{}
+	if s.pending == nil {
+		s.pending = map[string]string{}
 	}
-	db.stored.pending[name] = text
+	s.pending[name] = text
 }
 
 // Identity tells this database from an earlier one at the same path.
@@ -78,11 +69,11 @@ func (db *DB) Identity() (string, error) {
 }
 
 // StageFolder names the folder, in the database's own, that holds its internal stages. It may be "".
-func (db *DB) StageFolder() string {
-	if db.Setting(identitySetting) == "" {
+func (s *settings) StageFolder() string {
+	if s.Setting(identitySetting) == "" {
 		return "unclaimed"
 	}
-	return db.Setting(stagesSetting)
+	return s.Setting(stagesSetting)
 }
 
 // ClaimStageFolder makes StageFolder final.
@@ -113,8 +104,8 @@ func (db *DB) initialize() error {
 }
 
 func (db *DB) hasPending() bool {
-	db.counters.collect(db.SetSetting)
-	return len(db.stored.pending) > 0 && db.Setting(identitySetting) != ""
+	db.counters.collect()
+	return len(db.settings.pending) > 0 && db.Setting(identitySetting) != ""
 }
 
 // writePending runs just before a commit.
@@ -125,16 +116,16 @@ func (db *DB) writePending() error {
 	if err := db.initialize(); err != nil {
 		return err
 	}
-	for name, text := range db.stored.pending {
+	for name, text := range db.settings.pending {
 		const replace = "REPLACE INTO main._copyinto_settings VALUES (?, ?)"
 		if err := db.Do(context.Background(), replace, value.OfText(name), value.OfText(text)); err != nil {
 			return err
 		}
 	}
-	settings, pending := db.stored.settings, db.stored.pending
-	db.OnRollback(func() { db.stored.settings, db.stored.pending = settings, pending })
-	db.stored.settings, db.stored.pending = maps.Clone(settings), nil
-	maps.Copy(db.stored.settings, pending)
+	saved, pending := db.settings.saved, db.settings.pending
+	db.OnRollback(func() { db.settings.saved, db.settings.pending = saved, pending })
+	db.settings.saved, db.settings.pending = maps.Clone(saved), nil
+	maps.Copy(db.settings.saved, pending)
 	return nil
 }
 
@@ -151,29 +142,29 @@ func (db *DB) savePending() error {
 }
 
 func (db *DB) readSettings() error {
-	settings := map[string]string{}
+	saved := map[string]string{}
 	if db.stored.initialized {
 		const query = "SELECT name, value FROM main._copyinto_settings"
 		err := db.Each(context.Background(), query, func(row []value.Value) error {
-			settings[row[0].Text()] = row[1].Text()
+			saved[row[0].Text()] = row[1].Text()
 			return nil
 		})
 		if err != nil {
 			return err
 		}
-		if version, err := strconv.Atoi(settings[formatSetting]); err != nil || version > formatVersion {
-			return ErrNewerFormat.New(db.path, strconv.Quote(settings[formatSetting]), strconv.Itoa(formatVersion)).
+		if version, err := strconv.Atoi(saved[formatSetting]); err != nil || version > formatVersion {
+			return ErrNewerFormat.New(db.path, strconv.Quote(saved[formatSetting]), strconv.Itoa(formatVersion)).
 				WithHint("install a newer copyinto")
 		}
-		delete(db.stored.pending, identitySetting)
-		delete(db.stored.pending, stagesSetting)
+		delete(db.settings.pending, identitySetting)
+		delete(db.settings.pending, stagesSetting)
 	}
-	db.stored.settings = settings
-	lastID, _ := strconv.ParseInt(settings[lastIDSetting], 10, 64) // absent is 0
-	db.stored.lastID = max(db.stored.lastID, lastID)
-	if _, pending := db.stored.pending[lastIDSetting]; pending {
-		db.stored.pending[lastIDSetting] = strconv.FormatInt(db.stored.lastID, 10)
+	db.settings.saved = saved
+	lastID, _ := strconv.ParseInt(saved[lastIDSetting], 10, 64) // absent is 0
+	db.settings.lastID = max(db.settings.lastID, lastID)
+	if _, pending := db.settings.pending[lastIDSetting]; pending {
+		db.settings.pending[lastIDSetting] = strconv.FormatInt(db.settings.lastID, 10)
 	}
-	db.counters.catchUp(settings, db.stored.pending)
+	db.counters.catchUp()
 	return nil
 }

@@ -5,12 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
 	"os"
-	"path/filepath"
-	"strings"
-
-	"github.com/mattn/go-sqlite3"
 
 	"copyinto/planner/catalog"
 	"copyinto/planner/value"
@@ -23,17 +18,6 @@ const (
 	headerSize = 100
 )
 
-// Cache is a size of SQLite's page cache, in KiB.
-type Cache int
-
-const (
-	// AppendCache is for pages that are written or read once: a small one stays in the processor's cache.
-	AppendCache Cache = 2 << 10
-	QueryCache  Cache = 32 << 10
-	// KeyCache is for keys in random order, each of which costs a page read and a page written if it misses.
-	KeyCache Cache = 72 << 10
-)
-
 // DB is one open database file. Only its counters are safe for concurrent use.
 type DB struct {
 	// Catalog follows the file through commits, rollbacks and other processes' changes. Change it through DB only.
@@ -43,28 +27,19 @@ type DB struct {
 	// LastIdentity is the value that the latest insert generated for an identity column, or NULL.
 	LastIdentity value.Value
 
-	path string
-	// file is what path named when it was opened.
-	file       os.FileInfo
-	cache      Cache
-	conn       *sqlite3.SQLiteConn
-	statements statementCache
-	callbacks  callbacks
-	tx         transaction
-	stored     storedState
-	counters   counters
-	exposed    exposedSources
-	triggers   map[string]Triggers
-	// scratches are by their column definitions; attachments counts all that there have been.
-	scratches   map[string]*Scratch
-	attachments int
-	// waiting ends a wait for another process's lock. It may be nil.
-	waiting  context.Context
-	activity activity
+	// Each of these parts has one job and its own state. DB's own methods are those that need several of them.
+	connection
+	transaction
+	settings
+	counters
+	scratchFiles
+	activity
+
+	stored   storedSchema
+	exposed  exposedSources
+	triggers map[string]Triggers
 	// lost is set from the loss of the user's transaction until AcceptLoss.
 	lost bool
-	// writeFailed is set when the disk has refused something since the last rollback.
-	writeFailed bool
 	// writeBack is nil for a temporary file.
 	writeBack *writeBack
 	derived   map[*catalog.Table]any
@@ -85,13 +60,13 @@ func OpenTemporary(path string) (*DB, error) { return open(path, "OFF") }
 
 func open(path, synchronous string) (*DB, error) {
 	db := &DB{
-		Catalog:   &catalog.Catalog{},
-		path:      path,
-		cache:     QueryCache,
-		triggers:  map[string]Triggers{},
-		scratches: map[string]*Scratch{},
-		derived:   map[*catalog.Table]any{},
+		Catalog:    &catalog.Catalog{},
+		connection: connection{path: path, cache: QueryCache},
+		triggers:   map[string]Triggers{},
+		derived:    map[*catalog.Table]any{},
 	}
+	db.counters.settings = &db.settings
+	db.scratchFiles = scratchFiles{owner: &db.connection, byColumns: map[string]*Scratch{}}
 	// SQLite takes a file of one byte for an empty database, and would overwrite it.
 	info, err := os.Stat(path)
 	if err == nil && (info.IsDir() || info.Size() > 0 && info.Size() < headerSize) {
@@ -118,41 +93,6 @@ func open(path, synchronous string) (*DB, error) {
 		return nil, errors.Join(err, db.disconnect())
 	}
 	return db, nil
-}
-
-// connect may have to wait, since the driver's own settings read the file.
-func (db *DB) connect(uri string) error {
-	try := func() error {
-		conn, err := (&sqlite3.SQLiteDriver{}).Open(uri)
-		db.conn, _ = conn.(*sqlite3.SQLiteConn)
-		return err
-	}
-	err := try()
-	if isBusy(err) {
-		return db.awaitLock(try)
-	}
-	return err
-}
-
-func fileURI(path, query string) (string, error) {
-	absolute, err := filepath.Abs(path)
-	if err != nil {
-		return "", err
-	}
-	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(absolute), "/"), RawQuery: query}
-	return uri.String(), nil
-}
-
-// Cache is the page cache's current size.
-func (db *DB) Cache() Cache { return db.cache }
-
-// SetCache sizes the page cache, which takes memory only as it fills.
-func (db *DB) SetCache(size Cache) error {
-	if size == db.cache {
-		return nil
-	}
-	db.cache = size
-	return db.run(fmt.Sprintf("PRAGMA main.cache_size = -%d", size))
 }
 
 // Close rolls back an open transaction, and saves the settings and counters that no commit has.

@@ -33,21 +33,21 @@ type statementCache struct {
 	open   map[*cursor]struct{}
 }
 
-func (db *DB) prepare(sql string) (*statement, error) {
-	cache := &db.statements
+func (c *connection) prepare(sql string) (*statement, error) {
+	cache := &c.statements
 	known := cache.byText[sql]
 	if known != nil && known.cursor == nil {
 		return known, nil
 	}
-	prepared, err := db.conn.Prepare(sql)
+	prepared, err := c.conn.Prepare(sql)
 	if isBusy(err) {
-		err = db.awaitLock(func() (err error) {
-			prepared, err = db.conn.Prepare(sql)
+		err = c.awaitLock(func() (err error) {
+			prepared, err = c.conn.Prepare(sql)
 			return err
 		})
 	}
 	if err != nil {
-		return nil, db.translate(err)
+		return nil, c.translate(err)
 	}
 	s := &statement{SQLiteStmt: prepared.(*sqlite3.SQLiteStmt)}
 	s.writes = !s.Readonly()
@@ -127,17 +127,17 @@ func fromDriver(v driver.Value) value.Value {
 }
 
 // start takes a statement's first step. The driver's query path binds every value in one call into C.
-func (db *DB) start(ctx context.Context, s *statement, args []value.Value) (*sqlite3.SQLiteRows, error) {
+func (c *connection) start(ctx context.Context, s *statement, args []value.Value) (*sqlite3.SQLiteRows, error) {
 	result, err := s.QueryContext(ctx, s.bind(args))
 	if isBusy(err) {
-		err = db.awaitLock(func() (err error) {
+		err = c.awaitLock(func() (err error) {
 			result, err = s.QueryContext(ctx, s.args)
 			return err
 		})
 	}
 	clear(s.args)
 	if err != nil {
-		return nil, db.translate(err)
+		return nil, c.translate(err)
 	}
 	return result.(*sqlite3.SQLiteRows), nil
 }
@@ -148,7 +148,7 @@ func (db *DB) Query(ctx context.Context, sql string, args ...value.Value) (rows.
 	if err != nil {
 		return nil, err
 	}
-	c := &cursor{db: db, statement: s}
+	c := &cursor{conn: &db.connection, statement: s}
 	s.cursor = c
 	if s.writes {
 		err = db.openSavepoints()
@@ -214,18 +214,18 @@ func (db *DB) Do(ctx context.Context, sql string, args ...value.Value) error {
 	return db.step(ctx, sql, args...)
 }
 
-func (db *DB) step(ctx context.Context, sql string, args ...value.Value) error {
-	s, err := db.prepare(sql)
+func (c *connection) step(ctx context.Context, sql string, args ...value.Value) error {
+	s, err := c.prepare(sql)
 	if err != nil {
 		return err
 	}
 	s.cursor = busy
 	defer s.release()
-	result, err := db.start(ctx, s, args)
+	result, err := c.start(ctx, s, args)
 	if err != nil {
 		return err
 	}
-	return db.translate(result.Close())
+	return c.translate(result.Close())
 }
 
 // busy marks a statement that is running with no cursor, and that a callback must not reuse or evict.
@@ -243,19 +243,19 @@ func (db *DB) integer(sql string, args ...value.Value) (int64, error) {
 }
 
 // Reading reports whether a cursor is open. SQLite drops no table or index while one is.
-func (db *DB) Reading() bool { return len(db.statements.open) > 0 }
+func (c *connection) Reading() bool { return len(c.statements.open) > 0 }
 
 // run executes statements that are not worth caching, and opens no savepoint.
-func (db *DB) run(sql string) error {
+func (c *connection) run(sql string) error {
 	try := func() error {
-		_, err := db.conn.Exec(sql, nil)
+		_, err := c.conn.Exec(sql, nil)
 		return err
 	}
 	err := try()
 	if isBusy(err) {
-		err = db.awaitLock(try) // nothing has been written, since that takes the lock
+		err = c.awaitLock(try) // nothing has been written, since that takes the lock
 	}
-	return db.translate(err)
+	return c.translate(err)
 }
 
 // Script runs SQLite statements that take no values, such as those that change a schema.

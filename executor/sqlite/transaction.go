@@ -9,6 +9,7 @@ import (
 )
 
 // transaction is the one SQLite transaction, which the user's BEGIN or a statement's savepoint opens.
+// It keeps the books, and DB runs the SQL that begins and ends it.
 type transaction struct {
 	active bool
 	// reserved is set while Locked holds the lock, and no savepoint or BEGIN has taken it over.
@@ -36,17 +37,51 @@ type namedSavepoint struct {
 }
 
 // TransactionDepth counts the user's open transactions, as @@TRANCOUNT does.
-func (db *DB) TransactionDepth() int { return db.tx.depth }
+func (tx *transaction) TransactionDepth() int { return tx.depth }
 
 // InTransaction reports whether the user has a transaction open.
-func (db *DB) InTransaction() bool { return db.tx.depth > 0 }
+func (tx *transaction) InTransaction() bool { return tx.depth > 0 }
+
+// Uncommitted reports whether what has been written so far may yet be undone.
+func (tx *transaction) Uncommitted() bool { return tx.active }
+
+// OnCommit registers what cannot be undone, such as removing a file, to be done if the current work is committed.
+func (tx *transaction) OnCommit(action func() error) {
+	before := tx.committed
+	tx.committed = append(before, action)
+	tx.OnRollback(func() { tx.committed = before })
+}
+
+// NameTransaction lets RollbackTo undo the whole transaction by this name.
+func (tx *transaction) NameTransaction(name string) { tx.name = name }
+
+// OnRollback registers what undoes a change in memory if the current savepoint or transaction is undone.
+func (tx *transaction) OnRollback(undo func()) {
+	if tx.active {
+		tx.undo = append(tx.undo, undo)
+	}
+}
+
+func (tx *transaction) undoTo(length int) {
+	for _, undo := range slices.Backward(tx.undo[length:]) {
+		undo()
+	}
+	tx.undo = slices.Delete(tx.undo, length, len(tx.undo))
+}
+
+func (tx *transaction) loseSavepoints() {
+	for _, s := range tx.savepoints {
+		s.state = lost
+	}
+	tx.savepoints = nil
+}
 
 // Begin opens the user's transaction and takes the write lock, or counts one more level of it.
 func (db *DB) Begin() error {
 	if err := db.begin(); err != nil {
 		return err
 	}
-	db.tx.depth++
+	db.transaction.depth++
 	return nil
 }
 
@@ -54,14 +89,14 @@ func (db *DB) begin() error {
 	if db.lost {
 		return errLost.New()
 	}
-	if db.tx.active {
-		db.tx.reserved = false
+	if db.transaction.active {
+		db.transaction.reserved = false
 		return nil
 	}
 	if err := db.step(context.Background(), "BEGIN IMMEDIATE"); err != nil {
 		return err
 	}
-	db.tx.active = true
+	db.transaction.active = true
 	err := db.reloadIfChanged()
 	if err == nil {
 		err = db.step(context.Background(), "SAVEPOINT "+startSavepoint)
@@ -77,18 +112,18 @@ func (db *DB) begin() error {
 
 // Commit ends one level of the user's transaction, and the last level for good. With none open it does nothing.
 func (db *DB) Commit() error {
-	if db.tx.depth == 0 || db.tx.rehearsals > 0 {
+	if db.transaction.depth == 0 || db.transaction.rehearsals > 0 {
 		return nil
 	}
-	db.tx.depth--
-	if db.tx.depth == 0 && len(db.tx.savepoints) == 0 {
+	db.transaction.depth--
+	if db.transaction.depth == 0 && len(db.transaction.savepoints) == 0 {
 		db.OnRollback(func() { db.lost = true }) // if the commit fails
 	}
 	return db.commitIfOutermost()
 }
 
 func (db *DB) commitIfOutermost() error {
-	if db.tx.depth > 0 || len(db.tx.savepoints) > 0 {
+	if db.transaction.depth > 0 || len(db.transaction.savepoints) > 0 {
 		return nil
 	}
 	db.activity.beginEnding()
@@ -97,7 +132,7 @@ func (db *DB) commitIfOutermost() error {
 	if err != nil {
 		return errors.Join(err, db.abort())
 	}
-	committed := db.tx.committed
+	committed := db.transaction.committed
 	db.endTransaction()
 	for _, action := range committed {
 		err = errors.Join(err, action())
@@ -115,23 +150,10 @@ func (db *DB) commitWithPending() error {
 	return db.step(context.Background(), "COMMIT")
 }
 
-// Uncommitted reports whether what has been written so far may yet be undone.
-func (db *DB) Uncommitted() bool { return db.tx.active }
-
-// OnCommit registers what cannot be undone, such as removing a file, to be done if the current work is committed.
-func (db *DB) OnCommit(action func() error) {
-	before := db.tx.committed
-	db.tx.committed = append(before, action)
-	db.OnRollback(func() { db.tx.committed = before })
-}
-
-// NameTransaction lets RollbackTo undo the whole transaction by this name.
-func (db *DB) NameTransaction(name string) { db.tx.name = name }
-
 // Rollback undoes the whole transaction, if there is one. The ids and counter values that
 // it used up are stored before its lock is given up, or another process would use them again.
 func (db *DB) Rollback() error {
-	if !db.tx.active {
+	if !db.transaction.active {
 		return nil
 	}
 	db.activity.beginEnding()
@@ -171,55 +193,34 @@ func (db *DB) abort() error {
 
 func (db *DB) endTransaction() {
 	db.loseSavepoints()
-	db.tx = transaction{}
+	db.transaction = transaction{}
 	db.detachScratches()
-}
-
-func (db *DB) loseSavepoints() {
-	for _, s := range db.tx.savepoints {
-		s.state = lost
-	}
-	db.tx.savepoints = nil
-}
-
-// OnRollback registers what undoes a change in memory if the current savepoint or transaction is undone.
-func (db *DB) OnRollback(undo func()) {
-	if db.tx.active {
-		db.tx.undo = append(db.tx.undo, undo)
-	}
-}
-
-func (db *DB) undoTo(length int) {
-	for _, undo := range slices.Backward(db.tx.undo[length:]) {
-		undo()
-	}
-	db.tx.undo = slices.Delete(db.tx.undo, length, len(db.tx.undo))
 }
 
 // Save marks a place in the user's transaction.
 func (db *DB) Save(name string) error {
-	if err := db.Script("SAVEPOINT " + userSavepoint(len(db.tx.named))); err != nil {
+	if err := db.Script("SAVEPOINT " + userSavepoint(len(db.transaction.named))); err != nil {
 		return err
 	}
-	db.tx.named = append(db.tx.named, namedSavepoint{name, len(db.tx.undo)})
+	db.transaction.named = append(db.transaction.named, namedSavepoint{name, len(db.transaction.undo)})
 	return nil
 }
 
 // RollbackTo undoes what followed the latest Save of this name, or the transaction of this name, and reports whether
 // there was one.
 func (db *DB) RollbackTo(name string) (bool, error) {
-	for i, saved := range slices.Backward(db.tx.named) {
+	for i, saved := range slices.Backward(db.transaction.named) {
 		if !strings.EqualFold(saved.name, name) {
 			continue
 		}
-		if len(db.tx.savepoints) > 0 && db.tx.savepoints[len(db.tx.savepoints)-1].named > i {
+		if running := db.transaction.innermost(); running != nil && running.named > i {
 			return false, nil // it was saved before the running statement began
 		}
 		db.undoTo(saved.undo)
-		db.tx.named = db.tx.named[:i+1]
+		db.transaction.named = db.transaction.named[:i+1]
 		return true, db.run("ROLLBACK TO " + userSavepoint(i))
 	}
-	if name != db.tx.name {
+	if name != db.transaction.name {
 		return false, nil
 	}
 	return true, db.Rollback()
