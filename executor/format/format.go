@@ -1,5 +1,5 @@
-// Package format lists the types of data file. To add one, write a reader that implements
-// record.Format and record.Schema, and give it a row in the table here.
+// Package format lists the types of data file. To add one, implement record.Format, record.Schema
+// and record.Encoder, and give it a row in the table here.
 package format
 
 import (
@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"copyinto/executor/files/codec"
+	"copyinto/executor/format/delimited"
 	"copyinto/executor/format/jsonfile"
 	"copyinto/executor/format/parquetfile"
 	"copyinto/executor/format/record"
@@ -20,8 +21,10 @@ type Format struct {
 	Type plan.FileType
 	// Compile prepares a load's reader. It is nil for delimited text, which the pipeline scans itself.
 	Compile func(*plan.Load) (record.Format, error)
-	// NewSchema is nil unless the records name their fields.
+	// NewSchema is nil unless the records name their fields. Delimited text has load.DelimitedSchema.
 	NewSchema func(*plan.Load) record.Schema
+	// NewEncoder prepares an unload's writer. It is nil for a type that is only read.
+	NewEncoder func(record.Output) (record.Encoder, error)
 	// Declares is set when a file states its columns and their types, so that none is inferred.
 	Declares bool
 	// Natural sets the options for a file that starts with this text, where no statement gives any. It may be nil.
@@ -34,13 +37,15 @@ type Format struct {
 }
 
 var all = []Format{
-	{Type: plan.Delimited, extensions: []string{".csv", ".tsv", ".psv", ".dat"}},
+	{Type: plan.Delimited, NewEncoder: delimited.NewEncoder, extensions: []string{".csv", ".tsv", ".psv", ".dat"}},
 	{
-		Type: plan.JSON, Compile: jsonfile.Compile, NewSchema: jsonfile.NewSchema, Natural: jsonfile.Natural,
-		extensions: []string{".json", ".jsonl", ".ndjson", ".ldjson"}, recognises: jsonfile.Recognises,
+		Type: plan.JSON, Compile: jsonfile.Compile, NewSchema: jsonfile.NewSchema, NewEncoder: jsonfile.NewEncoder,
+		Natural: jsonfile.Natural, recognises: jsonfile.Recognises,
+		extensions: []string{".json", ".jsonl", ".ndjson", ".ldjson"},
 	},
 	{
-		Type: plan.Parquet, Compile: parquetfile.Compile, NewSchema: parquetfile.NewSchema, Natural: parquetfile.Natural, Declares: true,
+		Type: plan.Parquet, Compile: parquetfile.Compile, NewSchema: parquetfile.NewSchema,
+		NewEncoder: parquetfile.NewEncoder, Natural: parquetfile.Natural, Declares: true,
 		extensions: []string{".parquet"}, signature: parquetfile.Magic,
 	},
 	{Type: plan.WholeFile, Compile: compileWhole},

@@ -4,15 +4,13 @@ import (
 	"bufio"
 	"cmp"
 	"context"
-	"io"
-	"slices"
 	"strconv"
 	"strings"
 
 	"copyinto/executor/files"
 	"copyinto/executor/files/codec"
-	"copyinto/executor/format/jsonfile"
-	"copyinto/executor/format/parquetfile"
+	"copyinto/executor/format"
+	"copyinto/executor/format/record"
 	"copyinto/executor/session"
 	"copyinto/grammar"
 	"copyinto/grammar/diag"
@@ -27,11 +25,6 @@ var (
 		Text:      "{1} already holds {2}",
 		Snowflake: diag.Snowflake{Text: "Files already existing at the unload destination: {1}. Use overwrite option to force unloading."},
 	}
-	errZonedParquet = &diag.Kind{
-		Text: "column {2} is a {1}, whose zone Parquet cannot hold",
-		Snowflake: diag.Snowflake{Code: 100171, State: "22000",
-			Text: "Error encountered when unloading to PARQUET: TIMESTAMP_TZ and LTZ types are not supported for unloading to Parquet. value get: {1}"},
-	}
 	errTooLarge = &diag.Kind{
 		Text:      "the rows take more than MAX_FILE_SIZE, {1} bytes, and SINGLE = TRUE allows only one file",
 		Snowflake: diag.Snowflake{Code: 100083, State: "22000", Text: "Max file size ({1}) exceeded for unload single file mode."},
@@ -42,24 +35,18 @@ var (
 
 const largerHint = "raise MAX_FILE_SIZE, up to 5368709120"
 
-// rowWriter encodes the rows of one file.
-type rowWriter interface {
-	Write(row []value.Value) error
-	Close() error
-}
-
 // unloader writes rows to one file after another.
 type unloader struct {
 	*snowflake.Unload
 	ctx     context.Context
 	session *session.Session
 	columns []rows.Column
-	encoder *delimitedEncoder
+	encoder record.Encoder
 
 	// The file being written; out is nil between files.
 	out    *outFile
 	buffer *bufio.Writer
-	writer rowWriter
+	writer record.Writer
 	folder value.Value
 	rows   int64
 
@@ -159,16 +146,13 @@ func (u *unloader) checkTarget() error {
 }
 
 func (u *unloader) run(columns []rows.Column, cursor rows.Cursor) (err error) {
-	u.columns = slices.Clone(columns)
+	u.columns = columns
 	if u.Partitioned {
 		u.columns = u.columns[:len(columns)-1]
 	}
-	switch u.Format.Type {
-	case plan.Delimited:
-		u.encoder, err = newDelimitedEncoder(u.Format, u.columns, u.Settings, u.warn)
-	case plan.Parquet:
-		err = u.prepareParquet()
-	}
+	u.encoder, err = format.Of(u.Format.Type).NewEncoder(record.Output{
+		Format: u.Format, Columns: u.columns, Settings: u.Settings, Header: u.Header, Warn: u.warn,
+	})
 	if err == nil {
 		err = cmp.Or(rows.Each(rows.Ahead(cursor), u.write), u.ctx.Err())
 	}
@@ -179,19 +163,6 @@ func (u *unloader) run(columns []rows.Column, cursor rows.Cursor) (err error) {
 		u.out.discard()
 	}
 	return err
-}
-
-func (u *unloader) prepareParquet() error {
-	for i, column := range u.columns {
-		if kind := column.Type.Kind; kind == value.TimestampLTZ || kind == value.TimestampTZ {
-			return errZonedParquet.New(column.Type.Name, column.Name).
-				WithHint("select TO_VARCHAR(" + column.Name + ", 'YYYY-MM-DD HH24:MI:SS.FF9 TZH:TZM'), which loses nothing, or cast it to TIMESTAMP_NTZ")
-		}
-		if !u.Header {
-			u.columns[i].Name = "_COL_" + strconv.Itoa(i)
-		}
-	}
-	return nil
 }
 
 func (u *unloader) write(row []value.Value) error {
@@ -213,7 +184,7 @@ func (u *unloader) write(row []value.Value) error {
 
 // size is about what the file holds so far. A compressor keeps back its latest bytes.
 func (u *unloader) size() int64 {
-	if w, ok := u.writer.(*parquetfile.Writer); ok {
+	if w, ok := u.writer.(record.Sizer); ok {
 		return w.Size()
 	}
 	if u.Format.Compression == codec.None {
@@ -232,14 +203,14 @@ func (u *unloader) startFile(folder value.Value) (err error) {
 	if !u.Single {
 		target.Path += strconv.Itoa(len(u.done)) + cmp.Or(u.Extension, u.extension())
 	}
-	if u.Format.Type == plan.Parquet {
+	if format.Of(u.Format.Type).IsBinary() {
 		compression = codec.None
 	}
 	if u.out, err = createFile(u.ctx, u.session, target, compression, u.Overwrite); err != nil {
 		return err
 	}
 	u.buffer.Reset(u.out)
-	u.writer, err = u.newWriter(u.buffer)
+	u.writer, err = u.encoder.Open(u.buffer)
 	return err
 }
 
@@ -249,25 +220,6 @@ func (u *unloader) extension() string {
 	}
 	return "." + strings.ToLower(string(u.Format.Type)) + codec.Extension(u.Format.Compression)
 }
-
-func (u *unloader) newWriter(out io.Writer) (rowWriter, error) {
-	switch u.Format.Type {
-	case plan.JSON:
-		w, err := jsonfile.NewWriter(out, u.columns)
-		return documentWriter{w}, err
-	case plan.Parquet:
-		return parquetfile.NewWriter(out, u.columns, u.Format.Compression)
-	}
-	w := &delimitedWriter{encoder: u.encoder, out: out}
-	if u.Header {
-		return w, w.emit(u.encoder.appendHeader(nil))
-	}
-	return w, nil
-}
-
-type documentWriter struct{ *jsonfile.Writer }
-
-func (documentWriter) Close() error { return nil }
 
 func (u *unloader) finishFile() error {
 	if u.out == nil {

@@ -3,34 +3,41 @@ package jsonfile
 import (
 	"io"
 
+	"copyinto/executor/format/record"
 	"copyinto/grammar/diag"
 	"copyinto/planner/value"
 	"copyinto/planner/value/rows"
 	"copyinto/planner/value/variant"
 )
 
-// NotOneDocument is an unload to JSON of anything but one semi-structured column.
-var NotOneDocument = &diag.Kind{
+// errNotOneDocument is an unload to JSON of anything but one semi-structured column.
+var errNotOneDocument = &diag.Kind{
 	Text:      "a JSON file takes one column, of type VARIANT, OBJECT or ARRAY",
 	Snowflake: diag.Snowflake{Text: "Unsupported feature 'unloading of more than one column or non-json values'."},
 }
 
-// Writer writes one document a line.
-type Writer struct {
+type encoder struct{ columns []rows.Column }
+
+// NewEncoder prepares to write one document a line.
+func NewEncoder(o record.Output) (record.Encoder, error) { return encoder{o.Columns}, nil }
+
+// Open checks that the rows are documents, so an unload that has no rows is never refused.
+func (e encoder) Open(out io.Writer) (record.Writer, error) {
+	if len(e.columns) != 1 || !e.columns[0].Type.Kind.IsSemiStructured() {
+		return nil, errNotOneDocument.New().WithHint("select OBJECT_CONSTRUCT(*)")
+	}
+	return &writer{out: out}, nil
+}
+
+type writer struct {
 	out  io.Writer
 	line []byte
 }
 
-// NewWriter checks that rows of these columns are documents.
-func NewWriter(out io.Writer, columns []rows.Column) (*Writer, error) {
-	if len(columns) != 1 || !columns[0].Type.Kind.IsSemiStructured() {
-		return nil, NotOneDocument.New().WithHint("select OBJECT_CONSTRUCT(*)")
-	}
-	return &Writer{out: out}, nil
-}
+func (*writer) Close() error { return nil }
 
 // Write writes NULL as JSON's null.
-func (w *Writer) Write(row []value.Value) error {
+func (w *writer) Write(row []value.Value) error {
 	document := variant.Plain(row[0].Text())
 	if row[0].IsNull() {
 		document = "null"

@@ -1,15 +1,15 @@
-package run
+package delimited
 
 import (
 	"io"
 	"slices"
 	"strings"
 
+	"copyinto/executor/format/record"
 	"copyinto/grammar/diag"
 	"copyinto/planner/plan"
 	"copyinto/planner/value"
 	"copyinto/planner/value/convert"
-	"copyinto/planner/value/rows"
 )
 
 var (
@@ -23,10 +23,11 @@ var (
 
 const encloseHint = `add FIELD_OPTIONALLY_ENCLOSED_BY = '"' to the file format`
 
-// delimitedEncoder turns rows into delimited records that the same format reads back unchanged.
-type delimitedEncoder struct {
+// encoder turns rows into delimited records that the same format reads back unchanged.
+type encoder struct {
 	plan.DelimitedFormat
-	columns    []delimitedColumn
+	columns    []writtenColumn
+	header     bool
 	terminator string
 	null       string
 	nullIf     []string
@@ -38,31 +39,32 @@ type delimitedEncoder struct {
 	text       []byte
 }
 
-type delimitedColumn struct {
+type writtenColumn struct {
 	name string
 	// format is nil for text, which is its own stored form.
 	format   convert.Formatter
 	enclosed bool
 }
 
-func newDelimitedEncoder(f plan.Format, columns []rows.Column, s value.Settings, warn func(*diag.Error)) (*delimitedEncoder, error) {
-	e := &delimitedEncoder{DelimitedFormat: f.Delimited, nullIf: f.NullIf, warn: warn}
+// NewEncoder prepares to write delimited files.
+func NewEncoder(o record.Output) (record.Encoder, error) {
+	e := &encoder{DelimitedFormat: o.Format.Delimited, header: o.Header, nullIf: o.Format.NullIf, warn: o.Warn}
 	if n := len(e.RowTerminators); n > 0 {
 		e.terminator = e.RowTerminators[n-1]
 	}
-	if len(f.NullIf) > 0 {
-		e.null = f.NullIf[0]
+	if len(e.nullIf) > 0 {
+		e.null = e.nullIf[0]
 	}
 	for _, d := range append([]string{e.EscapeUnquoted, e.FieldTerminator}, e.RowTerminators...) {
 		if d != "" {
 			e.delimiters, e.special[d[0]] = append(e.delimiters, d), true
 		}
 	}
-	for _, c := range columns {
-		column := delimitedColumn{name: c.Name, enclosed: e.Quote != "" && !c.Type.Kind.IsNumber() && c.Type.Kind != value.Boolean}
+	for _, c := range o.Columns {
+		column := writtenColumn{name: c.Name, enclosed: e.Quote != "" && !c.Type.Kind.IsNumber() && c.Type.Kind != value.Boolean}
 		if c.Type.Kind != value.Text {
 			var err error
-			if column.format, err = convert.Unload(c.Type, s); err != nil {
+			if column.format, err = convert.Unload(c.Type, o.Settings); err != nil {
 				return nil, err
 			}
 		}
@@ -71,7 +73,15 @@ func newDelimitedEncoder(f plan.Format, columns []rows.Column, s value.Settings,
 	return e, nil
 }
 
-func (e *delimitedEncoder) appendHeader(record []byte) ([]byte, error) {
+func (e *encoder) Open(out io.Writer) (record.Writer, error) {
+	w := &writer{encoder: e, out: out}
+	if e.header {
+		return w, w.emit(e.appendHeader(nil))
+	}
+	return w, nil
+}
+
+func (e *encoder) appendHeader(record []byte) ([]byte, error) {
 	for i, column := range e.columns {
 		var err error
 		if record, err = e.appendField(e.separate(record, i), column.name, e.Quote != "", column.name); err != nil {
@@ -81,7 +91,7 @@ func (e *delimitedEncoder) appendHeader(record []byte) ([]byte, error) {
 	return e.end(record), nil
 }
 
-func (e *delimitedEncoder) appendRow(record []byte, row []value.Value) ([]byte, error) {
+func (e *encoder) appendRow(record []byte, row []value.Value) ([]byte, error) {
 	for i := range e.columns {
 		column, v := &e.columns[i], row[i]
 		record = e.separate(record, i)
@@ -107,21 +117,21 @@ func (e *delimitedEncoder) appendRow(record []byte, row []value.Value) ([]byte, 
 }
 
 // end terminates a record. Where CRLF reads as a newline too, a value's last CR survives only before a whole CRLF.
-func (e *delimitedEncoder) end(record []byte) []byte {
+func (e *encoder) end(record []byte) []byte {
 	if n := len(record); len(e.RowTerminators) > 1 && n > 0 && record[n-1] == '\r' {
 		return append(record, e.RowTerminators[0]...)
 	}
 	return append(record, e.terminator...)
 }
 
-func (e *delimitedEncoder) separate(record []byte, field int) []byte {
+func (e *encoder) separate(record []byte, field int) []byte {
 	if field == 0 {
 		return record
 	}
 	return append(record, e.FieldTerminator...)
 }
 
-func (e *delimitedEncoder) appendField(record []byte, text string, enclosed bool, column string) ([]byte, error) {
+func (e *encoder) appendField(record []byte, text string, enclosed bool, column string) ([]byte, error) {
 	switch {
 	case enclosed:
 		return e.appendEnclosed(record, text), nil
@@ -135,7 +145,7 @@ func (e *delimitedEncoder) appendField(record []byte, text string, enclosed bool
 	return e.appendEscaped(record, text, column)
 }
 
-func (e *delimitedEncoder) hasSpecial(text string) bool {
+func (e *encoder) hasSpecial(text string) bool {
 	for i := range len(text) {
 		if e.special[text[i]] {
 			return true
@@ -144,7 +154,7 @@ func (e *delimitedEncoder) hasSpecial(text string) bool {
 	return false
 }
 
-func (e *delimitedEncoder) appendEnclosed(record []byte, text string) []byte {
+func (e *encoder) appendEnclosed(record []byte, text string) []byte {
 	quote := e.Quote[0]
 	escape := quote
 	if e.Escape != "" {
@@ -163,7 +173,7 @@ func (e *delimitedEncoder) appendEnclosed(record []byte, text string) []byte {
 	return append(record, quote)
 }
 
-func (e *delimitedEncoder) appendEscaped(record []byte, text, column string) ([]byte, error) {
+func (e *encoder) appendEscaped(record []byte, text, column string) ([]byte, error) {
 	for text != "" {
 		literal := e.delimiterAt(text)
 		switch {
@@ -179,7 +189,7 @@ func (e *delimitedEncoder) appendEscaped(record []byte, text, column string) ([]
 }
 
 // delimiterAt returns the delimiter or escape that starts text, or that the end of text would start.
-func (e *delimitedEncoder) delimiterAt(text string) string {
+func (e *encoder) delimiterAt(text string) string {
 	if !e.special[text[0]] {
 		return ""
 	}
@@ -192,23 +202,23 @@ func (e *delimitedEncoder) delimiterAt(text string) string {
 }
 
 // completes reports whether a value's tail and the delimiter after it would read as d, as "|" before "||" does.
-func (e *delimitedEncoder) completes(tail, d string) bool {
+func (e *encoder) completes(tail, d string) bool {
 	rest, ok := strings.CutPrefix(d, tail)
 	return ok && (d == e.FieldTerminator || d == e.terminator) && (strings.HasPrefix(e.FieldTerminator, rest) || strings.HasPrefix(e.terminator, rest))
 }
 
-// delimitedWriter writes one file's records.
-type delimitedWriter struct {
-	encoder *delimitedEncoder
+// writer writes one file's records.
+type writer struct {
+	encoder *encoder
 	out     io.Writer
 	record  []byte
 }
 
-func (w *delimitedWriter) Write(row []value.Value) error {
+func (w *writer) Write(row []value.Value) error {
 	return w.emit(w.encoder.appendRow(w.record[:0], row))
 }
 
-func (w *delimitedWriter) emit(record []byte, err error) error {
+func (w *writer) emit(record []byte, err error) error {
 	if err == nil {
 		w.record = record
 		_, err = w.out.Write(record)
@@ -216,4 +226,4 @@ func (w *delimitedWriter) emit(record []byte, err error) error {
 	return err
 }
 
-func (*delimitedWriter) Close() error { return nil }
+func (*writer) Close() error { return nil }
