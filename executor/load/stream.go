@@ -36,14 +36,16 @@ func (j *job) startReading(use rowUse) error {
 	if err := j.list(); err != nil {
 		return err
 	}
-	if !j.quiet {
-		if err := prepareErrorFiles(j.ctx, j.session, j.plan); err != nil {
-			return err
-		}
-		if err := j.selectFiles(); err != nil {
-			return err
-		}
+	if err := prepareErrorFiles(j.ctx, j.session, j.plan); err != nil {
+		return err
 	}
+	if err := j.selectFiles(); err != nil {
+		return err
+	}
+	return j.startPipeline(use)
+}
+
+func (j *job) startPipeline(use rowUse) error {
 	table, err := tableOf(j.session, j.plan, use)
 	if err != nil {
 		return err
@@ -118,7 +120,12 @@ func (c *cursor) Close() error {
 func Rehearse(
 	ctx context.Context, s *session.Session, p *plan.Load, visit func(*files.File, *fault.Reject) error,
 ) (*Result, error) {
-	return readQuietly(ctx, s, p, rehearsed, func(file *files.File, event pipeline.Event) error {
+	j := newJob(ctx, s, p)
+	j.quiet = true
+	if err := j.list(); err != nil {
+		return j.result, err
+	}
+	return j.readQuietly(rehearsed, func(file *files.File, event pipeline.Event) error {
 		if event.Kind == pipeline.Rejected {
 			return visit(file, event.Reject)
 		}
@@ -126,24 +133,22 @@ func Rehearse(
 	})
 }
 
-// Sample is Rehearse for a caller that wants the sound rows, and not the rejects.
-func Sample(
-	ctx context.Context, s *session.Session, p *plan.Load, visit func(row []value.Value) error,
+// sampleFile is Rehearse for a caller that wants the sound rows of one file, whatever the plan's input is.
+func sampleFile(
+	ctx context.Context, s *session.Session, p *plan.Load, file *files.File, visit func(row []value.Value),
 ) (*Result, error) {
-	return readQuietly(ctx, s, p, shown, func(_ *files.File, event pipeline.Event) (err error) {
-		for i := event.From; i < event.To && err == nil; i++ {
-			err = visit(event.Rows.(*pipeline.Values).Row(i))
+	j := newJob(ctx, s, p)
+	j.quiet, j.files = true, []*files.File{file}
+	return j.readQuietly(shown, func(_ *files.File, event pipeline.Event) error {
+		for i := event.From; i < event.To; i++ {
+			visit(event.Rows.(*pipeline.Values).Row(i))
 		}
-		return err
+		return nil
 	})
 }
 
-func readQuietly(
-	ctx context.Context, s *session.Session, p *plan.Load, use rowUse, visit func(*files.File, pipeline.Event) error,
-) (*Result, error) {
-	j := newJob(ctx, s, p)
-	j.quiet = true
-	if err := j.startReading(use); err != nil {
+func (j *job) readQuietly(use rowUse, visit func(*files.File, pipeline.Event) error) (*Result, error) {
+	if err := j.startPipeline(use); err != nil {
 		return j.result, err
 	}
 	err := j.visitAll(visit)

@@ -32,7 +32,7 @@ func (f *bulkFiles) Describe(p *plan.Load) error {
 	if p.Format.Type.HasDocuments() {
 		err = f.describeDocuments(p, found)
 	} else {
-		err = f.describeDelimited(p)
+		err = f.describeDelimited(p, found)
 	}
 	if err == nil && len(p.Columns) == 0 {
 		return errNoColumns.New(publicLocation(p.Input.Locations[0])).WithHint("name the columns in a WITH clause")

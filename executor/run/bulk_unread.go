@@ -18,7 +18,7 @@ var (
 
 // explainUnread looks into the files that FIRSTROW swallowed whole, which would otherwise pass for empty ones.
 func (f *bulkFiles) explainUnread(p *plan.Load, result *load.Result) error {
-	if p.Format.Delimited.SkipRecords == 0 || met(result, fault.LineEnding) {
+	if p.Format.Delimited.SkipRecords == 0 || result.Met(fault.LineEnding) {
 		return nil
 	}
 	for _, outcome := range result.Files {

@@ -3,12 +3,14 @@ package run
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
 
 	"copyinto/executor/files"
 	"copyinto/executor/format"
+	"copyinto/executor/format/record"
 	"copyinto/executor/history"
 	"copyinto/executor/load"
 	"copyinto/executor/load/wording"
@@ -16,14 +18,11 @@ import (
 	"copyinto/grammar"
 	"copyinto/grammar/diag"
 	"copyinto/grammar/dialect"
-	"copyinto/planner/expr"
 	"copyinto/planner/plan"
-	"copyinto/planner/plan/fault"
 	"copyinto/planner/snowflake"
 	"copyinto/planner/value"
 	"copyinto/planner/value/infer"
 	"copyinto/planner/value/rows"
-	"copyinto/planner/value/types"
 	"copyinto/planner/value/variant"
 )
 
@@ -123,13 +122,9 @@ func (i *inference) run(ctx context.Context, mostFiles int64) error {
 	if mostFiles > 0 && int64(len(found)) > mostFiles {
 		found = found[:mostFiles]
 	}
-	observe := i.observeDelimited
-	if i.load.Format.Type.HasDocuments() {
-		observe = i.observeDocuments
-	}
 	i.fileCount = len(found)
 	for _, file := range found {
-		if err := observe(ctx, file); err != nil {
+		if err := i.observe(ctx, file); err != nil {
 			return err
 		}
 	}
@@ -138,9 +133,7 @@ func (i *inference) run(ctx context.Context, mostFiles int64) error {
 
 // column finds or adds a column, and notes that the file has it.
 func (i *inference) column(name string, file *files.File) *inferred {
-	if i.upperCase {
-		name = strings.ToUpper(name)
-	}
+	name = i.fold(name)
 	c := i.byName[name]
 	if c == nil {
 		c = &inferred{name: name}
@@ -152,88 +145,66 @@ func (i *inference) column(name string, file *files.File) *inferred {
 	return c
 }
 
-// declare widens a column to hold another file's type too.
-func (c *inferred) declare(t value.Type, nullable bool) {
-	if c.declared.Kind != value.Unknown {
-		t = infer.Common(dialect.Snowflake, c.declared, t)
+// widen makes a column hold what another file has in it too.
+func (c *inferred) widen(h record.Heading) {
+	c.nullable = c.nullable || h.Nullable
+	switch {
+	case c.texts != nil:
+		c.texts.Merge(h.Texts)
+	case h.Texts != nil:
+		c.position, c.texts = h.Position, h.Texts
+	case c.declared.Kind != value.Unknown:
+		c.declared = infer.Common(dialect.Snowflake, c.declared, h.Type)
+	default:
+		c.declared = h.Type
 	}
-	c.declared, c.nullable = t, c.nullable || nullable
 }
 
-func (i *inference) observeDocuments(ctx context.Context, file *files.File) error {
-	schema := format.Of(i.load.Format.Type).NewSchema(i.load)
+// observe gives each file a schema of its own, since the result says which files have each column.
+func (i *inference) observe(ctx context.Context, file *files.File) error {
+	schema := i.newSchema()
 	_, err := schema.Observe(ctx, file, i.load.Limit)
-	for _, h := range schema.Headings() {
-		i.column(h.Name, file).declare(h.Type, h.Nullable)
+	headings := schema.Headings()
+	for _, h := range headings {
+		i.column(h.Name, file).widen(h)
+	}
+	if misfit, ok := errors.AsType[load.WidthError](err); ok {
+		line := strconv.FormatInt(misfit.Line, 10)
+		return errHeaderWidth.New(strconv.Itoa(len(headings)), strconv.Itoa(misfit.Fields), file.Name, line).
+			WithHint("name the quotes with FIELD_OPTIONALLY_ENCLOSED_BY, or add ERROR_ON_COLUMN_COUNT_MISMATCH = FALSE")
 	}
 	return err
 }
 
-func (i *inference) observeDelimited(ctx context.Context, file *files.File) error {
-	sample := *i.load
-	sample.Input = only(sample.Input.Locations[0], file)
-	names, err := i.fieldNames(ctx, sample)
-	if err != nil {
-		return err
+func (i *inference) newSchema() record.Schema {
+	if i.load.Format.Type.HasDocuments() {
+		return format.Of(i.load.Format.Type).NewSchema(i.load)
 	}
-	text := types.Of(dialect.Snowflake).Text
-	var columns []*inferred
-	seen := map[*inferred]bool{}
-	for n, name := range names {
-		c := i.column(name, file)
-		if seen[c] {
-			return errRepeatedHeader.New(name, file.Name)
-		}
-		if c.texts == nil {
-			c.position, c.nullable, c.texts = n+1, true, infer.New(sample.Settings, sample.Rules)
-		}
-		columns, seen[c] = append(columns, c), true
-		sample.Fields = append(sample.Fields, plan.Field{Position: n + 1, Type: text})
-		sample.Columns = append(sample.Columns, plan.Column{Name: name, Type: text, Value: &expr.Slot{T: text, Index: n}})
-	}
-	result, err := load.Sample(ctx, i.session, &sample, func(row []value.Value) error {
-		for n, v := range row {
-			if !v.IsNull() {
-				columns[n].texts.Observe(v.Text())
-			}
-		}
-		return nil
-	})
-	if err != nil || len(result.Files) == 0 {
-		return err
-	}
-	if first := result.Files[0].First; first != nil && first.Faults[0].Kind == fault.ColumnCount {
-		return errHeaderWidth.New(strconv.Itoa(len(names)), strconv.Itoa(first.Fields), file.Name, strconv.FormatInt(first.Line, 10)).
-			WithHint("name the quotes with FIELD_OPTIONALLY_ENCLOSED_BY, or add ERROR_ON_COLUMN_COUNT_MISMATCH = FALSE")
-	}
-	return nil
+	return &load.DelimitedSchema{Session: i.session, Plan: i.load, Fields: i.delimitedFields}
 }
 
-// only narrows a location to one of its files.
-func only(from plan.Location, file *files.File) plan.Input {
-	from.Match, from.Path = plan.MatchExact, file.Path
-	if from.Stage == "" {
-		_, signature := plan.SplitQuery(from.URL)
-		from.URL, from.Path = file.URL+signature, ""
+// delimitedFields makes up names where the files have no header.
+func (i *inference) delimitedFields(file *files.File, header []string) ([]plan.Field, error) {
+	fields := make([]plan.Field, len(header))
+	seen := map[string]bool{}
+	for n, name := range header {
+		if !i.load.Format.Delimited.Header {
+			name = "c" + strconv.Itoa(n+1)
+		}
+		if seen[i.fold(name)] {
+			return nil, errRepeatedHeader.New(name, file.Name)
+		}
+		seen[i.fold(name)] = true
+		fields[n] = plan.Field{Position: n + 1, Label: name}
 	}
-	return plan.Input{Locations: []plan.Location{from}}
+	return fields, nil
 }
 
-// fieldNames reads a file's first record, which has the names or else shows how many to make up.
-func (i *inference) fieldNames(ctx context.Context, sample plan.Load) ([]string, error) {
-	named := sample.Format.Delimited.Header
-	sample.Format.Delimited.Header, sample.Limit = true, 1
-	result, err := load.Sample(ctx, i.session, &sample, func([]value.Value) error { return nil })
-	if err != nil || len(result.Files) == 0 {
-		return nil, err
+func (i *inference) fold(name string) string {
+	if i.upperCase {
+		return strings.ToUpper(name)
 	}
-	names := result.Files[0].Header
-	for n := range names {
-		if !named {
-			names[n] = "c" + strconv.Itoa(n+1)
-		}
-	}
-	return names, nil
+	return name
 }
 
 func (i *inference) rows() [][]value.Value {

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"copyinto/executor/files"
+	"copyinto/planner/value/infer"
 	"copyinto/planner/value/rows"
 )
 
@@ -20,4 +21,8 @@ type Schema interface {
 type Heading struct {
 	rows.Column
 	Nullable bool
+	// Position is the column's field in a delimited record, from 1. It is 0 for a column that is found by its name.
+	Position int
+	// Texts is what a delimited column has held, so that the headings of several files can be merged.
+	Texts *infer.Column
 }

@@ -1,0 +1,145 @@
+package load
+
+import (
+	"context"
+	"slices"
+
+	"copyinto/executor/files"
+	"copyinto/executor/format/record"
+	"copyinto/executor/session"
+	"copyinto/planner/catalog"
+	"copyinto/planner/expr"
+	"copyinto/planner/plan"
+	"copyinto/planner/plan/fault"
+	"copyinto/planner/value"
+	"copyinto/planner/value/infer"
+	"copyinto/planner/value/rows"
+	"copyinto/planner/value/types"
+)
+
+// DelimitedSchema is the record.Schema of delimited text. It is here, and not with the formats,
+// because only the pipeline reads such text. The first file that has a record decides the columns.
+type DelimitedSchema struct {
+	Session *session.Session
+	Plan    *plan.Load
+	// Fields is the statement's rule for naming and finding columns. It is given a header, or else
+	// as many empty names as there are fields. A field's Label is its column's name.
+	Fields func(file *files.File, header []string) ([]plan.Field, error)
+	// Ragged lets records differ in width. Where there is no header, the wider ones then add columns.
+	// Without it, Observe gives a WidthError for a file whose first reject has too few or too many fields.
+	Ragged bool
+
+	fields []plan.Field
+	texts  []*infer.Column
+	// used counts the fields up to the last that the first record has, or that ever has a value.
+	used int
+}
+
+// WidthError is a record that has not as many fields as the first.
+type WidthError struct{ *fault.Reject }
+
+func (WidthError) Error() string { return "a record has not as many fields as the first" }
+
+// Observe counts rejected records too, but learns nothing from them.
+func (s *DelimitedSchema) Observe(ctx context.Context, file *files.File, limit int64) (int64, error) {
+	if s.fields == nil {
+		header, err := s.firstRecord(ctx, file)
+		if err != nil || len(header) == 0 {
+			return 0, err
+		}
+		if err := s.arrange(file, header); err != nil {
+			return 0, err
+		}
+		s.used = len(header)
+	}
+	for {
+		result, err := s.observeFields(ctx, file, limit)
+		switch {
+		case err != nil:
+			return 0, err
+		case !s.Ragged:
+			return result.Parsed, widthError(result)
+		case s.Plan.Format.Delimited.Header || !result.Met(fault.SurplusDropped) || len(s.fields) == catalog.MaxColumns:
+			return result.Parsed, nil
+		}
+		wider := make([]string, min(2*len(s.fields), catalog.MaxColumns))
+		if err := s.arrange(file, wider); err != nil {
+			return 0, err
+		}
+	}
+}
+
+// Headings gives the narrowest types that alter no value.
+func (s *DelimitedSchema) Headings() []record.Heading {
+	headings := make([]record.Heading, s.used)
+	for i := range headings {
+		field, texts := s.fields[i], s.texts[i]
+		column := rows.Column{Name: field.Label, Type: texts.Type()}
+		headings[i] = record.Heading{Column: column, Nullable: true, Position: field.Position, Texts: texts}
+	}
+	return headings
+}
+
+// firstRecord gives the header or, where there is none, an empty name for each field of the first record.
+func (s *DelimitedSchema) firstRecord(ctx context.Context, file *files.File) ([]string, error) {
+	probe := s.planFor([]plan.Field{{Position: 1}}, 1)
+	probe.Format.Delimited.Header = true
+	result, err := sampleFile(ctx, s.Session, probe, file, func([]value.Value) {})
+	if err != nil || len(result.Files) == 0 {
+		return nil, err
+	}
+	header := result.Files[0].Header
+	if !s.Plan.Format.Delimited.Header {
+		clear(header)
+	}
+	return header, nil
+}
+
+func (s *DelimitedSchema) arrange(file *files.File, header []string) (err error) {
+	s.fields, err = s.Fields(file, header)
+	for len(s.texts) < len(s.fields) {
+		s.texts = append(s.texts, infer.New(s.Plan.Settings, s.Plan.Rules))
+	}
+	return err
+}
+
+func (s *DelimitedSchema) observeFields(ctx context.Context, file *files.File, limit int64) (*Result, error) {
+	p := s.planFor(s.fields, limit)
+	if s.Ragged {
+		p.Format.Delimited.Width = len(s.fields)
+		p.Hazards |= fault.HazardsOf(fault.SurplusDropped)
+	}
+	return sampleFile(ctx, s.Session, p, file, func(row []value.Value) {
+		for i, v := range row {
+			if !v.IsNull() {
+				s.texts[i].Observe(v.Text())
+				s.used = max(s.used, i+1)
+			}
+		}
+	})
+}
+
+// planFor reads fields as text.
+func (s *DelimitedSchema) planFor(fields []plan.Field, limit int64) *plan.Load {
+	p, text := *s.Plan, types.Of(s.Plan.Dialect).Text
+	p.Limit, p.Fields, p.Columns = limit, slices.Clone(fields), nil
+	for i, field := range fields {
+		p.Fields[i].Type = text
+		p.Columns = append(p.Columns, plan.Column{Name: field.Label, Type: text, Value: &expr.Slot{T: text, Index: i}})
+	}
+	return &p
+}
+
+func widthError(result *Result) error {
+	for _, file := range result.Files {
+		if file.First != nil && file.First.Faults[0].Kind == fault.ColumnCount {
+			return WidthError{file.First}
+		}
+	}
+	return nil
+}
+
+// Met reports whether the load came upon a hazard.
+func (r *Result) Met(hazard fault.Hazard) bool {
+	return slices.ContainsFunc(r.Hazards, func(s fault.Sighting) bool { return s.Hazard == hazard })
+}
