@@ -2,12 +2,10 @@ package autoload
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"copyinto/executor/load"
 	"copyinto/executor/session"
-	"copyinto/executor/sqlite"
 	"copyinto/planner/plan"
 )
 
@@ -77,49 +75,18 @@ func (j *job) settleAndLoad(ctx context.Context) (*load.Result, error) {
 	return j.load(ctx, j.plan())
 }
 
-// load runs a plan, and leaves a new table only if rows, or a load without any, are committed.
 func (j *job) load(ctx context.Context, p *plan.Load) (loaded *load.Result, err error) {
-	db := j.s.DB
-	run := func() (err error) {
-		loaded, err = load.Run(ctx, j.s, p)
-		return err
-	}
 	switch {
 	case j.DryRun && load.HasKeys(j.table):
 		p.DryRun = false // only the table can show a broken key
-		err = db.Rehearse(run)
-		j.s.Tally.Empty = nil
-	case j.DryRun || !j.creating:
-		err = run()
-	case j.Partial:
-		if err = db.Atomic(func() error { return db.CreateTable(p.Target) }); err != nil {
-			break
-		}
-		if err = run(); err != nil && loaded.Loaded == 0 {
-			err = errors.Join(err, dropIfEmpty(db, p.Target.ID))
-		}
-	default:
-		err = db.Atomic(func() error {
-			if err := db.CreateTable(p.Target); err != nil {
-				return err
-			}
-			return run()
-		})
-	}
-	return loaded, err
-}
-
-// dropIfEmpty spares a table that another process has written to since it was made.
-func dropIfEmpty(db *sqlite.DB, tableID int64) error {
-	return db.Atomic(func() error {
-		t := db.Catalog.Tables[tableID]
-		if t == nil {
-			return nil
-		}
-		row, err := db.Row(context.Background(), "SELECT 1 FROM "+t.SQL())
-		if row != nil || err != nil {
+		err = j.s.DB.Rehearse(func() (err error) {
+			loaded, err = load.Run(ctx, j.s, p)
 			return err
-		}
-		return db.DropTable(t)
-	})
+		})
+		j.s.Tally.Empty = nil
+		return loaded, err
+	case j.DryRun || !j.creating:
+		return load.Run(ctx, j.s, p)
+	}
+	return load.CreateAndRun(ctx, j.s, p)
 }
