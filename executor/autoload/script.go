@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"copyinto/executor/format/sniff"
+	"copyinto/executor/format/vocabulary"
 	"copyinto/executor/session"
 	"copyinto/grammar"
 	"copyinto/grammar/diag"
@@ -128,12 +129,7 @@ func (f *field) model() string {
 	if !r.Kind.IsTemporal() || r.model != "" || len(f.texts) == 0 {
 		return r.model
 	}
-	for _, model := range sniff.Models(f.texts[0]) {
-		if !strings.HasPrefix(model, "YYYY-MM") && (!r.isDate() || sniff.Order(model) == r.convention) && sniff.Order(model) != "ydm" {
-			return model
-		}
-	}
-	return ""
+	return sniff.ModelInOrder(f.texts[0], r.order())
 }
 
 func (w *scriptWriter) dateOrder() string {
@@ -145,53 +141,58 @@ func (w *scriptWriter) dateOrder() string {
 	return ""
 }
 
-func (w *scriptWriter) firstRow() int64 {
+// skipped counts the titles and the header.
+func (w *scriptWriter) skipped() int {
 	if w.format.Delimited.Header {
-		return w.format.Delimited.SkipRecords + 2
+		return int(w.format.Delimited.SkipRecords) + 1
 	}
-	return w.format.Delimited.SkipRecords + 1
+	return int(w.format.Delimited.SkipRecords)
 }
 
 // optionList gathers the options that apply.
-type optionList []string
+type optionList []vocabulary.Setting
 
-func (l *optionList) add(applies bool, name, setting string) {
+func (l *optionList) add(applies bool, settings []vocabulary.Setting) {
 	if applies {
-		*l = append(*l, name+" = "+setting)
+		*l = append(*l, settings...)
 	}
 }
 
 func (w *scriptWriter) snowflake() error {
-	source, into, d := w.quote(w.file), w.target(), w.format.Delimited
+	source, into := w.quote(w.file), w.target()
 	if !plan.IsRemote(w.file) {
 		source = w.quote("@~/" + w.load.Target.Name.Object + "/")
 		w.line("PUT ", w.quote("file://"+w.file), " ", source, ";")
 	}
-	format, options := optionList{"TYPE = " + string(w.format.Type)}, optionList{}
-	format.add(w.format.JSON.StripOuterArray, "STRIP_OUTER_ARRAY", "TRUE")
-	format.add(w.format.Type == plan.Parquet, "USE_LOGICAL_TYPE", "TRUE")
-	options.add(w.layout == nil, "MATCH_BY_COLUMN_NAME", "CASE_INSENSITIVE")
-	options.add(w.MaxErrors > 0, "ON_ERROR", fmt.Sprintf("SKIP_FILE_%d", w.MaxErrors+1))
-	if w.layout != nil {
-		nulls := []string{"''"}
-		for _, text := range w.Nulls {
-			nulls = append(nulls, w.quote(text))
-		}
-		format.add(d.FieldTerminator != ",", "FIELD_DELIMITER", w.quote(d.FieldTerminator))
-		format.add(slices.Contains(d.RowTerminators, "\r"), "RECORD_DELIMITER", `'\r'`)
-		format.add(w.firstRow() > 1, "SKIP_HEADER", fmt.Sprint(w.firstRow()-1))
-		format.add(d.Quote != "", "FIELD_OPTIONALLY_ENCLOSED_BY", w.quote(d.Quote))
-		format.add(d.Escape != "", "ESCAPE", w.quote(d.Escape))
-		format.add(w.format.TrimSpace, "TRIM_SPACE", "TRUE")
-		format.add(w.charset != "UTF8", "ENCODING", w.quote(w.charset))
-		format = append(format, "ESCAPE_UNENCLOSED_FIELD = NONE", "SKIP_BLANK_LINES = TRUE", "NULL_IF = ("+strings.Join(nulls, ", ")+")")
-		if !w.isDirect() || slices.ContainsFunc(w.fields, func(f *field) bool { return f.model() != "" }) {
-			into, source = into+" "+w.columnList(), "(SELECT "+w.each(w.snowflakeValue)+" FROM "+source+")"
-		}
+	hasModel := func(f *field) bool { return f.model() != "" }
+	if w.layout != nil && (!w.isDirect() || slices.ContainsFunc(w.fields, hasModel)) {
+		into += " " + w.columnList()
+		source = "(SELECT " + w.each(w.snowflakeValue) + " FROM " + source + ")"
 	}
-	options = slices.Insert(options, 0, "FILE_FORMAT = ("+strings.Join(format, " ")+")")
-	w.line("COPY INTO ", into, "\nFROM ", source, "\n", strings.Join(options, "\n"), ";")
+	options := optionList(vocabulary.One("FILE_FORMAT", "("+vocabulary.Join(w.snowflakeFormat(), " ")+")"))
+	options.add(w.layout == nil, vocabulary.Snowflake.MatchByName)
+	options.add(w.MaxErrors > 0, vocabulary.One("ON_ERROR", fmt.Sprintf("SKIP_FILE_%d", w.MaxErrors+1)))
+	w.line("COPY INTO ", into, "\nFROM ", source, "\n", vocabulary.Join(options, "\n"), ";")
 	return nil
+}
+
+func (w *scriptWriter) snowflakeFormat() optionList {
+	words, d := &vocabulary.Snowflake, w.format.Delimited
+	format := optionList(words.FileType(w.format.Type))
+	format.add(w.format.JSON.StripOuterArray, words.OuterArray)
+	format.add(w.format.Type == plan.Parquet, words.LogicalTypes)
+	if w.layout == nil {
+		return format
+	}
+	format.add(d.FieldTerminator != ",", words.Delimiter(d.FieldTerminator))
+	format.add(slices.Contains(d.RowTerminators, "\r"), words.LineEnding("\r"))
+	format.add(w.skipped() > 0, words.Skip(w.skipped()))
+	format.add(d.Quote != "", words.Quote(d.Quote))
+	format.add(d.Escape != "", words.Escape)
+	format.add(w.format.TrimSpace, words.Trim)
+	format.add(w.charset != "UTF8", words.Encoding(w.charset))
+	nulls := append([]string{""}, w.Nulls...)
+	return slices.Concat(format, words.PlainBackslash, words.SkipBlanks, words.Nulls(nulls))
 }
 
 func (w *scriptWriter) snowflakeValue(f *field) string {
@@ -202,23 +203,19 @@ func (w *scriptWriter) snowflakeValue(f *field) string {
 	return w.withPlainNumber(f, operand)
 }
 
-// terminator spells control characters in the ways that T-SQL reads.
-func (w *scriptWriter) terminator(text string) string {
-	if diag.EscapeLines(text) != text {
-		return fmt.Sprintf("'0x%x'", text)
-	}
-	return w.quote(strings.ReplaceAll(text, "\t", `\t`))
-}
+// lastOptions end a WITH clause, in this order.
+var lastOptions = []string{"FIRSTROW", "FIELDTERMINATOR", "ROWTERMINATOR", "FIELDQUOTE", "MAXERRORS"}
 
-// tsqlOptions are those that BULK INSERT and COPY INTO share.
-func (w *scriptWriter) tsqlOptions(options optionList) string {
-	d := w.format.Delimited
-	options.add(w.firstRow() > 1, "FIRSTROW", fmt.Sprint(w.firstRow()))
-	options.add(true, "FIELDTERMINATOR", w.terminator(d.FieldTerminator))
-	options.add(w.lineEnding != "", "ROWTERMINATOR", fmt.Sprintf("'0x%x'", w.lineEnding))
-	options.add(d.Quote != `"` && d.Quote != "", "FIELDQUOTE", w.quote(d.Quote))
-	options.add(true, "MAXERRORS", fmt.Sprint(w.MaxErrors))
-	return "\nWITH (" + strings.Join(options, ", ") + ");"
+// withClause adds the options that BULK INSERT and COPY INTO share to those of one of them.
+func (w *scriptWriter) withClause(words *vocabulary.Words, options optionList) string {
+	options.add(w.skipped() > 0, words.Skip(w.skipped()))
+	options.add(true, words.Delimiter(w.format.Delimited.FieldTerminator))
+	options.add(w.lineEnding != "", words.LineEnding(w.lineEnding))
+	options.add(true, vocabulary.One("MAXERRORS", fmt.Sprint(w.MaxErrors)))
+	slices.SortStableFunc(options, func(a, b vocabulary.Setting) int {
+		return slices.Index(lastOptions, a.Name) - slices.Index(lastOptions, b.Name)
+	})
+	return "\nWITH (" + vocabulary.Join(options, ", ") + ");"
 }
 
 func (w *scriptWriter) sqlServer() error {
@@ -228,43 +225,39 @@ func (w *scriptWriter) sqlServer() error {
 	if w.layout.Titles > 0 {
 		w.line("-- BULK INSERT can skip only rows with as many fields as the data: remove any other titles from the file.")
 	}
-	var options optionList
-	wide := strings.HasPrefix(w.charset, "UTF16")
-	options.add(w.format.Delimited.Quote != "", "FORMAT", "'CSV'")
-	options.add(wide, "DATAFILETYPE", "'widechar'")
-	page := charset.CodePage(w.charset)
+	words, quote := &vocabulary.BulkInsert, w.format.Delimited.Quote
+	statesEncoding := true
 	switch {
-	case wide:
-	case !w.s.Scope.Server.LacksCodePage(w.file, plan.IsRemote(w.file)):
-		options.add(true, "CODEPAGE", w.quote(page))
+	case vocabulary.IsWide(w.charset) || !w.s.Scope.Server.LacksCodePage(w.file, plan.IsRemote(w.file)):
 	case charset.Lookup(w.charset) == charset.UTF8:
 		w.line("-- On Windows, add CODEPAGE = '65001'. SQL Server on Linux refuses that, and reads UTF-8 without it.")
+		statesEncoding = false
 	default:
 		w.line("-- SQL Server on Linux refuses CODEPAGE: convert the file to UTF-8 for it.")
-		options.add(true, "CODEPAGE", w.quote(page))
 	}
-	options.add(w.Partial && w.BatchSize > 0, "BATCHSIZE", fmt.Sprint(w.BatchSize))
-	if w.KeepNulls {
-		options = append(options, "KEEPNULLS")
-	}
-	w.throughStaging(func(table string) { w.line("BULK INSERT ", table, "\nFROM ", w.quote(w.file), w.tsqlOptions(options)) })
+	var options optionList
+	options.add(quote != "", words.Quote(quote))
+	options.add(statesEncoding, words.Encoding(w.charset))
+	options.add(w.Partial && w.BatchSize > 0, vocabulary.One("BATCHSIZE", fmt.Sprint(w.BatchSize)))
+	options.add(w.KeepNulls, vocabulary.One("KEEPNULLS", ""))
+	with := w.withClause(words, options)
+	w.throughStaging(func(table string) { w.line("BULK INSERT ", table, "\nFROM ", w.quote(w.file), with) })
 	return nil
 }
 
 func (w *scriptWriter) fabric() error {
-	var options optionList
+	words, quote := &vocabulary.Fabric, w.format.Delimited.Quote
+	options := optionList(words.FileType(w.format.Type))
 	switch {
-	case w.format.Type == plan.Parquet:
-		w.line("COPY INTO ", w.target(), "\nFROM ", w.quote(w.file), "\nWITH (FILE_TYPE = 'PARQUET');")
-	case w.format.JSON.Lines:
-		w.line("COPY INTO ", w.target(), "\nFROM ", w.quote(w.file), "\nWITH (FILE_TYPE = 'JSONL');")
+	case w.format.Type == plan.Parquet || w.format.JSON.Lines:
+		w.line("COPY INTO ", w.target(), "\nFROM ", w.quote(w.file), "\nWITH (", vocabulary.Join(options, ", "), ");")
 	case w.layout == nil:
 		return diag.NotSupported.New("COPY INTO of JSON that is not one document a line")
 	default:
-		options.add(true, "FILE_TYPE", "'CSV'")
-		options.add(strings.HasPrefix(w.charset, "UTF16"), "ENCODING", "'UTF16'")
-		options.add(len(w.format.Delimited.FieldTerminator) > 1, "PARSER_VERSION", "'1.0'")
-		w.throughStaging(func(table string) { w.line("COPY INTO ", table, "\nFROM ", w.quote(w.file), w.tsqlOptions(options)) })
+		options.add(true, words.Encoding(w.charset))
+		options.add(quote != `"` && quote != "", words.Quote(quote))
+		with := w.withClause(words, options)
+		w.throughStaging(func(table string) { w.line("COPY INTO ", table, "\nFROM ", w.quote(w.file), with) })
 	}
 	return nil
 }

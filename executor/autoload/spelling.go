@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"copyinto/executor/format/sniff"
-	"copyinto/planner/plan/fault"
 	"copyinto/planner/value"
 	"copyinto/planner/value/convert"
 	"copyinto/planner/value/infer"
@@ -103,36 +102,17 @@ func (s spelling) read(texts []string, declared *value.Type, base value.Settings
 		r.failures = len(texts)
 		return r, nil
 	}
-	parser, err := convert.NewParser(r.Type, settings, s.rules)
-	if err != nil {
-		return r, err
-	}
-	for _, text := range texts {
-		var scratch []byte
-		v, outcome := parser.Parse(text, &scratch)
+	misread := func(text string, outcome convert.Outcome) bool {
 		// 1,234 in a column of whole numbers is not one and a bit.
-		if outcome.Fault != fault.None || outcome.Flags&convert.Rounded != 0 && s.rules.DecimalComma && r.Scale == 0 || !s.suits(text) {
-			v = value.Null
-			r.failures++
+		if outcome.Flags&convert.Rounded != 0 && s.rules.DecimalComma && r.Scale == 0 {
+			return true
 		}
-		r.values = append(r.values, v)
+		return s.isDate() && s.model == "" && !sniff.SuitsOrder(text, s.convention)
 	}
-	return r, nil
-}
-
-// suits rules out the orders that nobody writes: dotted dates have the day first, and a leading year needs no order.
-func (s spelling) suits(text string) bool {
-	models := []string{}
-	if s.isDate() && s.model == "" {
-		models = sniff.Models(text)
-	}
-	if len(models) < 2 || strings.HasPrefix(models[0], "YYYY") {
-		return true
-	}
-	if strings.HasPrefix(models[0], "DD.") {
-		return s.convention == "dmy"
-	}
-	return slices.ContainsFunc(models, func(model string) bool { return sniff.Order(model) == s.convention })
+	trial := sniff.Trial{Type: r.Type, Settings: settings, Rules: s.rules, Misread: misread}
+	var err error
+	r.values, r.failures, err = trial.Run(texts)
+	return r, err
 }
 
 // bestReadings returns those that fail least, without two that give the same values. More than one is an ambiguity.

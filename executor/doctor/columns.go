@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"copyinto/executor/format/sniff"
+	"copyinto/executor/format/vocabulary"
 	"copyinto/grammar"
 	"copyinto/planner/catalog"
 	"copyinto/planner/expr"
@@ -61,7 +62,7 @@ func otherColumns(c *clues) []remedy {
 	case c.plan == nil || len(c.reordered)+len(c.otherSeparator) > 0:
 		return nil
 	case c.plan.Target == nil && len(c.misplaced) > 0:
-		return []remedy{c.option(otherOrderCause, one("HEADER_ROW", "TRUE"))}
+		return []remedy{c.option(otherOrderCause, vocabulary.One("HEADER_ROW", "TRUE"))}
 	case c.plan.Target == nil:
 		return nil
 	}

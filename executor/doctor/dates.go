@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"copyinto/executor/format/sniff"
+	"copyinto/executor/format/vocabulary"
 	"copyinto/grammar"
 	"copyinto/planner/plan"
 	"copyinto/planner/plan/fault"
@@ -43,17 +44,9 @@ func (c *clues) columnCount() int {
 // formatsFor keeps the formats that read the most of a column's values, and more than are read now.
 func (c *clues) formatsFor(column int, bad []string) []remedy {
 	target, texts := c.plan.Columns[column], slices.Concat(bad, c.sampled(column))
-	var models []string
-	for _, text := range bad {
-		for _, model := range sniff.Models(text) {
-			if !slices.Contains(models, model) {
-				models = append(models, model)
-			}
-		}
-	}
 	var best []remedy
 	most := readable(target.Type, c.plan.Settings, c.plan.Rules, texts) + 1
-	for _, model := range models {
+	for _, model := range sniff.ModelsOfAny(bad) {
 		settings, r := c.dateRemedy(target, model)
 		switch n := readable(target.Type, settings, c.plan.Rules, texts); {
 		case c.spoilsOtherDates(column, settings) || c.mixesOrders(column, settings):
@@ -133,18 +126,12 @@ func shortYears(c *clues) []remedy {
 	return []remedy{r}
 }
 
-func readable(t value.Type, settings value.Settings, rules convert.Rules, texts []string) (count int) {
-	parser, err := convert.NewParser(t, settings, rules)
-	var scratch []byte
-	for _, text := range texts {
-		if err != nil {
-			return 0
-		}
-		if outcome := parser.Check(text, &scratch); outcome.Fault == fault.None && outcome.Flags&convert.EpochAsDate == 0 {
-			count++
-		}
-	}
-	return count
+// readable counts the texts that convert, other than as seconds since 1970. Under a format that is refused, none does.
+func readable(t value.Type, settings value.Settings, rules convert.Rules, texts []string) int {
+	isEpoch := func(_ string, outcome convert.Outcome) bool { return outcome.Flags&convert.EpochAsDate != 0 }
+	trial := sniff.Trial{Type: t, Settings: settings, Rules: rules, Misread: isEpoch}
+	_, failures, _ := trial.Run(texts)
+	return len(texts) - failures
 }
 
 // dateRemedy declares a format as the statement can: Snowflake takes the model, and T-SQL only the order of its parts.
@@ -159,11 +146,11 @@ func (c *clues) dateRemedy(column plan.Column, model string) (value.Settings, re
 			name, format = "TIME_FORMAT", &settings.TimeFormat
 		}
 		*format = model
-		return settings, c.option(cause, snowflakeText(name)(model))
+		return settings, c.option(cause, vocabulary.SnowflakeText(name)(model))
 	}
 	settings.DateOrder = cmp.Or(sniff.Order(model), settings.DateOrder)
 	if _, ok := c.stmt.(*grammar.FabricCopy); ok {
-		return settings, c.option(cause, one("DATEFORMAT", "'"+settings.DateOrder+"'"))
+		return settings, c.option(cause, vocabulary.One("DATEFORMAT", "'"+settings.DateOrder+"'"))
 	}
 	setOrder := func(d *draft, _ grammar.Statement) { d.dateOrder = settings.DateOrder }
 	return settings, remedy{{cause: cause, change: "SET DATEFORMAT " + settings.DateOrder, edits: []edit{setOrder}}}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"copyinto/executor/format/vocabulary"
 	"copyinto/grammar"
 	"copyinto/grammar/diag"
 	"copyinto/planner/plan"
@@ -17,10 +18,7 @@ func findOption(options []*grammar.Option, name string) *grammar.Option {
 }
 
 func spell(name, setting string) string {
-	if setting == "" {
-		return name
-	}
-	return name + " = " + setting
+	return vocabulary.Setting{Name: name, Value: setting}.String()
 }
 
 // put replaces an option in a list, or adds it at end after the separator.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"unicode/utf8"
 
+	"copyinto/executor/format/vocabulary"
 	"copyinto/planner/plan"
 	"copyinto/planner/plan/fault"
 )
@@ -30,7 +31,7 @@ func wrongEncoding(c *clues) []remedy {
 	case c.isUTF8():
 		charset, cause = "UTF8", "the file is UTF-8, but the server would read it in its OEM code page"
 	}
-	return []remedy{c.option(cause, say(c.words.encoding, charset))}
+	return []remedy{c.option(cause, vocabulary.Say(c.words.Encoding, charset))}
 }
 
 func (c *clues) isUTF8() bool {

@@ -8,6 +8,7 @@ import (
 
 	"copyinto/executor/files/codec"
 	"copyinto/executor/format"
+	"copyinto/executor/format/vocabulary"
 	"copyinto/grammar"
 	"copyinto/grammar/dialect"
 	"copyinto/planner/plan"
@@ -31,12 +32,12 @@ func globAsPattern(c *clues) []remedy {
 	if !strings.HasPrefix(pattern, ".*") {
 		pattern = ".*" + pattern
 	}
-	return []remedy{optionFix(cause, setOption, one("PATTERN", grammar.Quote(dialect.Snowflake, pattern+"([.]gz)?")))}
+	return []remedy{optionFix(cause, setOption, vocabulary.One("PATTERN", grammar.Quote(dialect.Snowflake, pattern+"([.]gz)?")))}
 }
 
 func nativeText(c *clues) []remedy {
 	if stmt, ok := c.stmt.(*grammar.BulkInsert); ok && c.plan == nil && findOption(stmt.With.All(), "DATAFILETYPE") != nil {
-		return []remedy{c.option("the file is text, where DATAFILETYPE says that it is in bcp's binary format", one("DATAFILETYPE", "'char'"))}
+		return []remedy{c.option("the file is text, where DATAFILETYPE says that it is in bcp's binary format", vocabulary.One("DATAFILETYPE", "'char'"))}
 	}
 	return nil
 }
@@ -65,7 +66,7 @@ func strayFiles(c *clues) []remedy {
 	cause := "the location also holds other files: " + listOf(strays)
 	switch c.stmt.(type) {
 	case *grammar.CopyInto:
-		return []remedy{optionFix(cause, setOption, one("PATTERN", "'.*[.]"+ending[1:]+"([.].*)?'"))}
+		return []remedy{optionFix(cause, setOption, vocabulary.One("PATTERN", "'.*[.]"+ending[1:]+"([.].*)?'"))}
 	case *grammar.FabricCopy:
 		return []remedy{{{cause: cause, change: "a location that ends in *" + ending + "*", edits: []edit{narrowTo("*" + ending + "*")}}}}
 	}
@@ -95,7 +96,7 @@ func undeclaredCompression(c *clues) []remedy {
 	if isDetected || format.Of(c.sample.Type).IsBinary() {
 		return nil
 	}
-	return []remedy{c.option(cause, say(c.words.compression, c.sample.Compression))}
+	return []remedy{c.option(cause, vocabulary.Say(c.words.Compression, c.sample.Compression))}
 }
 
 func undeclaredType(c *clues) []remedy {
@@ -104,20 +105,18 @@ func undeclaredType(c *clues) []remedy {
 	}
 	cause := fmt.Sprintf("the file is %s, but the statement reads it as %s", c.sample.Type, c.plan.Format.Type)
 	if c.copyInto() == nil {
-		return []remedy{c.option(cause, say(c.words.fileType, c.sample))}
+		return []remedy{c.option(cause, vocabulary.Say(c.words.FileType, c.sample.Type))}
 	}
-	format := "TYPE = " + string(c.sample.Type)
+	described := c.words.FileType(c.sample.Type)
 	if c.sample.Natural.JSON.StripOuterArray {
-		format += " STRIP_OUTER_ARRAY = TRUE"
+		described = append(described, c.words.OuterArray...)
 	}
-	settings := one("FILE_FORMAT", "("+format+")")
+	settings := vocabulary.One("FILE_FORMAT", "("+vocabulary.Join(described, " ")+")")
 	if c.sample.Type != plan.Delimited && c.copyInto().Query == nil && !c.hasVariantTarget() {
-		settings = append(settings, matchByName...)
+		settings = append(settings, vocabulary.Snowflake.MatchByName...)
 	}
 	return []remedy{optionFix(cause, setOption, settings)}
 }
-
-var matchByName = one("MATCH_BY_COLUMN_NAME", "CASE_INSENSITIVE")
 
 func (c *clues) hasVariantTarget() bool {
 	return len(c.plan.Columns) == 1 && c.plan.Columns[0].Type.Kind.IsSemiStructured()
@@ -128,9 +127,9 @@ func unmappedRecords(c *clues) []remedy {
 	switch stmt := c.copyInto(); {
 	case stmt == nil:
 	case c.plan == nil && stmt.Query == nil && findOption(stmt.Options, "MATCH_BY_COLUMN_NAME") == nil:
-		return []remedy{optionFix("each record is one value unless its members are matched to columns", setOption, matchByName)}
+		return []remedy{optionFix("each record is one value unless its members are matched to columns", setOption, vocabulary.Snowflake.MatchByName)}
 	case c.sample != nil && c.plan.Format.Type == plan.JSON && c.sample.Natural.JSON.StripOuterArray && !c.plan.Format.JSON.StripOuterArray:
-		return []remedy{c.option("the file is one array, so it loads as one row", one("STRIP_OUTER_ARRAY", "TRUE"))}
+		return []remedy{c.option("the file is one array, so it loads as one row", vocabulary.Snowflake.OuterArray)}
 	}
 	return nil
 }
@@ -139,19 +138,19 @@ func namesInOtherCase(c *clues) []remedy {
 	if c.copyInto() == nil || c.saw(fault.UnmatchedColumn) == nil {
 		return nil
 	}
-	return []remedy{optionFix("the file's names differ from the table's in letter case", setOption, matchByName)}
+	return []remedy{optionFix("the file's names differ from the table's in letter case", setOption, vocabulary.Snowflake.MatchByName)}
 }
 
 func logicalTypes(c *clues) []remedy {
 	if c.saw(fault.TimestampUnit) == nil {
 		return nil
 	}
-	return []remedy{c.option("the server would read the Parquet timestamps in the wrong unit", c.words.logicalTypes)}
+	return []remedy{c.option("the server would read the Parquet timestamps in the wrong unit", c.words.LogicalTypes)}
 }
 
 func uncheckedConstraints(c *clues) []remedy {
 	if c.saw(fault.UncheckedConstraints) == nil {
 		return nil
 	}
-	return []remedy{c.option("the table's CHECK constraints and foreign keys are left unchecked", c.words.checks)}
+	return []remedy{c.option("the table's CHECK constraints and foreign keys are left unchecked", c.words.Checks)}
 }

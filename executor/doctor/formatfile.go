@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"copyinto/executor/format/vocabulary"
 	"copyinto/grammar"
 	"copyinto/grammar/diag"
 	"copyinto/planner/plan"
@@ -59,7 +60,7 @@ func highTerminator(c *clues) []remedy {
 		return nil
 	}
 	cause := fmt.Sprintf("the format file ends field %d with %q, but the data is read in a code page where that byte is another character", field, terminator)
-	return []remedy{c.option(cause, say(c.words.encoding, "WINDOWS1252"))}
+	return []remedy{c.option(cause, vocabulary.Say(c.words.Encoding, "WINDOWS1252"))}
 }
 
 // wrongFormatFile replaces a format file that does not fit with options, where it maps each field to the column in its place.
@@ -74,12 +75,12 @@ func wrongFormatFile(c *clues) []remedy {
 		}
 	}
 	found := c.layout.Format.Delimited
-	settings := c.words.delimiter(found.FieldTerminator)
+	settings := c.words.Delimiter(found.FieldTerminator)
 	if ending := c.sample.LineEnding(); ending != "" {
 		settings = append(settings, c.lineEnding(ending)...)
 	}
 	if c.layout.Quoted {
-		settings = append(settings, c.words.quote(found.Quote)...)
+		settings = append(settings, c.words.Quote(found.Quote)...)
 	}
 	r := c.option(formatFileCause(field, terminator), settings)
 	r[0].change, r[0].edits = r[0].change+" in place of FORMATFILE", append(r[0].edits, dropOption("FORMATFILE"))

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"copyinto/executor/format/sniff"
+	"copyinto/executor/format/vocabulary"
 	"copyinto/planner/plan"
 	"copyinto/planner/plan/fault"
 )
@@ -43,30 +44,30 @@ func wrongLayout(c *clues) []remedy {
 	needsQuotes := c.layout.Quoted && declared.Quote != found.Quote
 	if c.layout.Width > 1 && (declared.FieldTerminator != found.FieldTerminator || needsQuotes && declared.Stream) {
 		cause := fmt.Sprintf("the fields are separated by %s, not %s", strconv.Quote(found.FieldTerminator), strconv.Quote(declared.FieldTerminator))
-		r = append(r, c.option(cause, say(c.words.delimiter, found.FieldTerminator))...)
+		r = append(r, c.option(cause, vocabulary.Say(c.words.Delimiter, found.FieldTerminator))...)
 	}
 	if lateQuotes := c.saw(fault.QuotesKept) != nil || c.saw(fault.QuotedTerminator) != nil || c.quotedSample(); needsQuotes || lateQuotes && declared.Quote == "" {
 		quote, name := `"`, "quotes"
 		if found.Quote == "'" {
 			quote, name = "'", "single quotes"
 		}
-		r = append(r, c.option("the fields are in "+name+", which the statement does not declare", say(c.words.quote, quote))...)
+		r = append(r, c.option("the fields are in "+name+", which the statement does not declare", vocabulary.Say(c.words.Quote, quote))...)
 	}
 	if found.Escape != "" && declared.Escape == "" {
-		r = append(r, c.option("quotes within fields are escaped with a backslash", c.words.escape)...)
+		r = append(r, c.option("quotes within fields are escaped with a backslash", c.words.Escape)...)
 	}
 	if c.layout.Format.TrimSpace && !c.plan.Format.TrimSpace {
-		r = append(r, c.option(paddingCause, c.words.trim)...)
+		r = append(r, c.option(paddingCause, c.words.Trim)...)
 	}
 	return []remedy{append(r, c.unskippedHeader()...)}
 }
 
 // lineEnding declares one. T-SQL's hexadecimal names bytes, so in UTF-16 the characters must be named instead.
-func (c *clues) lineEnding(ending string) []setting {
+func (c *clues) lineEnding(ending string) []vocabulary.Setting {
 	if c.copyInto() == nil && strings.HasPrefix(c.sample.Charset, "UTF16") {
-		return one("ROWTERMINATOR", "'"+strings.NewReplacer("\r", `\r`, "\n", `\n`).Replace(ending)+"'")
+		return vocabulary.One("ROWTERMINATOR", "'"+strings.NewReplacer("\r", `\r`, "\n", `\n`).Replace(ending)+"'")
 	}
-	return say(c.words.lineEnding, ending)
+	return vocabulary.Say(c.words.LineEnding, ending)
 }
 
 // quotedSample reports whether a rejected row, which may lie beyond the file's sample, has a field that opens with a quote.
@@ -97,7 +98,7 @@ func (c *clues) unskippedHeader() remedy {
 	if c.layout.Titles > 0 {
 		cause = fmt.Sprintf("the first %d rows are titles and a header", top)
 	}
-	return c.option(cause, say(c.words.skip, top))
+	return c.option(cause, vocabulary.Say(c.words.Skip, top))
 }
 
 // onlyTopRowIsTooLong recognises a header above codes, where all is text: several columns overflow, and only in the first row.
@@ -111,10 +112,10 @@ func backslashes(c *clues) []remedy {
 		return nil
 	}
 	if c.plan.Format.Delimited.EscapeUnquoted != "" && c.has(fault.ColumnCount) {
-		return []remedy{c.option("a backslash in the data escapes the separator or line end after it", c.words.plainBackslash)}
+		return []remedy{c.option("a backslash in the data escapes the separator or line end after it", c.words.PlainBackslash)}
 	}
 	if c.plan.Format.Delimited.Escape == "" {
-		return []remedy{c.option("the file escapes with backslashes", c.words.escape)}
+		return []remedy{c.option("the file escapes with backslashes", c.words.Escape)}
 	}
 	return nil
 }
@@ -124,7 +125,7 @@ func blankLines(c *clues) []remedy {
 	if !c.isDelimited() || !rejected && c.saw(fault.BlankLine) == nil {
 		return nil
 	}
-	return []remedy{c.option(blankCause, c.words.skipBlanks)}
+	return []remedy{c.option(blankCause, c.words.SkipBlanks)}
 }
 
 const (
@@ -147,14 +148,14 @@ func footer(c *clues) []remedy {
 	if g == nil || !c.isDelimited() || len(c.result.Files) != 1 {
 		return nil
 	}
-	return []remedy{c.option(footerCause, say(c.words.stopAt, g.lastRecord-1))}
+	return []remedy{c.option(footerCause, vocabulary.Say(c.words.StopAt, g.lastRecord-1))}
 }
 
 func padding(c *clues) []remedy {
 	isPadded := func(text string) bool { return strings.TrimSpace(text) != text }
 	for _, faults := range c.columns {
 		if slices.ContainsFunc(slices.Concat(faults.values[fault.Conversion], faults.values[fault.Truncation]), isPadded) && c.isDelimited() {
-			return []remedy{c.option(paddingCause, c.words.trim)}
+			return []remedy{c.option(paddingCause, c.words.Trim)}
 		}
 	}
 	return nil

@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"copyinto/executor/format/vocabulary"
 	"copyinto/grammar"
 	"copyinto/planner/scope"
 )
@@ -9,7 +10,7 @@ import (
 type clues struct {
 	*evidence
 	scope *scope.Scope
-	words *vocabulary
+	words *vocabulary.Words
 }
 
 // rules are in the order in which one cause hides another: which files, how they split, what their values are.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"copyinto/executor/format/sniff"
+	"copyinto/executor/format/vocabulary"
 	"copyinto/planner/plan"
 	"copyinto/planner/value"
 )
@@ -51,7 +52,7 @@ func skippedRows(c *clues) []remedy {
 	if c.layout.Header == nil {
 		cause = "the file has no header, so the statement skips data"
 	}
-	return []remedy{c.option(cause, say(c.words.skip, int(format.SkipLines+format.SkipRecords)-c.skippedData(c.layout)))}
+	return []remedy{c.option(cause, vocabulary.Say(c.words.Skip, int(format.SkipLines+format.SkipRecords)-c.skippedData(c.layout)))}
 }
 
 // stillSkipping names the files that lose rows to a skip which other files need.

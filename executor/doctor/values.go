@@ -10,6 +10,7 @@ import (
 
 	"copyinto/executor/format/record"
 	"copyinto/executor/format/sniff"
+	"copyinto/executor/format/vocabulary"
 	"copyinto/planner/catalog"
 	"copyinto/planner/ddl"
 	"copyinto/planner/plan"
@@ -56,7 +57,7 @@ func placeholders(c *clues) []remedy {
 	if slices.ContainsFunc(c.plan.Columns, c.holdsTextOf(found)) {
 		cause += " (the fix makes it NULL in the text columns too)"
 	}
-	return []remedy{c.option(cause, say(c.words.nulls, slices.Concat(c.plan.Format.NullIf, found)))}
+	return []remedy{c.option(cause, vocabulary.Say(c.words.Nulls, slices.Concat(c.plan.Format.NullIf, found)))}
 }
 
 // holdsTextOf tests whether a text column has any of these values near the top of the file.
