@@ -2,7 +2,6 @@ package query
 
 import (
 	"encoding/hex"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -18,9 +17,14 @@ import (
 	"copyinto/planner/value/types"
 )
 
+// exprBinder binds expressions over a block's tables, and adds to the block the aggregates and windows that it meets.
+type exprBinder struct{ *Block }
+
+func (b *Block) exprs() exprBinder { return exprBinder{b} }
+
 // Value binds an expression that is computed from one row.
 func (b *Block) Value(e grammar.Expr) (expr.Expr, error) {
-	bound, err := b.bind(e)
+	bound, err := b.exprs().bind(e)
 	if err != nil {
 		return nil, err
 	}
@@ -29,7 +33,7 @@ func (b *Block) Value(e grammar.Expr) (expr.Expr, error) {
 
 // Test is Value for a condition.
 func (b *Block) Test(e grammar.Expr) (expr.Expr, error) {
-	bound, err := b.condition(e)
+	bound, err := b.exprs().condition(e)
 	if err != nil {
 		return nil, err
 	}
@@ -47,7 +51,7 @@ func perRow(e expr.Expr) error {
 	return nil
 }
 
-func (b *Block) bind(e grammar.Expr) (expr.Expr, error) {
+func (b exprBinder) bind(e grammar.Expr) (expr.Expr, error) {
 	bound, err := b.bindNode(e)
 	if err != nil && b.scope.Excuse != nil {
 		b.scope.Excuse(At(err, e))
@@ -59,7 +63,7 @@ func (b *Block) bind(e grammar.Expr) (expr.Expr, error) {
 	return bound, nil
 }
 
-func (b *Block) bindAll(list []grammar.Expr) ([]expr.Expr, error) {
+func (b exprBinder) bindAll(list []grammar.Expr) ([]expr.Expr, error) {
 	return each(list, b.bind)
 }
 
@@ -76,7 +80,7 @@ func each[From, To any](list []From, f func(From) (To, error)) (mapped []To, err
 	return mapped, nil
 }
 
-func (b *Block) bindNode(e grammar.Expr) (expr.Expr, error) {
+func (b exprBinder) bindNode(e grammar.Expr) (expr.Expr, error) {
 	switch e := e.(type) {
 	case *grammar.Literal:
 		return b.literal(e)
@@ -143,19 +147,6 @@ var null = &expr.Const{}
 
 func truth(holds bool) expr.Expr { return &expr.Const{T: expr.Condition, Value: value.OfBool(holds)} }
 
-func (b *Block) text(s string) expr.Expr {
-	return &expr.Const{T: convert.TextLiteral(b.dialect(), s, false), Value: value.OfText(s)}
-}
-
-func (b *Block) integer(n int64) expr.Expr {
-	return &expr.Const{T: types.Of(b.dialect()).Count, Value: value.OfInt(n)}
-}
-
-func (b *Block) literal(e *grammar.Literal) (expr.Expr, error) {
-	constant, err := Literal(&b.scope.Settings, e)
-	return &constant, err
-}
-
 // Literal gives a literal its type and its value.
 func Literal(settings *value.Settings, e *grammar.Literal) (expr.Const, error) {
 	d := settings.Dialect
@@ -178,17 +169,7 @@ func Literal(settings *value.Settings, e *grammar.Literal) (expr.Const, error) {
 	return expr.Const{}, nil
 }
 
-func (b *Block) variable(name string) expr.Expr {
-	if b.scope.Variables == nil {
-		return nil
-	}
-	if d, ok := b.scope.Variables.Lookup(name); ok {
-		return &expr.Const{T: d.Type, Value: d.Value}
-	}
-	return nil
-}
-
-func (b *Block) fieldRef(e *grammar.FieldRef) (expr.Expr, error) {
+func (b exprBinder) fieldRef(e *grammar.FieldRef) (expr.Expr, error) {
 	if b.resolve != nil {
 		if bound, err := b.resolve(e); bound != nil || err != nil {
 			return bound, err
@@ -202,23 +183,12 @@ func (b *Block) fieldRef(e *grammar.FieldRef) (expr.Expr, error) {
 	return nil, b.noColumn(append(qualifier, name), grammar.Ident{})
 }
 
-func (b *Block) nextValue(sequence []string) (expr.Expr, error) {
+func (b exprBinder) nextValue(sequence []string) (expr.Expr, error) {
 	if _, err := b.scope.Object(catalog.Sequence, sequence...); err != nil {
 		return nil, err
 	}
 	b.AdvancesSequence = true
 	return b.apply("NEXTVAL", b.text(b.spell(sequence)))
-}
-
-// spell writes folded parts as SQL would.
-func (b *Block) spell(parts []string) string {
-	spelled := make([]string, len(parts))
-	for i, part := range parts {
-		if part != "" {
-			spelled[i] = b.scope.Identifier(part)
-		}
-	}
-	return strings.Join(spelled, ".")
 }
 
 func implicit(sc *scope.Scope, e expr.Expr, to value.Type) (expr.Expr, error) {
@@ -236,38 +206,25 @@ func describe(args []expr.Expr) []function.Arg {
 	return described
 }
 
-// apply calls a scalar function or an operator.
-func (b *Block) apply(name string, args ...expr.Expr) (expr.Expr, error) {
-	f, err := function.Bind(&b.scope.Env, name, describe(args))
-	if err != nil {
-		return nil, err
+func (b exprBinder) columnRef(ref *grammar.ColumnRef) (expr.Expr, error) {
+	if b.isBareCall(ref) {
+		return b.apply(ref.Name.Last().Text)
 	}
-	return b.invoke(f, args)
-}
-
-func (b *Block) invoke(f *function.Bound, args []expr.Expr) (expr.Expr, error) {
-	args, err := b.coerce(args, f.Params)
-	if err != nil {
-		return nil, err
-	}
-	return expr.Fold(&expr.Call{Func: f, Args: args}), nil
-}
-
-func (b *Block) coerce(args []expr.Expr, to []value.Type) (_ []expr.Expr, err error) {
-	args = slices.Clone(args)
-	for i := range args {
-		if args[i], err = implicit(b.scope, args[i], to[i]); err != nil {
-			return nil, err
+	if b.resolve != nil {
+		if e, err := b.resolve(ref); e != nil || err != nil {
+			return e, err
 		}
 	}
-	return args, nil
-}
-
-// unify converts expressions to the type that they have in common.
-func (b *Block) unify(list []expr.Expr) ([]expr.Expr, error) {
-	t, err := function.Common(&b.scope.Env, describe(list))
-	if err != nil {
-		return nil, err
+	parts := b.parts(&ref.Name)
+	last := len(parts) - 1
+	if e, err := b.lookup(parts[:last], parts[last]); e != nil || err != nil {
+		return e, err
 	}
-	return b.coerce(list, slices.Repeat([]value.Type{t}, len(list)))
+	if last > 0 && parts[last] == "NEXTVAL" && !b.dialect().IsTSQL() {
+		return b.nextValue(parts[:last])
+	}
+	if e := b.variable(ref.Name.String()); e != nil {
+		return e, nil
+	}
+	return nil, b.noColumn(parts, ref.Name.Last())
 }

@@ -13,9 +13,12 @@ import (
 
 // Block is one SELECT, or the part of a write that picks its rows: the tables in reach, and what has been asked of
 // them.
+//
+// A block finds the names in its reach, and binds the queries inside it. Its parts do the rest: a tableBinder and a
+// joiner build FROM, an exprBinder binds expressions, a selection binds a SELECT's clauses, and a writer writes SQL.
 type Block struct {
 	*planner
-	scope *scope.Scope
+	typer
 	outer *Block
 	ctes  *cte
 	// with is the WITH clause of a write.
@@ -25,11 +28,8 @@ type Block struct {
 	// resolve finds the names of an expression that stands outside any query.
 	resolve Names
 
-	from  source
-	items []*item
-	// visible holds the columns that need no qualifier, in the order of *.
-	visible []*column
-	where   []expr.Expr
+	fromClause
+	where []expr.Expr
 	// probed is set when the block looks its rows up by a value of an outer block.
 	probed bool
 
@@ -39,8 +39,16 @@ type Block struct {
 	aggregates   []*aggregate
 	windows      []*window
 	namedWindows []*grammar.NamedWindow
-	// borrowed holds the columns of outer blocks that this one, or one inside it, reads.
-	borrowed []*reference
+	// outerRefs holds the columns of outer blocks that this one, or one inside it, reads.
+	outerRefs []*reference
+}
+
+// fromClause is the tables of a block, or of one side of a join.
+type fromClause struct {
+	from  source
+	items []*item
+	// visible holds the columns that need no qualifier, in the order of *.
+	visible []*column
 }
 
 // item is one table of a FROM clause.
@@ -87,8 +95,9 @@ type column struct {
 	// named is set on a result column that has an alias of the user's.
 	named bool
 	used  bool
-	// bulk is the length of the SQL that SQLite would put in the place of the column, were it to merge subqueries.
-	bulk int
+	// inlinedSize is the length of the SQL that SQLite would put in the place of the column, were it to merge
+	// subqueries.
+	inlinedSize int
 	// merged is set on the column that a full join's USING makes of two. It is in no item's list.
 	merged bool
 	// stored is set when SQLite finds a table's own column behind this one, and not an expression.
@@ -135,15 +144,27 @@ func (it *item) add(c column, f sqlgen.Fragment) *column {
 	return &c
 }
 
-func (b *Block) dialect() dialect.Dialect { return b.scope.Settings.Dialect }
+// attach makes an item the only table.
+func (f *fromClause) attach(it *item) {
+	f.from, f.items, f.visible = it, []*item{it}, slices.Clone(it.columns)
+}
 
-// owns reports whether a reference is to one of the block's own tables.
-func (b *Block) owns(ref *reference) bool { return slices.Contains(b.items, ref.column.item) }
+// owns reports whether a reference is to one of these tables.
+func (f *fromClause) owns(ref *reference) bool { return slices.Contains(f.items, ref.column.item) }
 
 // inner starts a block that can read b's columns.
 func (b *Block) inner() *Block {
-	return &Block{planner: b.planner, scope: b.scope, outer: b, ctes: b.ctes}
+	return &Block{planner: b.planner, typer: b.typer, outer: b, ctes: b.ctes}
 }
+
+// sibling starts a block that cannot read b's own columns.
+func (b *Block) sibling() *Block {
+	around := &Block{planner: b.planner, typer: b.typer, outer: b.outer}
+	return &Block{planner: b.planner, typer: b.typer, outer: around, ctes: b.ctes}
+}
+
+// adopt notes what a sibling read of the blocks around them both.
+func (b *Block) adopt(sibling *Block) { b.outerRefs = append(b.outerRefs, sibling.outerRefs...) }
 
 // within is the scope of stored text: its maker's dialect, in the schema of the object that holds it.
 func within(sc *scope.Scope, d dialect.Dialect, object catalog.Name) *scope.Scope {

@@ -9,7 +9,6 @@ import (
 	"copyinto/planner/expr"
 	"copyinto/planner/expr/function"
 	"copyinto/planner/query/sqlgen"
-	"copyinto/planner/value"
 	"copyinto/planner/value/types"
 )
 
@@ -26,7 +25,7 @@ type grouping struct {
 	args []expr.Expr
 }
 
-func (b *Block) call(e *grammar.Call) (expr.Expr, error) {
+func (b exprBinder) call(e *grammar.Call) (expr.Expr, error) {
 	if len(e.Qualifier) > 0 || e.Name == "FILENAME" || e.Name == "FILEPATH" {
 		return b.method(e)
 	}
@@ -54,7 +53,7 @@ func (b *Block) call(e *grammar.Call) (expr.Expr, error) {
 }
 
 // method binds a fact about a data file, such as r.filepath(1).
-func (b *Block) method(e *grammar.Call) (expr.Expr, error) {
+func (b exprBinder) method(e *grammar.Call) (expr.Expr, error) {
 	args := make([]string, len(e.Args))
 	for i, arg := range e.Args {
 		if literal, ok := arg.(*grammar.Literal); ok {
@@ -72,7 +71,7 @@ func (b *Block) method(e *grammar.Call) (expr.Expr, error) {
 	return nil, b.qualifiedCall(append(qualifier, e.Name))
 }
 
-func (b *Block) arguments(e *grammar.Call) ([]expr.Expr, error) {
+func (b exprBinder) arguments(e *grammar.Call) ([]expr.Expr, error) {
 	var args []expr.Expr
 	datePart := function.DatePartArgument(b.dialect(), e.Name)
 	for i, arg := range e.Args {
@@ -112,7 +111,7 @@ func (b *Block) arguments(e *grammar.Call) ([]expr.Expr, error) {
 	return args, nil
 }
 
-func (b *Block) aggregateCall(e *grammar.Call) (expr.Expr, error) {
+func (b exprBinder) aggregateCall(e *grammar.Call) (expr.Expr, error) {
 	if b.relations == nil {
 		return nil, errAggregateHere.New()
 	}
@@ -144,7 +143,7 @@ func (b *Block) aggregateCall(e *grammar.Call) (expr.Expr, error) {
 	return a, nil
 }
 
-func (b *Block) aggregation(e *grammar.Call) (call sqlgen.Aggregation, err error) {
+func (b exprBinder) aggregation(e *grammar.Call) (call sqlgen.Aggregation, err error) {
 	call.Distinct = e.Distinct
 	if call.Args, err = b.arguments(e); err != nil {
 		return call, err
@@ -184,7 +183,7 @@ func sortKeys(order []sqlgen.Ordering) []expr.Expr {
 	return keys
 }
 
-func (b *Block) orderings(
+func (b exprBinder) orderings(
 	items []*grammar.OrderItem, bind func(grammar.Expr) (expr.Expr, error),
 ) ([]sqlgen.Ordering, error) {
 	return each(items, func(item *grammar.OrderItem) (sqlgen.Ordering, error) {
@@ -192,16 +191,4 @@ func (b *Block) orderings(
 		nullsFirst := item.Nulls == "FIRST" || item.Nulls == "" && item.Descending == b.vendor().nullsHigh
 		return sqlgen.Ordering{Value: key, Descending: item.Descending, NullsFirst: nullsFirst}, err
 	})
-}
-
-// wholeNumber evaluates a constant, such as a frame's offset, that cannot be negative.
-func (b *Block) wholeNumber(e grammar.Expr, of string) (int64, error) {
-	d, err := Constant(b.scope, e)
-	if err != nil {
-		return 0, err
-	}
-	if d.Value.Class() != value.IntClass || d.Value.Int() < 0 {
-		return 0, errUsage.New(of, "a whole number that is not negative").At(e.Span())
-	}
-	return d.Value.Int(), nil
 }

@@ -63,7 +63,8 @@ func (b *Block) Subject(name *grammar.Name, alias *grammar.Alias, from []*gramma
 		}
 		from = nil
 	}
-	if err := b.joinTable(&grammar.TableRef{Source: name, Alias: alias}, &grammar.Join{Kind: "CROSS"}); err != nil {
+	subject := &grammar.TableRef{Source: name, Alias: alias}
+	if err := b.joins().joinTable(subject, &grammar.Join{Kind: "CROSS"}); err != nil {
 		return nil, err
 	}
 	return &Subject{b, b.items[len(b.items)-1], name}, b.From(from)
@@ -88,7 +89,7 @@ func (b *Block) among(name *grammar.Name) (*item, error) {
 // Merging joins a MERGE's source to its subject, keeping the unmatched rows of either as asked.
 // When it keeps the subject's, hasSource is NULL on those.
 func (b *Block) Merging(m *grammar.Merge, keepSource, keepSubject bool) (s *Subject, hasSource expr.Expr, err error) {
-	if err := b.fromEntry(m.Using, nil); err != nil {
+	if err := b.joins().fromEntry(m.Using, nil); err != nil {
 		return nil, nil, err
 	}
 	kind := "INNER"
@@ -108,7 +109,7 @@ func (b *Block) Merging(m *grammar.Merge, keepSource, keepSubject bool) (s *Subj
 		kind = "LEFT"
 	}
 	subject := &grammar.TableRef{Source: m.Table, Alias: m.Alias}
-	if err := b.joinTable(subject, &grammar.Join{Kind: kind, On: m.On}); err != nil {
+	if err := b.joins().joinTable(subject, &grammar.Join{Kind: kind, On: m.On}); err != nil {
 		return nil, nil, err
 	}
 	for _, marker := range markers {
@@ -148,7 +149,8 @@ func (s *Subject) Columns(names []grammar.Ident) (target *Target, ordinals []int
 		case err != nil:
 			return nil, nil, At(err, name)
 		case c == nil:
-			own := &Block{scope: s.block.scope, visible: s.item.columns}
+			own := s.block.planner.block(s.block.scope)
+			own.visible = s.item.columns
 			return nil, nil, own.noColumn([]string{s.block.fold(name)}, name).At(name.Span())
 		case c.target == nil:
 			return nil, nil, errDerivedColumn.New(s.name.String(), c.name).At(name.Span())
@@ -162,7 +164,7 @@ func (s *Subject) Columns(names []grammar.Ident) (target *Target, ordinals []int
 
 // NoColumn is the error for a name that is none of the known columns'.
 func NoColumn(sc *scope.Scope, name grammar.Ident, known []string) error {
-	b := &Block{scope: sc}
+	b := new(planner).block(sc)
 	for _, other := range known {
 		b.visible = append(b.visible, &column{name: other})
 	}

@@ -6,12 +6,11 @@ import (
 
 	"copyinto/grammar"
 	"copyinto/planner/expr"
-	"copyinto/planner/expr/function"
 	"copyinto/planner/query/sqlgen"
 	"copyinto/planner/value"
 )
 
-func (b *Block) condition(e grammar.Expr) (expr.Expr, error) {
+func (b exprBinder) condition(e grammar.Expr) (expr.Expr, error) {
 	bound, err := b.bind(e)
 	switch {
 	case err != nil:
@@ -42,7 +41,7 @@ func isComparison(op string) bool {
 }
 
 // logic binds a whole run of one operator, without recursion however long it is.
-func (b *Block) logic(e *grammar.Binary) (expr.Expr, error) {
+func (b exprBinder) logic(e *grammar.Binary) (expr.Expr, error) {
 	operands := []grammar.Expr{e.Right}
 	for {
 		left, ok := e.Left.(*grammar.Binary)
@@ -80,15 +79,8 @@ func conjuncts(e expr.Expr) []expr.Expr {
 	return all
 }
 
-func (b *Block) negated(not bool, e expr.Expr, err error) (expr.Expr, error) {
-	if err != nil || !not {
-		return e, err
-	}
-	return b.apply("NOT", e)
-}
-
 // operands binds what is compared. A COLLATE on any of them applies to all.
-func (b *Block) operands(list ...grammar.Expr) ([]expr.Expr, error) {
+func (b exprBinder) operands(list ...grammar.Expr) ([]expr.Expr, error) {
 	collation := ""
 	for _, e := range list {
 		if collate, ok := e.(*grammar.Collate); ok {
@@ -104,7 +96,7 @@ func (b *Block) operands(list ...grammar.Expr) ([]expr.Expr, error) {
 	return bound, err
 }
 
-func (b *Block) comparison(op string, left, right grammar.Expr) (expr.Expr, error) {
+func (b exprBinder) comparison(op string, left, right grammar.Expr) (expr.Expr, error) {
 	if row, ok := left.(*grammar.Tuple); ok && (op == "=" || op == "<>") {
 		equal, err := b.rowInList(row, []grammar.Expr{right})
 		return b.negated(op == "<>", equal, err)
@@ -121,7 +113,7 @@ func (b *Block) comparison(op string, left, right grammar.Expr) (expr.Expr, erro
 }
 
 // compareTo compares an operand that is used more than once.
-func (b *Block) compareTo(op string, operand expr.Expr, other grammar.Expr) (expr.Expr, error) {
+func (b exprBinder) compareTo(op string, operand expr.Expr, other grammar.Expr) (expr.Expr, error) {
 	right, err := b.bind(other)
 	if err == nil {
 		err = b.reuse(operand)
@@ -133,7 +125,7 @@ func (b *Block) compareTo(op string, operand expr.Expr, other grammar.Expr) (exp
 	return compared, At(err, other)
 }
 
-func (b *Block) is(e *grammar.Is) (expr.Expr, error) {
+func (b exprBinder) is(e *grammar.Is) (expr.Expr, error) {
 	if e.What == "NULL" {
 		x, err := b.bind(e.X)
 		if err != nil {
@@ -149,7 +141,7 @@ func (b *Block) is(e *grammar.Is) (expr.Expr, error) {
 	return b.negated(!e.Not, distinct, err)
 }
 
-func (b *Block) between(e *grammar.Between) (expr.Expr, error) {
+func (b exprBinder) between(e *grammar.Between) (expr.Expr, error) {
 	args, err := b.operands(e.X, e.Low, e.High)
 	if err == nil {
 		err = b.reuse(args[0])
@@ -168,7 +160,7 @@ func (b *Block) between(e *grammar.Between) (expr.Expr, error) {
 	return b.negated(e.Not, connect(false, []expr.Expr{above, below}), nil)
 }
 
-func (b *Block) like(e *grammar.Like) (expr.Expr, error) {
+func (b exprBinder) like(e *grammar.Like) (expr.Expr, error) {
 	written := append([]grammar.Expr{e.X}, e.Patterns...)
 	if e.Escape != nil {
 		written = append(written, e.Escape)
@@ -190,7 +182,7 @@ func (b *Block) like(e *grammar.Like) (expr.Expr, error) {
 	return b.negated(e.Not, connect(e.Quantifier == "ANY", tests), nil)
 }
 
-func (b *Block) in(e *grammar.In) (bound expr.Expr, err error) {
+func (b exprBinder) in(e *grammar.In) (bound expr.Expr, err error) {
 	row, isRow := e.X.(*grammar.Tuple)
 	switch {
 	case e.Query != nil && isRow:
@@ -205,7 +197,7 @@ func (b *Block) in(e *grammar.In) (bound expr.Expr, err error) {
 	return b.negated(e.Not, bound, err)
 }
 
-func (b *Block) inList(x grammar.Expr, list []grammar.Expr) (expr.Expr, error) {
+func (b exprBinder) inList(x grammar.Expr, list []grammar.Expr) (expr.Expr, error) {
 	args, err := b.operands(append([]grammar.Expr{x}, list...)...)
 	if err != nil {
 		return nil, err
@@ -236,10 +228,10 @@ func (b *Block) inList(x grammar.Expr, list []grammar.Expr) (expr.Expr, error) {
 	return connect(true, tests), nil
 }
 
-func (b *Block) inConstants(x expr.Expr, constants []expr.Expr) (expr.Expr, error) {
+func (ty typer) inConstants(x expr.Expr, constants []expr.Expr) (expr.Expr, error) {
 	var sets []expr.Expr
 	for _, constant := range constants {
-		left, right, err := b.equalityKeys(x, constant)
+		left, right, err := ty.equalityKeys(x, constant)
 		if err != nil {
 			return nil, err
 		}
@@ -258,22 +250,7 @@ func (b *Block) inConstants(x expr.Expr, constants []expr.Expr) (expr.Expr, erro
 	return expr.Fold(connect(true, sets)), nil
 }
 
-// equalityKeys returns two expressions whose stored values are the same exactly when left = right.
-func (b *Block) equalityKeys(left, right expr.Expr) (_, _ expr.Expr, err error) {
-	args := []expr.Expr{left, right}
-	described := describe(args)
-	params, order, err := function.Comparable(&b.scope.Env, described[0], described[1])
-	if err == nil {
-		args, err = b.coerce(args, params)
-	}
-	if err != nil {
-		return nil, nil, err
-	}
-	args = sqlgen.WithoutAffinity(args)
-	return sqlgen.EqualityKeyAs(args[0], order), sqlgen.EqualityKeyAs(args[1], order), nil
-}
-
-func (b *Block) rowInList(row *grammar.Tuple, list []grammar.Expr) (expr.Expr, error) {
+func (b exprBinder) rowInList(row *grammar.Tuple, list []grammar.Expr) (expr.Expr, error) {
 	left, err := b.bindAll(row.Items)
 	if err != nil {
 		return nil, err

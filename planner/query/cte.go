@@ -63,21 +63,7 @@ func (b *Block) define(with *grammar.With) (string, error) {
 	return "WITH RECURSIVE " + strings.Join(definitions, ", ") + " ", err
 }
 
-func (b *Block) rename(columns []*column, names []grammar.Ident, of string) error {
-	if names == nil {
-		return nil
-	}
-	columns = slices.DeleteFunc(slices.Clone(columns), func(c *column) bool { return c.hidden })
-	if len(names) != len(columns) {
-		return errColumnList.New(of, strconv.Itoa(len(columns)), strconv.Itoa(len(names)))
-	}
-	for i, name := range names {
-		columns[i].name, columns[i].maker, columns[i].anyCase = b.fold(name), b.dialect(), false
-	}
-	return nil
-}
-
-func (b *Block) cteItem(c *cte) (*item, error) {
+func (b tableBinder) cteItem(c *cte) (*item, error) {
 	it := b.derived(c.relation)
 	it.relation = func() string { return c.alias }
 	if c.step != "" {
@@ -131,7 +117,7 @@ func (b *Block) recursive(c *cte, written *grammar.CTE, anchors, steps []grammar
 	if err != nil {
 		return err
 	}
-	c.relation, c.step = &relation{weighed: true}, b.name("_c")
+	c.relation, c.step = &relation{measured: true}, b.name("_c")
 	var first []expr.Expr
 	for _, o := range anchor.outputs {
 		t := b.widened(o.value.Type())
@@ -162,17 +148,17 @@ func (b *Block) recursive(c *cte, written *grammar.CTE, anchors, steps []grammar
 }
 
 // widened is the type of a recursive query's column, which must hold more than its first value.
-func (b *Block) widened(t value.Type) value.Type {
+func (ty typer) widened(t value.Type) value.Type {
 	switch t.Kind {
 	case value.Unknown:
-		if !b.vendor().strictTypes {
-			return b.types().Text
+		if !ty.vendor().strictTypes {
+			return ty.types().Text
 		}
-		return b.types().Int
+		return ty.types().Int
 	case value.Text:
 		return types.Varying(t, 0)
 	case value.Decimal:
-		return types.Decimal(b.dialect(), types.MaxPrecision, t.Scale)
+		return types.Decimal(ty.dialect(), types.MaxPrecision, t.Scale)
 	}
 	return t
 }
@@ -221,7 +207,7 @@ func (b *Block) continueRecursion(c *cte, uses int) (err error) {
 }
 
 // readHints takes MAXRECURSION from T-SQL's OPTION clause. The other hints change no result.
-func (b *Block) readHints(hints *grammar.OptionList) error {
+func (p *planner) readHints(hints *grammar.OptionList) error {
 	options := hints.All()
 	if err := noeffect.QueryHints.Check(options); err != nil {
 		return err
@@ -238,9 +224,9 @@ func (b *Block) readHints(hints *grammar.OptionList) error {
 		if err != nil {
 			return errUsage.New("MAXRECURSION", "a number from 0 to 32767").At(option.Span())
 		}
-		b.recursions = int64(n)
+		p.recursions = int64(n)
 		if n == 0 {
-			b.recursions = 1<<63 - 1
+			p.recursions = 1<<63 - 1
 		}
 	}
 	return nil

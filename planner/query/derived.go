@@ -14,7 +14,7 @@ import (
 )
 
 // derived reads a query as a table.
-func (b *Block) derived(r *relation) *item {
+func (b tableBinder) derived(r *relation) *item {
 	it := b.newItem("(" + r.fenced() + ")")
 	for _, o := range r.outputs {
 		f := *o.result()
@@ -34,13 +34,13 @@ func (b *Block) derived(r *relation) *item {
 }
 
 // lateralQuery reads a query that can name the tables before it.
-func (b *Block) lateralQuery(q *grammar.Query) (*item, error) {
+func (b tableBinder) lateralQuery(q *grammar.Query) (*item, error) {
 	border := b.inner()
 	r, err := border.query(q, nil)
 	if err != nil {
 		return nil, err
 	}
-	if !slices.ContainsFunc(border.borrowed, b.owns) {
+	if !slices.ContainsFunc(border.outerRefs, b.owns) {
 		return b.derived(r), nil
 	}
 	names, kinds := make([]string, len(r.outputs)), make([]value.Type, len(r.outputs))
@@ -57,26 +57,26 @@ func (b *Block) lateralQuery(q *grammar.Query) (*item, error) {
 	return it, nil
 }
 
-// bulkiest is the most SQL that is worth merging into an outer query.
-const bulkiest = 1500
+// longestInlined is the most SQL that is worth merging into an outer query.
+const longestInlined = 1500
 
 // fenced is the relation's SQL as a table. SQLite merges a subquery by copying its expressions to every
 // place that names them, so a chain of CTEs would grow exponentially. A term with no FROM stops
 // that where it would start to tell, and still lets the outer query's conditions in.
 func (r *relation) fenced() string {
-	if r.weighed {
+	if r.measured {
 		return r.sql
 	}
-	r.weighed = true
+	r.measured = true
 	for _, o := range r.outputs {
-		o.bulk = bulk(o.value)
+		o.inlinedSize = inlinedSize(o.value)
 	}
-	if !slices.ContainsFunc(r.outputs, func(o *column) bool { return o.bulk > bulkiest }) {
+	if !slices.ContainsFunc(r.outputs, func(o *column) bool { return o.inlinedSize > longestInlined }) {
 		return r.sql
 	}
 	var names []string
 	for _, o := range r.outputs {
-		names, o.bulk = append(names, o.alias), 0
+		names, o.inlinedSize = append(names, o.alias), 0
 	}
 	for _, target := range r.rows {
 		names = append(names, target.id.alias)
@@ -86,21 +86,23 @@ func (r *relation) fenced() string {
 	return r.sql
 }
 
-func bulk(e expr.Expr) int {
+// inlinedSize estimates the length of e in SQL, once SQLite has merged the subqueries that it reads.
+func inlinedSize(e expr.Expr) int {
 	if ref, ok := e.(*reference); ok {
-		return ref.column.bulk
+		return ref.column.inlinedSize
 	}
 	sql, counted := new(sqlgen.Program).SQL(e), map[*column]bool{}
 	total := len(sql)
 	for _, ref := range references(e) {
-		if ref.column.bulk > 0 && !counted[ref.column] {
-			total, counted[ref.column] = total+strings.Count(sql, ref.SQL)*ref.column.bulk, true
+		if ref.column.inlinedSize > 0 && !counted[ref.column] {
+			total += strings.Count(sql, ref.SQL) * ref.column.inlinedSize
+			counted[ref.column] = true
 		}
 	}
 	return total
 }
 
-func (b *Block) viewItem(view *catalog.Object) (*item, error) {
+func (b tableBinder) viewItem(view *catalog.Object) (*item, error) {
 	r, err := b.viewQuery(view)
 	if err != nil {
 		e := diag.From(elsewhere(err))
@@ -119,7 +121,7 @@ var errViewChanged = &diag.Kind{
 	Snowflake: diag.Compilation(2057, "42601", "View definition for '{1}' declared {2} column(s), but view query produces {3} column(s)."),
 }
 
-func (b *Block) viewQuery(view *catalog.Object) (*relation, error) {
+func (b tableBinder) viewQuery(view *catalog.Object) (*relation, error) {
 	leave, err := b.descend()
 	if err != nil {
 		return nil, err
@@ -134,7 +136,7 @@ func (b *Block) viewQuery(view *catalog.Object) (*relation, error) {
 	if view.Dialect.IsTSQL() {
 		sc.ModuleSchema, sc.Schema = sc.Schema, catalog.Home[view.Dialect].Schema
 	}
-	r, err := (&Block{planner: b.planner, scope: &sc}).query(q, nil)
+	r, err := b.planner.block(&sc).query(q, nil)
 	if err != nil {
 		return nil, err
 	}

@@ -22,7 +22,7 @@ type files struct {
 	added []func(*column)
 }
 
-func (b *Block) fileItem(ref *grammar.TableRef) (*item, error) {
+func (b tableBinder) fileItem(ref *grammar.TableRef) (*item, error) {
 	relation, err := b.relations.Files(b.scope, ref)
 	if err != nil {
 		return nil, err
@@ -95,7 +95,7 @@ func (f *files) offer(name string, field plan.Field) {
 
 // pathInFile has the reader of a JSON or Parquet file walk $1:a.b, so that it builds nothing else. It returns nil for
 // any other path.
-func (b *Block) pathInFile(e *grammar.Path, castToNumber bool) expr.Expr {
+func (b exprBinder) pathInFile(e *grammar.Path, castToNumber bool) expr.Expr {
 	record, ok := e.X.(*grammar.FieldRef)
 	if !ok || record.Number != 1 {
 		return nil
@@ -127,7 +127,7 @@ func forgetCast(fields []plan.Field, path string) {
 }
 
 // castOperand binds what is cast to a type. A Parquet reader needs to know that a path is to be a number.
-func (b *Block) castOperand(e grammar.Expr, to value.Type) (expr.Expr, error) {
+func (b exprBinder) castOperand(e grammar.Expr, to value.Type) (expr.Expr, error) {
 	if path, ok := e.(*grammar.Path); ok && to.Kind.IsNumber() && b.resolve == nil {
 		if bound := b.pathInFile(path, true); bound != nil {
 			return bound, nil

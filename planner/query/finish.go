@@ -8,8 +8,8 @@ import (
 
 // leaveToGo has the outermost SELECT give the columns that its functions read, where SQLite would
 // have to call Go for them: a call costs ten times as much as passing a column on. It sets Finish.
-func (b *Block) leaveToGo(sel *selection) {
-	if sel.sets != nil || sel.distinct {
+func (w *writer) leaveToGo() {
+	if w.sets != nil || w.distinct {
 		return
 	}
 	var passed, finish []expr.Expr
@@ -25,7 +25,7 @@ func (b *Block) leaveToGo(sel *selection) {
 		passed = append(passed, e)
 		return &expr.Slot{T: e.Type(), Index: index}
 	}
-	for _, e := range values(b.outputs) {
+	for _, e := range values(w.outputs) {
 		if !isForGo(e) {
 			finish = append(finish, pass(e))
 			continue
@@ -40,9 +40,9 @@ func (b *Block) leaveToGo(sel *selection) {
 	if !left || len(passed) == 0 || len(passed) > catalog.MaxColumns {
 		return
 	}
-	b.Finish, b.outputs = finish, nil
+	w.Finish, w.outputs = finish, nil
 	for _, e := range passed {
-		b.output(e)
+		w.output(e)
 	}
 }
 

@@ -9,7 +9,7 @@ import (
 
 // fullJoin is a left join, and then the right side's rows that have no match. SQLite's own
 // makes no index, so would take quadratic time. Every column is then read from that union.
-func (b *Block) fullJoin(left, right *Block, on []expr.Expr) error {
+func (b joiner) fullJoin(left, right fromClause, on []expr.Expr) error {
 	filters := map[*item][]expr.Expr{}
 	for _, it := range b.items {
 		filters[it.host()] = it.host().filters
@@ -23,7 +23,7 @@ func (b *Block) fullJoin(left, right *Block, on []expr.Expr) error {
 		b.from = &join{"FULL JOIN", left.from, right.from, on}
 		return nil
 	}
-	u := &union{item: b.newItem(""), selected: []string{"NULL"}}
+	u := &union{item: b.tables().newItem(""), selected: []string{"NULL"}}
 	u.relation = func() string {
 		all := "SELECT " + strings.Join(u.selected, ", ") + " FROM "
 		return "(" + all + (&join{"LEFT JOIN", left.from, right.from, forward}).sql(b.Program) +
@@ -40,7 +40,7 @@ type union struct {
 	selected []string
 }
 
-func (b *Block) enclose(u *union) {
+func (b joiner) enclose(u *union) {
 	b.from = u.item
 	for _, it := range b.items {
 		if host := it.host(); host != u.item {
@@ -61,14 +61,14 @@ func (b *Block) enclose(u *union) {
 }
 
 // readThrough has the union pass on a column, if that is ever used.
-func (b *Block) readThrough(u *union, c *column) {
+func (p *planner) readThrough(u *union, c *column) {
 	value, open := c.value, c.open
 	c.stored, c.open = false, func() expr.Expr {
 		if open != nil {
 			value = open()
 		}
-		name := b.name("_c")
-		u.selected = append(u.selected, b.Program.SQL(value)+" AS "+name)
+		name := p.name("_c")
+		u.selected = append(u.selected, p.Program.SQL(value)+" AS "+name)
 		return &reference{sqlgen.Fragment{T: value.Type(), SQL: u.alias + "." + name, Wide: sqlgen.IsWide(value)}, c}
 	}
 }

@@ -11,9 +11,9 @@ import (
 )
 
 // lackingColumn is the error for a column that one of the vendor's views has and ours lacks, and nil for any other.
-func (b *Block) lackingColumn(views []string, name string) *diag.Error {
+func (nm namer) lackingColumn(views []string, name string) *diag.Error {
 	for _, view := range views {
-		if builtin.HasColumn(b.dialect(), view, name) {
+		if builtin.HasColumn(nm.dialect(), view, name) {
 			return diag.NotSupported.New("the column " + name + " of " + view)
 		}
 	}
@@ -45,40 +45,40 @@ func (b *Block) columnGap(items []*item, name string) *diag.Error {
 
 // missingFunction is the error for a function that cannot be called, and nil for any other. It comes
 // before the errors of the arguments, which such a function may read in its own way.
-func (b *Block) missingFunction(name string) error {
-	if name == "GROUPING" || name == "GROUPING_ID" || rowCounters[name] && b.vendor().generatesRows {
+func (nm namer) missingFunction(name string) error {
+	if name == "GROUPING" || name == "GROUPING_ID" || rowCounters[name] && nm.vendor().generatesRows {
 		return nil
 	}
-	err := function.Missing(b.dialect(), name)
-	if err != nil && b.scope.Refused(name) != nil {
-		return b.scope.Refused(name)
+	err := function.Missing(nm.dialect(), name)
+	if err != nil && nm.scope.Refused(name) != nil {
+		return nm.scope.Refused(name)
 	}
 	return err
 }
 
 // qualifiedCall is the error for a scalar function with a name of several parts, since none can be defined.
-func (b *Block) qualifiedCall(parts []string) error {
+func (nm namer) qualifiedCall(parts []string) error {
 	name := strings.Join(parts, ".")
 	switch {
-	case builtin.Has(b.dialect(), builtin.Method, parts...):
+	case builtin.Has(nm.dialect(), builtin.Method, parts...):
 		return diag.NotSupported.New("the method " + name)
-	case builtin.Has(b.dialect(), builtin.Function, parts...):
+	case builtin.Has(nm.dialect(), builtin.Function, parts...):
 		return diag.NotSupported.New("the function " + name)
 	}
 	return diag.NotSupported.New("the user-defined function " + name)
 }
 
 // noTableFunction is the error for a table function that was not found.
-func (b *Block) noTableFunction(parts []string) error {
-	full, err := b.scope.Qualify(catalog.TableKind, parts...)
+func (nm namer) noTableFunction(parts []string) error {
+	full, err := nm.scope.Qualify(catalog.TableKind, parts...)
 	name := strings.Join(parts, ".")
 	switch {
-	case err == nil && builtin.Has(b.dialect(), builtin.TableFunction, full.Database, full.Schema, full.Object):
+	case err == nil && builtin.Has(nm.dialect(), builtin.TableFunction, full.Database, full.Schema, full.Object):
 		return diag.NotSupported.New("the table function " + name)
-	case b.scope.Refused(parts...) != nil:
-		return b.scope.Refused(parts...)
+	case nm.scope.Refused(parts...) != nil:
+		return nm.scope.Refused(parts...)
 	case len(parts) > 1 && !slices.Contains([]string{"INFORMATION_SCHEMA", "SYS", "COPYINTO"}, parts[len(parts)-2]):
-		return b.qualifiedCall(parts)
+		return nm.qualifiedCall(parts)
 	}
 	return errNoFunction.New(name)
 }

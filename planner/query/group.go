@@ -15,12 +15,12 @@ const mostSets = 256
 // groupingSets are lists of indexes into a selection's groups.
 type groupingSets [][]int
 
-func (b *Block) groupBy(s *grammar.Select, sel *selection) error {
+func (sel *selection) groupBy(s *grammar.Select) error {
 	if s.GroupBy == nil && !s.GroupByAll {
 		return nil
 	}
 	sets := groupingSets{nil}
-	for _, o := range b.outputs {
+	for _, o := range sel.outputs {
 		if s.GroupByAll && perRow(o.value) == nil {
 			sets[0] = append(sets[0], sel.group(o.value))
 		}
@@ -30,7 +30,7 @@ func (b *Block) groupBy(s *grammar.Select, sel *selection) error {
 		terms = []grammar.Expr{&grammar.Call{Name: string(s.GroupWith), Args: terms}}
 	}
 	for _, term := range terms {
-		factor, err := b.groupingTerm(term, sel)
+		factor, err := sel.groupingTerm(term)
 		if err == nil {
 			sets, err = sets.times(factor)
 		}
@@ -73,7 +73,7 @@ func (sets groupingSets) times(factor groupingSets) (groupingSets, error) {
 	return product, nil
 }
 
-func (b *Block) groupingTerm(e grammar.Expr, sel *selection) (groupingSets, error) {
+func (sel *selection) groupingTerm(e grammar.Expr) (groupingSets, error) {
 	var form string
 	var members []grammar.Expr
 	switch e := e.(type) {
@@ -83,13 +83,13 @@ func (b *Block) groupingTerm(e grammar.Expr, sel *selection) (groupingSets, erro
 		form, members = e.Name, e.Args
 	}
 	if !slices.Contains([]string{"()", "ROLLUP", "CUBE", "GROUPING SETS"}, form) {
-		key, err := b.groupKey(e)
+		key, err := sel.groupKey(e)
 		if err != nil {
 			return nil, err
 		}
 		return groupingSets{{sel.group(key)}}, nil
 	}
-	parts, err := each(members, func(member grammar.Expr) (groupingSets, error) { return b.groupingTerm(member, sel) })
+	parts, err := each(members, sel.groupingTerm)
 	if form == "GROUPING SETS" {
 		return slices.Concat(parts...), err
 	}
@@ -107,31 +107,33 @@ func (b *Block) groupingTerm(e grammar.Expr, sel *selection) (groupingSets, erro
 	return sets, err
 }
 
-func (b *Block) groupKey(e grammar.Expr) (expr.Expr, error) {
-	if b.vendor().lateralAliases {
-		if key, err := b.byPosition(e); err != nil {
+func (sel *selection) groupKey(e grammar.Expr) (expr.Expr, error) {
+	if sel.vendor().lateralAliases {
+		key, err := sel.byPosition(e)
+		if err != nil {
 			return nil, err
-		} else if key != nil {
+		}
+		if key != nil {
 			return key, At(perRow(key), e)
 		}
 	}
-	return b.Value(e)
+	return sel.Value(e)
 }
 
 // checkGrouping refuses a column that has no one value in its group. SQLite would pick any.
-func (b *Block) checkGrouping(s *grammar.Select, sel *selection) error {
-	isUngrouped := sel.sets == nil && b.aggregates == nil
-	if isUngrouped && sel.having != nil && b.vendor().havingFiltersRows && len(references(sel.having)) > 0 {
-		b.where, sel.having = append(b.where, sel.having), nil
+func (sel *selection) checkGrouping(s *grammar.Select) error {
+	isUngrouped := sel.sets == nil && sel.aggregates == nil
+	if isUngrouped && sel.having != nil && sel.vendor().havingFiltersRows && len(references(sel.having)) > 0 {
+		sel.where, sel.having = append(sel.where, sel.having), nil
 	}
-	if sel.sets == nil && (b.aggregates != nil || sel.having != nil) {
+	if sel.sets == nil && (sel.aggregates != nil || sel.having != nil) {
 		sel.sets = [][]bool{nil}
 	}
-	for _, e := range b.computes(sel) {
+	for _, e := range sel.computes() {
 		if sel.sets == nil && !has[*grouping](*e) {
 			continue
 		}
-		switch stray := b.outside(*e, sel.groups).(type) {
+		switch stray := sel.outside(*e, sel.groups).(type) {
 		case *reference:
 			name := stray.column.name
 			if q := stray.column.item.qualifier; q.Object != "" {
@@ -146,9 +148,9 @@ func (b *Block) checkGrouping(s *grammar.Select, sel *selection) error {
 }
 
 // computes points at each expression that is computed after grouping.
-func (b *Block) computes(sel *selection) []*expr.Expr {
+func (sel *selection) computes() []*expr.Expr {
 	var all []*expr.Expr
-	for _, o := range b.outputs {
+	for _, o := range sel.outputs {
 		all = append(all, &o.value)
 	}
 	for i := range sel.order {
@@ -162,9 +164,9 @@ func (b *Block) computes(sel *selection) []*expr.Expr {
 	return all
 }
 
-// outside returns a leaf of e that reads b's rows other than through an aggregate or one of the known expressions, or
-// nil.
-func (b *Block) outside(e expr.Expr, known []expr.Expr) expr.Expr {
+// outside returns a leaf of e that reads the block's rows other than through an aggregate or one of the known
+// expressions, or nil.
+func (sel *selection) outside(e expr.Expr, known []expr.Expr) expr.Expr {
 	if indexOf(known, e) >= 0 {
 		return nil
 	}
@@ -172,7 +174,7 @@ func (b *Block) outside(e expr.Expr, known []expr.Expr) expr.Expr {
 	case *aggregate:
 		return nil
 	case *reference:
-		if b.owns(e) {
+		if sel.owns(e) {
 			return e
 		}
 	case *grouping:
@@ -182,32 +184,9 @@ func (b *Block) outside(e expr.Expr, known []expr.Expr) expr.Expr {
 		}
 	}
 	for _, operand := range slices.Concat(expr.Operands(e), inside(e)) {
-		if stray := b.outside(operand, known); stray != nil {
+		if stray := sel.outside(operand, known); stray != nil {
 			return stray
 		}
 	}
 	return nil
-}
-
-// inSet gives e its meaning in one grouping set, where the expressions that are not members are NULL.
-func (b *Block) inSet(e expr.Expr, groups []expr.Expr, members []bool) expr.Expr {
-	return expr.Rewrite(e, func(node expr.Expr) expr.Expr {
-		if g, ok := node.(*grouping); ok {
-			var bits int64
-			for _, arg := range g.args {
-				bits <<= 1
-				if !members[indexOf(groups, arg)] {
-					bits++
-				}
-			}
-			return b.integer(bits)
-		}
-		switch i := indexOf(groups, node); {
-		case i < 0:
-			return nil
-		case members[i]:
-			return node
-		}
-		return &expr.Const{T: node.Type()}
-	})
 }

@@ -58,8 +58,8 @@ func (b *Block) indexed(conditions []expr.Expr, candidates []*item) (prepared []
 
 // lookupSQL compares so that SQLite can index either side. It does not when their affinities differ, and a + removes
 // one.
-func (b *Block) lookupSQL(probe expr.Expr, operator string, key expr.Expr) string {
-	left, right := b.Program.SQL(probe), b.Program.SQL(key)
+func (p *planner) lookupSQL(probe expr.Expr, operator string, key expr.Expr) string {
+	left, right := p.Program.SQL(probe), p.Program.SQL(key)
 	stored := func(e expr.Expr) *reference {
 		ref, ok := sqlgen.Bare(e).(*reference)
 		if !ok || !ref.column.stored {
@@ -71,8 +71,8 @@ func (b *Block) lookupSQL(probe expr.Expr, operator string, key expr.Expr) strin
 		return ref
 	}
 	ref, isColumn := sqlgen.Bare(probe).(*reference)
-	switch p, k := stored(probe), stored(key); {
-	case p != nil && k != nil && p.T.Kind == k.T.Kind:
+	switch probeColumn, keyColumn := stored(probe), stored(key); {
+	case probeColumn != nil && keyColumn != nil && probeColumn.T.Kind == keyColumn.T.Kind:
 		return "(" + left + operator + right + ")"
 	case isColumn && ref.column.stored:
 		return "(+" + left + operator + right + " AND " + left + operator + "+" + right + ")"
@@ -113,7 +113,7 @@ func soleItem(e expr.Expr) *item {
 }
 
 // keyColumn returns a column that holds e, an expression over one item, or nil if there can be none.
-func (b *Block) keyColumn(e expr.Expr) expr.Expr {
+func (p *planner) keyColumn(e expr.Expr) expr.Expr {
 	it := soleItem(e)
 	if ref, ok := sqlgen.Bare(e).(*reference); ok && ref.column.stored {
 		return e
@@ -131,7 +131,7 @@ func (b *Block) keyColumn(e expr.Expr) expr.Expr {
 	if it.nullable && givesValues || has[*subquery](e) || expr.IsVolatile(e) {
 		return nil
 	}
-	name := b.name("_c")
-	it.keys = append(it.keys, b.Program.SQL(e)+" AS "+name)
+	name := p.name("_c")
+	it.keys = append(it.keys, p.Program.SQL(e)+" AS "+name)
 	return &sqlgen.Fragment{T: e.Type(), SQL: it.alias + "." + name}
 }

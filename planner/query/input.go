@@ -23,7 +23,7 @@ type Input struct {
 // mostConversions keeps the widest input within SQLite's 2,000 columns.
 const mostConversions = 64
 
-func (b *Block) inputItem(input *Input) *item {
+func (b tableBinder) inputItem(input *Input) *item {
 	input.Name = ScratchName()
 	b.Inputs = append(b.Inputs, input)
 	it := b.newItem(input.Name)
@@ -32,7 +32,7 @@ func (b *Block) inputItem(input *Input) *item {
 }
 
 // sourceItem reads a system view or a table function, whose columns may answer to any letter case.
-func (b *Block) sourceItem(source *rows.Source, anyCase bool) *item {
+func (b tableBinder) sourceItem(source *rows.Source, anyCase bool) *item {
 	it := b.inputItem(&Input{Source: source})
 	b.imitations = append(b.imitations, imitated([]*item{it})...)
 	for i, given := range source.Columns {
@@ -65,16 +65,16 @@ func (it *item) pass(e expr.Expr) string {
 }
 
 // projection writes the outputs over the rows of the block's input, if they are all that it computes.
-func (b *Block) projection(sel *selection) []expr.Expr {
-	if len(b.items) != 1 || b.items[0].input == nil || b.where != nil || sel.sets != nil || sel.distinct ||
-		sel.qualify != nil || sel.order != nil || sel.limit != (limit{}) {
+func (w *writer) projection() []expr.Expr {
+	if len(w.items) != 1 || w.items[0].input == nil || w.where != nil || w.sets != nil || w.distinct ||
+		w.qualify != nil || w.order != nil || w.limit != (limit{}) {
 		return nil
 	}
 	scalar := true
-	list := values(b.outputs)
+	list := values(w.outputs)
 	for i, e := range list {
 		list[i] = expr.Rewrite(e, func(node expr.Expr) expr.Expr {
-			if ref, ok := node.(*reference); ok && ref.column.item == b.items[0] {
+			if ref, ok := node.(*reference); ok && ref.column.item == w.items[0] {
 				return ref.column.slot
 			}
 			_, constant := node.(*expr.Const)

@@ -9,6 +9,7 @@ import (
 	"copyinto/grammar/diag"
 	"copyinto/planner/catalog"
 	"copyinto/planner/expr"
+	"copyinto/planner/noeffect"
 	"copyinto/planner/query/sqlgen"
 )
 
@@ -82,22 +83,94 @@ func (b *Block) Where(e grammar.Expr) error {
 	return nil
 }
 
-func (b *Block) joinTable(ref *grammar.TableRef, j *grammar.Join) error {
+// mostTables is SQLite's limit on one join.
+const mostTables = 64
+
+// joiner builds a block's FROM clause, by joining each table to those before it.
+type joiner struct{ *Block }
+
+func (b *Block) joins() joiner { return joiner{b} }
+
+// From adds the tables of a FROM clause.
+func (b *Block) From(list []*grammar.From) error {
+	for _, entry := range list {
+		if err := b.joins().fromEntry(entry, nil); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// fromEntry joins an entry of a FROM clause to the tables before it. first is the join, or nil for a comma.
+func (b joiner) fromEntry(entry *grammar.From, first *grammar.Join) error {
+	if first == nil {
+		first = &grammar.Join{Kind: "CROSS"}
+	}
+	// After a comma, a join that keeps its right side's rows is with this entry's tables alone.
+	if b.from != nil && slices.ContainsFunc(entry.Joins, keepsRight) {
+		return b.joinTable(&grammar.TableRef{Source: entry}, first)
+	}
+	if err := b.joinTable(entry.Table, first); err != nil {
+		return err
+	}
+	for _, j := range entry.Joins {
+		if err := b.joinTable(j.Table, j); err != nil {
+			return At(err, j)
+		}
+	}
+	return nil
+}
+
+// operand binds one side of a join, and returns it as a block of its own.
+func (b joiner) operand(ref *grammar.TableRef, lateral bool) (*Block, error) {
+	if err := noeffect.TableHints.Check(ref.Hints.All()); err != nil {
+		return nil, err
+	}
+	side := b.sibling()
+	defer b.adopt(side)
+	if nested, ok := ref.Source.(*grammar.From); ok {
+		return side, side.joins().fromEntry(nested, nil)
+	}
+	it, err := b.tables().tableSource(ref, side, lateral || ref.Lateral)
+	if err != nil && b.scope.Excuse != nil {
+		b.scope.Excuse(At(err, ref.Source))
+		it, err = b.tables().nullRow()
+		ref = &grammar.TableRef{Alias: ref.Alias}
+	}
+	if err != nil {
+		return nil, At(err, ref.Source)
+	}
+	if ref.Alias != nil {
+		it.qualifier, it.maker = catalog.Name{Object: b.fold(ref.Alias.Ident)}, b.dialect()
+		if err := b.rename(it.columns, ref.Columns, it.qualifier.Object); err != nil {
+			return nil, At(err, ref.Alias)
+		}
+		if q, ok := ref.Source.(*grammar.Query); ok {
+			if err := b.checkAsTable(q, it.columns, it.qualifier.Object); err != nil {
+				return nil, At(err, ref.Alias)
+			}
+		}
+	}
+	side.attach(it)
+	return side, nil
+}
+
+func (b joiner) joinTable(ref *grammar.TableRef, j *grammar.Join) error {
 	right, err := b.operand(ref, strings.HasSuffix(j.Kind, "APPLY"))
 	if err != nil {
 		return err
 	}
 	if b.from == nil {
-		b.from, b.items, b.visible = right.from, right.items, right.visible
+		b.fromClause = right.fromClause
 		return nil
 	}
-	return b.join(right, j)
+	return b.join(right.fromClause, j)
 }
 
 // keepsRight reports whether a join keeps the rows of its right side that match nothing.
 func keepsRight(j *grammar.Join) bool { return j.Kind == "RIGHT" || j.Kind == "FULL" }
 
-func (b *Block) join(right *Block, j *grammar.Join) error {
+func (b joiner) join(right fromClause, j *grammar.Join) error {
 	if len(b.items)+len(right.items) > mostTables {
 		return diag.OverLimit.New("this join", strconv.Itoa(mostTables)+" tables")
 	}
@@ -114,7 +187,7 @@ func (b *Block) join(right *Block, j *grammar.Join) error {
 		return diag.NotSupported.New("a " + j.Kind + " JOIN with a table function or a lateral query")
 	}
 	b.Rescans = b.Rescans || !lateral
-	left := &Block{from: b.from, items: b.items, visible: b.visible}
+	left := b.fromClause
 	b.items, b.visible = slices.Concat(left.items, right.items), slices.Concat(left.visible, right.visible)
 	on, pairs, err := b.joinCondition(j, left, right)
 	if err != nil {
@@ -140,7 +213,7 @@ func (b *Block) join(right *Block, j *grammar.Join) error {
 // pair is a column of each side of a join, which have one name.
 type pair struct{ left, right *column }
 
-func (b *Block) joinCondition(j *grammar.Join, left, right *Block) (on []expr.Expr, pairs []pair, err error) {
+func (b joiner) joinCondition(j *grammar.Join, left, right fromClause) (on []expr.Expr, pairs []pair, err error) {
 	if j.On != nil {
 		condition, err := b.Test(j.On)
 		if err != nil {
@@ -159,7 +232,7 @@ func (b *Block) joinCondition(j *grammar.Join, left, right *Block) (on []expr.Ex
 		}
 	}
 	for _, name := range names {
-		sides, err := each([]*Block{left, right}, func(side *Block) (*column, error) {
+		sides, err := each([]fromClause{left, right}, func(side fromClause) (*column, error) {
 			c, err := b.pick(side.visible, name)
 			if c == nil && err == nil {
 				err = errNoColumn.New(name, name).WithHint("USING needs a column that both sides have")
@@ -179,7 +252,7 @@ func (b *Block) joinCondition(j *grammar.Join, left, right *Block) (on []expr.Ex
 }
 
 // mergeColumns puts one column in the place of each pair, ahead of the others.
-func (b *Block) mergeColumns(pairs []pair, kind string) (err error) {
+func (b joiner) mergeColumns(pairs []pair, kind string) (err error) {
 	merged := make([]*column, len(pairs))
 	for i, p := range pairs {
 		merged[i] = p.left
@@ -198,7 +271,7 @@ func (b *Block) mergeColumns(pairs []pair, kind string) (err error) {
 	return nil
 }
 
-func (b *Block) outerJoin(kept, optional *Block, on []expr.Expr) *join {
+func (b joiner) outerJoin(kept, optional fromClause, on []expr.Expr) *join {
 	on, _ = b.indexed(on, optional.items)
 	for _, it := range optional.items {
 		it.nullable, it.host().nullable = true, true

@@ -14,7 +14,7 @@ import (
 const mostWindows = 100
 
 // defineWindows takes a WINDOW clause. An entry may build on any other, and is checked even if nothing uses it.
-func (b *Block) defineWindows(named []*grammar.NamedWindow) error {
+func (b exprBinder) defineWindows(named []*grammar.NamedWindow) error {
 	if len(named) > mostWindows {
 		return diag.OverLimit.New("this WINDOW clause", strconv.Itoa(mostWindows)+" windows").
 			At(named[mostWindows].Span())
@@ -31,7 +31,7 @@ func (b *Block) defineWindows(named []*grammar.NamedWindow) error {
 	return nil
 }
 
-func (b *Block) namedWindow(name grammar.Ident) *grammar.NamedWindow {
+func (b exprBinder) namedWindow(name grammar.Ident) *grammar.NamedWindow {
 	for _, w := range b.namedWindows {
 		if catalog.Same(b.dialect(), b.dialect(), b.fold(w.Name), b.fold(name)) {
 			return w
@@ -41,7 +41,7 @@ func (b *Block) namedWindow(name grammar.Ident) *grammar.NamedWindow {
 }
 
 // wholeWindow adds to a window the parts of those that it builds on.
-func (b *Block) wholeWindow(over *grammar.Window) (*grammar.Window, error) {
+func (b exprBinder) wholeWindow(over *grammar.Window) (*grammar.Window, error) {
 	whole := *over
 	for seen := []*grammar.NamedWindow(nil); whole.Base != nil; {
 		name, named := b.fold(*whole.Base), b.namedWindow(*whole.Base)

@@ -8,37 +8,7 @@ import (
 	"copyinto/grammar/diag"
 	"copyinto/planner/catalog"
 	"copyinto/planner/expr"
-	"copyinto/planner/expr/function"
 )
-
-func (b *Block) fold(name grammar.Ident) string { return b.scope.Ident(name) }
-
-// parts folds the parts of a name, which may be nil.
-func (b *Block) parts(name *grammar.Name) []string {
-	if name == nil {
-		return nil
-	}
-	return b.scope.Parts(name)
-}
-
-func (b *Block) isNamed(c *column, name string) bool {
-	return catalog.Same(b.dialect(), c.maker, c.name, name) || c.anyCase && strings.EqualFold(c.name, name)
-}
-
-// pick returns the one column of that name, or nil.
-func (b *Block) pick(columns []*column, name string) (*column, error) {
-	var found *column
-	for _, c := range columns {
-		if !b.isNamed(c, name) {
-			continue
-		}
-		if found != nil {
-			return nil, errAmbiguous.New(name)
-		}
-		found = c
-	}
-	return found, nil
-}
 
 // itemsNamed lists the items that a qualifier may mean.
 func (b *Block) itemsNamed(qualifier []string) []*item {
@@ -108,7 +78,7 @@ func (b *Block) lookup(qualifier []string, name string) (expr.Expr, error) {
 			return nil, err
 		}
 		for user := b; user != owner; user = user.outer {
-			user.borrowed = append(user.borrowed, references(e)...)
+			user.outerRefs = append(user.outerRefs, references(e)...)
 		}
 		return e, err
 	}
@@ -125,35 +95,6 @@ func (b *Block) lateralAlias(qualifier []string, name string) expr.Expr {
 		}
 	}
 	return nil
-}
-
-// isBareCall reports whether a name is that of a function such as CURRENT_DATE. A column so named needs quotes.
-func (b *Block) isBareCall(ref *grammar.ColumnRef) bool {
-	name := ref.Name.Last()
-	return len(ref.Name.Parts) == 1 && !name.Quoted && function.IsBare(b.dialect(), name.Text)
-}
-
-func (b *Block) columnRef(ref *grammar.ColumnRef) (expr.Expr, error) {
-	if b.isBareCall(ref) {
-		return b.apply(ref.Name.Last().Text)
-	}
-	if b.resolve != nil {
-		if e, err := b.resolve(ref); e != nil || err != nil {
-			return e, err
-		}
-	}
-	parts := b.parts(&ref.Name)
-	last := len(parts) - 1
-	if e, err := b.lookup(parts[:last], parts[last]); e != nil || err != nil {
-		return e, err
-	}
-	if last > 0 && parts[last] == "NEXTVAL" && !b.dialect().IsTSQL() {
-		return b.nextValue(parts[:last])
-	}
-	if e := b.variable(ref.Name.String()); e != nil {
-		return e, nil
-	}
-	return nil, b.noColumn(parts, ref.Name.Last())
 }
 
 func (b *Block) noColumn(parts []string, written grammar.Ident) *diag.Error {

@@ -13,7 +13,7 @@ import (
 	"copyinto/planner/value/types"
 )
 
-func (b *Block) unary(e *grammar.Unary) (expr.Expr, error) {
+func (b exprBinder) unary(e *grammar.Unary) (expr.Expr, error) {
 	bind := b.bind
 	if e.Op == "NOT" {
 		bind = b.condition
@@ -28,7 +28,7 @@ func (b *Block) unary(e *grammar.Unary) (expr.Expr, error) {
 // longestChain bounds a run of operators such as a + b + c, which nests although it has no parentheses.
 const longestChain = 2000
 
-func (b *Block) binary(e *grammar.Binary) (expr.Expr, error) {
+func (b exprBinder) binary(e *grammar.Binary) (expr.Expr, error) {
 	if e.Op == "AND" || e.Op == "OR" {
 		return b.logic(e)
 	}
@@ -53,7 +53,7 @@ func (b *Block) binary(e *grammar.Binary) (expr.Expr, error) {
 	return b.apply(e.Op, args...)
 }
 
-func (b *Block) addInterval(to grammar.Expr, interval *grammar.Interval, subtract bool) (expr.Expr, error) {
+func (b exprBinder) addInterval(to grammar.Expr, interval *grammar.Interval, subtract bool) (expr.Expr, error) {
 	sum, err := b.bind(to)
 	for term := range strings.SplitSeq(interval.Text, ",") {
 		if err != nil {
@@ -78,7 +78,7 @@ func (b *Block) addInterval(to grammar.Expr, interval *grammar.Interval, subtrac
 	return sum, err
 }
 
-func (b *Block) caseOf(e *grammar.Case) (expr.Expr, error) {
+func (b exprBinder) caseOf(e *grammar.Case) (expr.Expr, error) {
 	test := b.condition
 	if e.Operand != nil {
 		operand, err := b.bind(e.Operand)
@@ -111,7 +111,7 @@ func (b *Block) caseOf(e *grammar.Case) (expr.Expr, error) {
 	return expr.Fold(bound), nil
 }
 
-func (b *Block) cast(e *grammar.Cast) (expr.Expr, error) {
+func (b exprBinder) cast(e *grammar.Cast) (expr.Expr, error) {
 	to, err := types.Resolve(b.dialect(), types.Spec{Name: e.Type.Name, Args: e.Type.Args, InCast: true})
 	if err != nil {
 		return nil, At(err, e.Type)
@@ -147,7 +147,7 @@ func (b *Block) cast(e *grammar.Cast) (expr.Expr, error) {
 // styledCast resolves a cast that takes a style or a culture.
 type styledCast func(env *function.Env, to value.Type, try bool, args []function.Arg) (*function.Bound, error)
 
-func (b *Block) castBy(
+func (b exprBinder) castBy(
 	resolve styledCast, x expr.Expr, to value.Type, try bool, manner grammar.Expr,
 ) (expr.Expr, error) {
 	style, err := b.bind(manner)
@@ -162,7 +162,7 @@ func (b *Block) castBy(
 	return b.invoke(f, args)
 }
 
-func (b *Block) collate(e *grammar.Collate) (expr.Expr, error) {
+func (b exprBinder) collate(e *grammar.Collate) (expr.Expr, error) {
 	x, err := b.bind(e.X)
 	if err != nil || x.Type().Kind == value.Unknown {
 		return x, err
@@ -170,15 +170,7 @@ func (b *Block) collate(e *grammar.Collate) (expr.Expr, error) {
 	return b.withCollation(x, e.Collation)
 }
 
-func (b *Block) withCollation(x expr.Expr, collation string) (expr.Expr, error) {
-	to, err := types.Collate(b.dialect(), x.Type(), collation)
-	if err != nil {
-		return nil, err
-	}
-	return implicit(b.scope, x, to)
-}
-
-func (b *Block) path(e *grammar.Path) (expr.Expr, error) {
+func (b exprBinder) path(e *grammar.Path) (expr.Expr, error) {
 	if b.resolve != nil {
 		if bound, err := b.resolve(e); bound != nil || err != nil {
 			return bound, err

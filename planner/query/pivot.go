@@ -16,9 +16,11 @@ var errUnpivotType = &diag.Kind{
 }
 
 // reshaped reads as a table the SELECT that shape writes over the tables of from.
-func (b *Block) reshaped(side *Block, from *grammar.From, shape func(*Block) (*grammar.Select, error)) (*item, error) {
+func (b tableBinder) reshaped(
+	side *Block, from *grammar.From, shape func(*Block) (*grammar.Select, error),
+) (*item, error) {
 	input := side.inner()
-	if err := input.fromEntry(from, nil); err != nil {
+	if err := input.joins().fromEntry(from, nil); err != nil {
 		return nil, err
 	}
 	s, err := shape(input)
@@ -35,8 +37,11 @@ func (b *Block) reshaped(side *Block, from *grammar.From, shape func(*Block) (*g
 	return b.derived(r), nil
 }
 
+// reshaper writes a PIVOT or an UNPIVOT as a SELECT over the block of its input.
+type reshaper struct{ *Block }
+
 // pivot groups by every column that p does not name, and aggregates once for each of its values.
-func (b *Block) pivot(p *grammar.Pivot) (*grammar.Select, error) {
+func (b reshaper) pivot(p *grammar.Pivot) (*grammar.Select, error) {
 	call, ok := p.Aggregate.(*grammar.Call)
 	isAggregate := ok && function.IsAggregate(b.dialect(), call.Name) && call.Over == nil
 	if !isAggregate || len(call.Args) != 1 || !isColumnRef(call.Args[0]) {
@@ -65,7 +70,7 @@ func (b *Block) pivot(p *grammar.Pivot) (*grammar.Select, error) {
 }
 
 // pivotValue gives a listed value, which T-SQL writes as a name, and the name of its column.
-func (b *Block) pivotValue(listed *grammar.SelectItem) (grammar.Expr, *grammar.Alias) {
+func (b reshaper) pivotValue(listed *grammar.SelectItem) (grammar.Expr, *grammar.Alias) {
 	if ref, ok := listed.X.(*grammar.ColumnRef); ok && b.dialect().IsTSQL() {
 		return textLiteral(ref.Name.Last().Text), &grammar.Alias{Ident: ref.Name.Last()}
 	}
@@ -76,7 +81,7 @@ func (b *Block) pivotValue(listed *grammar.SelectItem) (grammar.Expr, *grammar.A
 }
 
 // unpivot joins each row to the numbers of the listed columns, so that its input is read once.
-func (b *Block) unpivot(u *grammar.Unpivot) (*grammar.Select, error) {
+func (b reshaper) unpivot(u *grammar.Unpivot) (*grammar.Select, error) {
 	listed := make([]grammar.Expr, len(u.Columns))
 	for i, item := range u.Columns {
 		listed[i] = item.X
@@ -122,7 +127,7 @@ func (b *Block) unpivot(u *grammar.Unpivot) (*grammar.Select, error) {
 }
 
 // selectOthers selects b's columns but for those that the references name, which it also returns.
-func (b *Block) selectOthers(references []grammar.Expr) (*grammar.Select, []*column, error) {
+func (b reshaper) selectOthers(references []grammar.Expr) (*grammar.Select, []*column, error) {
 	named, err := each(references, func(e grammar.Expr) (*column, error) {
 		name := e.(*grammar.ColumnRef).Name
 		parts := b.parts(&name)

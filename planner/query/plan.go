@@ -124,8 +124,24 @@ func (p *planner) reuse(e expr.Expr) error {
 	return p.grow(nodes)
 }
 
+// descend counts a level of nesting that has no parentheses around it.
+func (p *planner) descend() (leave func(), err error) {
+	const cost = longestChain / grammar.MaxNesting
+	if p.depth+cost > longestChain {
+		return nil, diag.OverLimit.New("the nesting of views and set operations", strconv.Itoa(grammar.MaxNesting))
+	}
+	p.depth += cost
+	return func() { p.depth -= cost }, nil
+}
+
+// block starts a block of the statement that sees no other.
+func (p *planner) block(sc *scope.Scope) *Block {
+	return &Block{planner: p, typer: typer{namer{sc}}}
+}
+
 func newBlock(sc *scope.Scope, relations Relations) *Block {
-	return &Block{planner: &planner{Plan: Plan{Program: &sqlgen.Program{}}, relations: relations}, scope: sc}
+	p := &planner{Plan: Plan{Program: &sqlgen.Program{}}, relations: relations}
+	return p.block(sc)
 }
 
 // Compile plans a query.

@@ -19,13 +19,15 @@ type Names func(grammar.Expr) (expr.Expr, error)
 
 // Scalar binds an expression that has no subqueries. names may be nil.
 func Scalar(sc *scope.Scope, e grammar.Expr, names Names) (expr.Expr, error) {
-	b := &Block{planner: &planner{}, scope: sc, resolve: names}
+	b := new(planner).block(sc)
+	b.resolve = names
 	return b.Value(e)
 }
 
 // Condition is Scalar for a test, such as a CHECK constraint's.
 func Condition(sc *scope.Scope, e grammar.Expr, names Names) (expr.Expr, error) {
-	b := &Block{planner: &planner{}, scope: sc, resolve: names}
+	b := new(planner).block(sc)
+	b.resolve = names
 	return b.Test(e)
 }
 
@@ -65,8 +67,11 @@ func parseStored(d dialect.Dialect, sql string) (grammar.Expr, error) {
 	return e, err
 }
 
+// deepestComputed bounds a chain of computed columns that name one another.
+const deepestComputed = 32
+
 func stored(sc *scope.Scope, t *catalog.Table, sql string, depth int) (expr.Expr, error) {
-	if depth > deepestView {
+	if depth > deepestComputed {
 		return nil, diag.OverLimit.New("the nesting of computed columns in "+t.Name.Object, "32")
 	}
 	e, err := parseStored(t.Dialect, sql)

@@ -20,8 +20,8 @@ type relation struct {
 	rows    []*Target
 	// oneRow is set when it cannot have more.
 	oneRow bool
-	// weighed is set once fenced has looked at it.
-	weighed bool
+	// measured is set once fenced has looked at it.
+	measured bool
 	// projection is as in a Plan.
 	projection []expr.Expr
 }
@@ -69,13 +69,14 @@ func (b *Block) body(q *grammar.Query, adjust adjustment) (r *relation, err erro
 	if err != nil || q.OrderBy == nil && q.Limit == nil && q.Offset == nil && q.Fetch == nil {
 		return r, err
 	}
-	b.attach(b.derived(r))
+	b.attach(b.tables().derived(r))
 	return b.selectBlock(&grammar.Select{Items: []*grammar.SelectItem{{X: &grammar.Star{}}}}, q, nil)
 }
 
-// selection is what a SELECT asks beyond its block's tables, filter and outputs.
+// selection binds the clauses of a SELECT, and holds what they ask beyond its block's tables, filter and outputs.
 type selection struct {
-	distinct, outermost bool
+	*Block
+	distinct, isOutermost bool
 	// groups holds every grouping expression. sets is nil without grouping, else the members of each grouping set.
 	groups  []expr.Expr
 	sets    [][]bool
@@ -86,26 +87,26 @@ type selection struct {
 }
 
 func (b *Block) selectBlock(s *grammar.Select, q *grammar.Query, adjust adjustment) (*relation, error) {
+	sel := &selection{Block: b, distinct: s.Distinct, isOutermost: b.outermost == s}
 	if err := b.From(s.From); err != nil {
 		return nil, err
 	}
-	if err := b.defineWindows(s.Windows); err != nil {
+	if err := b.exprs().defineWindows(s.Windows); err != nil {
 		return nil, err
 	}
-	if err := b.selectList(s.Items); err != nil {
+	if err := sel.selectList(s.Items); err != nil {
 		return nil, err
 	}
 	if err := b.Where(s.Where); err != nil {
 		return nil, err
 	}
-	sel := &selection{distinct: s.Distinct, outermost: b.outermost == s}
-	if err := b.groupBy(s, sel); err != nil {
+	if err := sel.groupBy(s); err != nil {
 		return nil, err
 	}
-	if err := b.afterGrouping(s, q, sel); err != nil {
+	if err := sel.afterGrouping(s, q); err != nil {
 		return nil, err
 	}
-	if err := b.checkGrouping(s, sel); err != nil {
+	if err := sel.checkGrouping(s); err != nil {
 		return nil, err
 	}
 	if adjust != nil {
@@ -113,13 +114,14 @@ func (b *Block) selectBlock(s *grammar.Select, q *grammar.Query, adjust adjustme
 			return nil, At(err, s)
 		}
 	}
-	return b.write(sel), nil
+	w := &writer{selection: sel}
+	return w.write(), nil
 }
 
-func (b *Block) afterGrouping(s *grammar.Select, q *grammar.Query, sel *selection) (err error) {
-	b.grouped = true
+func (sel *selection) afterGrouping(s *grammar.Select, q *grammar.Query) (err error) {
+	sel.grouped = true
 	if s.Having != nil {
-		if sel.having, err = b.condition(s.Having); err != nil {
+		if sel.having, err = sel.exprs().condition(s.Having); err != nil {
 			return err
 		}
 		if has[*window](sel.having) {
@@ -127,19 +129,19 @@ func (b *Block) afterGrouping(s *grammar.Select, q *grammar.Query, sel *selectio
 		}
 	}
 	if s.Qualify != nil {
-		if sel.qualify, err = b.condition(s.Qualify); err != nil {
+		if sel.qualify, err = sel.exprs().condition(s.Qualify); err != nil {
 			return err
 		}
 	}
-	if sel.order, err = b.orderings(q.OrderBy, b.sortKey); err != nil {
+	if sel.order, err = sel.exprs().orderings(q.OrderBy, sel.sortKey); err != nil {
 		return err
 	}
 	for i, o := range sel.order {
-		if s.Distinct && b.outside(o.Value, values(b.outputs)) != nil {
+		if s.Distinct && sel.outside(o.Value, values(sel.outputs)) != nil {
 			return errDistinctOrder.New().At(q.OrderBy[i].Span())
 		}
 	}
-	sel.limit, err = b.limitOf(s.Top, q)
+	sel.limit, err = sel.limitOf(s.Top, q)
 	return err
 }
 
@@ -151,35 +153,35 @@ func values(columns []*column) []expr.Expr {
 	return list
 }
 
-func (b *Block) selectList(items []*grammar.SelectItem) error {
+func (sel *selection) selectList(items []*grammar.SelectItem) error {
 	for _, item := range items {
-		if err := b.selectItem(item); err != nil {
+		if err := sel.selectItem(item); err != nil {
 			return err
 		}
-		if len(b.outputs) > catalog.MaxColumns {
+		if len(sel.outputs) > catalog.MaxColumns {
 			return diag.OverLimit.New("this select list", "1,900 columns").At(item.Span())
 		}
 	}
 	return nil
 }
 
-func (b *Block) selectItem(item *grammar.SelectItem) error {
+func (sel *selection) selectItem(item *grammar.SelectItem) error {
 	if star, ok := item.X.(*grammar.Star); ok {
-		return b.selectStar(star)
+		return sel.selectStar(star)
 	}
-	e, err := b.bind(item.X)
+	e, err := sel.exprs().bind(item.X)
 	if err != nil {
 		return err
 	}
-	o := b.output(e)
+	o := sel.output(e)
 	ref, isRef := item.X.(*grammar.ColumnRef)
 	switch {
 	case item.Alias != nil:
-		o.name, o.named, o.maker, o.anyCase = b.fold(item.Alias.Ident), true, b.dialect(), false
+		o.name, o.named, o.maker, o.anyCase = sel.fold(item.Alias.Ident), true, sel.dialect(), false
 	case isRef:
-		o.name, o.maker = b.fold(ref.Name.Last()), b.dialect()
-	case b.vendor().namesExpressions && b.scope.Source != nil:
-		o.name = strings.ToUpper(grammar.Text(b.scope.Source, item.X))
+		o.name, o.maker = sel.fold(ref.Name.Last()), sel.dialect()
+	case sel.vendor().namesExpressions && sel.scope.Source != nil:
+		o.name = strings.ToUpper(grammar.Text(sel.scope.Source, item.X))
 		if field, ok := item.X.(*grammar.FieldRef); ok {
 			o.name = "$" + strconv.Itoa(field.Number)
 		}
@@ -207,25 +209,25 @@ func (c *column) identityTaken(outputs []*column) bool {
 }
 
 // byPosition resolves a bare number to the output that it counts to, and returns nil for any other expression.
-func (b *Block) byPosition(e grammar.Expr) (expr.Expr, error) {
+func (sel *selection) byPosition(e grammar.Expr) (expr.Expr, error) {
 	literal, ok := e.(*grammar.Literal)
 	if !ok || literal.Kind != grammar.NumberLiteral {
 		return nil, nil
 	}
 	n, err := strconv.Atoi(literal.Text)
-	if err != nil || n < 1 || n > len(b.outputs) {
+	if err != nil || n < 1 || n > len(sel.outputs) {
 		return nil, errPosition.New(literal.Text).At(e.Span())
 	}
-	return b.outputs[n-1].value, nil
+	return sel.outputs[n-1].value, nil
 }
 
 // sortKey binds a term of a query's ORDER BY, where a result column hides a table's.
-func (b *Block) sortKey(e grammar.Expr) (expr.Expr, error) {
+func (sel *selection) sortKey(e grammar.Expr) (expr.Expr, error) {
 	if ref, ok := e.(*grammar.ColumnRef); ok && len(ref.Name.Parts) == 1 {
-		name := b.fold(ref.Name.Last())
+		name := sel.fold(ref.Name.Last())
 		var found expr.Expr
-		for _, o := range b.outputs {
-			if !b.isNamed(o, name) {
+		for _, o := range sel.outputs {
+			if !sel.isNamed(o, name) {
 				continue
 			}
 			if found != nil && !sqlgen.Same(found, o.value) {
@@ -237,10 +239,10 @@ func (b *Block) sortKey(e grammar.Expr) (expr.Expr, error) {
 			return found, nil
 		}
 	}
-	if key, err := b.byPosition(e); key != nil || err != nil {
+	if key, err := sel.byPosition(e); key != nil || err != nil {
 		return key, err
 	}
-	return b.bind(e)
+	return sel.exprs().bind(e)
 }
 
 // limit bounds a result. Its counts are SQL, and "" when there is none.
@@ -272,7 +274,8 @@ func (b *Block) rowCount(e grammar.Expr, percent bool) (string, error) {
 	if e == nil {
 		return "", nil
 	}
-	count, err := (&Block{planner: b.planner, scope: b.scope, ctes: b.ctes}).Value(e)
+	withoutColumns := &Block{planner: b.planner, typer: b.typer, ctes: b.ctes}
+	count, err := withoutColumns.Value(e)
 	if err != nil {
 		return "", err
 	}

@@ -89,23 +89,23 @@ func (b *Block) unifyColumns(table [][]expr.Expr, name func(int) string) (*relat
 	return r, nil
 }
 
-func (b *Block) selectAs(list []expr.Expr, outputs []*column) string {
+func (p *planner) selectAs(list []expr.Expr, outputs []*column) string {
 	terms := make([]string, len(list))
 	for i, e := range list {
-		terms[i] = b.Program.SQL(e) + " AS " + outputs[i].alias
+		terms[i] = p.Program.SQL(e) + " AS " + outputs[i].alias
 	}
 	return "SELECT " + strings.Join(terms, ", ")
 }
 
 // combine groups by keys where SQLite's own operators would tell equal values apart.
-func (b *Block) combine(e *grammar.SetOperation, selects []string, outputs []*column) string {
+func (p *planner) combine(e *grammar.SetOperation, selects []string, outputs []*column) string {
 	keyed := slices.ContainsFunc(outputs, func(o *column) bool { return sqlgen.HasKey(o.value.Type()) })
-	all := b.selectAs(values(outputs), outputs)
+	all := p.selectAs(values(outputs), outputs)
 	switch {
 	case e.All:
 		return unionAll(selects)
 	case e.Op == "UNION":
-		return all + " FROM (" + unionAll(selects) + ") GROUP BY " + b.Program.Keys(values(outputs))
+		return all + " FROM (" + unionAll(selects) + ") GROUP BY " + p.Program.Keys(values(outputs))
 	case !keyed:
 		return selects[0] + " " + e.Op + " " + selects[1]
 	}
@@ -115,7 +115,7 @@ func (b *Block) combine(e *grammar.SetOperation, selects []string, outputs []*co
 		test = "sum(_side) > 0"
 	}
 	both := "SELECT *, 0 AS _side FROM (" + selects[0] + ") UNION ALL SELECT *, 1 FROM (" + selects[1] + ")"
-	keys := b.Program.Keys(values(outputs))
+	keys := p.Program.Keys(values(outputs))
 	return all + " FROM (" + both + ") GROUP BY " + keys + " HAVING min(_side) = 0 AND " + test
 }
 

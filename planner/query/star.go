@@ -32,25 +32,25 @@ func (b *Block) expand(star *grammar.Star) ([]*column, error) {
 }
 
 // selectStar adds the outputs of a *, with its replacements and new names.
-func (b *Block) selectStar(star *grammar.Star) error {
-	columns, err := b.expand(star)
+func (sel *selection) selectStar(star *grammar.Star) error {
+	columns, err := sel.expand(star)
 	if err != nil {
 		return err
 	}
-	start := len(b.outputs)
+	start := len(sel.outputs)
 	for _, c := range columns {
-		b.output(c.read()).name = c.name
+		sel.output(c.read()).name = c.name
 	}
-	outputs := b.outputs[start:]
+	outputs := sel.outputs[start:]
 	for _, item := range star.Replace {
 		if item.Alias == nil {
 			return errUsage.New("REPLACE", "an expression, AS and a column").At(item.Span())
 		}
-		replaced, err := b.oneOf(outputs, item.Alias.Ident)
+		replaced, err := sel.oneOf(outputs, item.Alias.Ident)
 		if err != nil {
 			return err
 		}
-		e, err := b.bind(item.X)
+		e, err := sel.exprs().bind(item.X)
 		if err != nil {
 			return err
 		}
@@ -67,10 +67,10 @@ func (b *Block) selectStar(star *grammar.Star) error {
 		if !ok || item.Alias == nil {
 			return nil, errUsage.New("RENAME", "a column, AS and a name").At(item.Span())
 		}
-		return b.oneOf(outputs, ref.Name.Last())
+		return sel.oneOf(outputs, ref.Name.Last())
 	})
 	for i, o := range renamed {
-		o.name, o.named, o.maker, o.anyCase = b.fold(star.Rename[i].Alias.Ident), true, b.dialect(), false
+		o.name, o.named, o.maker, o.anyCase = sel.fold(star.Rename[i].Alias.Ident), true, sel.dialect(), false
 	}
 	return err
 }

@@ -18,8 +18,8 @@ var (
 )
 
 // checkAsTable refuses what T-SQL does not take in a query that is read as a table.
-func (b *Block) checkAsTable(q *grammar.Query, columns []*column, name string) error {
-	if !b.vendor().strictTables {
+func (nm namer) checkAsTable(q *grammar.Query, columns []*column, name string) error {
+	if !nm.vendor().strictTables {
 		return nil
 	}
 	if s, ok := q.Body.(*grammar.Select); ok && q.OrderBy != nil && s.Top == nil && q.Offset == nil && q.Limit == nil {
@@ -32,7 +32,7 @@ func (b *Block) checkAsTable(q *grammar.Query, columns []*column, name string) e
 		if c.name == "" {
 			return errUnnamedColumn.New(strconv.Itoa(i+1), name).WithHint("give it a name with AS")
 		}
-		if twin, _ := b.pick(columns[:i], c.name); twin != nil {
+		if twin, _ := nm.pick(columns[:i], c.name); twin != nil {
 			return errRepeatedColumn.New(c.name, name)
 		}
 	}

@@ -25,7 +25,7 @@ var errNoSubqueries = &diag.Kind{
 }
 
 // nested binds a query in an expression. width is the number of columns that it must have, or 0 for any.
-func (b *Block) nested(q *grammar.Query, width int) (*relation, *subquery, error) {
+func (b exprBinder) nested(q *grammar.Query, width int) (*relation, *subquery, error) {
 	if b.relations == nil {
 		return nil, nil, errNoSubqueries.New()
 	}
@@ -39,13 +39,13 @@ func (b *Block) nested(q *grammar.Query, width int) (*relation, *subquery, error
 	}
 	b.Rescans = b.Rescans || len(b.Inputs) > inputs || b.ctes != nil
 	s := &subquery{Fragment: sqlgen.Fragment{T: expr.Condition, Costly: true}}
-	for _, ref := range border.borrowed {
+	for _, ref := range border.outerRefs {
 		s.reads = append(s.reads, ref)
 	}
 	return r, s, nil
 }
 
-func (b *Block) exists(e *grammar.Exists) (expr.Expr, error) {
+func (b exprBinder) exists(e *grammar.Exists) (expr.Expr, error) {
 	r, s, err := b.nested(e.Query, 0)
 	if err != nil {
 		return nil, err
@@ -54,7 +54,7 @@ func (b *Block) exists(e *grammar.Exists) (expr.Expr, error) {
 	return s, nil
 }
 
-func (b *Block) scalarSubquery(e *grammar.Subquery) (expr.Expr, error) {
+func (b exprBinder) scalarSubquery(e *grammar.Subquery) (expr.Expr, error) {
 	r, s, err := b.nested(e.Query, 1)
 	if err != nil {
 		return nil, err
@@ -70,7 +70,7 @@ func (b *Block) scalarSubquery(e *grammar.Subquery) (expr.Expr, error) {
 }
 
 // tested binds what is compared with a query's rows.
-func (b *Block) tested(list []grammar.Expr, s *subquery) ([]expr.Expr, error) {
+func (b exprBinder) tested(list []grammar.Expr, s *subquery) ([]expr.Expr, error) {
 	operands, err := b.bindAll(list)
 	if slices.ContainsFunc(operands, has[*window]) {
 		return nil, diag.NotSupported.New("comparing a window function with a query's rows").
@@ -80,7 +80,7 @@ func (b *Block) tested(list []grammar.Expr, s *subquery) ([]expr.Expr, error) {
 	return operands, err
 }
 
-func (b *Block) inQuery(row []grammar.Expr, q *grammar.Query) (expr.Expr, error) {
+func (b exprBinder) inQuery(row []grammar.Expr, q *grammar.Query) (expr.Expr, error) {
 	r, s, err := b.nested(q, max(len(row), 1))
 	if err != nil {
 		return nil, err
@@ -99,7 +99,7 @@ func (b *Block) inQuery(row []grammar.Expr, q *grammar.Query) (expr.Expr, error)
 	return s, nil
 }
 
-func (b *Block) quantified(e *grammar.Quantified) (expr.Expr, error) {
+func (b exprBinder) quantified(e *grammar.Quantified) (expr.Expr, error) {
 	if e.Op == "=" && !e.All || e.Op == "<>" && e.All {
 		in, err := b.inQuery([]grammar.Expr{e.X}, e.Query)
 		return b.negated(e.All, in, err)

@@ -17,7 +17,7 @@ import (
 	"copyinto/planner/value/types"
 )
 
-func (b *Block) tableFunction(f *grammar.TableFunction) (*item, error) {
+func (b tableBinder) tableFunction(f *grammar.TableFunction) (*item, error) {
 	it, err := b.callTable(f)
 	takesFunctionName := err == nil && it.qualifier.Object == "" && b.vendor().namesExpressions
 	if takesFunctionName && b.itemsNamed([]string{f.Call.Name}) == nil {
@@ -26,7 +26,7 @@ func (b *Block) tableFunction(f *grammar.TableFunction) (*item, error) {
 	return it, err
 }
 
-func (b *Block) callTable(f *grammar.TableFunction) (*item, error) {
+func (b tableBinder) callTable(f *grammar.TableFunction) (*item, error) {
 	switch name := f.Call.Name; {
 	case name == "GENERATOR" && b.vendor().generatesRows:
 		return b.rowGenerator(f.Call)
@@ -44,7 +44,7 @@ func (b *Block) callTable(f *grammar.TableFunction) (*item, error) {
 }
 
 // generated reads a table function whose arguments may name the tables before it.
-func (b *Block) generated(g *function.Generator, call *grammar.Call) (*item, error) {
+func (b tableBinder) generated(g *function.Generator, call *grammar.Call) (*item, error) {
 	args, err := b.generatorArguments(g, call)
 	if err != nil {
 		return nil, err
@@ -67,7 +67,7 @@ func (b *Block) generated(g *function.Generator, call *grammar.Call) (*item, err
 	return it, nil
 }
 
-func (b *Block) generatorArguments(g *function.Generator, call *grammar.Call) ([]expr.Expr, error) {
+func (b tableBinder) generatorArguments(g *function.Generator, call *grammar.Call) ([]expr.Expr, error) {
 	args := make([]expr.Expr, len(g.Params))
 	names := make([]string, len(g.Params))
 	for i, param := range g.Params {
@@ -100,7 +100,7 @@ func (b *Block) generatorArguments(g *function.Generator, call *grammar.Call) ([
 	return args, nil
 }
 
-func (b *Block) openJSON(schema []*grammar.SchemaColumn) (*function.Generator, error) {
+func (b tableBinder) openJSON(schema []*grammar.SchemaColumn) (*function.Generator, error) {
 	columns, err := each(schema, func(c *grammar.SchemaColumn) (function.JSONColumn, error) {
 		t, err := Type(b.scope, c.Type)
 		column := function.JSONColumn{Column: rows.Column{Name: c.Name.Text, Type: t}, AsJSON: c.AsJSON}
@@ -118,7 +118,7 @@ func (b *Block) openJSON(schema []*grammar.SchemaColumn) (*function.Generator, e
 // generatedPosition names the hidden column that numbers GENERATOR's rows.
 const generatedPosition = "SEQ()"
 
-func (b *Block) rowGenerator(call *grammar.Call) (*item, error) {
+func (b tableBinder) rowGenerator(call *grammar.Call) (*item, error) {
 	var count *grammar.NamedArg
 	if len(call.Args) == 1 {
 		count, _ = call.Args[0].(*grammar.NamedArg)
@@ -137,7 +137,7 @@ func (b *Block) rowGenerator(call *grammar.Call) (*item, error) {
 }
 
 // providedTable calls a table function of the executor's, whose arguments are constants.
-func (b *Block) providedTable(call *grammar.Call) (*item, error) {
+func (b tableBinder) providedTable(call *grammar.Call) (*item, error) {
 	name := append(upper(b.parts(&grammar.Name{Parts: call.Qualifier})), call.Name)
 	args, err := each(call.Args, b.constantArgument)
 	if err != nil {
@@ -158,7 +158,7 @@ func (b *Block) providedTable(call *grammar.Call) (*item, error) {
 }
 
 // argumentError puts the function's absence first, since one that is missing may take more than constants.
-func (b *Block) argumentError(name []string, cause error) error {
+func (b tableBinder) argumentError(name []string, cause error) error {
 	// With no arguments, a function that exists gives its rows or says what it needs.
 	source, err := b.relations.Named(Request{Name: name, Call: true})
 	if source == nil && err == nil {
@@ -168,12 +168,12 @@ func (b *Block) argumentError(name []string, cause error) error {
 }
 
 // isTableProcedure reports whether a name is that of a procedure, where the vendor can select from one.
-func (b *Block) isTableProcedure(parts []string) bool {
-	name, err := b.scope.Qualify(catalog.Procedure, parts...)
-	return err == nil && b.vendor().selectsFromProcedures && b.scope.FindObject(catalog.Procedure, name) != nil
+func (nm namer) isTableProcedure(parts []string) bool {
+	name, err := nm.scope.Qualify(catalog.Procedure, parts...)
+	return err == nil && nm.vendor().selectsFromProcedures && nm.scope.FindObject(catalog.Procedure, name) != nil
 }
 
-func (b *Block) constantArgument(e grammar.Expr) (arg Argument, err error) {
+func (b tableBinder) constantArgument(e grammar.Expr) (arg Argument, err error) {
 	if named, ok := e.(*grammar.NamedArg); ok {
 		arg.Name, e = named.Name, named.Value
 	}

@@ -57,5 +57,3 @@ var vendors = dialect.Table[vendor]{
 	dialect.SQLServer: tsqlVendor,
 	dialect.Fabric:    tsqlVendor,
 }
-
-func (b *Block) vendor() *vendor { return &vendors[b.dialect()] }

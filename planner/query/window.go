@@ -45,7 +45,7 @@ const wholePartition = "ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
 
 var valueFunctions = map[string]bool{"FIRST_VALUE": true, "LAST_VALUE": true, "NTH_VALUE": true}
 
-func (b *Block) windowCall(e *grammar.Call, call sqlgen.Aggregation) (expr.Expr, error) {
+func (b exprBinder) windowCall(e *grammar.Call, call sqlgen.Aggregation) (expr.Expr, error) {
 	over, err := b.wholeWindow(e.Over)
 	if err != nil {
 		return nil, err
@@ -77,7 +77,7 @@ func (b *Block) windowCall(e *grammar.Call, call sqlgen.Aggregation) (expr.Expr,
 
 // ordersNothing recognises a key such as (SELECT NULL), with which T-SQL numbers the rows of a vast cross join.
 // SQLite would sort them all before it gave the first. Snowflake's SEQ4() is the order that the rows have already.
-func (b *Block) ordersNothing(key *grammar.OrderItem) bool {
+func (b exprBinder) ordersNothing(key *grammar.OrderItem) bool {
 	if call, ok := key.X.(*grammar.Call); ok {
 		return rowCounters[call.Name] && b.vendor().generatesRows && len(b.items) > 1 && !key.Descending
 	}
@@ -93,7 +93,7 @@ func (b *Block) ordersNothing(key *grammar.OrderItem) bool {
 	return isLiteral
 }
 
-func (b *Block) addWindow(call sqlgen.Window) (expr.Expr, error) {
+func (b exprBinder) addWindow(call sqlgen.Window) (expr.Expr, error) {
 	for _, known := range b.windows {
 		if k := &known.call; sameAggregation(k.Aggregation, call.Aggregation) && k.Frame == call.Frame &&
 			sameOrder(k.Order, call.Order) && slices.EqualFunc(k.Partition, call.Partition, sqlgen.Same) {
@@ -108,7 +108,7 @@ func (b *Block) addWindow(call sqlgen.Window) (expr.Expr, error) {
 	return w, nil
 }
 
-func (b *Block) ratioToReport(e *grammar.Call) (expr.Expr, error) {
+func (b exprBinder) ratioToReport(e *grammar.Call) (expr.Expr, error) {
 	over, err := b.wholeWindow(e.Over)
 	if err != nil {
 		return nil, err
@@ -121,7 +121,7 @@ func (b *Block) ratioToReport(e *grammar.Call) (expr.Expr, error) {
 var rowCounters = map[string]bool{"SEQ1": true, "SEQ2": true, "SEQ4": true, "SEQ8": true}
 
 // rowCounter is a row's place in a generated series or, over any other table, among the block's rows.
-func (b *Block) rowCounter() (expr.Expr, error) {
+func (b exprBinder) rowCounter() (expr.Expr, error) {
 	if c, _ := b.ownColumn(nil, generatedPosition); c != nil && len(b.items) == 1 {
 		return c.read(), nil
 	}
@@ -136,7 +136,7 @@ func (b *Block) rowCounter() (expr.Expr, error) {
 	return b.apply("-", number, b.integer(1))
 }
 
-func (b *Block) frame(f *grammar.Frame, w *sqlgen.Window) error {
+func (b exprBinder) frame(f *grammar.Frame, w *sqlgen.Window) error {
 	bounds := []*grammar.FrameBound{f.Start, f.End}
 	if f.End == nil {
 		bounds[1] = &grammar.FrameBound{Direction: "CURRENT"}

@@ -61,34 +61,31 @@ func (l *layer) sql(rewrite func(expr.Expr) expr.Expr) string {
 
 // writer turns a bound block into SQL from the inside out.
 type writer struct {
-	*Block
 	*selection
 	// rest is what follows the select list.
 	rest string
 }
 
-func (b *Block) write(sel *selection) *relation {
-	r := &relation{outputs: b.outputs, oneRow: sel.limit.count == "(1)" && !sel.limit.percent && !sel.limit.withTies}
-	r.oneRow = r.oneRow || b.from == nil && len(sel.sets) <= 1 || len(sel.sets) == 1 && len(sel.groups) == 0
-	r.projection = b.projection(sel)
-	for _, o := range b.outputs {
-		if sel.sets != nil || sel.distinct {
-			o.target, o.identity, o.notNull = nil, nil, o.notNull && len(sel.sets) <= 1
+func (w *writer) write() *relation {
+	r := &relation{outputs: w.outputs, oneRow: w.givesOneRow(), projection: w.projection()}
+	for _, o := range w.outputs {
+		if w.sets != nil || w.distinct {
+			o.target, o.identity, o.notNull = nil, nil, o.notNull && len(w.sets) <= 1
 		}
 	}
-	if sel.sets == nil && !sel.distinct {
-		b.passRows(r)
+	if w.sets == nil && !w.distinct {
+		w.passRows(r)
 	}
-	if sel.outermost {
-		b.leaveToGo(sel)
+	if w.isOutermost {
+		w.leaveToGo()
 	}
-	w := &writer{Block: b, selection: sel, rest: b.fromWhere()}
+	w.rest = w.fromWhere()
 	w.writeGrouping()
 	w.writeWindows()
-	if sel.qualify != nil {
+	if w.qualify != nil {
 		w.wrap(func(expr.Expr) bool { return false })
-		w.rest += " WHERE " + b.Program.SQL(sel.qualify)
-		sel.qualify = nil
+		w.rest += " WHERE " + w.Program.SQL(w.qualify)
+		w.qualify = nil
 	}
 	w.writeDistinct()
 	w.writeRankedLimit()
@@ -96,9 +93,17 @@ func (b *Block) write(sel *selection) *relation {
 	return r
 }
 
+// givesOneRow reports whether the result cannot have more.
+func (w *writer) givesOneRow() bool {
+	limitedToOne := w.limit.count == "(1)" && !w.limit.percent && !w.limit.withTies
+	readsNoTable := w.from == nil && len(w.sets) <= 1
+	isOneGroup := len(w.sets) == 1 && len(w.groups) == 0
+	return limitedToOne || readsNoTable || isOneGroup
+}
+
 // passRows adds the ids of the rows that a write could reach through the block's outputs.
-func (b *Block) passRows(r *relation) {
-	for _, it := range b.items {
+func (w *writer) passRows(r *relation) {
+	for _, it := range w.items {
 		for _, target := range it.rows {
 			passed := &Target{Table: target.Table}
 			for _, o := range r.outputs {
@@ -106,7 +111,7 @@ func (b *Block) passRows(r *relation) {
 					o.target = passed
 				}
 			}
-			passed.id = b.output(target.id.read())
+			passed.id = w.output(target.id.read())
 			r.rows = append(r.rows, passed)
 		}
 	}
@@ -120,7 +125,7 @@ func (w *writer) wrap(stays func(expr.Expr) bool) {
 
 func (w *writer) lower(stays func(expr.Expr) bool) *layer {
 	l := &layer{planner: w.planner}
-	for _, e := range w.computes(w.selection) {
+	for _, e := range w.computes() {
 		*e = l.below(*e, stays)
 	}
 	return l
@@ -152,12 +157,12 @@ func (w *writer) writeGrouping() {
 			sql += " GROUP BY " + w.Program.Keys(keys)
 		}
 		if having != nil {
-			sql += " HAVING " + w.Program.SQL(w.inSet(having, w.groups, members))
+			sql += " HAVING " + w.Program.SQL(w.inSet(having, members))
 		}
 		return sql
 	}
 	computes := func(test func(expr.Expr) bool) bool {
-		return slices.ContainsFunc(w.computes(w.selection), func(e *expr.Expr) bool { return test(*e) })
+		return slices.ContainsFunc(w.computes(), func(e *expr.Expr) bool { return test(*e) })
 	}
 	// SQLite groups only where there is a key or an aggregate.
 	isGrouping := len(w.groups) > 0 || slices.ContainsFunc(values(w.outputs), has[*aggregate])
@@ -168,12 +173,35 @@ func (w *writer) writeGrouping() {
 	l := w.lower(has[*window])
 	selects := make([]string, len(w.sets))
 	for i, members := range w.sets {
-		list := l.sql(func(e expr.Expr) expr.Expr { return w.inSet(e, w.groups, members) })
+		list := l.sql(func(e expr.Expr) expr.Expr { return w.inSet(e, members) })
 		// The count makes it a grouping even when nothing else would.
 		selects[i] = list + ", count(*)" + clauses(members)
 	}
 	w.Rescans = w.Rescans || len(selects) > 1
 	w.rest = " FROM (" + strings.Join(selects, " UNION ALL ") + ")"
+}
+
+// inSet gives e its meaning in one grouping set, where the expressions that are not members are NULL.
+func (w *writer) inSet(e expr.Expr, members []bool) expr.Expr {
+	return expr.Rewrite(e, func(node expr.Expr) expr.Expr {
+		if g, ok := node.(*grouping); ok {
+			var bits int64
+			for _, arg := range g.args {
+				bits <<= 1
+				if !members[indexOf(w.groups, arg)] {
+					bits++
+				}
+			}
+			return w.integer(bits)
+		}
+		switch i := indexOf(w.groups, node); {
+		case i < 0:
+			return nil
+		case members[i]:
+			return node
+		}
+		return &expr.Const{T: node.Type()}
+	})
 }
 
 func (w *writer) writeWindows() {
@@ -184,7 +212,7 @@ func (w *writer) writeWindows() {
 		w.wrap(has[*window])
 	}
 	written, positions := map[string]expr.Expr{}, ""
-	for _, e := range w.computes(w.selection) {
+	for _, e := range w.computes() {
 		*e = expr.Rewrite(*e, func(node expr.Expr) expr.Expr {
 			x, ok := node.(*window)
 			if ok && written[x.SQL] == nil {

@@ -13,7 +13,7 @@ import (
 var xmlEscapes = [][2]string{{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\r", "&#x0D;"}}
 
 // xmlText binds the way that T-SQL joined strings before STRING_AGG.
-func (b *Block) xmlText(e *grammar.XMLText) (expr.Expr, error) {
+func (b exprBinder) xmlText(e *grammar.XMLText) (expr.Expr, error) {
 	r, s, err := b.nested(e.Query, 0)
 	if err != nil {
 		return nil, err

@@ -6,111 +6,18 @@ import (
 	"strings"
 
 	"copyinto/grammar"
-	"copyinto/grammar/diag"
 	"copyinto/planner/catalog"
 	"copyinto/planner/expr"
-	"copyinto/planner/noeffect"
 	"copyinto/planner/query/sqlgen"
 	"copyinto/planner/value/types"
 )
 
-const (
-	deepestView = 32
-	// mostTables is SQLite's limit on one join.
-	mostTables = 64
-)
+// tableBinder makes an item of each table, view, query, function or set of files that a block's FROM clause names.
+type tableBinder struct{ *Block }
 
-func (b *Block) types() *types.Set { return types.Of(b.dialect()) }
+func (b *Block) tables() tableBinder { return tableBinder{b} }
 
-// descend counts a level of nesting that has no parentheses around it.
-func (b *Block) descend() (leave func(), err error) {
-	const cost = longestChain / grammar.MaxNesting
-	if b.depth+cost > longestChain {
-		return nil, diag.OverLimit.New("the nesting of views and set operations", strconv.Itoa(grammar.MaxNesting))
-	}
-	b.depth += cost
-	return func() { b.depth -= cost }, nil
-}
-
-// From adds the tables of a FROM clause.
-func (b *Block) From(list []*grammar.From) error {
-	for _, entry := range list {
-		if err := b.fromEntry(entry, nil); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// fromEntry joins an entry of a FROM clause to the tables before it. first is the join, or nil for a comma.
-func (b *Block) fromEntry(entry *grammar.From, first *grammar.Join) error {
-	if first == nil {
-		first = &grammar.Join{Kind: "CROSS"}
-	}
-	// After a comma, a join that keeps its right side's rows is with this entry's tables alone.
-	if b.from != nil && slices.ContainsFunc(entry.Joins, keepsRight) {
-		return b.joinTable(&grammar.TableRef{Source: entry}, first)
-	}
-	if err := b.joinTable(entry.Table, first); err != nil {
-		return err
-	}
-	for _, j := range entry.Joins {
-		if err := b.joinTable(j.Table, j); err != nil {
-			return At(err, j)
-		}
-	}
-	return nil
-}
-
-// sibling starts a block that cannot read b's own columns.
-func (b *Block) sibling() *Block {
-	around := &Block{planner: b.planner, scope: b.scope, outer: b.outer}
-	return &Block{planner: b.planner, scope: b.scope, outer: around, ctes: b.ctes}
-}
-
-// adopt notes what a sibling read of the blocks around them both.
-func (b *Block) adopt(sibling *Block) { b.borrowed = append(b.borrowed, sibling.borrowed...) }
-
-// operand binds one side of a join, and returns it as a block of its own.
-func (b *Block) operand(ref *grammar.TableRef, lateral bool) (*Block, error) {
-	if err := noeffect.TableHints.Check(ref.Hints.All()); err != nil {
-		return nil, err
-	}
-	side := b.sibling()
-	defer b.adopt(side)
-	if nested, ok := ref.Source.(*grammar.From); ok {
-		return side, side.fromEntry(nested, nil)
-	}
-	it, err := b.tableSource(ref, side, lateral || ref.Lateral)
-	if err != nil && b.scope.Excuse != nil {
-		b.scope.Excuse(At(err, ref.Source))
-		it, err = b.nullRow()
-		ref = &grammar.TableRef{Alias: ref.Alias}
-	}
-	if err != nil {
-		return nil, At(err, ref.Source)
-	}
-	if ref.Alias != nil {
-		it.qualifier, it.maker = catalog.Name{Object: b.fold(ref.Alias.Ident)}, b.dialect()
-		if err := b.rename(it.columns, ref.Columns, it.qualifier.Object); err != nil {
-			return nil, At(err, ref.Alias)
-		}
-		if q, ok := ref.Source.(*grammar.Query); ok {
-			if err := b.checkAsTable(q, it.columns, it.qualifier.Object); err != nil {
-				return nil, At(err, ref.Alias)
-			}
-		}
-	}
-	side.attach(it)
-	return side, nil
-}
-
-// attach makes an item the block's only table.
-func (b *Block) attach(it *item) {
-	b.from, b.items, b.visible = it, []*item{it}, slices.Clone(it.columns)
-}
-
-func (b *Block) tableSource(ref *grammar.TableRef, side *Block, lateral bool) (*item, error) {
+func (b tableBinder) tableSource(ref *grammar.TableRef, side *Block, lateral bool) (*item, error) {
 	switch source := ref.Source.(type) {
 	case *grammar.Name:
 		return b.named(source)
@@ -118,11 +25,11 @@ func (b *Block) tableSource(ref *grammar.TableRef, side *Block, lateral bool) (*
 		return b.tableFunction(source)
 	case *grammar.Pivot:
 		return b.reshaped(side, source.Input, func(input *Block) (*grammar.Select, error) {
-			return input.pivot(source)
+			return reshaper{input}.pivot(source)
 		})
 	case *grammar.Unpivot:
 		return b.reshaped(side, source.Input, func(input *Block) (*grammar.Select, error) {
-			return input.unpivot(source)
+			return reshaper{input}.unpivot(source)
 		})
 	case *grammar.Query:
 		if lateral {
@@ -137,11 +44,11 @@ func (b *Block) tableSource(ref *grammar.TableRef, side *Block, lateral bool) (*
 	return b.fileItem(ref)
 }
 
-func (b *Block) newItem(relation string) *item {
+func (b tableBinder) newItem(relation string) *item {
 	return &item{alias: b.name("_t"), maker: b.dialect(), relation: func() string { return relation }}
 }
 
-func (b *Block) named(name *grammar.Name) (*item, error) {
+func (b tableBinder) named(name *grammar.Name) (*item, error) {
 	parts := b.parts(name)
 	if c := b.findCTE(parts[0]); c != nil && len(parts) == 1 {
 		it, err := b.cteItem(c)
@@ -170,7 +77,7 @@ func (b *Block) named(name *grammar.Name) (*item, error) {
 }
 
 // nullRow is a table of one row, which holds one NULL.
-func (b *Block) nullRow() (*item, error) {
+func (b tableBinder) nullRow() (*item, error) {
 	r, err := b.inner().values(&grammar.Values{Rows: [][]grammar.Expr{{&grammar.Literal{}}}})
 	return b.derived(r), err
 }
@@ -183,7 +90,7 @@ func upper(parts []string) []string {
 	return parts
 }
 
-func (b *Block) tableItem(t *catalog.Table) (*item, error) {
+func (b tableBinder) tableItem(t *catalog.Table) (*item, error) {
 	if b.Tables == nil {
 		b.Tables = map[int64]bool{}
 	}
@@ -228,7 +135,7 @@ func (it *item) rowID(sql string) *column {
 }
 
 // computeColumn defines a computed column within its table, so that an outer join makes it NULL.
-func (b *Block) computeColumn(it *item, index int) error {
+func (b tableBinder) computeColumn(it *item, index int) error {
 	t, c := it.table, it.columns[index]
 	if t.Columns[index].Computed == "" {
 		return nil
