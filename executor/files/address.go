@@ -11,32 +11,22 @@ import (
 
 // address is a location in the form in which mounts compare it.
 type address struct {
-	// root is "@STAGE" or "scheme://host", and "" for a path.
+	// root is "@STAGE" or "scheme://container@host", and "" for a path.
 	root string
 	// key follows the root and a slash. A path's key is absolute, with forward slashes.
 	key string
 	// windows paths ignore letter case.
 	windows bool
-	// user and query are a URL's secrets. escapedKey is a web URL's key as it was written.
-	user, query, escapedKey string
+	// url is what a remote address was made from, with its container and host in lower case.
+	url plan.URL
 }
 
 func (a address) isStage() bool { return strings.HasPrefix(a.root, "@") }
 func (a address) isPath() bool  { return a.root == "" }
 
-func (a address) scheme() string {
-	scheme, _, _ := strings.Cut(a.root, "://")
-	return scheme
-}
-
-func (a address) host() string {
-	_, host, _ := strings.Cut(a.root, "://")
-	return host
-}
-
 // masked hides the address's secrets wherever a server or library repeats them.
 func (a address) masked(text string) string {
-	for _, secret := range []string{a.user, a.query} {
+	for _, secret := range []string{a.url.User(), a.url.Query()} {
 		if secret != "" {
 			text = strings.ReplaceAll(text, secret, "***")
 		}
@@ -44,34 +34,32 @@ func (a address) masked(text string) string {
 	return text
 }
 
-func isWeb(scheme string) bool { return scheme == "https" || scheme == "http" }
-
-// parseURL reads a remote URL that has no secrets left in it.
-func parseURL(public string) address {
-	scheme, rest, _ := plan.SplitScheme(public)
-	host, key, _ := strings.Cut(rest, "/")
-	a := address{root: scheme + "://" + strings.ToLower(host), key: key, escapedKey: key}
-	if plain, err := url.PathUnescape(key); err == nil && isWeb(scheme) {
+// remoteAddress unescapes the key of a web URL. That of any other is literal.
+func remoteAddress(u plan.URL) address {
+	u.Container, u.Host = strings.ToLower(u.Container), strings.ToLower(u.Host)
+	a := address{root: u.Scheme + "://" + u.Authority(), key: strings.TrimPrefix(u.Path, "/"), url: u}
+	if plain, err := url.PathUnescape(a.key); err == nil && u.IsWeb() {
 		a.key = plain
 	}
 	return a
 }
 
 func hasDrive(text string) bool {
-	return len(text) >= 2 && text[1] == ':' && 'a' <= text[0]|0x20 && text[0]|0x20 <= 'z' &&
-		(len(text) == 2 || text[2] == '/' || text[2] == '\\')
+	if len(text) < 2 || text[1] != ':' {
+		return false
+	}
+	isLetter := 'a' <= text[0] && text[0] <= 'z' || 'A' <= text[0] && text[0] <= 'Z'
+	return isLetter && (len(text) == 2 || text[2] == '/' || text[2] == '\\')
 }
 
 // isWindowsPath reports whether a key starts with a drive or a server's name.
 func isWindowsPath(key string) bool { return hasDrive(key) || strings.HasPrefix(key, "//") }
 
-// parsePath reads a path or a file:// URL, leaving its dot segments in place.
-func (f *Files) parsePath(text string) address {
-	if scheme, rest, _ := plan.SplitScheme(text); scheme == "file" {
-		text = rest
-		if strings.HasPrefix(text, "/") && hasDrive(text[1:]) {
-			text = text[1:]
-		}
+// localAddress places a path or a file:// URL, leaving its dot segments as they are.
+func (f *Files) localAddress(u plan.URL) address {
+	text := u.Path
+	if u.Scheme == "file" && strings.HasPrefix(text, "/") && hasDrive(text[1:]) {
+		text = text[1:]
 	}
 	key := strings.ReplaceAll(text, `\`, "/")
 	if strings.HasPrefix(text, "//") {
@@ -93,7 +81,8 @@ func (a address) cleaned() address {
 	if strings.HasPrefix(a.key, "//") {
 		key = "/" + key
 	}
-	if base := path.Base(a.key); strings.HasSuffix(a.key, "/") || base == "." || base == ".." {
+	base := path.Base(a.key)
+	if strings.HasSuffix(a.key, "/") || base == "." || base == ".." {
 		key = joinKey(key, "")
 	}
 	a.key = key

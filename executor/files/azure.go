@@ -31,16 +31,13 @@ type azureContainer struct{ client *container.Client }
 type azureAccount struct{ name, endpoint, key, signature string }
 
 func (f *Files) connectAzure(a address, loc plan.Location) (service, error) {
-	name, _, _ := strings.Cut(a.key, "/")
-	host := a.host()
-	if plan.ContainerBeforeHost(a.scheme()) {
-		name, host, _ = strings.Cut(host, "@")
-	}
+	name, _ := a.inContainer()
+	host := a.url.Host
 	if name == "" || host == "" {
 		return nil, errors.New("the URL names no container")
 	}
 	account := azureFromEnvironment(f.config.Env, host)
-	if err := account.useStatement(a.query, loc.Credentials); err != nil {
+	if err := account.useStatement(a.url.Query(), loc.Credentials); err != nil {
 		return nil, err
 	}
 	retry := policy.RetryOptions{MaxRetries: attempts - 1, RetryDelay: azureRetryDelay, ShouldRetry: worthRetrying}
@@ -83,10 +80,10 @@ func azureFromEnvironment(env Environment, host string) azureAccount {
 		key, text, _ := strings.Cut(strings.TrimSpace(setting), "=")
 		settings[strings.ToLower(key)] = text
 	}
-	endpoint := parseURL(settings["blobendpoint"])
+	endpoint := remoteAddress(plan.ParseURL(settings["blobendpoint"]))
 	standsIn := settings["blobendpoint"] != "" && !endpoint.isAzure()
 	switch {
-	case standsIn || settings["accountname"] == name || strings.HasPrefix(endpoint.host(), name+"."):
+	case standsIn || settings["accountname"] == name || strings.HasPrefix(endpoint.url.Host, name+"."):
 		return azureAccount{
 			name:      cmp.Or(settings["accountname"], name),
 			endpoint:  cmp.Or(settings["blobendpoint"], account.endpoint),

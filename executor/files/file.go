@@ -69,7 +69,8 @@ func (f *File) IsRemote() bool { return f.from.remote }
 // Find returns the one file that a location names, whatever its Match, or a NotFound error.
 func (f *Files) Find(ctx context.Context, loc plan.Location) (*File, error) {
 	if loc.URL == "-" && f.config.Stdin != nil {
-		return f.spooled(ctx, place{url: "<stdin>", name: "<stdin>"}, "", func() (io.ReadCloser, error) { return io.NopCloser(f.config.Stdin), nil })
+		open := func() (io.ReadCloser, error) { return io.NopCloser(f.config.Stdin), nil }
+		return f.spooled(ctx, place{url: "<stdin>", name: "<stdin>"}, "", open)
 	}
 	p, err := f.resolve(loc, false)
 	if err != nil {
@@ -80,7 +81,8 @@ func (f *Files) Find(ctx context.Context, loc plan.Location) (*File, error) {
 
 func (f *Files) find(ctx context.Context, p place) (*File, error) {
 	o, err := object{}, fs.ErrNotExist
-	if !p.literal && p.key != "" && !strings.HasSuffix(p.key, "/") || p.remote && p.address.isWebFile() {
+	namesFile := !p.literal && p.key != "" && !strings.HasSuffix(p.key, "/")
+	if namesFile || p.remote && p.address.isWebFile() {
 		o, err = p.volume.stat(ctx, p.key)
 	}
 	switch {
@@ -89,7 +91,8 @@ func (f *Files) find(ctx context.Context, p place) (*File, error) {
 	case err != nil:
 		return nil, p.failure("read", err)
 	case o.stream && p.remote:
-		return f.spooled(ctx, p, fmt.Sprint(p.address.query, o), func() (io.ReadCloser, error) { return p.volume.open(ctx, o) })
+		open := func() (io.ReadCloser, error) { return p.volume.open(ctx, o) }
+		return f.spooled(ctx, p, fmt.Sprint(p.address.url.Query(), o), open)
 	case o.stream:
 		return f.spooled(ctx, p, "", func() (io.ReadCloser, error) { return os.Open(o.key) })
 	}

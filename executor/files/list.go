@@ -29,10 +29,11 @@ type Listing struct {
 func (f *Files) List(ctx context.Context, input plan.Input) (*Listing, error) {
 	l := &lister{files: f}
 	if input.Pattern != "" && len(input.Files) == 0 {
-		var err error
-		if l.pattern, err = compilePattern(input.Pattern); err != nil {
+		pattern, err := compilePattern(input.Pattern)
+		if err != nil {
 			return nil, err
 		}
+		l.pattern = pattern
 	}
 	for _, loc := range input.Locations {
 		if err := l.location(ctx, loc, input.Files); err != nil {
@@ -148,8 +149,8 @@ func (l *lister) named(ctx context.Context, loc plan.Location, name string) erro
 		return Escapes.New(p.url + name)
 	}
 	missed := len(l.Missing)
-	base, query := plan.SplitQuery(loc.URL)
-	loc.URL = base + name + query
+	u := plan.ParseURL(loc.URL)
+	loc.URL = u.WithPath(u.Path + name).Reveal()
 	if p.top {
 		l.miss(loc)
 	} else if err := l.exact(ctx, loc); err != nil {
@@ -208,7 +209,8 @@ func (l *lister) under(ctx context.Context, p place, wanted func(rest string) bo
 		if part.literal || part.remote && part.address.isWebFile() {
 			return nil
 		}
-		objects, err := part.volume.list(ctx, part.key, func(key string) bool { return wanted(extra + key[len(part.key):]) })
+		wantedKey := func(key string) bool { return wanted(extra + key[len(part.key):]) }
+		objects, err := part.volume.list(ctx, part.key, wantedKey)
 		if err != nil {
 			return part.failure("list", err)
 		}

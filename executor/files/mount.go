@@ -25,17 +25,19 @@ func (f *Files) Mount(spec string) error {
 	if prefix == "" || dir == "" {
 		return fmt.Errorf("a mount is written PREFIX=DIR, not %q", plan.Public(spec))
 	}
-	if plan.IsRemote(dir) {
-		return fmt.Errorf("a mount's DIR is a local folder, not the URL %s", plan.Public(dir))
+	from, to := plan.ParseURL(prefix), plan.ParseURL(dir)
+	if to.IsRemote() {
+		return fmt.Errorf("a mount's DIR is a local folder, not the URL %s", to)
 	}
-	m := mount{Mount: Mount{plan.Public(prefix), dir}, folder: strings.TrimSuffix(f.parsePath(dir).cleaned().key, "/")}
+	folder := f.localAddress(to).cleaned().key
+	m := mount{Mount: Mount{Prefix: from.String(), Dir: dir}, folder: strings.TrimSuffix(folder, "/")}
 	switch {
 	case strings.HasPrefix(prefix, "@"):
 		m.address = parseStage(prefix)
-	case plan.IsRemote(prefix):
-		m.address = parseURL(m.Prefix)
+	case from.IsRemote():
+		m.address = remoteAddress(from)
 	default:
-		m.address = f.parsePath(prefix).cleaned()
+		m.address = f.localAddress(from).cleaned()
 	}
 	m.address.key = strings.TrimRight(m.address.key, "/")
 	f.mounts = slices.DeleteFunc(f.mounts, func(old mount) bool {
@@ -82,7 +84,8 @@ func (m mount) cutPrefix(a address, key, prefix string) (string, bool) {
 		return "", false
 	}
 	head := key[:len(prefix)]
-	return key[len(prefix):], head == prefix || (a.windows || m.address.windows) && strings.EqualFold(head, prefix)
+	ignoreCase := a.windows || m.address.windows
+	return key[len(prefix):], head == prefix || ignoreCase && strings.EqualFold(head, prefix)
 }
 
 // covers returns what follows the mount's prefix in a, by whole segments.
@@ -100,16 +103,20 @@ func (m mount) below(a address) (extra string, ok bool) {
 	return extra, ok && extra != ""
 }
 
-// mountFor finds the mount with the longest prefix of a; among equals, the most fully named stage.
+// outranks prefers the longer prefix; among equals, the more fully named stage.
+func (m mount) outranks(other *mount) bool {
+	if len(m.address.key) != len(other.address.key) {
+		return len(m.address.key) > len(other.address.key)
+	}
+	return len(m.address.root) > len(other.address.root)
+}
+
+// mountFor finds the best of the mounts that cover a.
 func (f *Files) mountFor(a address) (best *mount, rest string) {
 	for i := range f.mounts {
 		m := &f.mounts[i]
 		after, ok := m.covers(a)
-		if !ok {
-			continue
-		}
-		if best == nil || len(m.address.key) > len(best.address.key) ||
-			len(m.address.key) == len(best.address.key) && len(m.address.root) > len(best.address.root) {
+		if ok && (best == nil || m.outranks(best)) {
 			best, rest = m, after
 		}
 	}

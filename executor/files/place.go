@@ -78,7 +78,8 @@ func (f *Files) locate(loc plan.Location) (place, error) {
 			p.key = "/" + matchCase("", p.key[1:])
 		}
 		if loc.Stage != "" {
-			p.root, p.top = f.parsePath(loc.URL).cleaned().key, loc.Path == ""
+			p.root = f.localAddress(plan.ParseURL(loc.URL)).cleaned().key
+			p.top = loc.Path == ""
 		}
 	}
 	return p, nil
@@ -92,28 +93,34 @@ func (f *Files) named(loc plan.Location) place {
 		p.url = loc.Stage + "/" + loc.Path
 		return p
 	}
-	base, user, query := plan.SplitSecrets(loc.URL)
-	p.url = base
-	if loc.Path != "" {
-		p.url = joinKey(base, loc.Path)
-		if loc.Stage == "" && base != "" {
-			p.url = joinKey(base, strings.TrimLeft(loc.Path, "/"))
-		}
+	u := plan.ParseURL(loc.URL)
+	name := loc.Path
+	if loc.Stage == "" && loc.URL != "" {
+		name = strings.TrimLeft(name, "/")
 	}
-	if !plan.IsRemote(base) {
-		p.address = f.parsePath(p.url)
-		if loc.Stage == "" {
-			p.name = p.url
-		}
-		return p
-	}
-	if loc.Stage == "" && strings.Contains(loc.Path, "?") && isWeb(parseURL(base).scheme()) {
-		p.url, query, _ = strings.Cut(p.url, "?")
+	if loc.Stage == "" && u.IsWeb() && strings.Contains(name, "?") {
+		// A signature may follow the path that is given with a data source.
+		var query string
+		name, query, _ = strings.Cut(name, "?")
+		u = u.WithQuery(query)
 		p.path, _, _ = strings.Cut(p.path, "?")
 	}
-	p.address = parseURL(p.url)
-	p.address.user, p.address.query = user, query
-	p.name = p.address.objectKey()
+	if loc.Path != "" {
+		if u.IsRemote() && u.Path == "" {
+			u.Path = "/"
+		}
+		u.Path = joinKey(u.Path, name)
+	}
+	p.url = u.String()
+	if u.IsRemote() {
+		p.address = remoteAddress(u)
+		_, p.name = p.address.inContainer()
+		return p
+	}
+	p.address = f.localAddress(u)
+	if loc.Stage == "" {
+		p.name = p.url
+	}
 	return p
 }
 
@@ -162,10 +169,12 @@ func (f *Files) resolve(loc plan.Location, writing bool) (place, error) {
 	case !allow && writing && f.config.Allow.RemoteRead:
 		return p, NotAllowed.New(p.url, "write to").WithHint("add --allow remote-write, or " + p.mountFlag())
 	case !allow:
-		return p, NotMounted.New(p.url).WithHint("add " + p.mountFlag() + ", or --allow " + permission + " to use the network")
+		hint := "add " + p.mountFlag() + ", or --allow " + permission + " to use the network"
+		return p, NotMounted.New(p.url).WithHint(hint)
 	}
 	p.remote = true
-	if p.volume, p.key, err = f.connect(p.address, loc); err != nil {
+	p.volume, p.key, err = f.connect(p.address, loc)
+	if err != nil {
 		return p, p.failure("reach", err)
 	}
 	p.top = p.key == ""

@@ -10,6 +10,7 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -18,41 +19,45 @@ import (
 	"copyinto/planner/plan"
 )
 
+// hadoopSchemes are those of Azure's URLs that must read container@host.
+var hadoopSchemes = []string{"abfss", "abfs", "wasbs", "wasb"}
+
 // isAzure reports whether the address is in Azure Blob Storage, Data Lake Storage or OneLake.
 func (a address) isAzure() bool {
-	if scheme := a.scheme(); !isWeb(scheme) {
-		return scheme == "azure" || plan.ContainerBeforeHost(scheme)
+	if !a.url.IsWeb() {
+		return a.url.Scheme == "azure" || slices.Contains(hadoopSchemes, a.url.Scheme)
 	}
-	return strings.Contains(a.host(), ".blob.core.") || strings.Contains(a.host(), ".dfs.core.") ||
-		strings.HasSuffix(a.host(), ".fabric.microsoft.com")
+	host := a.url.Host
+	return strings.Contains(host, ".blob.core.") || strings.Contains(host, ".dfs.core.") ||
+		strings.HasSuffix(host, ".fabric.microsoft.com")
 }
 
 // isWebFile reports whether the address is on a plain web server, which has no folders to list.
-func (a address) isWebFile() bool { return isWeb(a.scheme()) && !a.isAzure() }
+func (a address) isWebFile() bool { return a.url.IsWeb() && !a.isAzure() }
 
-// objectKey is the key within the bucket or container.
-func (a address) objectKey() string {
-	if a.isAzure() && !plan.ContainerBeforeHost(a.scheme()) {
-		_, key, _ := strings.Cut(a.key, "/")
-		return key
+// inContainer parts a remote address into its Azure container, if it has one, and the key within that or its bucket.
+func (a address) inContainer() (container, key string) {
+	if a.isAzure() && !slices.Contains(hadoopSchemes, a.url.Scheme) {
+		container, key, _ = strings.Cut(a.key, "/")
+		return container, key
 	}
-	return a.key
+	return a.url.Container, a.key
 }
 
 // connect gives the volume of a remote address, and the key within it. It sends no request.
 func (f *Files) connect(a address, loc plan.Location) (volume, string, error) {
-	key := a.objectKey()
+	_, key := a.inContainer()
 	name := a.root + "/" + strings.TrimSuffix(a.key, key)
 	dial := f.connectS3
-	switch scheme := a.scheme(); {
+	switch scheme := a.url.Scheme; {
 	case a.isAzure():
 		dial = f.connectAzure
-	case isWeb(scheme):
+	case a.url.IsWeb():
 		name, dial = a.root+"/"+a.key, f.connectWeb
 	case s3Hosts[scheme] == "" && scheme != "s3compat":
 		return nil, "", diag.NotSupported.New("the URL scheme " + scheme + "://")
 	}
-	identity := fmt.Sprint(name, a.user, a.query, loc.Endpoint, loc.Credentials)
+	identity := fmt.Sprint(name, a.url.User(), a.url.Query(), loc.Endpoint, loc.Credentials)
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.remotes[identity] == nil {

@@ -29,7 +29,7 @@ type s3Bucket struct {
 }
 
 func (f *Files) connectS3(a address, loc plan.Location) (service, error) {
-	env, usualHost := f.config.Env, s3Hosts[a.scheme()]
+	env, usualHost := f.config.Env, s3Hosts[a.url.Scheme]
 	endpoint := cmp.Or(loc.Endpoint, env.Get("AWS_ENDPOINT_URL_S3"), env.Get("AWS_ENDPOINT_URL"), usualHost)
 	if endpoint == "" {
 		return nil, errors.New("an s3compat:// location needs an ENDPOINT")
@@ -38,25 +38,26 @@ func (f *Files) connectS3(a address, loc plan.Location) (service, error) {
 	if err != nil {
 		return nil, err
 	}
-	scheme, host, _ := plan.SplitScheme(plan.Public(endpoint))
-	options := &minio.Options{Creds: keys, Secure: scheme != "http", Transport: f.transport, MaxRetries: attempts}
+	server := plan.ParseURL(endpoint)
+	options := &minio.Options{Creds: keys, Secure: server.Scheme != "http", Transport: f.transport, MaxRetries: attempts}
 	// Amazon and Google tell where a bucket is, and that outranks the user's default region.
 	if endpoint != usualHost {
 		options.Region = cmp.Or(env.Get("AWS_REGION"), env.Get("AWS_DEFAULT_REGION"))
 	}
-	client, err := minio.New(strings.TrimSuffix(host, "/"), options)
-	return s3Bucket{minio.Core{Client: client}, a.host()}, err
+	// An endpoint with no scheme is all path.
+	client, err := minio.New(strings.TrimSuffix(server.Host+server.Path, "/"), options)
+	return s3Bucket{minio.Core{Client: client}, a.url.Host}, err
 }
 
 // s3Credentials takes the statement's keys, if it has any; else the environment's or the
 // profile's; else none. It never asks an instance's metadata service.
 func s3Credentials(a address, given map[string]string, env Environment) (*credentials.Credentials, error) {
-	if len(given) == 0 && a.user == "" {
+	if len(given) == 0 && a.url.User() == "" {
 		return s3FromEnvironment(env), nil
 	}
 	id, secret := given["AWS_KEY_ID"], given["AWS_SECRET_KEY"]
 	if id == "" {
-		id, secret, _ = strings.Cut(cmp.Or(given["SECRET"], a.user), ":")
+		id, secret, _ = strings.Cut(cmp.Or(given["SECRET"], a.url.User()), ":")
 	}
 	if id == "" || secret == "" {
 		return nil, errors.New(

@@ -17,21 +17,15 @@ import (
 
 // webFile is one file on a plain web server.
 type webFile struct {
-	url    string
+	url    plan.URL
 	client *http.Client
 }
 
 const maxRedirects = 10
 
 func (f *Files) connectWeb(a address, _ plan.Location) (service, error) {
-	url := a.root + "/" + a.escapedKey
-	if a.user != "" {
-		url = strings.Replace(url, "://", "://"+a.user+"@", 1)
-	}
-	if a.query != "" {
-		url += "?" + a.query
-	}
-	return webFile{url, &http.Client{Transport: f.transport, CheckRedirect: checkRedirect}}, nil
+	client := &http.Client{Transport: f.transport, CheckRedirect: checkRedirect}
+	return webFile{a.url, client}, nil
 }
 
 func checkRedirect(r *http.Request, before []*http.Request) error {
@@ -43,7 +37,7 @@ func checkRedirect(r *http.Request, before []*http.Request) error {
 }
 
 func (w webFile) get(ctx context.Context, header http.Header) (*http.Response, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, w.url, nil)
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, w.url.Reveal(), nil)
 	if err != nil {
 		return nil, errors.New("the URL is malformed")
 	}

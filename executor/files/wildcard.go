@@ -42,27 +42,31 @@ func (l *lister) wildcards(ctx context.Context, loc plan.Location) ([]*File, err
 
 // splitAtWildcard cuts a location before the segment that holds its first wildcard.
 func splitAtWildcard(loc plan.Location) (folder plan.Location, pattern string) {
+	u := plan.ParseURL(loc.URL)
 	wildcards, separators := "*", `/\`
-	if plan.IsRemote(loc.URL) {
+	if u.IsRemote() {
 		separators = "/"
 	} else if loc.Match == plan.MatchGlob {
 		wildcards = "*?[{"
 	}
-	text, keep := &loc.URL, ""
-	if loc.Path != "" || loc.Stage != "" {
-		text = &loc.Path
+	inURL := loc.Path == "" && loc.Stage == ""
+	path, signature := loc.Path, ""
+	if inURL {
+		path = u.Path
+	} else if at := strings.IndexByte(path, '?'); at >= 0 && u.IsRemote() {
+		path, signature = path[:at], path[at:]
 	}
-	written := *text
-	if at := strings.IndexByte(written, '?'); at >= 0 && plan.IsRemote(loc.URL) {
-		written, keep = written[:at], written[at:]
-	}
-	first := strings.IndexAny(written, wildcards)
+	first := strings.IndexAny(path, wildcards)
 	if first < 0 {
 		return loc, ""
 	}
-	cut := strings.LastIndexAny(written[:first], separators) + 1
-	*text = written[:cut] + keep
-	return loc, written[cut:]
+	cut := strings.LastIndexAny(path[:first], separators) + 1
+	if inURL {
+		loc.URL = u.WithPath(path[:cut]).Reveal()
+	} else {
+		loc.Path = path[:cut] + signature
+	}
+	return loc, path[cut:]
 }
 
 // glob matches as a shell does, so only a pattern that names them finds dot files.
@@ -129,12 +133,15 @@ func compileWildcards(pattern string, recursive, ignoreCase bool) wildcardPath {
 func (w wildcardPath) match(rest string) (captures []string, ok bool) {
 	rest, isFolder := strings.CutSuffix(rest, "/")
 	names := strings.Split(rest, "/")
-	files := 1
+	// A folder that matches gives its own files, one level down, but not its folders.
+	deepest := 1
 	if isFolder {
-		files = 0
+		deepest = 0
 	}
-	switch inside := len(names) - len(w.segments); {
-	case !isFolder && (inside < 0 || inside == 0 && w.foldersOnly), inside > files && !w.recursive:
+	depth := len(names) - len(w.segments)
+	tooShallow := !isFolder && (depth < 0 || depth == 0 && w.foldersOnly)
+	tooDeep := depth > deepest && !w.recursive
+	if tooShallow || tooDeep {
 		return nil, false
 	}
 	for i, name := range names {

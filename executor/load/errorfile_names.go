@@ -25,8 +25,8 @@ func withSuffix(file plan.Location, suffix string) plan.Location {
 	if file.Path != "" {
 		file.Path += suffix
 	} else {
-		name, query := plan.SplitQuery(file.URL)
-		file.URL = name + suffix + query
+		u := plan.ParseURL(file.URL)
+		file.URL = u.WithPath(u.Path + suffix).Reveal()
 	}
 	return file
 }

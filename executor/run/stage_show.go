@@ -14,6 +14,7 @@ import (
 	"copyinto/grammar/dialect"
 	"copyinto/planner/catalog"
 	"copyinto/planner/ddl"
+	"copyinto/planner/plan"
 	"copyinto/planner/plan/option"
 	"copyinto/planner/snowflake"
 	"copyinto/planner/value"
@@ -78,7 +79,7 @@ func stageFacts(s *session.Session, o *catalog.Object) ([]string, error) {
 	if o.Temporary {
 		kind += " TEMPORARY"
 	}
-	scheme, _, _ := strings.Cut(d.URL, "://")
+	scheme := plan.ParseURL(d.URL).Scheme
 	return []string{d.URL, yesOrNo[d.HasCredentials], "N", "", o.Comment, "", kind, clouds[scheme], "", d.Integration, d.Endpoint, yesOrNo[d.Directory]}, err
 }
 

@@ -6,51 +6,106 @@ import (
 	"copyinto/grammar"
 )
 
-// SplitScheme recognises a URL, and gives its scheme in lower case. One letter before the colon is a drive.
-func SplitScheme(text string) (scheme, rest string, ok bool) {
-	scheme, rest, ok = strings.Cut(text, "://")
-	if !ok || len(scheme) < 2 || strings.ContainsAny(scheme, `/\ `) {
-		return "", text, false
-	}
-	return strings.ToLower(scheme), rest, true
+// URL is a URL or a local path, in parts. It prints without its secrets, which only Reveal, User and Query give.
+type URL struct {
+	// Scheme is in lower case, and "" for a path.
+	Scheme string
+	// Container is the name before the host in Azure's container@host.
+	Container string
+	// Host is a bucket, an account's host, or a server and its port. A local file has none.
+	Host string
+	// Path is as it was written. After a host, it is empty or starts with a slash.
+	Path string
+
+	writtenScheme string
+	user, query   string
 }
 
-// IsRemote reports whether text is a URL of another machine, and not a path or a file:// URL.
-func IsRemote(text string) bool {
-	scheme, _, ok := SplitScheme(text)
-	return ok && scheme != "file"
+// ParseURL accepts any text. It does not use net/url, which refuses hosts such as the {placeholder} of a tutorial.
+func ParseURL(text string) URL {
+	scheme, rest, found := strings.Cut(text, "://")
+	isDrive := len(scheme) < 2
+	if !found || isDrive || strings.ContainsAny(scheme, `/\ `) {
+		return URL{Path: text}
+	}
+	u := URL{Scheme: strings.ToLower(scheme), writtenScheme: scheme}
+	if !u.IsRemote() {
+		u.Path = rest
+		return u
+	}
+	u.user, rest = grammar.CutUser(u.Scheme, rest)
+	rest, u.query, _ = strings.Cut(rest, "?")
+	authority, _, _ := strings.Cut(rest, "/")
+	u.Host, u.Path = authority, rest[len(authority):]
+	if container, host, found := strings.Cut(authority, "@"); found && container != "" {
+		u.Container, u.Host = container, host
+	}
+	return u
 }
+
+// IsRemote reports whether u is on another machine, and not a path or a file:// URL.
+func (u URL) IsRemote() bool { return u.Scheme != "" && u.Scheme != "file" }
+
+// IsWeb reports whether u is an http:// or https:// URL.
+func (u URL) IsWeb() bool { return u.Scheme == "https" || u.Scheme == "http" }
+
+// Authority is the host, after its container if it has one.
+func (u URL) Authority() string {
+	if u.Container == "" {
+		return u.Host
+	}
+	return u.Container + "@" + u.Host
+}
+
+// User is the secret before the host, such as id:key.
+func (u URL) User() string { return u.user }
+
+// Query is the secret after the question mark, such as a shared access signature.
+func (u URL) Query() string { return u.query }
+
+// WithQuery replaces the query string; "" removes it.
+func (u URL) WithQuery(query string) URL {
+	u.query = query
+	return u
+}
+
+// WithPath replaces the path, and keeps the secrets.
+func (u URL) WithPath(path string) URL {
+	u.Path = path
+	return u
+}
+
+// String is the text as it was written, less its secrets.
+func (u URL) String() string {
+	if u.Scheme == "" {
+		return u.Path
+	}
+	return u.writtenScheme + "://" + u.Authority() + u.Path
+}
+
+// GoString keeps the secrets out of %#v too.
+func (u URL) GoString() string { return u.String() }
+
+// Reveal is the text with its secrets, which must be neither shown nor stored.
+func (u URL) Reveal() string {
+	text := u.String()
+	if u.user != "" {
+		text = u.writtenScheme + "://" + u.user + "@" + u.Authority() + u.Path
+	}
+	if u.query != "" {
+		text += "?" + u.query
+	}
+	return text
+}
+
+// IsRemote reports whether text is a URL of another machine.
+func IsRemote(text string) bool { return ParseURL(text).IsRemote() }
+
+// Public returns a URL or path as it may be shown.
+func Public(text string) string { return ParseURL(text).String() }
 
 // SplitQuery parts a remote URL from its query string, which keeps its question mark. A local path has none.
 func SplitQuery(text string) (base, query string) {
-	scheme, rest, _ := SplitScheme(text)
-	_, rest = grammar.CutUser(scheme, rest)
-	mark := strings.IndexByte(rest, '?')
-	if mark < 0 || !IsRemote(text) {
-		return text, ""
-	}
-	return text[:len(text)-len(rest)+mark], rest[mark:]
-}
-
-// Public returns a URL or path without its query string and user information, which may be secret.
-func Public(text string) string {
-	public, _, _ := SplitSecrets(text)
-	return public
-}
-
-// SplitSecrets does not use net/url, which refuses hosts such as the {placeholder} of a tutorial.
-func SplitSecrets(text string) (public, user, query string) {
-	scheme, rest, ok := SplitScheme(text)
-	if !ok || scheme == "file" {
-		return text, "", ""
-	}
-	head := text[:len(text)-len(rest)]
-	user, rest = grammar.CutUser(scheme, rest)
-	rest, query, _ = strings.Cut(rest, "?")
-	return head + rest, user, query
-}
-
-// ContainerBeforeHost reports whether the scheme's URLs read container@host.
-func ContainerBeforeHost(scheme string) bool {
-	return scheme == "abfss" || scheme == "abfs" || scheme == "wasbs" || scheme == "wasb"
+	base = ParseURL(text).WithQuery("").Reveal()
+	return base, strings.TrimPrefix(text, base)
 }

@@ -81,16 +81,16 @@ func (d *definer) setURL(v option.Value) {
 	if err := checkURL(v.Text); err != nil {
 		d.fail(err.At(v.Span))
 	}
-	public, user, signature := plan.SplitSecrets(v.Text)
-	d.URL = public
-	if public != v.Text {
+	u := plan.ParseURL(v.Text)
+	d.URL = u.String()
+	if d.URL != v.Text {
 		d.Credentials = map[string]string{}
 	}
-	if signature != "" {
-		d.Credentials["AZURE_SAS_TOKEN"] = signature
+	if u.Query() != "" {
+		d.Credentials["AZURE_SAS_TOKEN"] = u.Query()
 	}
-	if user != "" {
-		d.Credentials[urlWithUser], _ = plan.SplitQuery(v.Text)
+	if u.User() != "" {
+		d.Credentials[urlWithUser] = u.WithQuery("").Reveal()
 	}
 }
 

@@ -114,17 +114,17 @@ func (p *planning) unload(stmt *grammar.Unload) *Unload {
 }
 
 // splitURL parts a URL or a path into its last folder, with any query string, and the name after it.
-func splitURL(url string) (folder, name string) {
-	url, query := plan.SplitQuery(url)
-	if _, rest, _ := plan.SplitScheme(url); plan.IsRemote(url) && !strings.Contains(rest, "/") {
-		return url + query, ""
+func splitURL(text string) (folder, name string) {
+	u := plan.ParseURL(text)
+	cut := strings.LastIndexAny(u.Path, `/\`) + 1
+	folder, name = u.Path[:cut], u.Path[cut:]
+	switch {
+	case u.IsRemote():
+		return u.WithPath(folder).Reveal(), name
+	case folder == "":
+		return ".", name
 	}
-	url = strings.TrimPrefix(url, "file://")
-	cut := strings.LastIndexAny(url, `/\`) + 1
-	if cut == 0 {
-		return ".", url
-	}
-	return url[:cut] + query, url[cut:]
+	return folder, name
 }
 
 func selectAll(source grammar.TableSource, more ...*grammar.SelectItem) *grammar.Query {

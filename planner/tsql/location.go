@@ -44,45 +44,43 @@ func (pl *Planner) locate(s *statement, p *plan.Load, match plan.Match) error {
 // errorFolder places Fabric's ERRORFILE, where a path starts at the root of the source's container.
 func errorFolder(s *statement, source plan.Location) plan.Location {
 	folder := plan.Location{URL: s.errorFile, Credentials: source.Credentials}
-	if root := container(source); root != "" && !strings.Contains(s.errorFile, "://") {
-		_, signature := plan.SplitQuery(source.URL)
-		folder.URL, folder.Path = root+signature, strings.TrimLeft(s.errorFile, "/")
-	} else if s.errorCredential != nil {
+	root := containerURL(source)
+	switch {
+	case root.IsRemote() && plan.ParseURL(s.errorFile).Scheme == "":
+		folder.URL, folder.Path = root.Reveal(), strings.TrimLeft(s.errorFile, "/")
+	case s.errorCredential != nil:
 		folder.Credentials = s.errorCredential
-	} else if account(folder) != account(source) {
+	case account(folder) != account(source):
 		// A secret goes only to the account that it was given for.
 		folder.Credentials = nil
 	}
 	return folder
 }
 
-// segments splits a remote location into its scheme and host, and the names after them.
-func segments(location plan.Location) (origin string, names []string) {
-	url, _ := plan.SplitQuery(location.URL)
-	if !plan.IsRemote(url) {
-		return "", nil
-	}
-	scheme, rest, _ := strings.Cut(url, "://")
-	names = strings.Split(strings.TrimRight(rest, "/")+"/"+location.Path, "/")
-	return scheme + "://" + names[0], names[1:]
+// account identifies a remote location's server and user. It is the same for all local paths.
+func account(location plan.Location) plan.URL {
+	return containerURL(location).WithPath("").WithQuery("")
 }
 
-func account(location plan.Location) string {
-	origin, _ := segments(location)
-	return origin
-}
+// container identifies a remote location's container. It is the same for all local paths.
+func container(location plan.Location) plan.URL { return containerURL(location).WithQuery("") }
 
-// container is the URL of a remote location's container, and "" for a local path.
-func container(location plan.Location) string {
-	origin, names := segments(location)
-	if !strings.HasPrefix(strings.ToLower(origin), "http") {
-		// Other schemes name the container in the host.
-		return origin
+// containerURL is the root of a remote location's container, with its secrets, and empty for a local path.
+func containerURL(location plan.Location) plan.URL {
+	u := plan.ParseURL(location.URL)
+	if !u.IsRemote() {
+		return plan.URL{}
 	}
-	host := strings.TrimPrefix(strings.TrimPrefix(origin, "https://"), "http://")
-	if len(names) > 2 && (strings.HasPrefix(host, "127.0.0.1") || strings.HasPrefix(host, "localhost")) {
+	if !u.IsWeb() {
+		// Other schemes name the container in the host, or before it.
+		return u.WithPath("")
+	}
+	path := strings.TrimRight(u.Path, "/") + "/" + location.Path
+	names := strings.Split(path[1:], "/")
+	isEmulator := strings.HasPrefix(u.Host, "127.0.0.1") || strings.HasPrefix(u.Host, "localhost")
+	if isEmulator && len(names) > 2 {
 		// An emulator names the account in the path.
-		return origin + "/" + names[0] + "/" + names[1]
+		return u.WithPath("/" + names[0] + "/" + names[1])
 	}
-	return origin + "/" + names[0]
+	return u.WithPath("/" + names[0])
 }
