@@ -22,7 +22,11 @@ type command struct {
 }
 
 func script(program, sql string, flags ...string) command {
-	database := map[string][]string{copyinto: {"--db", db, "--format", "csv"}, sqlite: {"-csv", db}, duckdb: {"-csv", db}}
+	database := map[string][]string{
+		copyinto: {"--db", db, "--format", "csv"},
+		sqlite:   {"-csv", db},
+		duckdb:   {"-csv", db},
+	}
 	return command{program, append(database[program], flags...), sql}
 }
 
@@ -92,7 +96,8 @@ func (d *dataset) fabric(sql string) command {
 const lake = "https://lake.example/files"
 
 func (d *dataset) loadCommand(flags ...string) command {
-	return command{program: copyinto, args: append([]string{"load", d.files[0], "--table", "t", "--db", db, "--format", "csv"}, flags...)}
+	args := []string{"load", d.files[0], "--table", "t", "--db", db, "--format", "csv"}
+	return command{program: copyinto, args: append(args, flags...)}
 }
 
 // sqliteImport returns no contestant for the formats that sqlite3 cannot read.
@@ -142,11 +147,13 @@ func (d *dataset) duckTable() string {
 
 func (d *dataset) duckCopy() contestant {
 	options := strings.ReplaceAll(d.duckOptions(), " = ", " ")
-	return d.loading(script(duckdb, fmt.Sprintf("%sCOPY t FROM '%s' (%s);", d.duckTable(), filepath.Join(d.dir, "*"), options)))
+	sql := fmt.Sprintf("%sCOPY t FROM '%s' (%s);", d.duckTable(), filepath.Join(d.dir, "*"), options)
+	return d.loading(script(duckdb, sql))
 }
 
 func (d *dataset) duckScan() string {
-	return fmt.Sprintf("read_csv('%s', %s, columns = %s, store_rejects = true)", filepath.Join(d.dir, "*"), d.duckOptions(), d.duckColumns())
+	return fmt.Sprintf("read_csv('%s', %s, columns = %s, store_rejects = true)",
+		filepath.Join(d.dir, "*"), d.duckOptions(), d.duckColumns())
 }
 
 // duckValidate counts every column, or DuckDB would convert only those that the query names.

@@ -54,10 +54,12 @@ func contests(scale float64) []contest {
 	add(million, "print as CSV", querying("SELECT * FROM t"))
 	add(million, "unload", unloading)
 	add(million, "filter", querying("SELECT count(*) FROM t WHERE c2 < 5000 AND c4 > 100"))
-	add(million, "group and sum", querying("SELECT count(*) FROM (SELECT c3, sum(c4) s FROM t GROUP BY c3) g WHERE s > 0"))
+	add(million, "group and sum",
+		querying("SELECT count(*) FROM (SELECT c3, sum(c4) s FROM t GROUP BY c3) g WHERE s > 0"))
 	add(million, "join", querying("SELECT count(*) FROM t a JOIN t b ON a.c2 = b.c1"))
 	add(million, "MERGE, no index", merging)
-	add(shape{name: "100,000 statements", rows: 100_000, columns: repeated(1, integer, word)}, "one-row INSERTs", inserting)
+	statements := shape{name: "100,000 statements", rows: 100_000, columns: repeated(1, integer, word)}
+	add(statements, "one-row INSERTs", inserting)
 
 	small := mixed
 	small.name, small.rows = "100 rows", 100
@@ -74,19 +76,23 @@ var otherWaysIn = []contest{
 	})},
 	{work: "INSERT from OPENROWSET", contestants: besideLoaders(func(d *dataset) contestant {
 		schema := d.definition(func(c column) string { return c.tsql })
-		return d.loading(d.fabric("INSERT INTO t SELECT * FROM OPENROWSET(BULK '" + lake + "/*.csv') WITH (" + schema + ");"))
+		sql := "INSERT INTO t SELECT * FROM OPENROWSET(BULK '" + lake + "/*.csv') WITH (" + schema + ");"
+		return d.loading(d.fabric(sql))
 	})},
 	{work: "transforming COPY", contestants: besideLoaders(func(d *dataset) contestant {
 		casts := make([]string, len(d.columns))
 		for i, c := range d.columns {
 			casts[i] = fmt.Sprintf("$%d::%s", i+1, c.snowflake)
 		}
-		return d.loading(d.snowflake(fmt.Sprintf("%sCOPY INTO t FROM (SELECT %s FROM @s) %s;", d.snowflakeTable(), strings.Join(casts, ", "), d.snowflakeFormat())))
+		load := fmt.Sprintf("COPY INTO t FROM (SELECT %s FROM @s) %s;", strings.Join(casts, ", "), d.snowflakeFormat())
+		return d.loading(d.snowflake(d.snowflakeTable() + load))
 	})},
 	{work: "copyinto load", contestants: besideLoaders(func(d *dataset) contestant {
 		return d.loading(d.loadCommand(), d.snowflake(d.snowflakeTable()))
 	})},
-	{work: "copyinto load, types inferred", contestants: besideLoaders(func(d *dataset) contestant { return d.loading(d.loadCommand()) })},
+	{work: "copyinto load, types inferred", contestants: besideLoaders(func(d *dataset) contestant {
+		return d.loading(d.loadCommand())
+	})},
 	{work: "load --dry-run", contestants: func(d *dataset) []contestant {
 		return []contestant{d.validating(d.loadCommand("--dry-run"), d.snowflake(d.snowflakeTable())), d.duckValidate()}
 	}},
@@ -99,7 +105,10 @@ var otherWaysIn = []contest{
 		return []contestant{{run: d.snowflake("SELECT $1 FROM @s LIMIT 20;"), want: "20"}}
 	}},
 	{work: "with a key", contestants: indexed("CREATE UNIQUE INDEX k ON t (c1);")},
-	{work: "with a key and an index", contestants: indexed("CREATE UNIQUE INDEX k ON t (c1); CREATE INDEX i ON t (c4);")},
+	{
+		work:        "with a key and an index",
+		contestants: indexed("CREATE UNIQUE INDEX k ON t (c1); CREATE INDEX i ON t (c4);"),
+	},
 }
 
 func besideLoaders(ours func(*dataset) contestant) func(*dataset) []contestant {
@@ -135,9 +144,11 @@ func skipping(d *dataset) []contestant {
 func redirecting(d *dataset) []contestant {
 	setup := fmt.Sprintf(`CREATE TABLE parent (id int PRIMARY KEY);
 		INSERT INTO parent SELECT value FROM GENERATE_SERIES(0, %d);
-		CREATE TABLE t (c1 bigint PRIMARY KEY CHECK (c1 > 0), c2 varchar(100), c3 int REFERENCES parent (id));`, parentCount-1)
+		CREATE TABLE t (c1 bigint PRIMARY KEY CHECK (c1 > 0), c2 varchar(100),
+			c3 int REFERENCES parent (id));`, parentCount-1)
 	load := fmt.Sprintf("BULK INSERT t FROM '%s' WITH (FORMAT = 'CSV', CHECK_CONSTRAINTS) ON ERROR REDIRECT ERRORS INTO bad;", d.files[0])
-	return []contestant{d.loading(script(copyinto, load, "--dialect", "sqlserver"), script(copyinto, setup, "--dialect", "sqlserver"))}
+	onServer := func(sql string) command { return script(copyinto, sql, "--dialect", "sqlserver") }
+	return []contestant{d.loading(onServer(load), onServer(setup))}
 }
 
 // merging updates half of the rows, and inserts the rest.
@@ -167,10 +178,14 @@ func unloading(d *dataset) []contestant {
 func inserting(d *dataset) []contestant {
 	var inserts strings.Builder
 	for row := 1; row <= d.rows; row++ {
-		fmt.Fprintf(&inserts, "INSERT INTO t VALUES (%d, %d, '%s');\n", row, row*7919%1000, asciiWords[row%len(asciiWords)])
+		text := asciiWords[row%len(asciiWords)]
+		fmt.Fprintf(&inserts, "INSERT INTO t VALUES (%d, %d, '%s');\n", row, row*7919%1000, text)
 	}
 	body := "BEGIN;\n" + inserts.String() + "COMMIT;\n"
-	return []contestant{d.loading(d.snowflake(d.snowflakeTable() + body)), d.loading(script(sqlite, d.sqliteTable()+body))}
+	return []contestant{
+		d.loading(d.snowflake(d.snowflakeTable() + body)),
+		d.loading(script(sqlite, d.sqliteTable()+body)),
+	}
 }
 
 func afterManyLoads(d *dataset) []contestant {

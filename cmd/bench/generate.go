@@ -54,7 +54,8 @@ func generate(s shape, dir string) (*dataset, error) {
 			return nil, err
 		}
 	}
-	if format, ok := map[packing]string{jsonLines: "json", jsonArray: "json, ARRAY true", parquet: "parquet"}[s.packing]; ok {
+	formats := map[packing]string{jsonLines: "json", jsonArray: "json, ARRAY true", parquet: "parquet"}
+	if format, ok := formats[s.packing]; ok {
 		return d, d.convert(format)
 	}
 	return d, nil
@@ -125,7 +126,8 @@ func (d *dataset) appendRow(out []byte, row int64, random *rand.Rand) []byte {
 func (d *dataset) convert(format string) error {
 	source := d.files[0]
 	d.files[0] = strings.TrimSuffix(source, "csv") + strings.Split(format, ",")[0]
-	sql := fmt.Sprintf("COPY (FROM read_csv('%s', %s, columns = %s)) TO '%s' (FORMAT %s)", source, duckCSV, d.duckColumns(), d.files[0], format)
+	sql := fmt.Sprintf("COPY (FROM read_csv('%s', %s, columns = %s)) TO '%s' (FORMAT %s)",
+		source, duckCSV, d.duckColumns(), d.files[0], format)
 	if output, err := exec.Command("duckdb", "-c", sql).CombinedOutput(); err != nil {
 		return fmt.Errorf("duckdb: %w: %s", err, output)
 	}

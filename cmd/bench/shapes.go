@@ -31,9 +31,10 @@ var (
 	price = column{"NUMBER(12,2)", "decimal(12,2)", "DECIMAL(12,2)", "NUMERIC", func(out []byte, r *rand.Rand) []byte {
 		return strconv.AppendFloat(out, r.Float64()*100_000, 'f', 2, 64)
 	}}
-	wideDecimal = column{"NUMBER(38,10)", "decimal(38,10)", "DECIMAL(38,10)", "TEXT", func(out []byte, r *rand.Rand) []byte {
-		return fmt.Appendf(out, "%d.%010d", r.Int64(), r.Int64N(1e10))
-	}}
+	wideDecimal = column{"NUMBER(38,10)", "decimal(38,10)", "DECIMAL(38,10)", "TEXT",
+		func(out []byte, r *rand.Rand) []byte {
+			return fmt.Appendf(out, "%d.%010d", r.Int64(), r.Int64N(1e10))
+		}}
 	longInteger = column{"INT", "bigint", "BIGINT", "INTEGER", func(out []byte, r *rand.Rand) []byte {
 		return strconv.AppendInt(out, r.Int64N(1e16), 10)
 	}}
@@ -44,7 +45,8 @@ var (
 		return strconv.AppendInt(out, r.Int64N(2), 10)
 	}}
 	guid = column{"VARCHAR(36)", "uniqueidentifier", "UUID", "TEXT", func(out []byte, r *rand.Rand) []byte {
-		return fmt.Appendf(out, "%08x-%04x-%04x-%04x-%012x", r.Uint32(), r.IntN(1<<16), r.IntN(1<<16), r.IntN(1<<16), r.Int64N(1<<48))
+		return fmt.Appendf(out, "%08x-%04x-%04x-%04x-%012x",
+			r.Uint32(), r.IntN(1<<16), r.IntN(1<<16), r.IntN(1<<16), r.Int64N(1<<48))
 	}}
 	instant   = column{"TIMESTAMP_TZ", "datetimeoffset", "TIMESTAMPTZ", "TEXT", moment(time.RFC3339)}
 	date      = column{"DATE", "date", "DATE", "TEXT", moment(time.DateOnly)}
@@ -144,9 +146,15 @@ func repeated(times int, columns ...column) []column {
 }
 
 var (
-	numbers     = shape{name: "numbers", rows: 3_000_000, columns: repeated(3, integer, integer, float)}
-	mixed       = shape{name: "text, decimals, dates", rows: 2_000_000, columns: repeated(1, quoted, word, price, price, date, timestamp)}
-	events      = shape{name: "UUIDs, long numbers, flags", rows: 1_800_000, columns: repeated(1, guid, longInteger, longFloat, truth, instant), shuffled: true}
+	numbers = shape{name: "numbers", rows: 3_000_000, columns: repeated(3, integer, integer, float)}
+	mixed   = shape{
+		name: "text, decimals, dates", rows: 2_000_000,
+		columns: repeated(1, quoted, word, price, price, date, timestamp),
+	}
+	events = shape{
+		name: "UUIDs, long numbers, flags", rows: 1_800_000,
+		columns: repeated(1, guid, longInteger, longFloat, truth, instant), shuffled: true,
+	}
 	wideColumns = repeated(1, date, timestamp, wideDecimal, wideDecimal)
 	shapes      = []shape{
 		numbers,
@@ -158,7 +166,10 @@ var (
 		events,
 		{name: "3 columns", rows: 9_000_000, columns: repeated(1, integer, word)},
 		{name: "300 columns", rows: 90_000, columns: repeated(100, integer, word, price)[:300]},
-		{name: "mostly NULL", rows: 3_500_000, columns: repeated(10, mostlyNull(integer), mostlyNull(word), mostlyNull(date))},
+		{
+			name: "mostly NULL", rows: 3_500_000,
+			columns: repeated(10, mostlyNull(integer), mostlyNull(word), mostlyNull(date)),
+		},
 		mixed.as("CRLF", crlf),
 		{name: "UTF-16", rows: 1_000_000, columns: mixed.columns, packing: utf16},
 		mixed.as("gzip", gzipped),

@@ -12,7 +12,8 @@ import (
 	"testing"
 )
 
-// The executor branches on plan fields and on the rows of a dialect.Table, which say what differs and have a place for every dialect.
+// The executor branches on plan fields and on the rows of a dialect.Table, which say what differs and have a place for
+// every dialect.
 func TestTheExecutorAsksNoDialectForItsName(t *testing.T) {
 	checked := 0
 	err := fs.WalkDir(os.DirFS(repository), "executor", func(path string, _ fs.DirEntry, err error) error {
@@ -51,7 +52,8 @@ func dialectTests(t *testing.T, path string, source any) (places []token.Positio
 		t.Fatal(err)
 	}
 	named := func(e ast.Expr) bool {
-		return slices.Contains([]string{"dialect.Snowflake", "dialect.SQLServer", "dialect.Fabric"}, types.ExprString(e))
+		names := []string{"dialect.Snowflake", "dialect.SQLServer", "dialect.Fabric"}
+		return slices.Contains(names, types.ExprString(e))
 	}
 	ast.Inspect(file, func(n ast.Node) bool {
 		found := false

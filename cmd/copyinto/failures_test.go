@@ -70,7 +70,8 @@ func TestSignalKeepsWholeBatches(t *testing.T) {
 	const batch = 2000
 	w := newWorkplace(t)
 	w.write("a.csv", strings.Repeat(numbered(0, batch, 0), 400))
-	p := w.command("--db", "a.db", "-c", createNumbered+fmt.Sprintf("BULK INSERT t FROM 'a.csv' WITH (FORMAT = 'CSV', BATCHSIZE = %d)", batch))
+	load := fmt.Sprintf("BULK INSERT t FROM 'a.csv' WITH (FORMAT = 'CSV', BATCHSIZE = %d)", batch)
+	p := w.command("--db", "a.db", "-c", createNumbered+load)
 	must.Do(p.Start())
 	w.awaitWriting()
 	must.Do(p.Process.Signal(syscall.SIGTERM))
@@ -123,7 +124,8 @@ func TestFileThatChangesMidLoadFailsItWhole(t *testing.T) {
 			w := newWorkplace(t)
 			w.writeEndlessStage()
 			w.write("stage/0030x.csv", numbered(1, 1000, 0))
-			p := w.command("--db", "a.db", "--mount", "@s=stage", "-c", createNumbered+"COPY INTO t FROM @s ON_ERROR = CONTINUE")
+			p := w.command("--db", "a.db", "--mount", "@s=stage",
+				"-c", createNumbered+"COPY INTO t FROM @s ON_ERROR = CONTINUE")
 			must.Do(p.Start())
 			w.awaitWriting()
 			must.Do(p.Process.Signal(syscall.SIGSTOP))
@@ -142,7 +144,8 @@ func TestFileSizeLimitLoadsNothing(t *testing.T) {
 			w := newWorkplace(t)
 			w.write("a.csv", numbered(1, 400_000, badEvery))
 			w.query(createNumbered)
-			output := w.expect(w.command("--db", "a.db", "-c", "COPY INTO t FROM 'a.csv' ON_ERROR = CONTINUE").underLimit("-f 4096"), 1)
+			load := w.command("--db", "a.db", "-c", "COPY INTO t FROM 'a.csv' ON_ERROR = CONTINUE")
+			output := w.expect(load.underLimit("-f 4096"), 1)
 			if !strings.Contains(output, "too large") && !strings.Contains(output, "disk") {
 				t.Errorf("the cause is not named:\n%s", output)
 			}
@@ -162,7 +165,8 @@ func (w *workplace) withoutPrivileges(p *process) *process {
 	must.Do(os.WriteFile(p.Path, program, 0o755))
 	must.Do(os.Chmod(filepath.Dir(w.dir), 0o755))
 	for _, root := range []string{w.dir, w.temp} {
-		must.Do(filepath.WalkDir(root, func(path string, _ fs.DirEntry, _ error) error { return os.Chown(path, nobody, nobody) }))
+		giveAway := func(path string, _ fs.DirEntry, _ error) error { return os.Chown(path, nobody, nobody) }
+		must.Do(filepath.WalkDir(root, giveAway))
 	}
 	p.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
 	return p
@@ -175,11 +179,13 @@ func TestReadOnlyFolderIsNamed(t *testing.T) {
 	must.Do(os.Chmod(w.dir, 0o555))
 	t.Cleanup(func() { _ = os.Chmod(w.dir, 0o755) })
 
-	w.expect(w.withoutPrivileges(w.command("--db", "a.db", "-c", "COPY INTO t FROM 'a.csv' ON_ERROR = CONTINUE")), 1, "read-only")
-	w.expect(w.withoutPrivileges(w.command("--db", "a.db", "--format", "csv", "-c", "SELECT 40 + 2 + COUNT(*) FROM t")), 0, "42")
-	w.expect(w.withoutPrivileges(w.command("--db", "new.db", "-c", createNumbered)), 1, "new.db")
-	w.expect(w.withoutPrivileges(w.command("-c", `CREATE TABLE t (id int, note varchar(9))
-		BULK INSERT t FROM 'a.csv' WITH (FIELDTERMINATOR = ',', ERRORFILE = 'bad.csv')`)), 1, "Msg 4861", "Access is denied")
+	unprivileged := func(args ...string) *process { return w.withoutPrivileges(w.command(args...)) }
+	w.expect(unprivileged("--db", "a.db", "-c", "COPY INTO t FROM 'a.csv' ON_ERROR = CONTINUE"), 1, "read-only")
+	w.expect(unprivileged("--db", "a.db", "--format", "csv", "-c", "SELECT 40 + 2 + COUNT(*) FROM t"), 0, "42")
+	w.expect(unprivileged("--db", "new.db", "-c", createNumbered), 1, "new.db")
+	const withErrorFile = `CREATE TABLE t (id int, note varchar(9))
+		BULK INSERT t FROM 'a.csv' WITH (FIELDTERMINATOR = ',', ERRORFILE = 'bad.csv')`
+	w.expect(unprivileged("-c", withErrorFile), 1, "Msg 4861", "Access is denied")
 	must.Do(os.Chmod(w.dir, 0o755))
 	w.expectUntouched()
 }
@@ -238,8 +244,9 @@ func TestProcessesThatCreateOneDatabaseAllSucceed(t *testing.T) {
 		w.write("a.csv", numbered(0, 100, 10))
 		racers := make([]*process, 3)
 		for i := range racers {
-			racers[i] = w.command("--db", "a.db", "-c", fmt.Sprintf(`CREATE TABLE IF NOT EXISTS t (id INT, note VARCHAR);
-				PUT file://a.csv @~/%d; COPY INTO t FROM @~/%[1]d ON_ERROR = CONTINUE`, i))
+			script := fmt.Sprintf(`CREATE TABLE IF NOT EXISTS t (id INT, note VARCHAR);
+				PUT file://a.csv @~/%d; COPY INTO t FROM @~/%[1]d ON_ERROR = CONTINUE`, i)
+			racers[i] = w.command("--db", "a.db", "-c", script)
 			must.Do(racers[i].Start())
 		}
 		for _, racer := range racers {

@@ -62,15 +62,23 @@ func TestFullDiskIsNamedAndChangesNothing(t *testing.T) {
 	const temp, load = "the temporary folder", "COPY INTO t FROM @in/good.csv"
 	const source = "(SELECT $1 AS id, $2 AS note FROM @in/good.csv)"
 	for name, c := range map[string]struct{ folder, size, sql, says string }{
-		"database":      {".", "2m", load, "the disk is full"},
-		"transaction":   {".", "2m", "BEGIN; INSERT INTO t VALUES (1, 'a');" + load + "; COMMIT", "the disk is full"},
-		"rejected rows": {"a.db.copyinto", "1m", "COPY INTO t FROM @in/bad.csv ON_ERROR = CONTINUE", "cannot keep the rejected rows"},
-		"log":           {"a.db.copyinto", "8k", load, "load history"},
-		"stage":         {"a.db.copyinto", "1m", "PUT file://" + in + "/good.csv @~ AUTO_COMPRESS = FALSE", "no space left"},
-		"unload":        {"out", "1m", "COPY INTO @out FROM " + source + " FILE_FORMAT = (COMPRESSION = NONE)", "no space left"},
-		"error output":  {"out", "256k", "COPY INTO t FROM @in/bad.csv ON ERROR REDIRECT ERRORS INTO 'out/bad.csv'", "no space left"},
-		"scratch file":  {temp, "256k", load, "cannot write a scratch file"},
-		"stored rows":   {temp, "256k", "INSERT INTO t SELECT a.* FROM " + source + " a JOIN (SELECT REPEAT($2, 9) AS s, $1 AS id FROM @in/good.csv) b ON a.id = b.id AND b.s <> ''", "temporary folder"},
+		"database":    {".", "2m", load, "the disk is full"},
+		"transaction": {".", "2m", "BEGIN; INSERT INTO t VALUES (1, 'a');" + load + "; COMMIT", "the disk is full"},
+		"rejected rows": {
+			"a.db.copyinto", "1m", "COPY INTO t FROM @in/bad.csv ON_ERROR = CONTINUE", "cannot keep the rejected rows",
+		},
+		"log": {"a.db.copyinto", "8k", load, "load history"},
+		"stage": {
+			"a.db.copyinto", "1m", "PUT file://" + in + "/good.csv @~ AUTO_COMPRESS = FALSE", "no space left",
+		},
+		"unload": {
+			"out", "1m", "COPY INTO @out FROM " + source + " FILE_FORMAT = (COMPRESSION = NONE)", "no space left",
+		},
+		"error output": {
+			"out", "256k", "COPY INTO t FROM @in/bad.csv ON ERROR REDIRECT ERRORS INTO 'out/bad.csv'", "no space left",
+		},
+		"scratch file": {temp, "256k", load, "cannot write a scratch file"},
+		"stored rows":  {temp, "256k", "INSERT INTO t SELECT a.* FROM " + source + " a JOIN (SELECT REPEAT($2, 9) AS s, $1 AS id FROM @in/good.csv) b ON a.id = b.id AND b.s <> ''", "temporary folder"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorkplace(t)
@@ -82,7 +90,8 @@ func TestFullDiskIsNamedAndChangesNothing(t *testing.T) {
 			w.query(createNumbered)
 			must.Do(os.RemoveAll(w.path("a.db.copyinto/log.db")))
 			statement := func() *process {
-				p := w.command("--db", "a.db", "--mount", "@in="+in, "--mount", "@out=out", "--format", "csv", "-c", c.sql)
+				p := w.command("--db", "a.db", "--mount", "@in="+in, "--mount", "@out=out",
+					"--format", "csv", "-c", c.sql)
 				p.Stdout = nil
 				return p
 			}

@@ -27,7 +27,8 @@ func TestGolden(t *testing.T) {
 		t.Run(strings.TrimPrefix(filepath.ToSlash(path), repository+"/"), func(t *testing.T) {
 			t.Parallel()
 			for _, tuning := range []session.Tuning{{}, {ChunkSize: 7, Workers: 3, SpoolChanges: true}} {
-				if outcome := (golden.Runner{Program: run, Tuning: tuning}).Run(t.Context(), path); outcome.Failure != "" {
+				runner := golden.Runner{Program: run, Tuning: tuning}
+				if outcome := runner.Run(t.Context(), path); outcome.Failure != "" {
 					t.Fatalf("with %+v:\n%s", tuning, outcome.Failure)
 				}
 			}
@@ -46,7 +47,8 @@ func TestArchiveReadsRealFilesAndNeverChangesThem(t *testing.T) {
 		t.Fatal(err)
 	}
 	// With no want, the failure shows the output.
-	_, listing, _ := strings.Cut((golden.Runner{Program: run}).Run(t.Context(), filepath.Join(home, "a.txtar")).Failure, "name,size")
+	outcome := golden.Runner{Program: run}.Run(t.Context(), filepath.Join(home, "a.txtar"))
+	_, listing, _ := strings.Cut(outcome.Failure, "name,size")
 	if !strings.Contains(listing, "s/out") || strings.Contains(listing, "a.csv") {
 		t.Errorf("the test saw %q", listing)
 	}

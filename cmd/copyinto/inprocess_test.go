@@ -24,7 +24,8 @@ func loadWith(t *testing.T, env filestest.Variables, dir string, wantStatus int,
 	var stdout, stderr bytes.Buffer
 	status := run(t.Context(), append(args, "--db", "test.db", "--format", "csv"), client.Process{
 		LookupEnv: env.Lookup,
-		Dir:       dir, Stdin: strings.NewReader(""), Stdout: &stdout, Stderr: &stderr, Clock: time.Now, NewID: uuid.NewString,
+		Dir:       dir, Stdin: strings.NewReader(""), Stdout: &stdout, Stderr: &stderr,
+		Clock: time.Now, NewID: uuid.NewString,
 	})
 	if status != wantStatus {
 		t.Fatalf("exit status %d:\n%s%s", status, &stdout, &stderr)

@@ -55,7 +55,8 @@ func TestKillLosesNothing(t *testing.T) {
 				w.expectQuery(`SELECT COUNT(*), COUNT(DISTINCT id),
 					(SELECT SUM(row_count) || ',' || COUNT(*) FROM information_schema.load_history WHERE row_count > 0),
 					(SELECT SUM(rows_loaded) FROM copyinto.loads),
-					(SELECT COUNT(*) FROM copyinto.rejects WHERE load_id IN (SELECT load_id FROM copyinto.loads WHERE rows_loaded > 0))
+					(SELECT COUNT(*) FROM copyinto.rejects
+						WHERE load_id IN (SELECT load_id FROM copyinto.loads WHERE rows_loaded > 0))
 					FROM t`, fmt.Sprintf(`%d,%[1]d,"%[1]d,%d",%[1]d,%[3]d`, good, files, bad))
 				w.expectNoTemporaryFiles()
 			}
@@ -69,7 +70,9 @@ func TestALaterRunClearsWhatAKillLeft(t *testing.T) {
 	w.writeEndlessStage()
 	must.Do(os.Mkdir(w.path("out"), 0o755))
 	unload := func(files string) *process {
-		return w.command("--mount", "@s=stage", "--mount", "@out=out", "-c", "COPY INTO @out/"+files+"x FROM (SELECT $1 FROM @s/"+files+") SINGLE = TRUE MAX_FILE_SIZE = 4000000000")
+		sql := "COPY INTO @out/" + files + "x FROM (SELECT $1 FROM @s/" + files + ")" +
+			" SINGLE = TRUE MAX_FILE_SIZE = 4000000000"
+		return w.command("--mount", "@s=stage", "--mount", "@out=out", "-c", sql)
 	}
 	count := func(folder string) int { return len(must.Get(os.ReadDir(folder))) }
 	victim := unload("")

@@ -63,7 +63,9 @@ func TestLimits(t *testing.T) {
 			w.write("a.csv", strings.Repeat("1,", n-1)+"1\n")
 			return wideTable(n)
 		}},
-		"SQL nesting": {190, 300_000, "200", func(_ *workplace, n int) string { return "SELECT " + nested("(", "'done'", ")", n) }},
+		"SQL nesting": {190, 300_000, "200", func(_ *workplace, n int) string {
+			return "SELECT " + nested("(", "'done'", ")", n)
+		}},
 		"JSON nesting": {1000, 5_000_000, "1000 deep", func(w *workplace, n int) string {
 			w.write("a.json", nested("[", "", "]", n))
 			return "CREATE TABLE t (v VARIANT); COPY INTO t FROM 'a.json' FILE_FORMAT = (TYPE = JSON); SELECT 'done';"

@@ -31,7 +31,8 @@ func TestShowSQLLoadsTheSameRows(t *testing.T) {
 				stdout("load", "a.csv", "--table", "t", "--db", "direct.db")
 				w.write("load.sql", stdout("load", "a.csv", "--table", "t", "--show-sql"))
 				stdout("load.sql", "--db", "scripted.db", "--fail-on", "rejects,warnings")
-				direct, scripted := stdout("--db", "direct.db", "-c", "SELECT * FROM t"), stdout("--db", "scripted.db", "-c", "SELECT * FROM t")
+				direct := stdout("--db", "direct.db", "-c", "SELECT * FROM t")
+				scripted := stdout("--db", "scripted.db", "-c", "SELECT * FROM t")
 				if direct != scripted || bytes.Count([]byte(direct), []byte("\n")) != 3 {
 					t.Errorf("the command loaded\n%s\nand its SQL\n%s", direct, scripted)
 				}

@@ -26,10 +26,12 @@ func TestParquetFilesOfOtherTools(t *testing.T) {
 			if name := filepath.Base(path); strings.HasPrefix(name, "alltypes_") || strings.HasPrefix(name, "int96_") {
 				scanner = "USE_LOGICAL_TYPE = TRUE BINARY_AS_TEXT = FALSE"
 			}
-			loadIn(t, dir, client.StatusDone, "--dialect", "snowflake", "--mount", "@in="+path, "--mount", "@out=.", "-c", `
+			loadIn(t, dir, client.StatusDone, "--dialect", "snowflake",
+				"--mount", "@in="+path, "--mount", "@out=.", "-c", `
 				ALTER SESSION SET TIMEZONE = 'UTC';
 				CREATE FILE FORMAT p TYPE = PARQUET `+scanner+`;
-				CREATE TABLE t USING TEMPLATE (SELECT ARRAY_AGG(OBJECT_CONSTRUCT(*)) FROM TABLE(INFER_SCHEMA(LOCATION => '@in', FILE_FORMAT => 'p')));
+				CREATE TABLE t USING TEMPLATE (SELECT ARRAY_AGG(OBJECT_CONSTRUCT(*))
+					FROM TABLE(INFER_SCHEMA(LOCATION => '@in', FILE_FORMAT => 'p')));
 				COPY INTO t FROM @in FILE_FORMAT = p MATCH_BY_COLUMN_NAME = CASE_SENSITIVE;
 				COPY INTO @out/t.parquet FROM t FILE_FORMAT = (TYPE = PARQUET) HEADER = TRUE SINGLE = TRUE;`)
 			got, want := rowsInDuckDB(t, filepath.Join(dir, "t.parquet")), rowsInDuckDB(t, path)

@@ -19,7 +19,8 @@ import (
 var plantedScripts = map[string]string{
 	"snowflake": `
 		CREATE TABLE t (n INT COMMENT 'https://me:HUSH01@host/a') COMMENT = 'PASSWORD: https://host/a?sig=HUSH02';
-		CREATE PROCEDURE p(path STRING, secret STRING DEFAULT 'HUSH03') RETURNS INT AS $$ BEGIN RETURN secret::INT; END $$;
+		CREATE PROCEDURE p(path STRING, secret STRING DEFAULT 'HUSH03') RETURNS INT
+		AS $$ BEGIN RETURN secret::INT; END $$;
 		CALL p('a');
 		CALL p(path => 'a', secret => 'HUSH04');
 		CALL p('a', 'HUSH05');
@@ -50,7 +51,8 @@ var plantedScripts = map[string]string{
 		CREATE VIEW w AS SELECT 'https://me:HUSH16@host' AS u;
 		ALTER TABLE t ADD COLUMN u STRING DEFAULT 'https://me:HUSH17@host';
 		COMMENT ON TABLE t IS 'https://me:HUSH18@host';
-		CREATE STORAGE INTEGRATION i TYPE = EXTERNAL_STAGE STORAGE_PROVIDER = 'S3' ENABLED = TRUE STORAGE_ALLOWED_LOCATIONS = ('s3://HUSH:HUSH/HUSH@b/');
+		CREATE STORAGE INTEGRATION i TYPE = EXTERNAL_STAGE STORAGE_PROVIDER = 'S3' ENABLED = TRUE
+		STORAGE_ALLOWED_LOCATIONS = ('s3://HUSH:HUSH/HUSH@b/');
 		CREATE API INTEGRATION a API_PROVIDER = aws_api_gateway API_KEY = 'HUSH19' ENABLED = TRUE;
 		CREATE SECRET z TYPE = PASSWORD USERNAME = 'me' PASSWORD = 'HUSH20';
 		CREATE USER me PASSWORD = HUSH21;
@@ -104,7 +106,8 @@ var plantedScripts = map[string]string{
 		GO
 		BULK INSERT t FROM 'absent.csv?sv=1&sig=HUSH15';
 		GO
-		BULK INSERT t FROM 's3://HUSH:HUSH/HUSH@bucket/a.csv' WITH (ERRORFILE = 's3://HUSH:HUSH/HUSH@bucket/bad', ROWTERMINATOR = '0x0a');
+		BULK INSERT t FROM 's3://HUSH:HUSH/HUSH@bucket/a.csv'
+		WITH (ERRORFILE = 's3://HUSH:HUSH/HUSH@bucket/bad', ROWTERMINATOR = '0x0a');
 		GO
 		CREATE VIEW w AS SELECT * FROM OPENROWSET(BULK 's3://HUSH:HUSH/HUSH@bucket/a.csv', SINGLE_CLOB) AS f;
 		GO
@@ -119,7 +122,8 @@ var plantedFlags = []string{"--db", "test.db", "--mount", "s3://bucket=in", "--v
 func allOutput(t *testing.T, dir, stdin string, args ...string) string {
 	var output bytes.Buffer
 	run(t.Context(), args, client.Process{
-		Dir: dir, Stdin: strings.NewReader(stdin), Stdout: &output, Stderr: &output, Clock: time.Now, NewID: uuid.NewString,
+		Dir: dir, Stdin: strings.NewReader(stdin), Stdout: &output, Stderr: &output,
+		Clock: time.Now, NewID: uuid.NewString,
 	})
 	return output.String()
 }
@@ -152,11 +156,13 @@ func TestPlantedSecretsAreNeitherStoredNorShown(t *testing.T) {
 func TestLoadAndTestShowNoSecret(t *testing.T) {
 	dir, archives := t.TempDir(), t.TempDir()
 	writeIn(dir, "in/a.csv", "n\n1\n")
-	writeIn(archives, "a.txtar", "-- flags --\n--dialect sqlserver --keep-going\n-- script.sql --\n"+plantedScripts["sqlserver"]+"\n-- want --\n")
+	const flags = "-- flags --\n--dialect sqlserver --keep-going\n"
+	writeIn(archives, "a.txtar", flags+"-- script.sql --\n"+plantedScripts["sqlserver"]+"\n-- want --\n")
 	load := append([]string{"load", "s3://HUSH:HUSH/HUSH@bucket/a.csv", "--table", "t"}, plantedFlags...)
 	output := allOutput(t, dir, "", append(load, "--show-sql")...) + allOutput(t, dir, "", load...) +
 		allOutput(t, dir, "", "test", "--junit", filepath.Join(dir, "report.xml"), archives) +
-		allOutput(t, dir, "", "s3://HUSH:HUSH/HUSH@bucket/a.sql") + allOutput(t, dir, "", "--var", "https://me:HUSH@host")
+		allOutput(t, dir, "", "s3://HUSH:HUSH/HUSH@bucket/a.sql") +
+		allOutput(t, dir, "", "--var", "https://me:HUSH@host")
 	wantIn(t, output, "s3://bucket/a.csv", "0 passed, 1 failed")
 	if strings.Contains(output, "HUSH") {
 		t.Errorf("printed:\n%s", output)
@@ -170,8 +176,10 @@ func TestControlBytesAreSpelledOut(t *testing.T) {
 	name := "a" + escape + ".csv"
 	writeIn(dir, name, "id,na"+escape+"me\n1,x"+escape+"\nb"+escape+",y\n")
 	writeIn(dir, "keys.json", `{"a\u001b":1}`+"\n")
-	script := "CREATE TABLE t (id int, name varchar(2));\nGO\nPRINT '" + escape + "'; SELECT 1 AS [" + escape + "], '" + escape + "';\nGO\n" +
-		"BULK INSERT t FROM '" + name + "' WITH (FORMAT = 'CSV', ROWTERMINATOR = '0x0a');\nGO\n.rejects\n.why\nSELECT " + escape + " FROM;\n"
+	script := "CREATE TABLE t (id int, name varchar(2));\nGO\n" +
+		"PRINT '" + escape + "'; SELECT 1 AS [" + escape + "], '" + escape + "';\nGO\n" +
+		"BULK INSERT t FROM '" + name + "' WITH (FORMAT = 'CSV', ROWTERMINATOR = '0x0a');\nGO\n" +
+		".rejects\n.why\nSELECT " + escape + " FROM;\n"
 	writeIn(dir, "s"+escape+".sql", script)
 	writeIn(dir, "t"+escape+".txtar", "-- script.sql --\n"+script+"-- want --\n")
 	for _, args := range [][]string{

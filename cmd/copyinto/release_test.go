@@ -50,12 +50,15 @@ func TestReleasedDatabasesStillWork(t *testing.T) {
 				script := must.Get(os.ReadFile(use + ".sql"))
 				want := must.Get(os.ReadFile(use + ".want"))
 				var results, messages bytes.Buffer
-				status := run(t.Context(), []string{"--db", "test.db", "--format", "csv", "--dialect", d.String()}, client.Process{
-					Dir: dir, Stdin: bytes.NewReader(script), Stdout: &results, Stderr: &messages, NewID: uuid.NewString,
+				args := []string{"--db", "test.db", "--format", "csv", "--dialect", d.String()}
+				status := run(t.Context(), args, client.Process{
+					Dir: dir, Stdin: bytes.NewReader(script), Stdout: &results, Stderr: &messages,
+					NewID: uuid.NewString,
 					Clock: func() time.Time { return made.Add(time.Hour) }, // history and load metadata expire
 				})
 				if status != client.StatusDone || results.String() != string(want) {
-					t.Errorf("%s: exit status %d, results:\n%s\nwant:\n%s\nmessages:\n%s", d, status, &results, want, &messages)
+					t.Errorf("%s: exit status %d, results:\n%s\nwant:\n%s\nmessages:\n%s",
+						d, status, &results, want, &messages)
 				}
 			}
 			if verdict := runSQLite(t, filepath.Join(dir, "test.db"), "PRAGMA integrity_check"); verdict != "ok" {
@@ -75,7 +78,8 @@ func TestNewerFormatIsRefusedUntouched(t *testing.T) {
 		must.Get(db.Exec(promote))
 		must.Do(db.Close())
 		before := must.Get(os.ReadFile(filepath.Join(dir, file)))
-		_, messages := loadIn(t, dir, client.StatusFailed, "--dialect", "snowflake", "-c", "COPY INTO raw.orders FROM @raw.inbox ON_ERROR = CONTINUE FORCE = TRUE")
+		const load = "COPY INTO raw.orders FROM @raw.inbox ON_ERROR = CONTINUE FORCE = TRUE"
+		_, messages := loadIn(t, dir, client.StatusFailed, "--dialect", "snowflake", "-c", load)
 		wantIn(t, messages, filepath.Base(file), "newer")
 		if after, _ := os.ReadFile(filepath.Join(dir, file)); !bytes.Equal(before, after) {
 			t.Errorf("%s was changed", file)

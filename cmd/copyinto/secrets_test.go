@@ -23,14 +23,16 @@ var secretScripts = map[string]string{
 		COPY INTO t FROM @s ON_ERROR = CONTINUE;
 		EXPLAIN COPY INTO t FROM 's3://bucket/in/' CREDENTIALS = (AWS_KEY_ID = 'AKIDEXAMPLE' AWS_SECRET_KEY = 'HUSH');
 		COPY INTO t FROM 's3://bucket/in/' CREDENTIALS = (AWS_KEY_ID = 'denied' AWS_SECRET_KEY = 'HUSH');
-		COPY INTO t FROM 's3://bucket/in/' CREDENTIALS = (AWS_KEY_ID = 'AKIDEXAMPLE' AWS_SECRET_KEY = 'HUSH') FORCE = TRUE;
+		COPY INTO t FROM 's3://bucket/in/'
+			CREDENTIALS = (AWS_KEY_ID = 'AKIDEXAMPLE' AWS_SECRET_KEY = 'HUSH') FORCE = TRUE;
 		COPY INTO t FROM 's3://bucket/in/' CREDENTIALS = (AWS_SECRET_KEY = 'HUSH') NO_SUCH_OPTION = 1;
 		COPY INTO t FROM 's3://bucket/in/' CREDENTIALS = (AWS_SECRET_KEY = 'HUSH' ON_ERROR;
 		CREATE STAGE signed URL = 'azure://a.blob.core.windows.net/c?sv=1&sig=HUSH';
 		COPY INTO t FROM @signed ON_ERROR = CONTINUE;
 		COPY INTO t FROM 'https://me:HUSH@a.blob.core.windows.net/c/a.csv' ON_ERROR = CONTINUE;
 		CREATE PIPE p AS COPY INTO t FROM @s;
-		EXECUTE IMMEDIATE $$ COPY INTO t FROM 's3://bucket/in/' CREDENTIALS = (AWS_KEY_ID = 'denied' AWS_SECRET_KEY = 'HUSH') $$;
+		EXECUTE IMMEDIATE $$ COPY INTO t FROM 's3://bucket/in/'
+			CREDENTIALS = (AWS_KEY_ID = 'denied' AWS_SECRET_KEY = 'HUSH') $$;
 		DESC STAGE s; DESC STAGE signed; SHOW STAGES; LIST @signed;
 		SELECT * FROM TABLE(INFORMATION_SCHEMA.QUERY_HISTORY());
 		SELECT * FROM SNOWFLAKE.ACCOUNT_USAGE.COPY_HISTORY;
@@ -43,9 +45,11 @@ var secretScripts = map[string]string{
 		BULK INSERT t FROM 'a.csv' WITH (DATA_SOURCE = 'd');
 		GO
 		COPY INTO t FROM 'https://a.blob.core.windows.net/c/a.csv?sig=HUSH' WITH (MAXERRORS = 1,
-			CREDENTIAL = (IDENTITY = 'Shared Access Signature', SECRET = 'sig=HUSH'), ERRORFILE = 'https://a.blob.core.windows.net/c/errors?sig=HUSH');
+			CREDENTIAL = (IDENTITY = 'Shared Access Signature', SECRET = 'sig=HUSH'),
+			ERRORFILE = 'https://a.blob.core.windows.net/c/errors?sig=HUSH');
 		GO
-		EXPLAIN COPY INTO t FROM 'https://a.blob.core.windows.net/c/*.csv?sig=HUSH' WITH (CREDENTIAL = (IDENTITY = 'Storage Account Key', SECRET = 'HUSH'));
+		EXPLAIN COPY INTO t FROM 'https://a.blob.core.windows.net/c/*.csv?sig=HUSH'
+			WITH (CREDENTIAL = (IDENTITY = 'Storage Account Key', SECRET = 'HUSH'));
 		GO
 		COPY INTO t FROM 'https://me:HUSH@a.blob.core.windows.net/c/absent.csv?sig=HUSH';
 		GO

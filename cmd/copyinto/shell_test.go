@@ -101,7 +101,9 @@ func TestShell(t *testing.T) {
 	w.expectNoTemporaryFiles()
 
 	history := must.Get(os.ReadFile(w.path(".copyinto_history")))
-	if text := string(history); strings.Contains(text, "hunter2") || !strings.Contains(text, "CREATE STAGE") || strings.Contains(text, "comment") {
+	text := string(history)
+	if strings.Contains(text, "hunter2") || !strings.Contains(text, "CREATE STAGE") ||
+		strings.Contains(text, "comment") {
 		t.Errorf("history:\n%s", text)
 	}
 	term = w.openShell()

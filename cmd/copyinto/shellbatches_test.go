@@ -39,7 +39,8 @@ func TestShellLoadsByTheRulesThatTheLoadShows(t *testing.T) {
 	term := w.openShell("--format", "json")
 	term.press("", "snowflake> ")
 	term.press("CREATE TABLE u (id int);\r", "successfully created", "snowflake> ")
-	term.press("BULK INSERT u FROM 'u.csv';\r", "created again", "Msg 4867", "Msg 4864", "(1 row affected)", "sqlserver> ")
+	term.press("BULK INSERT u FROM 'u.csv';\r",
+		"created again", "Msg 4867", "Msg 4864", "(1 row affected)", "sqlserver> ")
 	term.press("SELECT NCHAR(155) AS c;\r", `{"c":"\u009b"}`, "sqlserver> ")
 	term.press(keyCtrlD)
 	w.expect(term.shell, 0)

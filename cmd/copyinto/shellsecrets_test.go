@@ -22,7 +22,8 @@ func TestSecretsTypedInTheShellLeaveNoTrace(t *testing.T) {
 			}
 			term.press(".quit\r")
 			_ = term.shell.Wait() // some of the statements fail on purpose
-			if history, err := os.ReadFile(w.path(".copyinto_history")); !strings.Contains(string(history), "copyinto.rejects") {
+			history, err := os.ReadFile(w.path(".copyinto_history"))
+			if !strings.Contains(string(history), "copyinto.rejects") {
 				t.Errorf("the history is %q, %v", history, err)
 			}
 			wantNoSecretIn(t, w.dir)

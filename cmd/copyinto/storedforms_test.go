@@ -22,15 +22,20 @@ import (
 // fail on a renumbering or a renaming, after which a released database would be misread without an error.
 
 func TestStoredConstantsKeepTheirNumbers(t *testing.T) {
-	wantNumberedInOrder(t, value.Unknown, value.Boolean, value.Integer, value.Decimal, value.Float, value.Text, value.Binary, value.Date, value.Time,
+	wantNumberedInOrder(t, value.Unknown, value.Boolean, value.Integer, value.Decimal, value.Float,
+		value.Text, value.Binary, value.Date, value.Time,
 		value.Timestamp, value.TimestampLTZ, value.TimestampTZ, value.UUID, value.Variant, value.Object, value.Array)
 	wantNumberedInOrder(t, value.Characters, value.UTF8Bytes, value.CodePageBytes, value.UTF16Units)
-	wantNumberedInOrder(t, fault.None, fault.ColumnCount, fault.Quoting, fault.Encoding, fault.Syntax, fault.Conversion, fault.Overflow,
+	wantNumberedInOrder(t, fault.None, fault.ColumnCount, fault.Quoting, fault.Encoding, fault.Syntax,
+		fault.Conversion, fault.Overflow,
 		fault.Truncation, fault.NotNull, fault.Unique, fault.ForeignKey, fault.Check)
-	wantNumberedInOrder(t, fault.Plain, fault.TooManyFields, fault.TooFewFields, fault.TextAfterQuote, fault.QuoteInField, fault.UnclosedQuote,
-		fault.TerminatorInQuotes, fault.LineBreakInField, fault.EndOfFileInRecord, fault.RunawayField, fault.StrayCarriageReturn,
+	wantNumberedInOrder(t, fault.Plain, fault.TooManyFields, fault.TooFewFields,
+		fault.TextAfterQuote, fault.QuoteInField, fault.UnclosedQuote,
+		fault.TerminatorInQuotes, fault.LineBreakInField, fault.EndOfFileInRecord,
+		fault.RunawayField, fault.StrayCarriageReturn,
 		fault.EpochAsDate, fault.Negative, fault.OddHex, fault.NoSuchDay, fault.InSkippedRecord, fault.InExpression)
-	wantNumberedInOrder(t, plan.NoMetadata, plan.FileName, plan.FileURL, plan.FileBaseName, plan.FileWildcard, plan.FileRowNumber,
+	wantNumberedInOrder(t, plan.NoMetadata, plan.FileName, plan.FileURL, plan.FileBaseName,
+		plan.FileWildcard, plan.FileRowNumber,
 		plan.FileContentKey, plan.FileLastModified, plan.ScanStartTime)
 	wantNumberedInOrder(t, plan.MatchExact, plan.MatchPrefix, plan.MatchWildcards, plan.MatchRecursive, plan.MatchGlob)
 	wantNumberedInOrder(t, diag.ReachStatement, diag.ReachScope, diag.ReachBatch, diag.ReachCompile)

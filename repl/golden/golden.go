@@ -4,7 +4,6 @@ package golden
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -102,9 +101,11 @@ func (r Runner) run(ctx context.Context, outcome *Outcome) error {
 			c.update(c.got)
 			outcome.Updated, outcome.Failing = true, outcome.Failing || strings.Contains("\n"+c.got, "\nexit status ")
 		case c.missing:
-			failures = append(failures, fmt.Errorf("the archive has no want: check the output below, then run with --update\n%s", c.got))
+			const advice = "the archive has no want: check the output below, then run with --update"
+			failures = append(failures, errors.New(advice+"\n"+c.got))
 		default:
-			failures = append(failures, errors.New(strings.TrimSuffix(udiff.Unified(c.name, "got", c.want, c.got), "\n")))
+			diff := udiff.Unified(c.name, "got", c.want, c.got)
+			failures = append(failures, errors.New(strings.TrimSuffix(diff, "\n")))
 		}
 	}
 	if outcome.Updated {
@@ -124,7 +125,9 @@ func (r Runner) play(ctx context.Context, test testCase, folder string) ([]compa
 	}
 	defer func() { _ = own.Discard() }() // a later run clears what is left
 	root := own.Path()
-	box := &sandbox{ctx: ctx, program: r.Program, root: root, work: filepath.Join(root, "work"), home: home, tuning: r.Tuning}
+	box := &sandbox{
+		ctx: ctx, program: r.Program, root: root, work: filepath.Join(root, "work"), home: home, tuning: r.Tuning,
+	}
 	if err := os.Mkdir(box.work, 0o700); err != nil {
 		return nil, err
 	}

@@ -46,12 +46,15 @@ func TestArchiveWithoutWantFailsUntilUpdated(t *testing.T) {
 }
 
 func TestMismatchIsADiffInBothReports(t *testing.T) {
-	outcomes := Runner{Program: cat}.RunAll(t.Context(), []string{writeArchive(t, "-- script.sql --\n<new>\n-- want --\nold\n")})
+	archive := writeArchive(t, "-- script.sql --\n<new>\n-- want --\nold\n")
+	outcomes := Runner{Program: cat}.RunAll(t.Context(), []string{archive})
 	var text strings.Builder
-	if failed := Report(&text, outcomes); failed != 1 || !strings.Contains(text.String(), "-old\n    +\"<new>\\n\"\n0 passed, 1 failed") {
+	failed := Report(&text, outcomes)
+	if failed != 1 || !strings.Contains(text.String(), "-old\n    +\"<new>\\n\"\n0 passed, 1 failed") {
 		t.Errorf("%d failed:\n%s", failed, &text)
 	}
-	if xml, err := JUnit(outcomes); err != nil || !strings.Contains(string(xml), `failures="1"`) || !strings.Contains(string(xml), "&lt;new&gt;") {
+	xml, err := JUnit(outcomes)
+	if err != nil || !strings.Contains(string(xml), `failures="1"`) || !strings.Contains(string(xml), "&lt;new&gt;") {
 		t.Errorf("%v:\n%s", err, xml)
 	}
 }

@@ -57,7 +57,8 @@ func (p pageCase) play(box *sandbox) ([]comparison, error) {
 			output, err = runCommandLine(box, b.body)
 		case info[1] == "output":
 			name := fmt.Sprintf("output %d", len(comparisons)+1)
-			comparisons = append(comparisons, comparison{name: name, want: b.body, got: output, update: func(got string) { b.body = got }})
+			update := func(got string) { b.body = got }
+			comparisons = append(comparisons, comparison{name: name, want: b.body, got: output, update: update})
 		}
 		if err != nil {
 			return nil, err

@@ -58,5 +58,6 @@ func (b *sandbox) run(args []string, stdin string) string {
 	if status != 0 {
 		fmt.Fprintf(&output, "exit status %d\n", status)
 	}
-	return strings.NewReplacer(b.work+string(filepath.Separator), "", b.work, ".", b.root, "..").Replace(output.String())
+	relative := strings.NewReplacer(b.work+string(filepath.Separator), "", b.work, ".", b.root, "..")
+	return relative.Replace(output.String())
 }

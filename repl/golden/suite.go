@@ -66,7 +66,8 @@ type junitCase struct {
 func JUnit(outcomes []Outcome) ([]byte, error) {
 	suite := junitSuite{Name: "copyinto", Tests: len(outcomes)}
 	for _, o := range outcomes {
-		suite.Cases = append(suite.Cases, junitCase{o.Path, suite.Name, fmt.Sprintf("%.3f", o.Elapsed.Seconds()), o.Failure})
+		seconds := fmt.Sprintf("%.3f", o.Elapsed.Seconds())
+		suite.Cases = append(suite.Cases, junitCase{o.Path, suite.Name, seconds, o.Failure})
 		if o.Failure != "" {
 			suite.Failures++
 		}

@@ -6,7 +6,8 @@ import (
 	"copyinto/planner/value/convert"
 )
 
-// cells returns a function that gives a row's values as people read them, each on one line. They are valid until its next call.
+// cells returns a function that gives a row's values as people read them, each on one line. They are valid until its
+// next call.
 func (o output) cells() func([]value.Value) []string {
 	formatters := make([]convert.Formatter, len(o.columns))
 	for i, c := range o.columns {

@@ -76,7 +76,11 @@ func (j *jsonRows) appendValue(line []byte, column int, v value.Value) []byte {
 }
 
 func isBare(kind value.Kind) bool {
-	return kind.IsNumber() || kind == value.Boolean || kind == value.Variant || kind == value.Object || kind == value.Array
+	switch kind {
+	case value.Boolean, value.Variant, value.Object, value.Array:
+		return true
+	}
+	return kind.IsNumber()
 }
 
 func (j *jsonRows) end() error {

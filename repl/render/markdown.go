@@ -12,7 +12,10 @@ type markdown struct {
 	cellsOf func([]value.Value) []string
 }
 
-var markup = [256]bool{'\\': true, '`': true, '*': true, '_': true, '[': true, ']': true, '<': true, '>': true, '|': true, '&': true, '~': true}
+var markup = [256]bool{
+	'\\': true, '`': true, '*': true, '_': true, '[': true, ']': true, '<': true, '>': true, '|': true, '&': true,
+	'~': true,
+}
 
 func newMarkdown(o output) (writer, error) {
 	m := &markdown{o, o.cells()}

@@ -18,7 +18,8 @@ type Style struct {
 	Width func() int
 	// MaxRows, when set, cuts the formats that are meant for people, and counts the rest.
 	MaxRows int64
-	// InStep reads no row before the last is written, so a query's messages always fall at the same places among its rows.
+	// InStep reads no row before the last is written, so a query's messages always fall at the same places among its
+	// rows.
 	InStep bool
 }
 
@@ -61,7 +62,9 @@ type output struct {
 }
 
 // Show writes the rows, closes the cursor and returns how many there were.
-func (s Style) Show(w *bufio.Writer, columns []rows.Column, cursor rows.Cursor, settings value.Settings) (int64, error) {
+func (s Style) Show(
+	w *bufio.Writer, columns []rows.Column, cursor rows.Cursor, settings value.Settings,
+) (int64, error) {
 	if !s.InStep {
 		cursor = rows.Ahead(cursor)
 	}

@@ -10,7 +10,8 @@ import (
 )
 
 const (
-	// A table's column widths come from its first rows, up to these limits. A wider cell further down pushes its row out.
+	// A table's column widths come from its first rows, up to these limits. A wider cell further down pushes its row
+	// out.
 	sampleRows  = 1000
 	sampleBytes = 4 << 20
 	// narrowest is as far as a column shrinks to fit a terminal.

@@ -36,7 +36,8 @@ note | ` + "\n",
 	} {
 		var text strings.Builder
 		out := bufio.NewWriter(&text)
-		count, err := Style{Width: func() int { return width }, MaxRows: 2}.Show(out, columns, rows.Slice(data), value.Settings{})
+		style := Style{Width: func() int { return width }, MaxRows: 2}
+		count, err := style.Show(out, columns, rows.Slice(data), value.Settings{})
 		if err != nil || out.Flush() != nil || count != 3 {
 			t.Fatal(count, err)
 		}

@@ -7,7 +7,8 @@ import (
 )
 
 func TestBarsInACellAreEscaped(t *testing.T) {
-	table := &option.Table[struct{}]{Entries: []option.Entry[struct{}]{{Name: "SEPARATOR", Takes: option.Text, Default: "'|'", Doc: "Ends a field"}}}
+	entry := option.Entry[struct{}]{Name: "SEPARATOR", Takes: option.Text, Default: "'|'", Doc: "Ends a field"}
+	table := &option.Table[struct{}]{Entries: []option.Entry[struct{}]{entry}}
 	if got, want := rows(table), "| `SEPARATOR` | a quoted string | `'\\|'` | Ends a field |\n"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
