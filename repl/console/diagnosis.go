@@ -82,14 +82,16 @@ func verdict(r *doctor.Report) string {
 			badData += cause.Rows
 		}
 	}
-	text := fmt.Sprintf("No change to the statement helps: %s in %s", session.Count(r.RejectsBefore, "reject"), session.Count(r.Rows, "row"))
+	before, after := session.Count(r.RejectsBefore, "reject"), session.Count(r.RejectsAfter, "reject")
+	checked := session.Count(r.Rows, "row")
+	text := fmt.Sprintf("No change to the statement helps: %s in %s", before, checked)
 	switch {
 	case r.FixedSQL != "" && r.Broken:
-		text = fmt.Sprintf("Proven by a dry run: an error before, %s after", session.Count(r.RejectsAfter, "reject"))
+		text = fmt.Sprintf("Proven by a dry run: an error before, %s after", after)
 	case r.FixedSQL != "" && r.RejectsBefore == 0:
-		text = fmt.Sprintf("Proven by a dry run: no error showed this before; %s in %s after", session.Count(r.RejectsAfter, "reject"), session.Count(r.Rows, "row"))
+		text = fmt.Sprintf("Proven by a dry run: no error showed this before; %s in %s after", after, checked)
 	case r.FixedSQL != "":
-		text = fmt.Sprintf("Proven by a dry run: %s before, %s after", session.Count(r.RejectsBefore, "reject"), humanize.Comma(r.RejectsAfter))
+		text = fmt.Sprintf("Proven by a dry run: %s before, %s after", before, humanize.Comma(r.RejectsAfter))
 	case r.RejectsBefore == 0:
 		return "No change to the statement helps."
 	}
