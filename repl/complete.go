@@ -9,8 +9,11 @@ import (
 
 	"copyinto/grammar"
 	"copyinto/grammar/diag"
+	"copyinto/grammar/dialect"
 	"copyinto/planner/catalog"
 	"copyinto/planner/expr/function"
+	"copyinto/planner/snowflake"
+	"copyinto/planner/tsql"
 	"copyinto/planner/value/types"
 	"copyinto/repl/client"
 )
@@ -49,7 +52,7 @@ func (s *shell) completeCommand(before string) (word string, choices []string) {
 }
 
 func (s *shell) completeSQL(before, after string) (word string, choices []string) {
-	d := s.Executor.Dialect()
+	d := s.Session.Dialect()
 	text := s.Splitter.Pending() + before
 	tokens := grammar.Tokens(d, text)
 	if n := len(tokens); n > 0 && tokens[n-1].Span.End == len(text) && (tokens[n-1].Kind == grammar.UnclosedToken || strings.HasPrefix(tokens[n-1].Text, "file://")) {
@@ -70,7 +73,7 @@ func (s *shell) completeSQL(before, after string) (word string, choices []string
 	case word == "":
 		return word, nil
 	}
-	if options := startingWith(word, inCaseOf(word, s.Executor.OptionNames(words))); len(options) > 0 {
+	if options := startingWith(word, inCaseOf(word, optionNames(d, words))); len(options) > 0 {
 		return word, options
 	}
 	word = word[strings.LastIndexByte(word, '.')+1:]
@@ -121,7 +124,7 @@ func (s *shell) relations() []string {
 }
 
 func (s *shell) stages() []string {
-	sc := s.Executor.Scope
+	sc := s.Session.Scope
 	names := []string{"@~"}
 	for _, stage := range sc.Catalog.AllObjects(catalog.Stage) {
 		names = append(names, "@"+sc.Spell(stage.Name))
@@ -129,7 +132,7 @@ func (s *shell) stages() []string {
 	for _, table := range sc.Catalog.AllTables() {
 		names = append(names, "@%"+sc.Identifier(table.Name.Object))
 	}
-	for _, mount := range s.Executor.Files.Mounts() {
+	for _, mount := range s.Session.Files.Mounts() {
 		names = append(names, mount.Prefix)
 	}
 	return names
@@ -138,10 +141,10 @@ func (s *shell) stages() []string {
 // columns lists those of the tables that the statement names.
 func (s *shell) columns(words []string) []string {
 	var names []string
-	for _, table := range s.Executor.Scope.Catalog.AllTables() {
+	for _, table := range s.Session.Scope.Catalog.AllTables() {
 		if slices.Contains(words, strings.ToUpper(table.Name.Object)) {
 			for _, column := range table.Columns {
-				names = append(names, s.Executor.Scope.Identifier(column.Name))
+				names = append(names, s.Session.Scope.Identifier(column.Name))
 			}
 		}
 	}
@@ -162,4 +165,15 @@ func paths(prefix string) []string {
 		}
 	}
 	return found
+}
+
+// optionNames lists the options that a statement may have, given its words in upper case.
+func optionNames(d dialect.Dialect, words []string) []string {
+	takesOptions := func(word string) bool {
+		return slices.Contains([]string{"COPY", "BULK", "STAGE", "FORMAT", "PUT", "GET", "LIST"}, word)
+	}
+	if !slices.ContainsFunc(words, takesOptions) {
+		return nil
+	}
+	return append(snowflake.OptionNames(d), tsql.OptionNames(d)...)
 }

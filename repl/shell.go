@@ -42,11 +42,11 @@ func Run(ctx context.Context, c *client.Client, banner string) int {
 	defer s.editor.close()
 
 	c.Console.Print(banner + ". Enter .help for help.")
-	if c.Executor.Temporary {
+	if c.Database.Temporary {
 		c.Console.Print("This database is temporary; start with --db FILE to keep it.")
 	}
 	status := s.loop(ctx)
-	if c.Executor.DB.InTransaction() {
+	if c.Session.DB.InTransaction() {
 		c.Console.Note("the open transaction was rolled back")
 	}
 	return status
@@ -78,8 +78,8 @@ var continuations = map[grammar.Open]string{
 
 // prompt names the dialect, with a star in a transaction, or shows what is still open.
 func (s *shell) prompt() string {
-	name := s.Executor.Dialect().String()
-	if s.Executor.DB.InTransaction() {
+	name := s.Session.Dialect().String()
+	if s.Session.DB.InTransaction() {
 		name += "*"
 	}
 	if mark, open := continuations[s.Splitter.Open()]; open {
@@ -104,7 +104,7 @@ func (s *shell) enter(ctx context.Context, line string) error {
 	s.lines = append(s.lines, line)
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt)
 	defer stop()
-	s.Executor.ForgetStatement()
+	s.Session.ForgetStatement()
 	err := s.feed(ctx)
 	switch {
 	case ctx.Err() != nil || s.Splitter.Open() == grammar.OpenNothing:
@@ -116,29 +116,29 @@ func (s *shell) enter(ctx context.Context, line string) error {
 	}
 	if ctx.Err() != nil {
 		s.SayInterrupted("\ncancelled")
-		if s.Executor.DB.InTransaction() {
+		if s.Session.DB.InTransaction() {
 			s.Console.Note("the transaction is still open")
 		}
 	} else {
 		s.Summarize()
 	}
-	s.Executor.Tally = session.Tally{}
+	s.Session.Tally = session.Tally{}
 	return err
 }
 
 // feed hands on the latest line. If that shows another dialect, what has not yet run is read again in it.
 func (s *shell) feed(ctx context.Context) error {
-	line, before := s.lines[len(s.lines)-1], s.Executor.Dialect()
+	line, before := s.lines[len(s.lines)-1], s.Session.Dialect()
 	unrun := s.Splitter.Pending() + line
 	if strings.Contains(line, ";") || strings.EqualFold(strings.TrimSpace(line), "GO") {
 		if err := s.Detect(unrun); err != nil {
 			return err
 		}
 	}
-	if s.Executor.Dialect() == before {
+	if s.Session.Dialect() == before {
 		return s.Feed(ctx, inputName, len(s.lines), line)
 	}
-	s.Console.Note("switching to the " + s.Executor.Dialect().String() + " dialect; .dialect changes it")
+	s.Console.Note("switching to the " + s.Session.Dialect().String() + " dialect; .dialect changes it")
 	s.Discard()
 	for i, line := range strings.Split(unrun, "\n") {
 		if err := s.Feed(ctx, inputName, i+1, line); err != nil {
@@ -150,7 +150,7 @@ func (s *shell) feed(ctx context.Context) error {
 
 // remember adds the lines to the history. Only this session recalls them with their secrets.
 func (s *shell) remember() {
-	secrets, lines := &s.Executor.Secrets, slices.Clone(s.lines)
+	secrets, lines := &s.Session.Secrets, slices.Clone(s.lines)
 	if line := strings.TrimSpace(lines[0]); len(lines) == 1 && isCommand(line) {
 		s.editor.remember(line, secrets.MaskCommand(line))
 		return
@@ -159,8 +159,8 @@ func (s *shell) remember() {
 		lines[last] = ";" // GO cannot share a line
 	}
 	lines = slices.DeleteFunc(lines, mayShowSecret)
-	entry := grammar.Flatten(s.Executor.Dialect(), strings.Join(lines, "\n"))
-	s.editor.remember(entry, secrets.MaskTyped(s.Executor.Dialect(), entry))
+	entry := grammar.Flatten(s.Session.Dialect(), strings.Join(lines, "\n"))
+	s.editor.remember(entry, secrets.MaskTyped(s.Session.Dialect(), entry))
 }
 
 func isCommand(line string) bool { return strings.Contains(".:!", line[:1]) }

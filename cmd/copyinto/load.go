@@ -85,7 +85,7 @@ func (l *loadCommand) execute(ctx context.Context, process client.Process) (int,
 	// Naming a URL is asking for it to be read.
 	readNamedURL := func(o *client.Options) { o.Allow.RemoteRead = o.Allow.RemoteRead || plan.IsRemote(l.File) }
 	return l.withClient(ctx, process, readNamedURL, func(c *client.Client) int {
-		s := c.Executor.Session
+		s := c.Session.Session
 		return c.Finish(ctx, c.Do(ctx, func() error {
 			if l.ShowSQL {
 				sql, err := autoload.Script(ctx, s, request)
@@ -94,7 +94,7 @@ func (l *loadCommand) execute(ctx context.Context, process client.Process) (int,
 				}
 				return err
 			}
-			if c.Executor.Temporary {
+			if c.Database.Temporary {
 				request.DryRun = true
 				s.Out.Note("this is a dry run, because there is no --db")
 			} else if request.DryRun {

@@ -75,7 +75,7 @@ func TestWorkThatIsUndonePurgesNothing(t *testing.T) {
 	var output strings.Builder
 	c := w.openHere(&output)
 	load := client.Script{Name: "load", Text: strings.NewReader("COPY INTO t FROM @~ PURGE = TRUE")}
-	must.Do(c.Executor.DB.Rehearse(func() error { return c.Run(t.Context(), []client.Script{load}) }))
+	must.Do(c.Session.DB.Rehearse(func() error { return c.Run(t.Context(), []client.Script{load}) }))
 	must.Do(c.Close())
 	if !strings.Contains(output.String(), "LOADED") {
 		t.Errorf("nothing was loaded:\n%s", &output)

@@ -221,11 +221,11 @@ func TestAFailedPartialLoadLeavesAnotherRunsRows(t *testing.T) {
 	w.write("q.csv", "id,note\n"+numbered(0, 10, 0))
 	w.query("CREATE TABLE other (n INT)")
 	loader := w.openHere(io.Discard)
-	loader.Executor.DB.OnCommit(func() error {
+	loader.Session.DB.OnCommit(func() error {
 		w.query("INSERT INTO t VALUES (7, 'theirs'); ALTER TABLE t ADD COLUMN more INT")
 		return nil
 	})
-	_, err := autoload.Run(t.Context(), loader.Executor.Session, &autoload.Request{File: "q.csv", Table: "t", Partial: true})
+	_, err := autoload.Run(t.Context(), loader.Session.Session, &autoload.Request{File: "q.csv", Table: "t", Partial: true})
 	must.Do(loader.Close())
 	if err == nil {
 		t.Error("the load went on into a table that had changed")
@@ -253,7 +253,7 @@ func TestChangesBetweenTwoBatches(t *testing.T) {
 			w.expect(w.inDialect("sqlserver", createTables), 0)
 			var output strings.Builder
 			loader := w.openHere(&output)
-			loader.Executor.DB.OnCommit(func() error { return w.inDialect("sqlserver", c.change).Run() })
+			loader.Session.DB.OnCommit(func() error { return w.inDialect("sqlserver", c.change).Run() })
 			load := strings.NewReader(`BULK INSERT t FROM 'a.csv'
 				WITH (FORMAT = 'CSV', ROWTERMINATOR = '0x0a', BATCHSIZE = 20, CHECK_CONSTRAINTS)
 				ON ERROR REDIRECT ERRORS INTO bad`)

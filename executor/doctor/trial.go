@@ -35,7 +35,7 @@ func (x *examination) observe(ctx context.Context, fixes []*fix, limit int64) *e
 // progressOnly keeps a trial's messages from the user.
 type progressOnly struct {
 	session.Silence
-	shown session.Output
+	shown session.Receiver
 }
 
 func (o progressOnly) Progress(label string, done, total int64) { o.shown.Progress(label, done, total) }

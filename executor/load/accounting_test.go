@@ -12,7 +12,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"golang.org/x/text/encoding/unicode"
 
@@ -34,20 +33,16 @@ import (
 	"copyinto/planner/value/rows"
 )
 
-// lastResult is an Output that keeps only the latest result set.
-type lastResult struct{ rows [][]value.Value }
+// lastResult is a Receiver that keeps only the latest result set.
+type lastResult struct {
+	session.Silence
+	rows [][]value.Value
+}
 
 func (o *lastResult) ResultSet(_ []rows.Column, cursor rows.Cursor, _ value.Settings) (n int64, err error) {
 	o.rows, err = rows.Collect(cursor)
 	return int64(len(o.rows)), err
 }
-
-func (*lastResult) Print(string)                  {}
-func (*lastResult) Note(string)                   {}
-func (*lastResult) Warn(*diag.Error, bool)        {}
-func (*lastResult) Error(*diag.Error)             {}
-func (*lastResult) Failure(*diag.Error)           {}
-func (*lastResult) Progress(string, int64, int64) {}
 
 // record is a generated record, and what is wrong with it.
 type record struct {
@@ -230,26 +225,21 @@ func (s *scenario) expect() (kept, rejected []record, fails bool) {
 }
 
 type database struct {
-	*executor.Executor
+	*executor.Session
 	t   *testing.T
 	out *lastResult
 }
 
 func open(t *testing.T, dir string, d dialect.Dialect, tuning session.Tuning) *database {
 	out := &lastResult{}
-	e, err := executor.Open(t.Context(), executor.Config{
-		Storage: files.Config{WorkDir: dir}, Out: out, Tuning: tuning, Clock: time.Now,
-		NewID: func() string { return fmt.Sprint(rand.Uint64()) },
-	})
-	must.Do(err)
-	t.Cleanup(func() { must.Do(e.Close()) })
-	must.Do(e.Start(d, "", ""))
-	return &database{e, t, out}
+	db := must.Get(executor.Open(t.Context(), "", executor.Config{Storage: files.Config{WorkDir: dir}, Tuning: tuning}))
+	t.Cleanup(func() { must.Do(db.Close()) })
+	return &database{must.Get(db.NewSession(d)), t, out}
 }
 
 func (db *database) query(sql string) [][]value.Value {
 	db.t.Helper()
-	must.Do(db.Run(db.t.Context(), &diag.Source{Text: sql}))
+	must.Do(db.Run(db.t.Context(), executor.SQL(sql), nil, db.out))
 	return db.out.rows
 }
 
@@ -259,7 +249,7 @@ func (db *database) plan(sql string) *plan.Load {
 	if copyInto, ok := stmt.(*grammar.CopyInto); ok {
 		return must.Get(snowflake.Planner{Scope: db.Scope}.Copy(copyInto)).Load
 	}
-	return must.Get(run.PlanBulkLoad(db.t.Context(), db.Session, stmt))
+	return must.Get(run.PlanBulkLoad(db.t.Context(), db.Session.Session, stmt))
 }
 
 func TestEveryRecordIsAccountedFor(t *testing.T) {
@@ -278,7 +268,7 @@ func TestEveryRecordIsAccountedFor(t *testing.T) {
 				checkValidation(db, s)
 			}
 			t.Log(s.statement())
-			failure := db.Run(t.Context(), &diag.Source{Text: s.statement()})
+			failure := db.Run(t.Context(), executor.SQL(s.statement()), nil, db.out)
 			kept, rejected, fails := s.expect()
 			if fails != (failure != nil || db.Tally.FailedLoads > 0) {
 				t.Fatalf("error %v, and failure expected: %v", failure, fails)
@@ -357,7 +347,7 @@ func checkValidation(db *database, s *scenario) {
 func checkRehearsal(db *database, s *scenario, p *plan.Load) {
 	passes := func(r record) bool { return r.fault == fault.None || r.fault == fault.Unique }
 	want := slices.DeleteFunc(slices.Concat(s.files...), passes)
-	_, err := load.Rehearse(db.t.Context(), db.Session, p, func(_ *files.File, got *fault.Reject) error {
+	_, err := load.Rehearse(db.t.Context(), db.Session.Session, p, func(_ *files.File, got *fault.Reject) error {
 		if len(want) == 0 || !want[0].is(got) {
 			return fmt.Errorf("unexpected reject %+v", got)
 		}

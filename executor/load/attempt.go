@@ -15,7 +15,7 @@ type Attempt struct {
 
 // BeginAttempt starts to keep back the session's messages.
 func BeginAttempt(s *session.Session) *Attempt {
-	a := &Attempt{session: s, tally: s.Tally, held: heldMessages{Output: s.Out}}
+	a := &Attempt{session: s, tally: s.Tally, held: heldMessages{Receiver: s.Out}}
 	s.Out = &a.held
 	return a
 }
@@ -25,7 +25,7 @@ func (a *Attempt) Warned() bool { return a.held.warned }
 
 // Keep shows the messages.
 func (a *Attempt) Keep() {
-	a.session.Out = a.held.Output
+	a.session.Out = a.held.Receiver
 	for _, message := range a.held.messages {
 		message()
 	}
@@ -35,23 +35,24 @@ func (a *Attempt) Keep() {
 func (a *Attempt) Forget() error {
 	s := a.session
 	loads := s.Tally.Loads[len(a.tally.Loads):]
-	s.Out, s.Tally = a.held.Output, a.tally
+	s.Out, s.Tally = a.held.Receiver, a.tally
 	return s.Ledger.Forget(loads)
 }
 
 type heldMessages struct {
-	session.Output
+	session.Receiver
 	messages []func()
 	warned   bool
 }
 
 func (h *heldMessages) hold(message func()) { h.messages = append(h.messages, message) }
 
-func (h *heldMessages) Print(text string)     { h.hold(func() { h.Output.Print(text) }) }
-func (h *heldMessages) Note(text string)      { h.hold(func() { h.Output.Note(text) }) }
-func (h *heldMessages) Error(err *diag.Error) { h.hold(func() { h.Output.Error(err) }) }
+func (h *heldMessages) Print(text string)     { h.hold(func() { h.Receiver.Print(text) }) }
+func (h *heldMessages) Affected(count int64)  { h.hold(func() { h.Receiver.Affected(count) }) }
+func (h *heldMessages) Note(text string)      { h.hold(func() { h.Receiver.Note(text) }) }
+func (h *heldMessages) Error(err *diag.Error) { h.hold(func() { h.Receiver.Error(err) }) }
 
 func (h *heldMessages) Warn(warning *diag.Error, hazard bool) {
 	h.warned = true
-	h.hold(func() { h.Output.Warn(warning, hazard) })
+	h.hold(func() { h.Receiver.Warn(warning, hazard) })
 }

@@ -10,13 +10,13 @@ const progressFrom = 8 << 20
 
 // progress tells the user how far a load has read. The zero progress says nothing.
 type progress struct {
-	out   session.Output
+	out   session.Receiver
 	label string
 	// passed counts the bytes of the files that are done.
 	passed, shown, total int64
 }
 
-func newProgress(out session.Output, label string, files []*files.File) progress {
+func newProgress(out session.Receiver, label string, files []*files.File) progress {
 	p := progress{out: out, label: label}
 	for _, file := range files {
 		p.total += file.Size

@@ -20,7 +20,7 @@ type triggers struct {
 
 // triggersOf returns nil when the load fires none.
 func triggersOf(s *session.Session, p *plan.Load) *triggers {
-	if !p.Policy.FireTriggers || s.Inserted == nil {
+	if !p.Policy.FireTriggers || s.Triggers == nil {
 		return nil
 	}
 	for _, o := range s.DB.Catalog.Objects {

@@ -10,23 +10,6 @@ import (
 	"copyinto/planner/tsql"
 )
 
-// RouteBulk returns the action for a statement of this package, and nil for any other.
-func RouteBulk(stmt grammar.Statement) session.Action {
-	switch stmt := stmt.(type) {
-	case *grammar.BulkInsert, *grammar.FabricCopy:
-		return session.Bind(bulkLoad, stmt)
-	case *grammar.CreateObject:
-		if tsql.IsExternal(stmt.Kind) {
-			return session.Bind(createExternal, stmt)
-		}
-	case *grammar.AlterObject:
-		if tsql.IsExternal(stmt.Kind) {
-			return session.Bind(alterExternal, stmt)
-		}
-	}
-	return nil
-}
-
 func tsqlPlanner(ctx context.Context, s *session.Session) *tsql.Planner {
 	p := &tsql.Planner{Scope: s.Scope, Files: &bulkFiles{ctx, s}, Secrets: s.Credentials, Notice: s.Out.Error}
 	if s.WithoutData {
@@ -46,8 +29,8 @@ func PlanBulkLoad(ctx context.Context, s *session.Session, stmt grammar.Statemen
 	return nil, nil
 }
 
-// OpenRowset plans the OPENROWSET that is ref's source. It may read the files, to find their columns.
-func OpenRowset(ctx context.Context, s *session.Session, ref *grammar.TableRef) (*plan.Relation, error) {
+// openRowset plans the OPENROWSET that is ref's source. It may read the files, to find their columns.
+func openRowset(ctx context.Context, s *session.Session, ref *grammar.TableRef) (*plan.Relation, error) {
 	return tsqlPlanner(ctx, s).OpenRowset(ref)
 }
 

@@ -13,9 +13,13 @@ import (
 	"copyinto/planner/tsql"
 )
 
-var errExternalExists = &diag.Kind{TSQL: diag.TSQL{Number: 46502, Level: 16, State: 1, Text: "Type with name '{1}' already exists."}}
+var errExternalExists = &diag.Kind{
+	TSQL: diag.TSQL{Number: 46502, Level: 16, State: 1, Text: "Type with name '{1}' already exists."},
+}
 
-var errCredentialExists = &diag.Kind{TSQL: diag.TSQL{Number: 15530, Level: 16, State: 1, Text: `The credential with name "{1}" already exists.`}}
+var errCredentialExists = &diag.Kind{
+	TSQL: diag.TSQL{Number: 15530, Level: 16, State: 1, Text: `The credential with name "{1}" already exists.`},
+}
 
 func createExternal(_ context.Context, s *session.Session, stmt *grammar.CreateObject) (*session.Result, error) {
 	kind := catalog.Kind(stmt.Kind)
@@ -29,13 +33,15 @@ func createExternal(_ context.Context, s *session.Session, stmt *grammar.CreateO
 	}
 	return nil, s.DB.Atomic(func() error {
 		if s.Scope.FindObject(kind, name) == nil {
-			return putExternal(s, catalog.Object{Kind: kind, Name: name, Dialect: s.Scope.Settings.Dialect, Created: s.Scope.Now}, details)
+			return putExternal(s, catalog.Object{Kind: kind, Name: name, Dialect: s.Scope.Settings.Dialect,
+				Created: s.Scope.Now}, details)
 		}
 		exists := errExternalExists
 		if kind == catalog.Credential {
 			exists = errCredentialExists
 		}
-		return exists.New(name.Object).At(stmt.Name.Span()).WithHint("DROP or ALTER the " + strings.ToLower(string(kind)) + " instead")
+		return exists.New(name.Object).At(stmt.Name.Span()).
+			WithHint("DROP or ALTER the " + strings.ToLower(string(kind)) + " instead")
 	})
 }
 
@@ -68,7 +74,6 @@ func putExternal(s *session.Session, object catalog.Object, details tsql.Externa
 		maps.Copy(secrets, before)
 	}
 	maps.Copy(secrets, details.Secrets)
-	s.Credentials[object.ID] = secrets
-	s.DB.OnRollback(func() { s.Credentials[object.ID] = before })
+	s.KeepCredentials(object.ID, secrets)
 	return nil
 }

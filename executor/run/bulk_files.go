@@ -49,7 +49,8 @@ func (f *bulkFiles) list(p *plan.Load) ([]*files.File, error) {
 		return nil, err
 	}
 	if len(listing.Files) == 0 {
-		return nil, tsql.NoFiles.New(publicLocation(p.Input.Locations[0])).WithHint(cmp.Or(listing.Hint, "no file matches the path"))
+		return nil, tsql.NoFiles.New(publicLocation(p.Input.Locations[0])).
+			WithHint(cmp.Or(listing.Hint, "no file matches the path"))
 	}
 	return listing.Files, nil
 }

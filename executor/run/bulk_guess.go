@@ -24,9 +24,11 @@ type guesses struct {
 
 type guessesKey struct{}
 
-// TrustSample spares a statement over OPENROWSET the pass that checks inferred types, where that cannot change its result.
-// A write is tried with the sampled types, tolerating no reject; if that fails, it is undone and run again with checked ones.
-func TrustSample(stmt grammar.Statement, action session.Action) session.Action {
+// trustSample spares a statement over OPENROWSET the pass that checks inferred types, where that
+// cannot change its result.
+// A write is tried with the sampled types, tolerating no reject;
+// if that fails, it is undone and run again with checked ones.
+func trustSample(stmt grammar.Statement, action session.Action) session.Action {
 	switch stmt := stmt.(type) {
 	case *grammar.Insert:
 		if stmt.Redirect != nil {
@@ -53,18 +55,21 @@ func TrustSample(stmt grammar.Statement, action session.Action) session.Action {
 // isPeek reports whether a query is SELECT TOP n of some columns of one rowset, with n well inside the sample.
 func isPeek(q *grammar.Query) bool {
 	selection, ok := q.Body.(*grammar.Select)
-	if !ok || q.With != nil || q.OrderBy != nil || selection.Top == nil || selection.Top.Percent || selection.Distinct ||
-		selection.Where != nil || selection.GroupBy != nil || len(selection.From) != 1 || selection.From[0].Joins != nil {
+	if !ok || q.With != nil || q.OrderBy != nil || selection.Top == nil || selection.Top.Percent ||
+		selection.Distinct ||
+		selection.Where != nil || selection.GroupBy != nil || len(selection.From) != 1 ||
+		selection.From[0].Joins != nil {
 		return false
 	}
 	_, fromFiles := selection.From[0].Table.Source.(*grammar.OpenRowset)
 	count, literal := selection.Top.Count.(*grammar.Literal)
 	const mostDigits = 3
-	return fromFiles && literal && len(count.Text) <= mostDigits && !slices.ContainsFunc(selection.Items, func(item *grammar.SelectItem) bool {
-		_, star := item.X.(*grammar.Star)
-		_, column := item.X.(*grammar.ColumnRef)
-		return !star && !column
-	})
+	return fromFiles && literal && len(count.Text) <= mostDigits &&
+		!slices.ContainsFunc(selection.Items, func(item *grammar.SelectItem) bool {
+			_, star := item.X.(*grammar.Star)
+			_, column := item.X.(*grammar.ColumnRef)
+			return !star && !column
+		})
 }
 
 // guessesOf returns nil for a statement that makes none.

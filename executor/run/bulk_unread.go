@@ -23,7 +23,8 @@ func (f *bulkFiles) explainUnread(p *plan.Load, result *load.Result) error {
 	}
 	for _, outcome := range result.Files {
 		file := outcome.File
-		decompressed := p.Format.Compression == codec.Gzip || p.Format.Compression == codec.ByExtension && codec.OfName(file.URL) != codec.None
+		decompressed := p.Format.Compression == codec.Gzip ||
+			p.Format.Compression == codec.ByExtension && codec.OfName(file.URL) != codec.None
 		if outcome.Parsed > 0 || decompressed {
 			continue
 		}
@@ -37,7 +38,8 @@ func (f *bulkFiles) explainUnread(p *plan.Load, result *load.Result) error {
 		case codec.Detect(head) == codec.Gzip:
 			f.session.Out.Warn(compressionHint(p, warnCompressed.New(file.URL)), true)
 		case outcome.IsSwallowed():
-			f.session.Out.Warn(warnOneRecord.New(file.URL).WithHint("check ROWTERMINATOR: LF alone is '0x0a', and CR alone '0x0d'"), true)
+			f.session.Out.Warn(warnOneRecord.New(file.URL).
+				WithHint("check ROWTERMINATOR: LF alone is '0x0a', and CR alone '0x0d'"), true)
 		}
 	}
 	return nil

@@ -6,7 +6,8 @@ import (
 	"copyinto/planner/tsql"
 )
 
-// unseenFiles takes every data file to be there, and reads none. A format file belongs to its script, and is read if it can be.
+// unseenFiles takes every data file to be there, and reads none.
+// A format file belongs to its script, and is read if it can be.
 type unseenFiles struct{ real tsql.Files }
 
 func (unseenFiles) Require(*plan.Load, plan.Location) error { return nil }

@@ -15,11 +15,19 @@ import (
 var (
 	noTableToAlter    = cannotFind(4902, 1, "{2}")
 	noTableToIndex    = cannotFind(1088, 12, "{2}")
-	errIndexWithoutOn = &diag.Kind{TSQL: diag.TSQL{Number: 159, Level: 15, State: 1, Text: "Must specify the table name and index name for the DROP INDEX statement."}}
+	errIndexWithoutOn = &diag.Kind{
+		TSQL: diag.TSQL{
+			Number: 159, Level: 15, State: 1,
+			Text: "Must specify the table name and index name for the DROP INDEX statement.",
+		},
+	}
 )
 
 func cannotFind(number, state int, name string) diag.TSQL {
-	return diag.TSQL{Number: number, Level: 16, State: state, Text: `Cannot find the object "` + name + `" because it does not exist or you do not have permissions.`}
+	return diag.TSQL{
+		Number: number, Level: 16, State: state,
+		Text: `Cannot find the object "` + name + `" because it does not exist or you do not have permissions.`,
+	}
 }
 
 func alterTable(ctx context.Context, s *session.Session, stmt *grammar.AlterTable) (*session.Result, error) {

@@ -80,7 +80,8 @@ func rewrite(ctx context.Context, s *session.Session, old, t *catalog.Table, val
 	err = s.DB.EachRow(ctx, old, func(was []value.Value) (err error) {
 		for i, source := range sources {
 			if row[i], err = source(was); err != nil {
-				return convert.InColumn(err, s.Scope.Settings.Dialect, t.NameIn(s.Scope.Settings.Dialect).String(), t.Columns[i].Name)
+				return convert.InColumn(err, s.Scope.Settings.Dialect, t.NameIn(s.Scope.Settings.Dialect).String(),
+					t.Columns[i].Name)
 			}
 		}
 		return w.Add(ctx, row)

@@ -12,12 +12,15 @@ var errSequenceEnded = &diag.Kind{
 	TSQL: diag.TSQL{Number: 11728, Level: 16, State: 1, Text: "The sequence object '{1}' has reached its minimum or maximum value. Restart the sequence object to allow new values to be generated."},
 }
 
-// ProvideCounters answers the functions that read identities and sequences, and lets queries inspect other programs' tables.
-func ProvideCounters(s *session.Session) {
+// provideCounters answers the functions that read identities and sequences, and lets queries
+// inspect other programs' tables.
+func provideCounters(s *session.Session) {
 	s.Scope.Inspect = func(t *catalog.Table) (*catalog.Table, error) { return s.DB.Inspect(t) }
 	s.Scope.Provide("NEXTVAL", func(args []value.Value) (value.Value, error) { return nextValue(s, args[0].Text()) })
 	s.Scope.Provide("SCOPE_IDENTITY", func([]value.Value) (value.Value, error) { return s.DB.LastIdentity, nil })
-	s.Scope.Provide("IDENT_CURRENT", func(args []value.Value) (value.Value, error) { return currentIdentity(s, args[0].Text()), nil })
+	s.Scope.Provide("IDENT_CURRENT", func(args []value.Value) (value.Value, error) {
+		return currentIdentity(s, args[0].Text()), nil
+	})
 }
 
 func nextValue(s *session.Session, written string) (value.Value, error) {

@@ -17,18 +17,24 @@ var errReplaceAndKeep = &diag.Kind{Text: "OR REPLACE and IF NOT EXISTS cannot be
 
 func createTable(ctx context.Context, s *session.Session, stmt *grammar.CreateTable) (*session.Result, error) {
 	if stmt.Clone == nil {
-		return CreateTableAs(ctx, s, stmt, nil, func(*catalog.Table) error { return nil })
+		return createTableAs(ctx, s, stmt, nil, func(*catalog.Table) error { return nil })
 	}
 	original, err := ddl.FindTable(s.Scope, stmt.Clone)
 	if err != nil {
 		return nil, err
 	}
-	return CreateTableAs(ctx, s, stmt, nil, func(t *catalog.Table) error { return cloneRows(ctx, s, s.DB.Catalog.Tables[original.ID], t) })
+	return createTableAs(ctx, s, stmt, nil, func(t *catalog.Table) error {
+		return cloneRows(ctx, s, s.DB.Catalog.Tables[original.ID], t)
+	})
 }
 
-// CreateTableAs creates a table whose query, if it has one, gives the selected columns, and calls fill to write its rows.
+// createTableAs creates a table whose query, if it has one, gives the selected columns, and calls
+// fill to write its rows.
 // A table that it replaces keeps its rows until fill returns, so a query that was bound beforehand can read it.
-func CreateTableAs(ctx context.Context, s *session.Session, stmt *grammar.CreateTable, selected []rows.Column, fill func(*catalog.Table) error) (*session.Result, error) {
+func createTableAs(
+	ctx context.Context, s *session.Session, stmt *grammar.CreateTable, selected []rows.Column,
+	fill func(*catalog.Table) error,
+) (*session.Result, error) {
 	return define(s, func() (string, error) {
 		t, err := ddl.Table(s.Scope, stmt, selected)
 		if err != nil {
@@ -41,7 +47,8 @@ func CreateTableAs(ctx context.Context, s *session.Session, stmt *grammar.Create
 		case old != nil && stmt.IfNotExists:
 			return ddl.Kept(t.Name.Last()), nil
 		case old != nil && stmt.OrAlter:
-			return "", diag.NotSupported.New("CREATE OR ALTER of a table that exists").WithHint("use ALTER TABLE, or CREATE OR REPLACE")
+			return "", diag.NotSupported.New("CREATE OR ALTER of a table that exists").
+				WithHint("use ALTER TABLE, or CREATE OR REPLACE")
 		case old != nil && !stmt.OrReplace:
 			return "", scope.Exists(catalog.TableKind, t.Name).At(stmt.Name.Span())
 		}
@@ -53,7 +60,9 @@ func CreateTableAs(ctx context.Context, s *session.Session, stmt *grammar.Create
 }
 
 // install creates t in place of the old tables, if any. At the end t takes over their SQLite name.
-func install(ctx context.Context, s *session.Session, t *catalog.Table, old []*catalog.Table, fill func(*catalog.Table) error) error {
+func install(
+	ctx context.Context, s *session.Session, t *catalog.Table, old []*catalog.Table, fill func(*catalog.Table) error,
+) error {
 	if err := s.DB.CreateTable(t); err != nil {
 		return err
 	}
@@ -68,11 +77,15 @@ func install(ctx context.Context, s *session.Session, t *catalog.Table, old []*c
 
 // CreateObject stores an object of any kind under the statement's name, and gives it an ID unless IF NOT EXISTS
 // keeps the one that is there. An object that ALTER or OR ALTER changes keeps its ID.
-func CreateObject(ctx context.Context, s *session.Session, stmt *grammar.Creation, o *catalog.Object) (*session.Result, error) {
+func CreateObject(
+	ctx context.Context, s *session.Session, stmt *grammar.Creation, o *catalog.Object,
+) (*session.Result, error) {
 	return define(s, func() (string, error) { return putObject(ctx, s, stmt, o) })
 }
 
-func putObject(ctx context.Context, s *session.Session, stmt *grammar.Creation, o *catalog.Object) (status string, err error) {
+func putObject(
+	ctx context.Context, s *session.Session, stmt *grammar.Creation, o *catalog.Object,
+) (status string, err error) {
 	if o.Name == (catalog.Name{}) {
 		if o.Name, err = ddl.Name(s.Scope, o.Kind, stmt.Name); err != nil {
 			return "", err
@@ -123,7 +136,7 @@ func createView(ctx context.Context, s *session.Session, stmt *grammar.CreateVie
 			return "", err
 		}
 		leave := ddl.EnterView(s.Scope, name)
-		selected, err := s.Describe(ctx, stmt.Query)
+		selected, err := DescribeQuery(ctx, s, stmt.Query)
 		leave()
 		if err != nil {
 			return "", err

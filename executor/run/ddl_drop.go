@@ -53,7 +53,9 @@ func drop(ctx context.Context, s *session.Session, stmt *grammar.Drop) (result *
 	return result, nil
 }
 
-func dropNamed(ctx context.Context, s *session.Session, kind catalog.Kind, written *grammar.Name, stmt *grammar.Drop) (found bool, err error) {
+func dropNamed(
+	ctx context.Context, s *session.Session, kind catalog.Kind, written *grammar.Name, stmt *grammar.Drop,
+) (found bool, err error) {
 	if kind == catalog.Kind(catalog.Index) {
 		return dropIndex(ctx, s, written, stmt.On)
 	}
@@ -107,7 +109,8 @@ func restrict(s *session.Session, stmt *grammar.Drop, name catalog.Name, tables 
 		return nil
 	}
 	if r := ddl.Restricting(s.DB.Catalog, tables); r != nil {
-		return warnRestricted.New(name.Last(), r.Constraint.Name, r.Child.Name.Object).WithHint("write CASCADE in place of RESTRICT")
+		return warnRestricted.New(name.Last(), r.Constraint.Name, r.Child.Name.Object).
+			WithHint("write CASCADE in place of RESTRICT")
 	}
 	return nil
 }
@@ -180,7 +183,8 @@ func dropTables(ctx context.Context, s *session.Session, tables ...*catalog.Tabl
 
 func releaseChildren(s *session.Session, parent *catalog.Table) error {
 	if r := ddl.Referrer(s.DB.Catalog, parent); r != nil {
-		return errReferenced.New(parent.NameIn(s.Scope.Settings.Dialect).InDatabase(), r.Constraint.Name, r.Child.Name.Object).WithHint("drop " + s.Scope.Spell(r.Child.NameIn(s.Scope.Settings.Dialect)) + " first")
+		return errReferenced.New(parent.NameIn(s.Scope.Settings.Dialect).InDatabase(), r.Constraint.Name,
+			r.Child.Name.Object).WithHint("drop " + s.Scope.Spell(r.Child.NameIn(s.Scope.Settings.Dialect)) + " first")
 	}
 	return dropReferences(s, parent)
 }
@@ -188,7 +192,9 @@ func releaseChildren(s *session.Session, parent *catalog.Table) error {
 func dropReferences(s *session.Session, parent *catalog.Table) error {
 	for _, r := range s.DB.Catalog.References(parent.ID) {
 		child := r.Child.Clone()
-		child.Constraints = slices.DeleteFunc(child.Constraints, func(c catalog.Constraint) bool { return c.References == parent.ID })
+		child.Constraints = slices.DeleteFunc(child.Constraints, func(c catalog.Constraint) bool {
+			return c.References == parent.ID
+		})
 		if err := s.DB.PutTable(child); err != nil {
 			return err
 		}

@@ -47,7 +47,9 @@ func createNamespace(ctx context.Context, s *session.Session, stmt *grammar.Crea
 			err = cloneContents(ctx, s, original.NameIn(o.Dialect), o.Name)
 		case o.Kind == catalog.Database:
 			name := catalog.Name{Database: o.Name.Database, Schema: catalog.Home[o.Dialect].Schema}
-			err = s.DB.PutObject(&catalog.Object{Kind: catalog.Schema, Name: name, Dialect: o.Dialect, Created: o.Created})
+			err = s.DB.PutObject(&catalog.Object{
+				Kind: catalog.Schema, Name: name, Dialect: o.Dialect, Created: o.Created,
+			})
 		}
 		return status, err
 	})

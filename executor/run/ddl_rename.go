@@ -26,7 +26,10 @@ func renameTable(s *session.Session, t *catalog.Table, written *grammar.Name) er
 }
 
 func renameTableTo(s *session.Session, t *catalog.Table, to catalog.Name) error {
-	renamed := &catalog.Table{Name: to.Translate(s.Scope.Settings.Dialect, t.Dialect), Dialect: t.Dialect, Temporary: t.Temporary, Frame: t.Frame}
+	renamed := &catalog.Table{
+		Name: to.Translate(s.Scope.Settings.Dialect, t.Dialect), Dialect: t.Dialect, Temporary: t.Temporary,
+		Frame: t.Frame,
+	}
 	if others := ddl.Rivals(s.Scope, renamed, false); others != nil && others[0].ID != t.ID {
 		return scope.Exists(catalog.TableKind, to)
 	}

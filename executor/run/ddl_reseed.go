@@ -18,7 +18,10 @@ var (
 	errNoTableToCheck = &diag.Kind{
 		Presence: diag.AbsentObject,
 		Text:     "table {1} does not exist",
-		TSQL:     diag.TSQL{Number: 2501, Level: 16, State: 45, Text: `Cannot find a table or object with the name "{1}". Check the system catalog.`},
+		TSQL: diag.TSQL{
+			Number: 2501, Level: 16, State: 45,
+			Text: `Cannot find a table or object with the name "{1}". Check the system catalog.`,
+		},
 	}
 	errNoIdentity = &diag.Kind{
 		Text: "table {1} has no identity column",
@@ -37,7 +40,8 @@ func checkIdentity(ctx context.Context, s *session.Session, stmt *grammar.CheckI
 			return err
 		}
 		column := &t.Columns[t.IdentityColumn()]
-		report := "Checking identity information: current identity value '" + shownIdentity(s.DB.Counter(column.Identity).Current()) + "'"
+		report := "Checking identity information: current identity value '" +
+			shownIdentity(s.DB.Counter(column.Identity).Current()) + "'"
 		if stmt.Seed != nil {
 			err = reseed(s, t, stmt.Seed)
 		} else {
@@ -86,7 +90,8 @@ func nameToCheck(s *session.Session, stmt *grammar.CheckIdent) ([]string, error)
 	return s.Scope.Split(name.Value.Text())
 }
 
-// reseed makes the seed the next value of a table that has had no rows since it was made or truncated, and otherwise the latest.
+// reseed makes the seed the next value of a table that has had no rows since it was made or
+// truncated, and otherwise the latest.
 func reseed(s *session.Session, t *catalog.Table, written grammar.Expr) error {
 	t = t.Clone()
 	column := &t.Columns[t.IdentityColumn()]

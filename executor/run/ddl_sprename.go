@@ -14,7 +14,8 @@ var errNothingNamed = &diag.Kind{
 	TSQL: diag.TSQL{Number: 15248, Level: 11, State: 1, Text: "Either the parameter @objname is ambiguous or the claimed @objtype ({1}) is wrong."},
 }
 
-// renameByProcedure is T-SQL's sp_rename. objectType is "" where it is not given, and newName is taken as it is, brackets included.
+// renameByProcedure is T-SQL's sp_rename.
+// objectType is "" where it is not given, and newName is taken as it is, brackets included.
 func renameByProcedure(ctx context.Context, s *session.Session, oldName, newName, objectType string) error {
 	parts, err := s.Scope.Split(oldName)
 	if err != nil {
@@ -35,7 +36,9 @@ func renameByProcedure(ctx context.Context, s *session.Session, oldName, newName
 	})
 }
 
-func renameByType(ctx context.Context, s *session.Session, parts []string, newName, objectType string) (found bool, err error) {
+func renameByType(
+	ctx context.Context, s *session.Session, parts []string, newName, objectType string,
+) (found bool, err error) {
 	if objectType == "DATABASE" {
 		if o, _ := s.Scope.Object(catalog.Database, parts...); o != nil { // its absence is reported as any other's
 			return true, renameObject(s, o, catalog.Name{Database: newName})
@@ -44,7 +47,8 @@ func renameByType(ctx context.Context, s *session.Session, parts []string, newNa
 	}
 	from, err := s.Scope.Qualify(catalog.TableKind, parts...)
 	if err == nil && (objectType == "" || objectType == "OBJECT") {
-		if found, err := renameAny(s, from, catalog.Name{Database: from.Database, Schema: from.Schema, Object: newName}); found {
+		if found, err := renameAny(s, from,
+			catalog.Name{Database: from.Database, Schema: from.Schema, Object: newName}); found {
 			return true, err
 		}
 	}
@@ -55,7 +59,8 @@ func renameByType(ctx context.Context, s *session.Session, parts []string, newNa
 	return true, apply(ctx, s, change)
 }
 
-// renameElement plans a new name for a column or an index, which is named after its table, or for a constraint, which is not.
+// renameElement plans a new name for a column or an index, which is named after its table, or for a
+// constraint, which is not.
 func renameElement(s *session.Session, parts []string, newName, objectType string) (*ddl.Change, error) {
 	d, last := s.Scope.Settings.Dialect, parts[len(parts)-1]
 	if t, _ := s.Scope.Table(parts[:len(parts)-1]...); t != nil { // if there is none, the name may be a constraint's

@@ -10,7 +10,12 @@ import (
 	"copyinto/planner/ddl"
 )
 
-var errNoSavepoint = &diag.Kind{TSQL: diag.TSQL{Number: 6401, Level: 16, State: 1, Text: "Cannot roll back {1}. No transaction or savepoint of that name was found."}}
+var errNoSavepoint = &diag.Kind{
+	TSQL: diag.TSQL{
+		Number: 6401, Level: 16, State: 1,
+		Text: "Cannot roll back {1}. No transaction or savepoint of that name was found.",
+	},
+}
 
 func transact(_ context.Context, s *session.Session, stmt *grammar.Transaction) (*session.Result, error) {
 	if err := control(s.DB, ddl.RulesOf(s.Scope), stmt); err != nil {
@@ -49,7 +54,8 @@ func control(db *sqlite.DB, rules *ddl.Rules, stmt *grammar.Transaction) error {
 	return err
 }
 
-// Define runs a change to the catalog as one unit. In Snowflake it first commits the open transaction, and is committed itself.
+// Define runs a change to the catalog as one unit.
+// In Snowflake it first commits the open transaction, and is committed itself.
 func Define(s *session.Session, work func() error) error {
 	if !ddl.RulesOf(s.Scope).Commits {
 		return s.DB.Atomic(work)

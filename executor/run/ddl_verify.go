@@ -26,8 +26,9 @@ var (
 	}
 	errHoldsDuplicates = &diag.Kind{
 		Text: "table {1} holds key ({3}) more than once, so it cannot have {2}",
-		TSQL: diag.TSQL{Number: 1505, Level: 16, State: 1, Text: "The CREATE UNIQUE INDEX statement terminated because a duplicate key was found " +
-			"for the object name '{1}' and the index name '{2}'. The duplicate key value is ({3})."},
+		TSQL: diag.TSQL{Number: 1505, Level: 16, State: 1,
+			Text: "The CREATE UNIQUE INDEX statement terminated because a duplicate key was found " +
+				"for the object name '{1}' and the index name '{2}'. The duplicate key value is ({3})."},
 	}
 )
 
@@ -97,7 +98,9 @@ func verifyKeys(ctx context.Context, s *session.Session, t *catalog.Table, const
 }
 
 // verifyConditions checks the rows against foreign keys and CHECKs.
-func verifyConditions(ctx context.Context, s *session.Session, t *catalog.Table, constraints []catalog.Constraint) (err error) {
+func verifyConditions(
+	ctx context.Context, s *session.Session, t *catalog.Table, constraints []catalog.Constraint,
+) (err error) {
 	const verb = "ALTER TABLE"
 	for _, c := range constraints {
 		switch c.Kind {
@@ -118,7 +121,9 @@ func verifyCheck(ctx context.Context, s *session.Session, t *catalog.Table, c *c
 }
 
 // eachBreach visits the rows for which a CHECK is false.
-func eachBreach(ctx context.Context, s *session.Session, t *catalog.Table, c *catalog.Constraint, visit func([]value.Value) error) error {
+func eachBreach(
+	ctx context.Context, s *session.Session, t *catalog.Table, c *catalog.Constraint, visit func([]value.Value) error,
+) error {
 	bound, err := query.Stored(s.Scope, t, c.Condition)
 	if err != nil {
 		return err

@@ -5,34 +5,12 @@ import (
 
 	"copyinto/executor/load"
 	"copyinto/executor/session"
-	"copyinto/grammar"
 	"copyinto/planner/dml"
 	"copyinto/planner/query"
 	"copyinto/planner/scope"
 	"copyinto/planner/value"
 	"copyinto/planner/value/rows"
 )
-
-// Statements runs one session's writes, and keeps what one INSERT has prepared for the next.
-type Statements struct {
-	inserts  dml.Inserts
-	prepared load.Prepared
-}
-
-// Route returns the action of a write, or of a statement that makes a table from a query, and nil for any other.
-func (all *Statements) Route(stmt grammar.Statement) session.Action {
-	switch stmt := stmt.(type) {
-	case *grammar.Insert:
-		return atomically(stmt, all.inserts.Plan, all.insert)
-	case *grammar.Update:
-		return atomically(stmt, dml.PlanUpdate, (*writer).change)
-	case *grammar.Delete:
-		return atomically(stmt, dml.PlanDelete, (*writer).change)
-	case *grammar.Merge:
-		return atomically(stmt, dml.PlanMerge, (*writer).change)
-	}
-	return createAs(stmt, true)
-}
 
 // writer runs one statement.
 type writer struct {
@@ -46,23 +24,21 @@ type writer struct {
 
 // atomically plans a statement under its savepoint, where the catalog cannot change, and runs it.
 func atomically[Statement, Plan any](
-	stmt Statement,
+	ctx context.Context, s *session.Session, stmt Statement,
 	plan func(*scope.Scope, query.Relations, Statement) (Plan, error),
 	run func(*writer, Plan) (*session.Result, error),
-) session.Action {
-	return func(ctx context.Context, s *session.Session) (result *session.Result, err error) {
-		err = s.DB.Atomic(func() error {
-			p, err := plan(s.Scope, Relations(ctx, s), stmt)
-			if err == nil {
-				result, err = run(&writer{Session: s, ctx: ctx}, p)
-			}
-			return err
-		})
-		if err != nil {
-			return nil, err
+) (result *session.Result, err error) {
+	err = s.DB.Atomic(func() error {
+		p, err := plan(s.Scope, Relations(ctx, s), stmt)
+		if err == nil {
+			result, err = run(&writer{Session: s, ctx: ctx}, p)
 		}
-		return result, nil
+		return err
+	})
+	if err != nil {
+		return nil, err
 	}
+	return result, nil
 }
 
 // reply gives the rows of the OUTPUT clause, if they go nowhere else, or the counts.

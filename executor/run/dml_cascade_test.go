@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"copyinto/grammar/diag"
+	"copyinto/executor"
 )
 
 var families = flag.Int("families", 30, "how many families of tables TestMergeCascades draws")
@@ -67,7 +67,9 @@ func hasRepeats(rows []key) bool {
 }
 
 func hasOrphans(children, parents []key, parentOf func(key) key) bool {
-	return slices.ContainsFunc(children, func(row key) bool { return row.id != 0 && !slices.Contains(parents, parentOf(row)) })
+	return slices.ContainsFunc(children, func(row key) bool {
+		return row.id != 0 && !slices.Contains(parents, parentOf(row))
+	})
 }
 
 // merge changes the model as one statement would, and reports whether the outcome keeps every constraint.
@@ -83,7 +85,8 @@ func merge(family *[3]level, changes fates, inserted []key) bool {
 	}
 	children, theirs := family[1].follow(changes, idOf, func(child, parent key) key { return key{parent.id, child.n} })
 	grandchildren, _ := family[2].follow(theirs, whole, func(_, parent key) key { return parent })
-	if hasRepeats(parents) || hasRepeats(children) || hasOrphans(children, parents, idOf) || hasOrphans(grandchildren, children, whole) {
+	if hasRepeats(parents) || hasRepeats(children) || hasOrphans(children, parents, idOf) ||
+		hasOrphans(grandchildren, children, whole) {
 		return false
 	}
 	family[0].rows, family[1].rows, family[2].rows = parents, children, grandchildren
@@ -151,11 +154,12 @@ func TestMergeCascades(t *testing.T) {
 			family[i].onDelete, family[i].onUpdate = actions[r.IntN(len(actions))], actions[r.IntN(len(actions))]
 		}
 		c := connectTSQL(t, "")
-		c.executor.Tuning.SpoolChanges = r.IntN(2) == 0
+		c.session.Tuning.SpoolChanges = r.IntN(2) == 0
 		c.run(fmt.Sprintf(`CREATE TABLE p (id %[1]s PRIMARY KEY, n INT)
 			CREATE TABLE c (id %[1]s REFERENCES p ON DELETE %[2]s ON UPDATE %[3]s, n INT, UNIQUE (id, n))
 			CREATE TABLE g (id %[1]s, n INT, FOREIGN KEY (id, n) REFERENCES c (id, n) ON DELETE %[4]s ON UPDATE %[5]s)`,
-			[]string{"INT", "VARCHAR(9)", "DECIMAL(5)"}[r.IntN(3)], family[1].onDelete, family[1].onUpdate, family[2].onDelete, family[2].onUpdate))
+			[]string{"INT", "VARCHAR(9)", "DECIMAL(5)"}[r.IntN(3)], family[1].onDelete, family[1].onUpdate,
+			family[2].onDelete, family[2].onUpdate))
 		for range 15 {
 			source, changes, inserted := drawMerge(r, family[0].rows)
 			sql := "MERGE p USING (VALUES " + strings.Join(source, ", ") + `) s (old, new, deletes) ON p.id = s.old
@@ -164,7 +168,7 @@ func TestMergeCascades(t *testing.T) {
 			before := fmt.Sprint(family)
 			holds := merge(&family, changes, inserted)
 			outcomes[holds]++
-			if err := c.executor.Run(t.Context(), &diag.Source{Text: sql}); (err == nil) != holds {
+			if err := c.session.Run(t.Context(), executor.SQL(sql), nil, c); (err == nil) != holds {
 				t.Errorf("the constraints hold: %t, but the error is %v", holds, err)
 			}
 			for _, l := range family {

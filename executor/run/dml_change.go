@@ -40,7 +40,7 @@ type step func() (int64, error)
 func (w *writer) change(p *dml.Change) (_ *session.Result, err error) {
 	c := &change{writer: w, Change: p, done: map[dml.Verb]int64{}}
 	for _, verb := range []dml.Verb{dml.Updating, dml.Deleting} {
-		if !c.does(verb) || w.Changing == nil {
+		if !c.does(verb) || w.Triggers == nil {
 			continue
 		}
 		if err := w.Changing(p.Table, string(verb), c.updatedColumns()); err != nil {
@@ -58,7 +58,8 @@ func (w *writer) change(p *dml.Change) (_ *session.Result, err error) {
 }
 
 var countNames = map[dml.Verb]string{
-	dml.Inserting: "number of rows inserted", dml.Updating: "number of rows updated", dml.Deleting: "number of rows deleted",
+	dml.Inserting: "number of rows inserted", dml.Updating: "number of rows updated",
+	dml.Deleting: "number of rows deleted",
 }
 
 func (c *change) reply() (*session.Result, error) {
@@ -66,7 +67,8 @@ func (c *change) reply() (*session.Result, error) {
 	var total int64
 	for _, verb := range []dml.Verb{dml.Inserting, dml.Updating, dml.Deleting} {
 		if c.does(verb) {
-			counts, total = append(counts, session.RowCount{Name: countNames[verb], Rows: c.done[verb]}), total+c.done[verb]
+			counts, total = append(counts, session.RowCount{Name: countNames[verb], Rows: c.done[verb]}),
+				total+c.done[verb]
 		}
 	}
 	if c.Verb == dml.Updating {
@@ -122,7 +124,9 @@ func (c *change) modify() error {
 		}
 		return err
 	}
-	return sink.Modify(c.ctx, c.DB, c.Table, sink.Change{Verb: string(c.Verb), Write: write, Insert: c.insertAll, Judge: c.judgeOfChild})
+	return sink.Modify(c.ctx, c.DB, c.Table, sink.Change{
+		Verb: string(c.Verb), Write: write, Insert: c.insertAll, Judge: c.judgeOfChild,
+	})
 }
 
 func (c *change) insertAll() error {

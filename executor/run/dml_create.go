@@ -11,10 +11,6 @@ import (
 	"copyinto/planner/query"
 )
 
-// CreateUnfilled is the action that makes a table from a query's columns, and leaves it empty.
-// It is nil for a statement that makes no table from a query.
-func CreateUnfilled(stmt grammar.Statement) session.Action { return createAs(stmt, false) }
-
 // creationOf gives SELECT INTO as the CREATE TABLE AS that it amounts to, and nil for a statement that is neither.
 func creationOf(stmt grammar.Statement) (create *grammar.CreateTable, into bool) {
 	switch stmt := stmt.(type) {
@@ -30,34 +26,43 @@ func creationOf(stmt grammar.Statement) (create *grammar.CreateTable, into bool)
 	return nil, false
 }
 
-func createAs(written grammar.Statement, filled bool) session.Action {
+// CreatesFromQuery reports whether a statement makes a table from a query.
+func CreatesFromQuery(stmt grammar.Statement) bool {
+	create, _ := creationOf(stmt)
+	return create != nil
+}
+
+// CreateUnfilled makes such a statement's table, and leaves it empty.
+func CreateUnfilled(ctx context.Context, s *session.Session, stmt grammar.Statement) error {
+	_, err := createAs(ctx, s, stmt, false)
+	return err
+}
+
+func createAs(
+	ctx context.Context, s *session.Session, written grammar.Statement, filled bool,
+) (*session.Result, error) {
 	stmt, into := creationOf(written)
-	if stmt == nil {
-		return nil
+	source, err := CompileQuery(ctx, s, stmt.Query)
+	if err != nil {
+		return nil, err
 	}
-	return func(ctx context.Context, s *session.Session) (*session.Result, error) {
-		source, err := CompileQuery(ctx, s, stmt.Query)
-		if err != nil {
-			return nil, err
-		}
-		w := &writer{Session: s, ctx: ctx}
-		var n int64
-		result, err := CreateTableAs(ctx, s, stmt, source.Describe(), func(t *catalog.Table) error {
-			if inheriting := ddl.Inherit(t, source.Columns, into); inheriting != nil {
-				if err := s.DB.PutTable(inheriting); err != nil {
-					return err
-				}
-				t = inheriting
+	w := &writer{Session: s, ctx: ctx}
+	var n int64
+	result, err := createTableAs(ctx, s, stmt, source.Describe(), func(t *catalog.Table) error {
+		if inheriting := ddl.Inherit(t, source.Columns, into); inheriting != nil {
+			if err := s.DB.PutTable(inheriting); err != nil {
+				return err
 			}
-			p, err := dml.Fill(s.Scope, t, source, stmt.Redirect)
-			if err == nil && filled {
-				n, err = w.insert(p)
-			}
-			return err
-		})
-		if err != nil || result != nil {
-			return result, err
+			t = inheriting
 		}
-		return w.reply(n, nil)
+		p, err := dml.Fill(s.Scope, t, source, stmt.Redirect)
+		if err == nil && filled {
+			n, err = w.insert(p)
+		}
+		return err
+	})
+	if err != nil || result != nil {
+		return result, err
 	}
+	return w.reply(n, nil)
 }

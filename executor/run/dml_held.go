@@ -11,7 +11,8 @@ import (
 	"copyinto/planner/value/rows"
 )
 
-// mostHeld is about as many rows as can be written one by one in the time that it takes to make and drop a temporary table.
+// mostHeld is about as many rows as can be written one by one in the time that it takes to make and
+// drop a temporary table.
 const mostHeld = 32
 
 // heldPicks are a few rows in memory, which are written one by one. Each write is too short to be worth cancelling.
@@ -48,7 +49,8 @@ func (c *change) pick() (picks, error) {
 func repeatsRow(picked [][]value.Value) bool {
 	for i, row := range picked {
 		id := row[dml.RowIDColumn]
-		if !id.IsNull() && slices.ContainsFunc(picked[:i], func(other []value.Value) bool { return other[dml.RowIDColumn] == id }) {
+		if !id.IsNull() && slices.ContainsFunc(picked[:i],
+			func(other []value.Value) bool { return other[dml.RowIDColumn] == id }) {
 			return true
 		}
 	}
@@ -67,7 +69,8 @@ func (c *heldPicks) rowsOf(action int, before bool) (rows.Cursor, error) {
 			continue
 		}
 		if before {
-			stored, err := c.DB.Row(context.Background(), "SELECT "+c.beforeColumns("t")+" FROM "+c.Table.SQL()+" AS t"+byID, row[dml.RowIDColumn])
+			stored, err := c.DB.Row(context.Background(),
+				"SELECT "+c.beforeColumns("t")+" FROM "+c.Table.SQL()+" AS t"+byID, row[dml.RowIDColumn])
 			if err != nil {
 				return nil, err
 			}

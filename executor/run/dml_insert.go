@@ -15,9 +15,9 @@ import (
 	"copyinto/planner/value/rows"
 )
 
-func (all *Statements) insert(w *writer, p *dml.Insert) (*session.Result, error) {
+func (r *Runner) insert(w *writer, p *dml.Insert) (*session.Result, error) {
 	if p.Values != nil {
-		w.prepared = &all.prepared
+		w.prepared = &r.prepared
 	}
 	n, err := w.insert(p)
 	if err != nil {
@@ -57,7 +57,8 @@ func (w *writer) insert(p *dml.Insert) (n int64, err error) {
 	return w.load(p.Load, source, func(after []value.Value) error { return add(before, after, nil) })
 }
 
-// readWhole runs a query to its end first, so that it does not see, and is not disturbed by, what the statement writes. release may be nil.
+// readWhole runs a query to its end first, so that it does not see, and is not disturbed by, what the statement writes.
+// release may be nil.
 func (w *writer) readWhole(p *query.Plan) (_ rows.Cursor, release func() error, err error) {
 	if held, ok, err := w.few(p); ok || err != nil {
 		return rows.Slice(held), nil, err

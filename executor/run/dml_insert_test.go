@@ -6,11 +6,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/google/uuid"
-
 	"copyinto/executor"
 	"copyinto/executor/session"
-	"copyinto/grammar/diag"
 	"copyinto/grammar/dialect"
 	"copyinto/grammar/must"
 )
@@ -18,20 +15,18 @@ import (
 // connection runs T-SQL, on a day that the test sets, and keeps what it prints.
 type connection struct {
 	session.Silence
-	t        *testing.T
-	executor *executor.Executor
-	day      int
-	printed  []string
+	t       *testing.T
+	session *executor.Session
+	day     int
+	printed []string
 }
 
 func connectTSQL(t *testing.T, path string) *connection {
 	c := &connection{t: t, day: 1}
 	clock := func() time.Time { return time.Date(2030, time.January, c.day, 0, 0, 0, 0, time.UTC) }
-	var err error
-	c.executor, err = executor.Open(t.Context(), executor.Config{Path: path, Out: c, Clock: clock, NewID: uuid.NewString})
-	must.Do(err)
-	t.Cleanup(func() { must.Do(c.executor.Close()) })
-	must.Do(c.executor.Start(dialect.SQLServer, "", ""))
+	db := must.Get(executor.Open(t.Context(), path, executor.Config{Clock: clock}))
+	t.Cleanup(func() { must.Do(db.Close()) })
+	c.session = must.Get(db.NewSession(dialect.SQLServer))
 	c.run("SET NOCOUNT ON")
 	return c
 }
@@ -39,7 +34,7 @@ func connectTSQL(t *testing.T, path string) *connection {
 func (c *connection) Print(text string) { c.printed = append(c.printed, text) }
 
 func (c *connection) run(sql string) {
-	must.Do(c.executor.Run(c.t.Context(), &diag.Source{Text: sql}))
+	must.Do(c.session.Run(c.t.Context(), executor.SQL(sql), nil, c))
 }
 
 func (c *connection) expect(query, want string) {

@@ -88,7 +88,8 @@ func (c *spooledPicks) dropRepeats() (int64, error) {
 	}
 	// Beside min, SQLite takes the other column from the same row.
 	kept := "SELECT id FROM (SELECT rowid AS id, min(" + updates + ")" + byRow + ")"
-	return row[0].Int(), c.DB.Do(c.ctx, "DELETE FROM "+c.table+" WHERE "+rowIDColumn+" IS NOT NULL AND rowid NOT IN ("+kept+")")
+	return row[0].Int(), c.DB.Do(c.ctx,
+		"DELETE FROM "+c.table+" WHERE "+rowIDColumn+" IS NOT NULL AND rowid NOT IN ("+kept+")")
 }
 
 func (c *spooledPicks) rowsOf(action int, before bool) (rows.Cursor, error) {

@@ -47,7 +47,8 @@ func (c *change) prepareUpdate(action int) (step, error) {
 	return store, err
 }
 
-// updateSQL starts an UPDATE of some columns to values that are numbered, after a prefix, from 2. The first is the row's id.
+// updateSQL starts an UPDATE of some columns to values that are numbered, after a prefix, from 2.
+// The first is the row's id.
 func (c *change) updateSQL(ordinals []int, prefix string) string {
 	assignments := make([]string, len(ordinals))
 	for i, ordinal := range ordinals {

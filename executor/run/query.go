@@ -13,19 +13,12 @@ import (
 	"copyinto/planner/value/rows"
 )
 
-// RouteQuery returns the action of a query that creates no table, and nil for any other statement.
-func RouteQuery(stmt grammar.Statement) session.Action {
-	q, ok := stmt.(*grammar.Query)
-	if !ok || query.Into(q) != nil {
-		return nil
+func runQuery(ctx context.Context, s *session.Session, q *grammar.Query) (*session.Result, error) {
+	columns, cursor, err := OpenQuery(ctx, s, q)
+	if err != nil {
+		return nil, err
 	}
-	return func(ctx context.Context, s *session.Session) (*session.Result, error) {
-		columns, cursor, err := OpenQuery(ctx, s, q)
-		if err != nil {
-			return nil, err
-		}
-		return &session.Result{Columns: columns, Rows: cursor}, nil
-	}
+	return &session.Result{Columns: columns, Rows: cursor}, nil
 }
 
 // CompileQuery plans a query.

@@ -8,7 +8,8 @@ import (
 	"copyinto/planner/query"
 )
 
-// Prepare has SQLite compile a plan's SQL, which it may refuse, and does not run it. It passes over a plan that reads files.
+// Prepare has SQLite compile a plan's SQL, which it may refuse, and does not run it.
+// It passes over a plan that reads files.
 func Prepare(ctx context.Context, s *session.Session, p *query.Plan) error {
 	if slices.ContainsFunc(p.Inputs, func(input *query.Input) bool { return input.Load != nil }) {
 		return nil

@@ -3,6 +3,7 @@ package run
 import (
 	"context"
 
+	"copyinto/executor/history"
 	"copyinto/executor/session"
 	"copyinto/grammar"
 	"copyinto/planner/plan"
@@ -20,8 +21,16 @@ type relations struct {
 	session *session.Session
 }
 
+// Named finds a system view or a table function; nil when there is none of that name.
 func (r relations) Named(request query.Request) (*rows.Source, error) {
-	return r.session.Relation(r.ctx, request)
+	type finder func(context.Context, *session.Session, session.Request) (*rows.Source, error)
+	for _, find := range []finder{r.session.History.Relation, history.LedgerRelation, stageRelation, systemRelation} {
+		source, err := find(r.ctx, r.session, request)
+		if source != nil || err != nil {
+			return source, err
+		}
+	}
+	return nil, nil
 }
 
 func (r relations) Files(sc *scope.Scope, ref *grammar.TableRef) (*plan.Relation, error) {
@@ -31,5 +40,5 @@ func (r relations) Files(sc *scope.Scope, ref *grammar.TableRef) (*plan.Relation
 	// A view's text has a scope of its own.
 	defer func(own *scope.Scope) { r.session.Scope = own }(r.session.Scope)
 	r.session.Scope = sc
-	return OpenRowset(r.ctx, r.session, ref)
+	return openRowset(r.ctx, r.session, ref)
 }

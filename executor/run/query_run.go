@@ -48,7 +48,9 @@ func (c *queryCursor) open(ctx context.Context, s *session.Session, p *query.Pla
 // spoolPlan stores a plan's rows in a temporary table with columns c1, c2, ..., until release is called.
 func spoolPlan(ctx context.Context, s *session.Session, p *query.Plan, name string) (release func() error, err error) {
 	if p.Finish != nil {
-		return s.DB.Spool(ctx, name, &rows.Source{Columns: p.Describe(), Open: func(ctx context.Context) (rows.Cursor, error) { return startPlan(ctx, s, p) }})
+		return s.DB.Spool(ctx, name, &rows.Source{
+			Columns: p.Describe(), Open: func(ctx context.Context) (rows.Cursor, error) { return startPlan(ctx, s, p) },
+		})
 	}
 	release, err = s.DB.Spool(ctx, name, rows.Of(p.Describe(), nil))
 	if err != nil {

@@ -40,7 +40,8 @@ func openForQueries(t *testing.T, d dialect.Dialect) *session.Session {
 
 func runQuery(s *session.Session, sql string) ([][]value.Value, error) {
 	s.Scope.Source = &diag.Source{Text: sql}
-	_, cursor, err := run.OpenQuery(context.Background(), s, must.Get(grammar.ParseQuery(s.Scope.Settings.Dialect, sql)))
+	_, cursor, err := run.OpenQuery(context.Background(), s,
+		must.Get(grammar.ParseQuery(s.Scope.Settings.Dialect, sql)))
 	if err != nil {
 		return nil, err
 	}
@@ -68,10 +69,13 @@ func (g generator) expand(form string, depth int) string {
 		case c == '#' && depth == 0:
 			sql.WriteString(g.pick("I", "B", "M", "M", "W", "2", "0.5", "1.25"))
 		case c == '#':
-			sql.WriteString(g.expand(g.pick("#", "(# + #)", "(# - #)", "(# * #)", "(# / #)", "(# % #)", "ABS(#)", "COALESCE(#, #)", "NULLIF(#, #)",
-				"CASE WHEN ? THEN # ELSE # END", "CAST(# AS decimal(20,1))", "CAST(# AS bigint)", "ROUND(#, 1)"), depth-1))
+			sql.WriteString(g.expand(g.pick("#", "(# + #)", "(# - #)", "(# * #)", "(# / #)", "(# % #)", "ABS(#)",
+				"COALESCE(#, #)", "NULLIF(#, #)",
+				"CASE WHEN ? THEN # ELSE # END", "CAST(# AS decimal(20,1))", "CAST(# AS bigint)", "ROUND(#, 1)"),
+				depth-1))
 		case c == '?':
-			sql.WriteString(g.expand(g.pick("# < #", "# = #", "# >= #", "# IN (0, 1, 0.1, 2.5)", "# BETWEEN # AND #", "# IS NULL",
+			sql.WriteString(g.expand(g.pick("# < #", "# = #", "# >= #", "# IN (0, 1, 0.1, 2.5)", "# BETWEEN # AND #",
+				"# IS NULL",
 				"S = 'a'", "S < 'B'", "S IN ('É', 'ab ')", "S LIKE 'a%'", "NOT (S <> 'é' AND # > 0)"), depth))
 		default:
 			sql.WriteRune(c)
@@ -90,7 +94,9 @@ func sampleTable(s *session.Session, g generator) (*catalog.Table, [][]value.Val
 		data[i] = []value.Value{value.OfInt(int64(i))}
 	}
 	for _, sample := range sampleValues {
-		column := catalog.Column{Name: sample.column, Type: must.Get(types.Parse(d, sample.declared)), Wide: sample.column == "W"}
+		column := catalog.Column{
+			Name: sample.column, Type: must.Get(types.Parse(d, sample.declared)), Wide: sample.column == "W",
+		}
 		caster := must.Get(convert.Cast(types.Of(d).Text, column.Type, convert.Assign, s.Scope.Settings))
 		for i := range data {
 			v := value.Null
@@ -125,7 +131,8 @@ func TestCompiledSQLAgreesWithTheEvaluator(t *testing.T) {
 			for range 3 {
 				i := g.IntN(len(data))
 				want, wantErr := expr.Compile(bound)(data[i])
-				got, err := runQuery(s, "SELECT "+g.pick(text, "DISTINCT "+text, "SUM("+text+")", "MAX("+text+")")+" FROM T WHERE ID = "+strconv.Itoa(i))
+				got, err := runQuery(s, "SELECT "+g.pick(text, "DISTINCT "+text, "SUM("+text+")",
+					"MAX("+text+")")+" FROM T WHERE ID = "+strconv.Itoa(i))
 				switch {
 				case err != nil && wantErr == nil && !want.IsNull() && !mayShortCircuit(data[i]):
 					t.Errorf("%v: %s over %v failed: %v", d, text, data[i], err)
@@ -158,8 +165,10 @@ func mayShortCircuit(row []value.Value) bool {
 func TestLiteralsComeBackExactly(t *testing.T) {
 	s, random := openForQueries(t, dialect.Snowflake), rand.New(rand.NewPCG(2, 0))
 	values := []value.Value{
-		value.OfInt(math.MinInt64), value.OfText("it's \x00 `{1}`"), value.OfBlob([]byte{}), value.OfBlob([]byte{0, 255}),
-		value.OfReal(0), value.OfReal(0.1), value.OfReal(math.MaxFloat64), value.OfReal(-math.SmallestNonzeroFloat64), value.OfReal(math.Inf(-1)),
+		value.OfInt(math.MinInt64), value.OfText("it's \x00 `{1}`"), value.OfBlob([]byte{}),
+		value.OfBlob([]byte{0, 255}),
+		value.OfReal(0), value.OfReal(0.1), value.OfReal(math.MaxFloat64), value.OfReal(-math.SmallestNonzeroFloat64),
+		value.OfReal(math.Inf(-1)),
 	}
 	for range 500 {
 		values = append(values, value.OfFloat(math.Float64frombits(random.Uint64())))
@@ -175,7 +184,8 @@ func TestOpenQueriesKeepTheirOwnFunctions(t *testing.T) {
 	s := openForQueries(t, dialect.Snowflake)
 	var cursors []rows.Cursor
 	for _, function := range []string{"REVERSE", "INITCAP"} {
-		q := must.Get(grammar.ParseQuery(dialect.Snowflake, "SELECT "+function+"(column1) AS x FROM VALUES ('ab'), ('cd')"))
+		q := must.Get(grammar.ParseQuery(dialect.Snowflake,
+			"SELECT "+function+"(column1) AS x FROM VALUES ('ab'), ('cd')"))
 		_, cursor, err := run.OpenQuery(context.Background(), s, q)
 		if err != nil {
 			t.Fatal(err)
@@ -201,7 +211,8 @@ func TestExpansionIsBounded(t *testing.T) {
 			t.Errorf("%.40s...: got %v, want a limit's refusal", sql, err)
 		}
 	}
-	if got := must.Get(runQuery(s, "SELECT column1"+strings.Repeat(" + column1", 1499)+" AS n FROM VALUES (1)"))[0][0]; got != value.OfInt(1500) {
+	if got := must.Get(runQuery(s, "SELECT column1"+strings.Repeat(" + column1",
+		1499)+" AS n FROM VALUES (1)"))[0][0]; got != value.OfInt(1500) {
 		t.Errorf("a long sum gave %v", got)
 	}
 }
@@ -210,7 +221,8 @@ func TestALongResultIsReadAheadInOrderUntilCancelled(t *testing.T) {
 	s := openForQueries(t, dialect.Snowflake)
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
-	q := must.Get(grammar.ParseQuery(dialect.Snowflake, "SELECT SEQ8() AS n FROM TABLE(GENERATOR(ROWCOUNT => 1000000000000))"))
+	q := must.Get(grammar.ParseQuery(dialect.Snowflake,
+		"SELECT SEQ8() AS n FROM TABLE(GENERATOR(ROWCOUNT => 1000000000000))"))
 	_, cursor, err := run.OpenQuery(ctx, s, q)
 	if err != nil {
 		t.Fatal(err)

@@ -1,5 +1,7 @@
-// Package run runs each statement that is not control flow. A file's name starts with its family:
+// Package run runs each statement that is not control flow. The type switch in dispatch.go sends it to its code,
+// in a file whose name starts with its family:
 //
+//	runner  what surrounds every statement: the lock, the log, secrets, the dialect and the doctor's hint
 //	query   queries, and the expressions that may hold them
 //	dml     INSERT, UPDATE, DELETE and MERGE, and tables that are made from a query
 //	ddl     tables and other objects, and transactions

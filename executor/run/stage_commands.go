@@ -78,7 +78,9 @@ func get(ctx context.Context, s *session.Session, stmt *grammar.Get) (*session.R
 			return nil, err
 		}
 		_, err = writeFile(ctx, s, target(file), content, codec.None, true)
-		row := []value.Value{value.OfText(file.Base()), value.OfInt(file.Size), value.OfText("DOWNLOADED"), value.OfText("")}
+		row := []value.Value{
+			value.OfText(file.Base()), value.OfInt(file.Size), value.OfText("DOWNLOADED"), value.OfText(""),
+		}
 		return row, errors.Join(err, content.Close())
 	})
 }
@@ -107,7 +109,8 @@ func listFiles(ctx context.Context, s *session.Session, stmt *grammar.List) (*se
 	return eachFile(ctx, found, "name size:number md5 last_modified", func(file *files.File) ([]value.Value, error) {
 		sum, err := file.MD5(ctx)
 		modified := file.Modified.UTC().Format("Mon, 2 Jan 2006 15:04:05 GMT")
-		return []value.Value{listedName(selection.Names, file), value.OfInt(file.Size), value.OfText(sum), value.OfText(modified)}, err
+		return []value.Value{listedName(selection.Names, file), value.OfInt(file.Size), value.OfText(sum),
+			value.OfText(modified)}, err
 	})
 }
 
@@ -151,7 +154,9 @@ func removeAtCommit(ctx context.Context, s *session.Session, found []*files.File
 }
 
 func selected(ctx context.Context, s *session.Session, selection *snowflake.Selection) ([]*files.File, error) {
-	listing, err := s.Files.List(ctx, plan.Input{Locations: []plan.Location{selection.Location}, Pattern: selection.Pattern})
+	listing, err := s.Files.List(ctx, plan.Input{
+		Locations: []plan.Location{selection.Location}, Pattern: selection.Pattern,
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -172,7 +177,9 @@ func noteDone(err error, files int) error {
 }
 
 // eachFile builds a result with a row for each file.
-func eachFile(ctx context.Context, found []*files.File, columns string, visit func(*files.File) ([]value.Value, error)) (*session.Result, error) {
+func eachFile(
+	ctx context.Context, found []*files.File, columns string, visit func(*files.File) ([]value.Value, error),
+) (*session.Result, error) {
 	data := make([][]value.Value, len(found))
 	for i, file := range found {
 		err := ctx.Err()

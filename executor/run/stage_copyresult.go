@@ -18,15 +18,19 @@ import (
 )
 
 var copyStatuses = map[ledger.Status]string{
-	ledger.Loaded: "LOADED", ledger.PartiallyLoaded: "PARTIALLY_LOADED", ledger.Failed: "LOAD_FAILED", ledger.Skipped: "LOAD_SKIPPED",
+	ledger.Loaded: "LOADED", ledger.PartiallyLoaded: "PARTIALLY_LOADED", ledger.Failed: "LOAD_FAILED",
+	ledger.Skipped: "LOAD_SKIPPED",
 }
 
 func copyResult(s *session.Session, p *plan.Load, result *load.Result) *session.Result {
 	var data [][]value.Value
-	add := func(file *files.File, status ledger.Status, parsed, loaded int64, limit value.Value, seen int64, first ledger.FirstError) {
+	add := func(file *files.File, status ledger.Status, parsed, loaded int64, limit value.Value, seen int64,
+		first ledger.FirstError) {
 		data = append(data, []value.Value{
-			listedName(p.Stage.Names, file), value.OfText(copyStatuses[status]), value.OfInt(parsed), value.OfInt(loaded), limit, value.OfInt(seen),
-			value.TextOrNull(first.Message), history.Count(first.Line), history.Count(first.Character), value.TextOrNull(first.Column),
+			listedName(p.Stage.Names, file), value.OfText(copyStatuses[status]), value.OfInt(parsed),
+			value.OfInt(loaded), limit, value.OfInt(seen),
+			value.TextOrNull(first.Message), history.Count(first.Line), history.Count(first.Character),
+			value.TextOrNull(first.Column),
 		})
 	}
 	for _, o := range result.Files {
@@ -44,7 +48,9 @@ func copyResult(s *session.Session, p *plan.Load, result *load.Result) *session.
 		}
 	}
 	for _, file := range result.Listing.Missing {
-		add(file, ledger.Failed, 0, 0, value.OfInt(1), 1, ledger.FirstError{Message: wording.SnowflakeAbsentRow.New(file.URL).Error()})
+		add(file, ledger.Failed, 0, 0, value.OfInt(1), 1, ledger.FirstError{
+			Message: wording.SnowflakeAbsentRow.New(file.URL).Error(),
+		})
 	}
 	if len(data) == 0 && len(result.Files) == 0 {
 		return s.Status("Copy executed with 0 files processed.")
@@ -85,7 +91,8 @@ func explainNoFiles(s *session.Session, c *snowflake.Copy, result *load.Result) 
 }
 
 func noMatch(pattern string, listing *files.Listing, place string) string {
-	text := fmt.Sprintf("PATTERN '%s' matched none of the %s under %s; it must match the whole path", pattern, session.Count(int64(listing.Candidates), "file"), place)
+	text := fmt.Sprintf("PATTERN '%s' matched none of the %s under %s; it must match the whole path", pattern,
+		session.Count(int64(listing.Candidates), "file"), place)
 	if !strings.HasPrefix(pattern, ".*") {
 		return text + ", so start it with .*"
 	}

@@ -6,12 +6,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/google/uuid"
-
 	"copyinto/executor"
 	"copyinto/executor/files"
 	"copyinto/executor/session"
-	"copyinto/grammar/diag"
 	"copyinto/grammar/dialect"
 	"copyinto/planner/value"
 	"copyinto/planner/value/rows"
@@ -19,7 +16,7 @@ import (
 
 // client is a session on the database in dir, whose folder "in" is the stage @s.
 type client struct {
-	*executor.Executor
+	*executor.Session
 	session.Silence
 	t    *testing.T
 	now  time.Time
@@ -32,15 +29,14 @@ func connect(t *testing.T, dir string) *client { return open(t, dir, true) }
 func open(t *testing.T, dir string, alone bool) *client {
 	t.Helper()
 	c := &client{t: t, now: time.Now()}
-	var err error
-	c.Executor, err = executor.Open(t.Context(), executor.Config{
-		Path: filepath.Join(dir, "test.db"), Disposable: alone, Out: c, NewID: uuid.NewString,
-		Clock:   func() time.Time { return c.now },
-		Storage: files.Config{WorkDir: dir, Mounts: []string{"@s=in"}},
+	db, err := executor.Open(t.Context(), filepath.Join(dir, "test.db"), executor.Config{
+		Disposable: alone,
+		Clock:      func() time.Time { return c.now },
+		Storage:    files.Config{WorkDir: dir, Mounts: []string{"@s=in"}},
 	})
 	if err == nil {
-		t.Cleanup(func() { _ = c.Close() })
-		err = c.Start(dialect.Snowflake, "", "")
+		t.Cleanup(func() { _ = db.Close() })
+		c.Session, err = db.NewSession(dialect.Snowflake)
 	}
 	if err != nil {
 		t.Fatal(err)
@@ -49,7 +45,7 @@ func open(t *testing.T, dir string, alone bool) *client {
 }
 
 func (c *client) try(sql string) error {
-	return c.Run(c.t.Context(), &diag.Source{Name: "test", Text: sql})
+	return c.Run(c.t.Context(), executor.SQL(sql), nil, c)
 }
 
 // run returns the rows of the last statement.

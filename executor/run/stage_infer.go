@@ -40,8 +40,8 @@ var tableFunctions = dialect.Table[map[string]func(*session.Session, session.Req
 	dialect.Snowflake: {"INFER_SCHEMA": inferSchema, "DIRECTORY": directory},
 }
 
-// StageRelation resolves the table functions over a stage. It returns nil for any other name.
-func StageRelation(_ context.Context, s *session.Session, r session.Request) (*rows.Source, error) {
+// stageRelation resolves the table functions over a stage. It returns nil for any other name.
+func stageRelation(_ context.Context, s *session.Session, r session.Request) (*rows.Source, error) {
 	if function := tableFunctions[s.Scope.Settings.Dialect][r.Name[len(r.Name)-1]]; r.Call && function != nil {
 		return function(s, r)
 	}

@@ -21,7 +21,8 @@ func create(ctx context.Context, s *session.Session, stmt *grammar.CreateObject)
 		if err != nil {
 			return nil, err
 		}
-		base.SQL, base.Details, base.Comment, inherited = original.SQL, original.Details, original.Comment, s.Credentials[original.ID]
+		base.SQL, base.Details, base.Comment, inherited = original.SQL, original.Details, original.Comment,
+			s.Credentials[original.ID]
 	}
 	old, _ := ddl.FindObject(s.Scope, catalog.Kind(stmt.Kind), stmt.Name) // its absence is the usual case, and a bad name fails below
 	if stmt.OrAlter && old != nil {
@@ -56,7 +57,7 @@ func replace(s *session.Session, changed snowflake.Object) (*session.Result, err
 
 func keepCredentials(s *session.Session, o snowflake.Object) {
 	if o.Credentials != nil && o.ID != 0 {
-		s.Credentials[o.ID] = o.Credentials
+		s.KeepCredentials(o.ID, o.Credentials)
 	}
 }
 
@@ -91,8 +92,8 @@ func alter(ctx context.Context, s *session.Session, stmt *grammar.AlterObject) (
 	return replace(s, changed)
 }
 
-// DropTemporaryStages deletes the files of the session's temporary stages, and of its temporary tables' stages.
-func DropTemporaryStages(ctx context.Context, s *session.Session) error {
+// dropTemporaryStages deletes the files of the session's temporary stages, and of its temporary tables' stages.
+func dropTemporaryStages(ctx context.Context, s *session.Session) error {
 	var err error
 	for id, o := range s.DB.Catalog.Objects {
 		if o.Temporary && o.Kind == catalog.Stage {
@@ -105,4 +106,14 @@ func DropTemporaryStages(ctx context.Context, s *session.Session) error {
 		}
 	}
 	return err
+}
+
+// isStaging reports whether a kind of object is one of those that Snowflake loads through.
+func isStaging(kind grammar.Kind) bool {
+	k := catalog.Kind(kind)
+	return k == catalog.Stage || k == catalog.FileFormat || k == catalog.Pipe
+}
+
+func snowflakePlanner(s *session.Session) snowflake.Planner {
+	return snowflake.Planner{Scope: s.Scope, Credentials: s.Credentials}
 }

@@ -19,14 +19,17 @@ func createPipe(ctx context.Context, s *session.Session, stmt *grammar.CreatePip
 }
 
 // refresh runs a pipe's COPY at once. As in Snowflake, the reply names the files and the history has their fate.
-func refresh(ctx context.Context, s *session.Session, pipe *catalog.Object, options []*grammar.Option) (*session.Result, error) {
+func refresh(
+	ctx context.Context, s *session.Session, pipe *catalog.Object, options []*grammar.Option,
+) (*session.Result, error) {
 	columns := snowflake.Columns("File Status")
 	c, err := snowflakePlanner(s).Refresh(pipe, options)
 	if err != nil {
 		return nil, err
 	}
 	if c == nil {
-		s.Out.Note("pipe " + pipe.Name.Object + " is paused, so it loads nothing; SET PIPE_EXECUTION_PAUSED = FALSE resumes it")
+		s.Out.Note("pipe " + pipe.Name.Object +
+			" is paused, so it loads nothing; SET PIPE_EXECUTION_PAUSED = FALSE resumes it")
 		return session.Table(columns), nil
 	}
 	result, err := runCopy(ctx, s, c)

@@ -24,7 +24,7 @@ func TestALoadedFileThatIsPurgedAfterItWasListedIsPassedOver(t *testing.T) {
 		t.Fatalf("listed %d files", len(listing.Files))
 	}
 	must.Do(os.Remove(path))
-	selection, err := load.SelectFiles(t.Context(), c.Session, p, listing.Files)
+	selection, err := load.SelectFiles(t.Context(), c.Session.Session, p, listing.Files)
 	if err != nil || len(selection.Files) > 0 {
 		t.Errorf("got %+v and %v", selection, err)
 	}

@@ -39,14 +39,17 @@ func put(ctx context.Context, s *session.Session, stmt *grammar.Put) (*session.R
 		return nil, err
 	}
 	if len(listing.Files) == 0 {
-		return nil, errNoLocalFile.New(strings.TrimPrefix(p.From, "file://")).At(stmt.From.Span()).WithHint(listing.Hint)
+		return nil, errNoLocalFile.New(strings.TrimPrefix(p.From, "file://")).At(stmt.From.Span()).
+			WithHint(listing.Hint)
 	}
 	if err := checkFlattened(listing.Files); err != nil {
 		return nil, err
 	}
 	u := &uploader{Put: p, session: s}
 	const columns = "source target source_size:number target_size:number source_compression target_compression status message"
-	result, err := eachFile(ctx, listing.Files, columns, func(file *files.File) ([]value.Value, error) { return u.upload(ctx, file) })
+	result, err := eachFile(ctx, listing.Files, columns, func(file *files.File) ([]value.Value, error) {
+		return u.upload(ctx, file)
+	})
 	return result, cmp.Or(err, restage(ctx, s, p.To, u.written))
 }
 

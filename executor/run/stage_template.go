@@ -35,7 +35,7 @@ func createFromTemplate(ctx context.Context, s *session.Session, stmt *grammar.C
 		return nil, errTemplate.New().At(stmt.Template.Span()).
 			WithHint("use SELECT ARRAY_AGG(OBJECT_CONSTRUCT(*)) FROM TABLE(INFER_SCHEMA(...)), over a location that holds files")
 	}
-	return RouteDefinition(&table)(ctx, s)
+	return createTable(ctx, s, &table)
 }
 
 // templateColumns returns nil for anything but a sound template.

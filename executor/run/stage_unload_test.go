@@ -33,7 +33,8 @@ func quoted(text string) string { return grammar.Quote(dialect.Snowflake, text) 
 func instants(layout string) *rapid.Generator[string] {
 	return rapid.Custom(func(t *rapid.T) string {
 		zone := time.FixedZone("", rapid.IntRange(-48, 56).Draw(t, "quarters")*15*60)
-		return time.Unix(rapid.Int64Range(-2e9, 8e9).Draw(t, "seconds"), rapid.Int64Range(0, 1e9-1).Draw(t, "nanos")).In(zone).Format(layout)
+		return time.Unix(rapid.Int64Range(-2e9, 8e9).Draw(t, "seconds"),
+			rapid.Int64Range(0, 1e9-1).Draw(t, "nanos")).In(zone).Format(layout)
 	})
 }
 
@@ -89,7 +90,8 @@ func drawTable(t *rapid.T, zoned bool) (definition, insert string) {
 }
 
 var compressions = []string{
-	"", "COMPRESSION = NONE", "COMPRESSION = ZSTD", "COMPRESSION = BZ2", "COMPRESSION = BROTLI", "COMPRESSION = DEFLATE", "COMPRESSION = RAW_DEFLATE",
+	"", "COMPRESSION = NONE", "COMPRESSION = ZSTD", "COMPRESSION = BZ2", "COMPRESSION = BROTLI",
+	"COMPRESSION = DEFLATE", "COMPRESSION = RAW_DEFLATE",
 }
 
 // drawFormat takes one option from each list.
@@ -105,8 +107,10 @@ func drawCSV(t *rapid.T) string {
 	return drawFormat(t, "CSV", [][]string{
 		{"", `FIELD_DELIMITER = '\t'`, "FIELD_DELIMITER = '|~'", "FIELD_DELIMITER = 'é'", "FIELD_DELIMITER = ' '"},
 		{"", "RECORD_DELIMITER = ';'", `RECORD_DELIMITER = '\r\n'`},
-		{"EMPTY_FIELD_AS_NULL = FALSE", "EMPTY_FIELD_AS_NULL = FALSE ESCAPE_UNENCLOSED_FIELD = '^'", `FIELD_OPTIONALLY_ENCLOSED_BY = '"'`,
-			`FIELD_OPTIONALLY_ENCLOSED_BY = '"' NULL_IF = ()`, `FIELD_OPTIONALLY_ENCLOSED_BY = '''' ESCAPE = '\\' NULL_IF = ('null')`},
+		{"EMPTY_FIELD_AS_NULL = FALSE", "EMPTY_FIELD_AS_NULL = FALSE ESCAPE_UNENCLOSED_FIELD = '^'",
+			`FIELD_OPTIONALLY_ENCLOSED_BY = '"'`,
+			`FIELD_OPTIONALLY_ENCLOSED_BY = '"' NULL_IF = ()`,
+			`FIELD_OPTIONALLY_ENCLOSED_BY = '''' ESCAPE = '\\' NULL_IF = ('null')`},
 		{"", "BINARY_FORMAT = BASE64"},
 		compressions,
 	})
@@ -151,7 +155,8 @@ func TestUnloadedValuesLoadBackUnchanged(t *testing.T) {
 				format := trip.format(t)
 				files := rapid.SampledFrom([]string{"", " SINGLE = TRUE", " MAX_FILE_SIZE = 20"}).Draw(t, "files")
 				for _, sql := range []string{
-					"CREATE OR REPLACE TABLE original " + definition, "CREATE OR REPLACE TABLE restored " + definition, insert,
+					"CREATE OR REPLACE TABLE original " + definition, "CREATE OR REPLACE TABLE restored " + definition,
+					insert,
 					"COPY INTO @%restored FROM " + trip.source + " " + format + trip.unloading + files,
 					"COPY INTO restored " + format + trip.loading,
 				} {
@@ -159,7 +164,8 @@ func TestUnloadedValuesLoadBackUnchanged(t *testing.T) {
 						t.Fatalf("%s: %v", sql, err)
 					}
 				}
-				assertSameRows(t, c.run("SELECT * FROM restored ORDER BY id"), c.run("SELECT * FROM original ORDER BY id"))
+				assertSameRows(t, c.run("SELECT * FROM restored ORDER BY id"),
+					c.run("SELECT * FROM original ORDER BY id"))
 			})
 		})
 	}

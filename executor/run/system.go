@@ -6,33 +6,14 @@ import (
 	"strings"
 
 	"copyinto/executor/session"
-	"copyinto/grammar"
 	"copyinto/grammar/diag"
 	"copyinto/planner/builtin"
 	"copyinto/planner/catalog"
 	"copyinto/planner/value/rows"
 )
 
-// RouteSystem returns the action for a statement of this package, and nil for any other.
-// It takes every SHOW and DESCRIBE, so the packages with their own must be asked first.
-func RouteSystem(stmt grammar.Statement) session.Action {
-	switch stmt := stmt.(type) {
-	case *grammar.Housekeeping:
-		return session.Bind(keepHouse, stmt)
-	case *grammar.Comment:
-		return session.Bind(commentOn, stmt)
-	case *grammar.Show:
-		return session.Bind(show, stmt)
-	case *grammar.Describe:
-		return session.Bind(describe, stmt)
-	case *grammar.Exec:
-		return systemProcedure(stmt)
-	}
-	return nil
-}
-
-// SystemRelation resolves a system view, and returns nil for any other name and for a view that is not supported.
-func SystemRelation(ctx context.Context, s *session.Session, r session.Request) (*rows.Source, error) {
+// systemRelation resolves a system view, and returns nil for any other name and for a view that is not supported.
+func systemRelation(ctx context.Context, s *session.Session, r session.Request) (*rows.Source, error) {
 	name, err := s.Scope.Qualify(catalog.TableKind, r.Name...)
 	if r.Call || err != nil {
 		return nil, nil

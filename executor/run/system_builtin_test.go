@@ -25,7 +25,9 @@ func TestEveryColumnIsTheVendors(t *testing.T) {
 		}
 		supported := 0
 		for _, view := range builtin.Names(d, builtin.View) {
-			source, _ := SystemRelation(t.Context(), s, session.Request{Name: strings.Split(strings.ToUpper(view), ".")})
+			source, _ := systemRelation(t.Context(), s, session.Request{
+				Name: strings.Split(strings.ToUpper(view), "."),
+			})
 			if source == nil {
 				continue
 			}

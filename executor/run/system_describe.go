@@ -35,7 +35,8 @@ func describe(ctx context.Context, s *session.Session, stmt *grammar.Describe) (
 	name := in.declaredName(kind, stmt.Name)
 	object := in.Scope.FindObject(kind, name)
 	if object == nil {
-		in.Out.Note(fmt.Sprintf("%s %s was not declared here, so nothing is known of it", strings.ToLower(string(kind)), name.Object))
+		in.Out.Note(fmt.Sprintf("%s %s was not declared here, so nothing is known of it", strings.ToLower(string(kind)),
+			name.Object))
 	}
 	return listProperties(in, declarationOf(object).Properties), nil
 }
@@ -97,7 +98,9 @@ func describeObject(in *inventory, kind catalog.Kind, name *grammar.Name) (*sess
 	}
 	properties := []property{{"name", object.Name.Object}, {"definition", object.SQL}}
 	if sequence := object.Sequence; sequence != nil {
-		properties = []property{properties[0], {"start", fmt.Sprint(sequence.Start)}, {"interval", fmt.Sprint(sequence.Step)}}
+		properties = []property{
+			properties[0], {"start", fmt.Sprint(sequence.Start)}, {"interval", fmt.Sprint(sequence.Step)},
+		}
 	}
 	return listProperties(in, properties), nil
 }

@@ -12,8 +12,8 @@ import (
 	"copyinto/planner/value"
 )
 
-// ProvideFacts gives the session's functions their answers about the catalog. Each gives NULL for what does not exist.
-func ProvideFacts(s *session.Session) {
+// provideFacts gives the session's functions their answers about the catalog. Each gives NULL for what does not exist.
+func provideFacts(s *session.Session) {
 	provide := func(name string, fact func(*inventory, []value.Value) (value.Value, error)) {
 		s.Scope.Provide(name, func(args []value.Value) (value.Value, error) {
 			if slices.ContainsFunc(args, value.Value.IsNull) {
@@ -25,9 +25,11 @@ func ProvideFacts(s *session.Session) {
 	provide("OBJECTPROPERTY", objectProperty)
 	provide("COLUMNPROPERTY", columnProperty)
 	for name, fact := range map[string]func(*inventory, []value.Value) value.Value{
-		"OBJECT_ID": objectID, "OBJECT_NAME": objectName, "OBJECT_SCHEMA_NAME": objectSchemaName, "OBJECT_DEFINITION": objectDefinition,
-		"COL_LENGTH": columnLength, "COL_NAME": columnName, "TYPE_NAME": typeName,
-		"DB_ID": databaseFacts.id, "DB_NAME": databaseFacts.name, "SCHEMA_ID": schemaFacts.id, "SCHEMA_NAME": schemaFacts.name,
+		"OBJECT_ID": objectID, "OBJECT_NAME": objectName, "OBJECT_SCHEMA_NAME": objectSchemaName,
+		"OBJECT_DEFINITION": objectDefinition,
+		"COL_LENGTH":        columnLength, "COL_NAME": columnName, "TYPE_NAME": typeName,
+		"DB_ID": databaseFacts.id, "DB_NAME": databaseFacts.name, "SCHEMA_ID": schemaFacts.id,
+		"SCHEMA_NAME":       schemaFacts.name,
 		"CURRENT_WAREHOUSE": inUse("WAREHOUSE"), "CURRENT_ROLE": inUse("ROLE"),
 	} {
 		provide(name, func(in *inventory, args []value.Value) (value.Value, error) {
@@ -48,7 +50,9 @@ func (in *inventory) find(text string) (entry, bool) {
 	}
 	in.place = name.OfSchema()
 	all := in.allObjects()
-	i := slices.IndexFunc(all, func(e entry) bool { return catalog.Same(in.dialect, in.dialect, e.name.Object, name.Object) })
+	i := slices.IndexFunc(all, func(e entry) bool {
+		return catalog.Same(in.dialect, in.dialect, e.name.Object, name.Object)
+	})
 	if i < 0 {
 		in.err = in.unsupportedObject(name)
 		return in.shippedNamed(name)

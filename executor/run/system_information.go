@@ -10,7 +10,8 @@ import (
 )
 
 var constraintKinds = []catalog.Kind{
-	catalog.Kind(catalog.PrimaryKey), catalog.Kind(catalog.Unique), catalog.Kind(catalog.ForeignKey), catalog.Kind(catalog.Check),
+	catalog.Kind(catalog.PrimaryKey), catalog.Kind(catalog.Unique), catalog.Kind(catalog.ForeignKey),
+	catalog.Kind(catalog.Check),
 }
 
 // informationSchema returns nil for a view that it does not have.
@@ -31,7 +32,8 @@ func informationSchema(in *inventory, view string) *listing {
 	case "CONSTRAINT_COLUMN_USAGE":
 		return list(in, keyColumns(ofKind(parts(in.tables()), constraintKinds...)), column{}, informationUsedColumn)
 	case "REFERENTIAL_CONSTRAINTS":
-		return list(in, ofKind(parts(in.tables()), catalog.Kind(catalog.ForeignKey)), entry{constraint: &catalog.Constraint{}}, informationReference)
+		return list(in, ofKind(parts(in.tables()), catalog.Kind(catalog.ForeignKey)),
+			entry{constraint: &catalog.Constraint{}}, informationReference)
 	case "ROUTINES":
 		return list(in, in.objects(catalog.Procedure), entry{}, informationRoutine)
 	case "DATABASES":
@@ -159,7 +161,8 @@ func informationReference(r *row, e entry) {
 	if parent := r.in.Scope.Catalog.Tables[e.constraint.References]; parent != nil {
 		keys := parts([]entry{r.in.ofTable(parent)})
 		if i := slices.IndexFunc(keys, func(key entry) bool {
-			return catalog.ConstraintKind(key.kind).IsKey() && slices.Equal(key.constraint.Columns, e.constraint.ReferencedColumns)
+			return catalog.ConstraintKind(key.kind).IsKey() &&
+				slices.Equal(key.constraint.Columns, e.constraint.ReferencedColumns)
 		}); i >= 0 {
 			unique = keys[i].name
 		}

@@ -123,13 +123,17 @@ func parts(tables []entry) []entry {
 		}
 		for i := range t.table.Constraints {
 			c := &t.table.Constraints[i]
-			part := entry{kind: catalog.Kind(c.Kind), name: catalog.Name{Object: c.Name}, definition: c.Condition, constraint: c}
+			part := entry{
+				kind: catalog.Kind(c.Kind), name: catalog.Name{Object: c.Name}, definition: c.Condition, constraint: c,
+			}
 			part.clustered = c == t.table.ClusteredIndex()
 			add(i, part)
 		}
 		for i, c := range t.columns {
 			if c.DefaultName != "" {
-				add(firstDefault+i, entry{kind: defaultKind, name: catalog.Name{Object: c.DefaultName}, definition: c.Default})
+				add(firstDefault+i, entry{
+					kind: defaultKind, name: catalog.Name{Object: c.DefaultName}, definition: c.Default,
+				})
 			}
 		}
 	}

@@ -18,7 +18,8 @@ type listing struct {
 
 func (l *listing) result() *session.Result { return session.Table(l.columns, l.data...) }
 
-// row receives the cells of one item. Each call names its column, so a view's columns and values cannot fall out of step.
+// row receives the cells of one item. Each call names its column, so a view's columns and values
+// cannot fall out of step.
 type row struct {
 	in *inventory
 	// columns is filled only while the listing learns them.

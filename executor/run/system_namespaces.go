@@ -10,7 +10,8 @@ import (
 // unmadeID is that of the current database or schema until something is put in it. The catalog's follow it.
 const unmadeID = 5
 
-// namespaces joins the built-in names, the catalog's entries and the current name, and gives each the ID that the sys views show.
+// namespaces joins the built-in names, the catalog's entries and the current name, and gives each
+// the ID that the sys views show.
 func namespaces(builtIn []catalog.Name, made []entry, current catalog.Name) []entry {
 	var all []entry
 	index := func(name catalog.Name) int {
@@ -29,7 +30,8 @@ func namespaces(builtIn []catalog.Name, made []entry, current catalog.Name) []en
 			all = append(all, e)
 		}
 	}
-	if current.Database != "" && !slices.ContainsFunc(all, func(e entry) bool { return strings.EqualFold(e.name.String(), current.String()) }) {
+	if current.Database != "" && !slices.ContainsFunc(all,
+		func(e entry) bool { return strings.EqualFold(e.name.String(), current.String()) }) {
 		all = append(all, entry{id: unmadeID, name: current})
 	}
 	return all

@@ -13,19 +13,22 @@ import (
 	"copyinto/planner/value/convert"
 )
 
-func systemProcedure(stmt *grammar.Exec) session.Action {
+type systemProcedure func(context.Context, *session.Session, *grammar.Exec) (*session.Result, error)
+
+// systemProcedureOf returns nil for a procedure that is not known.
+func systemProcedureOf(stmt *grammar.Exec) systemProcedure {
 	if stmt.Procedure == nil || len(stmt.Procedure.Parts) == 0 {
 		return nil
 	}
 	switch name := strings.ToLower(stmt.Procedure.Last().Text); {
 	case name == "sp_rename":
-		return session.Bind(rename, stmt)
+		return rename
 	case name == "sp_configure":
-		return session.Bind(configure, stmt)
+		return configure
 	case name == "sp_dboption":
-		return session.Bind(setDatabaseOption, stmt)
+		return setDatabaseOption
 	case noeffect.SystemProcedures.Ignores(name):
-		return func(context.Context, *session.Session) (*session.Result, error) { return nil, nil }
+		return func(context.Context, *session.Session, *grammar.Exec) (*session.Result, error) { return nil, nil }
 	}
 	return nil
 }

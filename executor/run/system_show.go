@@ -19,7 +19,8 @@ import (
 
 // showKinds are the plurals whose objects live in a schema and show no more than their names.
 var showKinds = map[string]catalog.Kind{
-	"SEQUENCES": catalog.Sequence, "PROCEDURES": catalog.Procedure, "USER PROCEDURES": catalog.Procedure, "TASKS": catalog.Task,
+	"SEQUENCES": catalog.Sequence, "PROCEDURES": catalog.Procedure, "USER PROCEDURES": catalog.Procedure,
+	"TASKS": catalog.Task,
 }
 
 func show(ctx context.Context, s *session.Session, stmt *grammar.Show) (*session.Result, error) {
@@ -57,7 +58,8 @@ func show(ctx context.Context, s *session.Session, stmt *grammar.Show) (*session
 	}).result(), in.err
 }
 
-// shown gives what SHOW lists, and the columns between its name and its comment; nil for a plural that it does not know.
+// shown gives what SHOW lists, and the columns between its name and its comment;
+// nil for a plural that it does not know.
 func (in *inventory) shown(plural string) ([]entry, func(*row, entry)) {
 	switch plural {
 	case "TABLES":
@@ -70,7 +72,9 @@ func (in *inventory) shown(plural string) ([]entry, func(*row, entry)) {
 			r.text("text", in.viewText(e))
 		}
 	case "DATABASES":
-		return in.databases(), func(r *row, e entry) { r.either("is_current", e.name.Database == in.Scope.Database, "Y", "N") }
+		return in.databases(), func(r *row, e entry) {
+			r.either("is_current", e.name.Database == in.Scope.Database, "Y", "N")
+		}
 	case "SCHEMAS":
 		return in.allSchemas(), func(r *row, e entry) {
 			r.either("is_current", e.name == in.Scope.Here(), "Y", "N")
@@ -111,7 +115,9 @@ func (in *inventory) declared(plural string) ([]entry, func(*row, entry)) {
 		return nil, nil
 	}
 	kind, category := declaredKind(singular)
-	entries := slices.DeleteFunc(in.objects(kind), func(e entry) bool { return category != "" && declarationOf(e.object).Category != category })
+	entries := slices.DeleteFunc(in.objects(kind), func(e entry) bool {
+		return category != "" && declarationOf(e.object).Category != category
+	})
 	var names []string
 	for _, e := range entries {
 		for _, p := range declarationOf(e.object).Properties {
@@ -151,7 +157,9 @@ func (in *inventory) narrow(stmt *grammar.Show) (err error) {
 // filter applies LIKE, STARTS WITH and LIMIT.
 func filter[T any](in *inventory, stmt *grammar.Show, items []T, name func(T) string) ([]T, error) {
 	if stmt.StartsWith != nil {
-		items = slices.DeleteFunc(items, func(item T) bool { return !strings.HasPrefix(name(item), stmt.StartsWith.Value) })
+		items = slices.DeleteFunc(items, func(item T) bool {
+			return !strings.HasPrefix(name(item), stmt.StartsWith.Value)
+		})
 	}
 	if stmt.Like != nil {
 		text, pattern := types.Of(in.dialect).Text, value.OfText(stmt.Like.Value)
@@ -174,9 +182,11 @@ func filter[T any](in *inventory, stmt *grammar.Show, items []T, name func(T) st
 var parameterDefaults = map[string]string{
 	"AUTOCOMMIT": "true", "QUERY_TAG": "", "QUOTED_IDENTIFIERS_IGNORE_CASE": "false", "WEEK_START": "0",
 	"ERROR_ON_NONDETERMINISTIC_MERGE": "true", "ERROR_ON_NONDETERMINISTIC_UPDATE": "false",
-	"BINARY_INPUT_FORMAT": "HEX", "DATE_INPUT_FORMAT": "AUTO", "TIME_INPUT_FORMAT": "AUTO", "TIMESTAMP_INPUT_FORMAT": "AUTO",
-	"BINARY_OUTPUT_FORMAT": "HEX", "DATE_OUTPUT_FORMAT": "YYYY-MM-DD", "TIME_OUTPUT_FORMAT": "HH24:MI:SS",
-	"TIMESTAMP_OUTPUT_FORMAT": "YYYY-MM-DD HH24:MI:SS.FF3 TZHTZM", "TIMESTAMP_NTZ_OUTPUT_FORMAT": "YYYY-MM-DD HH24:MI:SS.FF3",
+	"BINARY_INPUT_FORMAT": "HEX", "DATE_INPUT_FORMAT": "AUTO", "TIME_INPUT_FORMAT": "AUTO",
+	"TIMESTAMP_INPUT_FORMAT": "AUTO",
+	"BINARY_OUTPUT_FORMAT":   "HEX", "DATE_OUTPUT_FORMAT": "YYYY-MM-DD", "TIME_OUTPUT_FORMAT": "HH24:MI:SS",
+	"TIMESTAMP_OUTPUT_FORMAT":     "YYYY-MM-DD HH24:MI:SS.FF3 TZHTZM",
+	"TIMESTAMP_NTZ_OUTPUT_FORMAT": "YYYY-MM-DD HH24:MI:SS.FF3",
 	"TIMESTAMP_LTZ_OUTPUT_FORMAT": "", "TIMESTAMP_TZ_OUTPUT_FORMAT": "",
 }
 
@@ -244,7 +254,9 @@ func showColumns(in *inventory, stmt *grammar.Show) (*session.Result, error) {
 }
 
 // shownObjects lists the objects of one kind that a SHOW selects, for a package that has its own columns for them.
-func shownObjects(ctx context.Context, s *session.Session, stmt *grammar.Show, kind catalog.Kind) ([]*catalog.Object, error) {
+func shownObjects(
+	ctx context.Context, s *session.Session, stmt *grammar.Show, kind catalog.Kind,
+) ([]*catalog.Object, error) {
 	in := newInventory(ctx, s)
 	if err := in.narrow(stmt); err != nil {
 		return nil, err

@@ -13,19 +13,24 @@ import (
 
 // objectTypes gives the type and type_desc of each kind that sys.objects lists.
 var objectTypes = map[catalog.Kind][2]string{
-	catalog.TableKind: {"U", "USER_TABLE"}, catalog.View: {"V", "VIEW"}, catalog.Procedure: {"P", "SQL_STORED_PROCEDURE"},
-	catalog.Trigger: {"TR", "SQL_TRIGGER"}, catalog.Sequence: {"SO", "SEQUENCE_OBJECT"}, catalog.Synonym: {"SN", "SYNONYM"},
-	"PRIMARY KEY": {"PK", "PRIMARY_KEY_CONSTRAINT"}, "UNIQUE": {"UQ", "UNIQUE_CONSTRAINT"},
-	"FOREIGN KEY": {"F", "FOREIGN_KEY_CONSTRAINT"}, "CHECK": {"C", "CHECK_CONSTRAINT"}, defaultKind: {"D", "DEFAULT_CONSTRAINT"},
+	catalog.TableKind: {"U", "USER_TABLE"}, catalog.View: {"V", "VIEW"},
+	catalog.Procedure: {"P", "SQL_STORED_PROCEDURE"},
+	catalog.Trigger:   {"TR", "SQL_TRIGGER"}, catalog.Sequence: {"SO", "SEQUENCE_OBJECT"},
+	catalog.Synonym: {"SN", "SYNONYM"},
+	"PRIMARY KEY":   {"PK", "PRIMARY_KEY_CONSTRAINT"}, "UNIQUE": {"UQ", "UNIQUE_CONSTRAINT"},
+	"FOREIGN KEY": {"F", "FOREIGN_KEY_CONSTRAINT"}, "CHECK": {"C", "CHECK_CONSTRAINT"},
+	defaultKind: {"D", "DEFAULT_CONSTRAINT"},
 	systemTable: {"S", "SYSTEM_TABLE"}, internalTable: {"IT", "INTERNAL_TABLE"},
 	scalarFunction: {"FN", "SQL_SCALAR_FUNCTION"}, tableFunction: {"IF", "SQL_INLINE_TABLE_VALUED_FUNCTION"},
 }
 
 // objectViews are the views that list some kinds of sys.objects.
 var objectViews = map[string][]catalog.Kind{
-	"TABLES": {catalog.TableKind}, "VIEWS": {catalog.View}, "PROCEDURES": {catalog.Procedure}, "TRIGGERS": {catalog.Trigger},
+	"TABLES": {catalog.TableKind}, "VIEWS": {catalog.View}, "PROCEDURES": {catalog.Procedure},
+	"TRIGGERS":  {catalog.Trigger},
 	"SEQUENCES": {catalog.Sequence}, "SYNONYMS": {catalog.Synonym}, "KEY_CONSTRAINTS": {"PRIMARY KEY", "UNIQUE"},
-	"FOREIGN_KEYS": {"FOREIGN KEY"}, "CHECK_CONSTRAINTS": {"CHECK"}, "DEFAULT_CONSTRAINTS": {defaultKind}, "EXTERNAL_TABLES": {},
+	"FOREIGN_KEYS": {"FOREIGN KEY"}, "CHECK_CONSTRAINTS": {"CHECK"}, "DEFAULT_CONSTRAINTS": {defaultKind},
+	"EXTERNAL_TABLES": {},
 }
 
 // declaredViews are the views that list the names of what housekeeping declared.
@@ -39,7 +44,8 @@ var declaredViews = map[string][]catalog.Kind{
 // allObjects lists what scripts have put in sys.objects.
 func (in *inventory) allObjects() []entry {
 	tables := in.tables()
-	all := slices.Concat(tables, in.objects(catalog.View, catalog.Procedure, catalog.Trigger, catalog.Sequence, catalog.Synonym), parts(tables))
+	all := slices.Concat(tables, in.objects(catalog.View, catalog.Procedure, catalog.Trigger, catalog.Sequence,
+		catalog.Synonym), parts(tables))
 	return slices.DeleteFunc(all, func(e entry) bool { return objectTypes[e.kind][0] == "" })
 }
 
@@ -128,9 +134,13 @@ func externalView(in *inventory, view string) *listing {
 			r.number("credential_id", credential.id)
 		})
 	case "DATABASE_SCOPED_CREDENTIALS", "DATABASE_CREDENTIALS":
-		return externals(catalog.Credential, "credential_id", func(r *row, c tsql.External) { r.text("credential_identity", c.Identity) })
+		return externals(catalog.Credential, "credential_id", func(r *row, c tsql.External) {
+			r.text("credential_identity", c.Identity)
+		})
 	case "EXTERNAL_FILE_FORMATS":
-		return externals(tsql.ExternalFormat, "file_format_id", func(r *row, f tsql.External) { r.text("format_type", f.Type) })
+		return externals(tsql.ExternalFormat, "file_format_id", func(r *row, f tsql.External) {
+			r.text("format_type", f.Type)
+		})
 	}
 	return nil
 }
@@ -194,7 +204,8 @@ func sysDatabase(r *row, e entry) {
 }
 
 func (in *inventory) indexes() []entry {
-	return ofKind(parts(in.tables()), "PRIMARY KEY", "UNIQUE", catalog.Kind(catalog.UniqueIndex), catalog.Kind(catalog.Index))
+	return ofKind(parts(in.tables()), "PRIMARY KEY", "UNIQUE", catalog.Kind(catalog.UniqueIndex),
+		catalog.Kind(catalog.Index))
 }
 
 const heapID, clusteredID, nonclusteredID = 0, 1, 2

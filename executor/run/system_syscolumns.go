@@ -43,7 +43,8 @@ func columnView(in *inventory, view string) *listing {
 		})
 	case "FOREIGN_KEY_COLUMNS":
 		blank := column{of: entry{constraint: &catalog.Constraint{}}, ordinal: 1}
-		return list(in, keyColumns(ofKind(parts(in.tables()), catalog.Kind(catalog.ForeignKey))), blank, sysForeignKeyColumn)
+		return list(in, keyColumns(ofKind(parts(in.tables()), catalog.Kind(catalog.ForeignKey))), blank,
+			sysForeignKeyColumn)
 	case "TYPES":
 		return listTypes(in)
 	}

@@ -19,7 +19,8 @@ type vendor struct {
 	onlyShown []string
 	// extended is set where INFORMATION_SCHEMA has more than the standard's columns, such as COMMENT.
 	extended bool
-	// temporaryType is the TABLE_TYPE of a temporary table, and schemaOwner the SCHEMA_OWNER, if there is such a column.
+	// temporaryType is the TABLE_TYPE of a temporary table, and schemaOwner the SCHEMA_OWNER, if
+	// there is such a column.
 	temporaryType, schemaOwner string
 	// moment is the type of a time of creation.
 	moment value.Type
@@ -41,6 +42,7 @@ func tsqlVendor(databases ...string) vendor {
 	return vendor{
 		databases: databases, schemas: []string{"dbo", "guest", "INFORMATION_SCHEMA", "sys"}, sysViews: true,
 		stocked:       []string{"MSDB"},
-		temporaryType: "BASE TABLE", schemaOwner: "dbo", moment: types.DateTime, serverWide: []catalog.Kind{"LOGIN", "SERVER ROLE", "CREDENTIAL"},
+		temporaryType: "BASE TABLE", schemaOwner: "dbo", moment: types.DateTime,
+		serverWide: []catalog.Kind{"LOGIN", "SERVER ROLE", "CREDENTIAL"},
 	}
 }

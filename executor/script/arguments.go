@@ -63,7 +63,9 @@ func match(procedure string, parameters []*grammar.Parameter, args []argument) (
 	for i := range args {
 		arg := &args[i]
 		if arg.name != "" {
-			i = slices.IndexFunc(parameters, func(p *grammar.Parameter) bool { return strings.EqualFold(p.Name.Text, arg.name) })
+			i = slices.IndexFunc(parameters, func(p *grammar.Parameter) bool {
+				return strings.EqualFold(p.Name.Text, arg.name)
+			})
 		}
 		switch {
 		case i < 0:
@@ -85,7 +87,9 @@ func match(procedure string, parameters []*grammar.Parameter, args []argument) (
 }
 
 // withParameters runs work in a frame that holds the parameters, and then passes their values back.
-func (in *Interpreter) withParameters(ctx context.Context, f *frame, parameters []*grammar.Parameter, args []*argument, work func() error) error {
+func (in *Interpreter) withParameters(
+	ctx context.Context, f *frame, parameters []*grammar.Parameter, args []*argument, work func() error,
+) error {
 	own := make([]*variable, len(parameters))
 	for i, p := range parameters {
 		var err error
@@ -121,7 +125,8 @@ func (in *Interpreter) parameter(ctx context.Context, p *grammar.Parameter, arg 
 		arg = &byDefault
 	}
 	v := &variable{Datum: scope.Datum{Type: t}}
-	if err = in.set(v, arg.value); err != nil && in.language().errTextArgument != nil && arg.value.Type.Kind == value.Text {
+	if err = in.set(v, arg.value); err != nil && in.language().errTextArgument != nil &&
+		arg.value.Type.Kind == value.Text {
 		err = in.language().errTextArgument.New(arg.value.Type.Name, t.Name)
 	}
 	v.carries = nil

@@ -71,7 +71,8 @@ func (in *Interpreter) exec(ctx context.Context, stmt *grammar.Exec) (*session.R
 	switch {
 	case object != nil, slices.Contains(ownProcedures, name):
 	case name == "xp_cmdshell":
-		return nil, &failure{err: errShellEscape.New(name).WithHint("to list a folder, use EXEC xp_dirtree @path, 1, 1"), final: true}
+		return nil, &failure{err: errShellEscape.New(name).
+			WithHint("to list a folder, use EXEC xp_dirtree @path, 1, 1"), final: true}
 	case in.isBuiltIn(stmt.Procedure):
 		return in.handOn(ctx, stmt)
 	default:
@@ -104,7 +105,9 @@ func (in *Interpreter) exec(ctx context.Context, stmt *grammar.Exec) (*session.R
 // ownProcedures are the system procedures that run SQL or set variables, or that feed those that do.
 var ownProcedures = []string{"sp_executesql", "sp_msforeachtable", "xp_fileexist", "xp_dirtree"}
 
-func (in *Interpreter) ownProcedure(ctx context.Context, name string, stmt *grammar.Exec, args []argument) (*session.Result, error) {
+func (in *Interpreter) ownProcedure(
+	ctx context.Context, name string, stmt *grammar.Exec, args []argument,
+) (*session.Result, error) {
 	switch name {
 	case "sp_executesql":
 		if len(args) > 0 && args[0].value.Value.IsNull() {
@@ -136,7 +139,9 @@ func (in *Interpreter) noProcedure(name *grammar.Name) error {
 }
 
 // invoke runs a procedure. Its result is what a Snowflake procedure returns, and status what a T-SQL one does.
-func (in *Interpreter) invoke(ctx context.Context, object *catalog.Object, args []argument) (result *session.Result, status *scope.Datum, err error) {
+func (in *Interpreter) invoke(
+	ctx context.Context, object *catalog.Object, args []argument,
+) (result *session.Result, status *scope.Datum, err error) {
 	r, err := in.overloadFor(object, args)
 	if err != nil {
 		return nil, nil, err
@@ -155,7 +160,10 @@ func (in *Interpreter) invoke(ctx context.Context, object *catalog.Object, args 
 		result, err = in.resultOf(object.Name.Object, nil, procedure.Returns)
 		return result, nil, err
 	}
-	f := &frame{source: r.bodySource, procedure: procedure.Name.String(), object: object.ID, scripting: !languages[object.Dialect].hasBatches}
+	f := &frame{
+		source: r.bodySource, procedure: procedure.Name.String(), object: object.ID,
+		scripting: !languages[object.Dialect].hasBatches,
+	}
 	err = in.visiting(object, f.scripting && !procedure.AsCaller, func() error {
 		return in.withParameters(ctx, f, procedure.Parameters, matched, func() error {
 			returned, err := in.runRoutine(ctx, r)

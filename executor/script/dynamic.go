@@ -80,7 +80,8 @@ func (in *Interpreter) executeSQL(ctx context.Context, args []argument) error {
 			return errMissingArgument.New(name, parameter)
 		case i >= len(args), args[i].value.Value.IsNull():
 		case args[i].value.Type.Unit != value.UTF16Units && in.language().errNarrowBatch != nil:
-			return in.language().errNarrowBatch.New(parameter).WithHint("declare the variable as NVARCHAR(MAX), or write N before the string")
+			return in.language().errNarrowBatch.New(parameter).
+				WithHint("declare the variable as NVARCHAR(MAX), or write N before the string")
 		default:
 			texts[i] = args[i].value.Value.Text()
 		}

@@ -15,7 +15,9 @@ var (
 	errNoVariable = &diag.Kind{
 		Text:      "variable {1} is not declared",
 		Snowflake: diag.InvalidIdentifier,
-		TSQL:      diag.TSQL{Number: 137, Level: 15, State: 2, Text: `Must declare the scalar variable "{1}".`, Reach: diag.ReachScope},
+		TSQL: diag.TSQL{
+			Number: 137, Level: 15, State: 2, Text: `Must declare the scalar variable "{1}".`, Reach: diag.ReachScope,
+		},
 	}
 	errNoSessionVariable = &diag.Kind{
 		Snowflake: compilationError(2211, "02000", " error line {line} at position {position}\nSession variable '{1}' does not exist"),
@@ -44,16 +46,27 @@ var (
 	errUncommittable      = statementError(3930, 1, "The current transaction cannot be committed and cannot support operations that write to the log file. Roll back the transaction.")
 	errUncommittableAtEnd = statementError(3998, 1, "Uncommittable transaction is detected at the end of the batch. The transaction is rolled back.")
 	errUnbalanced         = statementError(266, 2, "Transaction count after EXECUTE indicates a mismatching number of BEGIN and COMMIT statements. Previous count = {1}, current count = {2}.")
-	errEndedInTrigger     = &diag.Kind{TSQL: diag.Server(3609, 1, diag.ReachBatch, "The transaction ended in the trigger. The batch has been aborted.")}
+	errEndedInTrigger     = &diag.Kind{
+		TSQL: diag.Server(3609, 1, diag.ReachBatch,
+			"The transaction ended in the trigger. The batch has been aborted."),
+	}
 )
 
 // Cursors.
 var (
-	errCursorOpen   = &diag.Kind{Text: "cursor {1} is already open", TSQL: diag.Server(16905, 1, diag.ReachStatement, "The cursor is already open.")}
+	errCursorOpen = &diag.Kind{
+		Text: "cursor {1} is already open",
+		TSQL: diag.Server(16905, 1, diag.ReachStatement, "The cursor is already open."),
+	}
 	errCursorExists = statementError(16915, 1, "A cursor with the name '{1}' already exists.")
-	errNoCursor     = &diag.Kind{Text: "cursor {1} is not declared", TSQL: diag.Server(16916, 1, diag.ReachStatement, "A cursor with the name '{1}' does not exist.")}
-	errCursorClosed = &diag.Kind{Text: "cursor {1} is not open", TSQL: diag.Server(16917, 2, diag.ReachStatement, "Cursor is not open.")}
-	errFetchCount   = statementError(16924, 1, "Cursorfetch: The number of variables declared in the INTO list must match that of selected columns.")
+	errNoCursor     = &diag.Kind{
+		Text: "cursor {1} is not declared",
+		TSQL: diag.Server(16916, 1, diag.ReachStatement, "A cursor with the name '{1}' does not exist."),
+	}
+	errCursorClosed = &diag.Kind{
+		Text: "cursor {1} is not open", TSQL: diag.Server(16917, 2, diag.ReachStatement, "Cursor is not open."),
+	}
+	errFetchCount = statementError(16924, 1, "Cursorfetch: The number of variables declared in the INTO list must match that of selected columns.")
 )
 
 // Procedures. The first argument is the procedure's name.
@@ -65,7 +78,8 @@ var (
 	}
 	errMissingArgument = &diag.Kind{
 		Text: "procedure {1} needs a value for {2}",
-		TSQL: diag.Server(201, 4, diag.ReachStatement, "Procedure or function '{1}' expects parameter '{2}', which was not supplied."),
+		TSQL: diag.Server(201, 4, diag.ReachStatement,
+			"Procedure or function '{1}' expects parameter '{2}', which was not supplied."),
 	}
 	errSurplusArguments = &diag.Kind{
 		Text: "procedure {1} is given too many arguments",
@@ -90,9 +104,10 @@ var (
 
 // Settings.
 var (
-	errDateOrder    = statementError(2741, 1, "SET DATEFORMAT date order '{1}' is invalid.")
-	errFirstDay     = statementError(2742, 1, "SET DATEFIRST {1} is out of range.")
-	errNoIdentity   = statementError(8106, 1, "Table '{1}' does not have the identity property. Cannot perform SET operation.")
+	errDateOrder  = statementError(2741, 1, "SET DATEFORMAT date order '{1}' is invalid.")
+	errFirstDay   = statementError(2742, 1, "SET DATEFIRST {1} is out of range.")
+	errNoIdentity = statementError(8106, 1,
+		"Table '{1}' does not have the identity property. Cannot perform SET operation.")
 	errSecondInsert = statementError(8107, 1, "IDENTITY_INSERT is already ON for table '{1}'. Cannot perform SET operation for table '{2}'.")
 	errBadSetting   = &diag.Kind{
 		Text:      "{2} cannot be set to {1}",

@@ -179,7 +179,9 @@ func (in *Interpreter) defineUnderLock(
 }
 
 // define runs the statements about procedures, triggers and tasks.
-func (in *Interpreter) define(ctx context.Context, stmt grammar.Statement) (result *session.Result, handled bool, err error) {
+func (in *Interpreter) define(
+	ctx context.Context, stmt grammar.Statement,
+) (result *session.Result, handled bool, err error) {
 	switch stmt := stmt.(type) {
 	case *grammar.CreateProcedure:
 		result, err = in.createProcedure(ctx, stmt)
@@ -217,7 +219,7 @@ func (in *Interpreter) handOn(ctx context.Context, stmt grammar.Statement) (*ses
 	outer, wasOpen := in.s.Loading, in.s.DB.InTransaction()
 	in.s.Loading = load
 	unfiredBefore := len(in.unfired)
-	result, err := in.dispatch(ctx, stmt)
+	result, err := in.runner.Run(ctx, stmt)
 	in.s.Loading = outer
 	if err == nil {
 		for _, text := range in.unfired[unfiredBefore:] {
@@ -240,13 +242,18 @@ func (in *Interpreter) handOn(ctx context.Context, stmt grammar.Statement) (*ses
 }
 
 // logged runs a statement of the interpreter's own as one that the query history knows.
-func (in *Interpreter) logged(ctx context.Context, stmt grammar.Statement, work func() (*session.Result, error)) (*session.Result, error) {
-	return in.Record(ctx, stmt, func(context.Context, *session.Session) (*session.Result, error) { return work() })
+func (in *Interpreter) logged(
+	ctx context.Context, stmt grammar.Statement, work func() (*session.Result, error),
+) (*session.Result, error) {
+	return in.runner.Record(ctx, stmt, func(context.Context, *session.Session) (*session.Result, error) {
+		return work()
+	})
 }
 
 // resolveNames fills in the names that IDENTIFIER() and TABLE() take from variables.
 func (in *Interpreter) resolveNames(stmt grammar.Statement) (err error) {
-	if span := stmt.Span(); !in.language().namesFromVariables || !grammar.Mentions(in.frame.source.Text[span.Start:span.End], "IDENTIFIER", "TABLE") {
+	if span := stmt.Span(); !in.language().namesFromVariables ||
+		!grammar.Mentions(in.frame.source.Text[span.Start:span.End], "IDENTIFIER", "TABLE") {
 		return nil
 	}
 	switch stmt.(type) {

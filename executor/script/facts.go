@@ -99,7 +99,8 @@ func (in *Interpreter) scriptingValue(name string) (scope.Datum, bool) {
 	case "SQLROWCOUNT", "ACTIVITY_COUNT":
 		return in.integer(in.rowCount), true
 	case "SQLFOUND", "SQLNOTFOUND":
-		return scope.Datum{Type: types.Of(in.dialect()).Boolean, Value: value.OfBool(in.rowCount > 0 == (name == "SQLFOUND"))}, true
+		return scope.Datum{Type: types.Of(in.dialect()).Boolean,
+			Value: value.OfBool(in.rowCount > 0 == (name == "SQLFOUND"))}, true
 	}
 	return scope.Datum{}, false
 }
@@ -118,10 +119,14 @@ func (in *Interpreter) provideFacts() {
 			return answer(f.err, f.err.In(in.dialect()))
 		})
 	}
-	aboutError("ERROR_NUMBER", func(_ *diag.Error, w diag.Wording) value.Value { return value.OfInt(int64(errorNumber(w))) })
+	aboutError("ERROR_NUMBER", func(_ *diag.Error, w diag.Wording) value.Value {
+		return value.OfInt(int64(errorNumber(w)))
+	})
 	aboutError("ERROR_SEVERITY", func(_ *diag.Error, w diag.Wording) value.Value { return value.OfInt(int64(w.Level)) })
 	aboutError("ERROR_MESSAGE", func(_ *diag.Error, w diag.Wording) value.Value { return value.OfText(w.Text) })
-	aboutError("ERROR_LINE", func(e *diag.Error, _ diag.Wording) value.Value { return value.OfInt(int64(e.Position().Line)) })
+	aboutError("ERROR_LINE", func(e *diag.Error, _ diag.Wording) value.Value {
+		return value.OfInt(int64(e.Position().Line))
+	})
 	aboutError("ERROR_STATE", func(_ *diag.Error, w diag.Wording) value.Value {
 		state, err := strconv.ParseInt(w.State, 10, 32)
 		if err != nil {

@@ -126,7 +126,8 @@ func (f *failure) leaveBlock() {
 		class = "EXPRESSION_ERROR"
 	}
 	at := f.frame.source.Position(f.start)
-	kind.Snowflake.Text = fmt.Sprintf("%s'%s' on line %d at position %d : %s", uncaught, class, at.Line, at.Column-1, kind.Snowflake.Text)
+	kind.Snowflake.Text = fmt.Sprintf("%s'%s' on line %d at position %d : %s", uncaught, class, at.Line, at.Column-1,
+		kind.Snowflake.Text)
 	f.err.Kind = &kind
 }
 

@@ -39,7 +39,9 @@ type jump struct {
 
 func (*jump) Error() string { return "a jump left its frame" }
 
-var jumpVerbs = map[string]jumpVerb{"BREAK": breaking, "EXIT": breaking, "CONTINUE": continuing, "ITERATE": continuing, "GOTO": goingTo}
+var jumpVerbs = map[string]jumpVerb{
+	"BREAK": breaking, "EXIT": breaking, "CONTINUE": continuing, "ITERATE": continuing, "GOTO": goingTo,
+}
 
 func (in *Interpreter) jumpOf(stmt *grammar.Jump) *jump {
 	j := &jump{verb: jumpVerbs[stmt.Verb], from: stmt, cause: in.blame()}
@@ -230,7 +232,9 @@ func (in *Interpreter) forEachRow(ctx context.Context, stmt *grammar.For) error 
 	for n, row := range set.data {
 		record := variables{}
 		for i, column := range set.columns {
-			record[key(stmt.Name.Text+"."+column.Name)] = &variable{Datum: scope.Datum{Type: column.Type, Value: row[i]}}
+			record[key(stmt.Name.Text+"."+column.Name)] = &variable{
+				Datum: scope.Datum{Type: column.Type, Value: row[i]},
+			}
 		}
 		more, err := in.forTurn(ctx, stmt, record, n == len(set.data)-1)
 		if !more {

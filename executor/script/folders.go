@@ -18,11 +18,13 @@ import (
 
 var errNoFiles = &diag.Kind{Text: "xp_dirtree found no files in {1}"}
 
-// dirTree is xp_dirtree with a path, a depth (0 for any) and 1 to ask for files. It lists only folders that hold a file.
+// dirTree is xp_dirtree with a path, a depth (0 for any) and 1 to ask for files.
+// It lists only folders that hold a file.
 func (in *Interpreter) dirTree(ctx context.Context, args []argument) (*session.Result, error) {
 	usual := types.Of(in.dialect())
 	if len(args) != 3 || args[2].value.Value.Int() == 0 {
-		return nil, diag.NotSupported.New("xp_dirtree for folders only").WithHint("ask for files too: EXEC xp_dirtree @path, 1, 1")
+		return nil, diag.NotSupported.New("xp_dirtree for folders only").
+			WithHint("ask for files too: EXEC xp_dirtree @path, 1, 1")
 	}
 	path := args[0].value.Value.Text()
 	depth, err := in.convert(args[1].value, usual.Int)
@@ -30,14 +32,18 @@ func (in *Interpreter) dirTree(ctx context.Context, args []argument) (*session.R
 		return nil, err
 	}
 	folder := strings.TrimRight(path, `/\`)
-	listing, err := in.s.Files.List(ctx, plan.Input{Locations: []plan.Location{{URL: folder + separatorOf(path), Match: plan.MatchPrefix}}})
+	listing, err := in.s.Files.List(ctx, plan.Input{
+		Locations: []plan.Location{{URL: folder + separatorOf(path), Match: plan.MatchPrefix}},
+	})
 	if err != nil {
 		return nil, err
 	}
 	if len(listing.Files) == 0 {
 		in.s.Out.Warn(errNoFiles.New(plan.Public(path)).WithHint(listing.Hint), false)
 	}
-	columns := []rows.Column{{Name: "subdirectory", Type: usual.Text}, {Name: "depth", Type: usual.Int}, {Name: "file", Type: usual.Int}}
+	columns := []rows.Column{
+		{Name: "subdirectory", Type: usual.Text}, {Name: "depth", Type: usual.Int}, {Name: "file", Type: usual.Int},
+	}
 	return session.Table(columns, treeRows(listing.Files, int(depth.Value.Int()))...), nil
 }
 
@@ -56,7 +62,9 @@ func treeRows(files []*files.File, depth int) (data [][]value.Value) {
 		for i, name := range names {
 			listed := i < len(previous) && slices.Equal(previous[:i+1], names[:i+1])
 			if !listed && (depth == 0 || i < depth) {
-				data = append(data, []value.Value{value.OfText(name), value.OfInt(int64(i + 1)), value.OfBool(i == len(names)-1)})
+				data = append(data, []value.Value{
+					value.OfText(name), value.OfInt(int64(i + 1)), value.OfBool(i == len(names)-1),
+				})
 			}
 		}
 		previous = names

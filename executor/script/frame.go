@@ -16,7 +16,8 @@ import (
 
 const (
 	maxDepth = 32
-	// HeldBytes is the longest batch whose trees are kept. A longer one is parsed once to check it, and again as it runs.
+	// HeldBytes is the longest batch whose trees are kept.
+	// A longer one is parsed once to check it, and again as it runs.
 	HeldBytes = 1 << 20
 )
 
@@ -37,6 +38,8 @@ type frame struct {
 	// scopes hold variables, the innermost block last. T-SQL has one.
 	scopes  []variables
 	cursors map[string]*cursor
+	// isBound is set while the outermost scope holds a client's bindings.
+	isBound bool
 	// hasTables is set once it has declared a table variable.
 	hasTables bool
 	// scripting is set inside a Snowflake block.
@@ -133,7 +136,9 @@ func (in *Interpreter) compile(ctx context.Context) ([]grammar.Statement, error)
 }
 
 // outline adds the frame's statements to an outline, and returns them if they are to be held.
-func (in *Interpreter) outline(ctx context.Context, outline *precheck.Outline, hold bool) (list []grammar.Statement, err error) {
+func (in *Interpreter) outline(
+	ctx context.Context, outline *precheck.Outline, hold bool,
+) (list []grammar.Statement, err error) {
 	if parsed := in.frame.parsed; parsed != nil {
 		for _, stmt := range parsed {
 			outline.Add(stmt)
@@ -172,6 +177,9 @@ func (in *Interpreter) runSource(ctx context.Context) error {
 	list, err := in.compile(ctx)
 	if err != nil {
 		return in.compileFailure(ctx, err)
+	}
+	if in.frame.isBound {
+		numberPlaceholders(list)
 	}
 	if list != nil {
 		_, err = in.finish(ctx, in.body(ctx, grammar.Body{Statements: list}))

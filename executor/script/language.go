@@ -10,7 +10,8 @@ type language struct {
 	// hasBatches is set where a source is a run of statements, each of which shows its result, and BEGIN ... END only
 	// groups them. Elsewhere it is one statement or block, and a string that is run gives its last result.
 	hasBatches bool
-	// hoistsVariables is set where a variable exists throughout its batch, and not from its declaration to its block's end.
+	// hoistsVariables is set where a variable exists throughout its batch, and not from its
+	// declaration to its block's end.
 	hoistsVariables bool
 	// errorsHaveReach is set where an error may end only its statement, sets @@ERROR, and may doom the transaction.
 	errorsHaveReach bool
@@ -33,7 +34,8 @@ type language struct {
 	assignsEachRow bool
 	// clearsPastEnd is set where a FETCH that finds no row sets its variables to NULL.
 	clearsPastEnd bool
-	// The errors of opening an open cursor, closing a closed one, and fetching into too few or too many variables; nil where that passes.
+	// The errors of opening an open cursor, closing a closed one, and fetching into too few or too many variables;
+	// nil where that passes.
 	errReopen, errReclose, errFetchCount *diag.Kind
 
 	hasOverloads bool

@@ -192,7 +192,8 @@ func (l *loadFinder) searchObject(kind catalog.Kind, name *grammar.Name, argumen
 	}
 	written := name.Last().Text
 	for _, other := range l.in.s.Scope.Catalog.AllObjects(kind) {
-		if strings.EqualFold(other.Name.Object, written) || diag.DidYouMean(written, []string{other.Name.Object}) != "" {
+		if strings.EqualFold(other.Name.Object, written) ||
+			diag.DidYouMean(written, []string{other.Name.Object}) != "" {
 			l.searchRoutine(other, arguments)
 		}
 	}

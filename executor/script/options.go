@@ -30,12 +30,14 @@ func (in *Interpreter) isOn(option string) bool { return in.s.Scope.Parameters[o
 
 // checkQuotes refuses a batch whose double-quoted names the server would read as strings.
 func (in *Interpreter) checkQuotes(source *diag.Source) error {
-	if !in.language().hasQuotedIdentifier || in.s.Scope.Parameters["QUOTED_IDENTIFIER"] != "OFF" || !strings.Contains(source.Text, `"`) {
+	if !in.language().hasQuotedIdentifier || in.s.Scope.Parameters["QUOTED_IDENTIFIER"] != "OFF" ||
+		!strings.Contains(source.Text, `"`) {
 		return nil
 	}
 	for _, token := range grammar.Tokens(in.dialect(), source.Text) {
 		if source.Text[token.Span.Start] == '"' {
-			return diag.NotSupported.New("a double-quoted string under SET QUOTED_IDENTIFIER OFF").At(token.Span).WithHint("use single quotes")
+			return diag.NotSupported.New("a double-quoted string under SET QUOTED_IDENTIFIER OFF").At(token.Span).
+				WithHint("use single quotes")
 		}
 	}
 	return nil

@@ -42,12 +42,16 @@ func (in *Interpreter) createProcedure(ctx context.Context, stmt *grammar.Create
 	return result, err
 }
 
-func (in *Interpreter) store(ctx context.Context, stmt grammar.Statement, creation *grammar.Creation, d details, object *catalog.Object) (*session.Result, error) {
+func (in *Interpreter) store(
+	ctx context.Context, stmt grammar.Statement, creation *grammar.Creation, d details, object *catalog.Object,
+) (*session.Result, error) {
 	object, err := d.with(object)
 	if err != nil {
 		return nil, err
 	}
-	return in.logged(ctx, stmt, func() (*session.Result, error) { return run.CreateObject(ctx, in.s, creation, object) })
+	return in.logged(ctx, stmt, func() (*session.Result, error) {
+		return run.CreateObject(ctx, in.s, creation, object)
+	})
 }
 
 func (in *Interpreter) exampleCall(stmt *grammar.CreateProcedure) string {
@@ -57,5 +61,6 @@ func (in *Interpreter) exampleCall(stmt *grammar.CreateProcedure) string {
 			args = append(args, p.Name.Text+in.language().namedArgument)
 		}
 	}
-	return strings.TrimSpace(fmt.Sprintf(in.language().callForm, grammar.Text(in.frame.source, stmt.Name), strings.Join(args, ", ")))
+	return strings.TrimSpace(fmt.Sprintf(in.language().callForm, grammar.Text(in.frame.source, stmt.Name),
+		strings.Join(args, ", ")))
 }

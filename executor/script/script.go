@@ -14,8 +14,13 @@ import (
 	"copyinto/planner/value"
 )
 
-// Dispatch runs a statement that is not the interpreter's own.
-type Dispatch func(context.Context, grammar.Statement) (*session.Result, error)
+// Runner takes the statements that the interpreter hands on: a run.Runner runs them, and a check only plans them.
+type Runner interface {
+	// Run runs a statement that is not the interpreter's own.
+	Run(context.Context, grammar.Statement) (*session.Result, error)
+	// Record does the work of one that is, and logs it.
+	Record(context.Context, grammar.Statement, session.Action) (*session.Result, error)
+}
 
 // Interpreter runs sources on one session.
 type Interpreter struct {
@@ -23,12 +28,10 @@ type Interpreter struct {
 	KeepGoing bool
 	// Interactive keeps T-SQL's variables from one batch to the next.
 	Interactive bool
-	// Record runs an action as the given statement, and logs it. It must be set.
-	Record func(context.Context, grammar.Statement, session.Action) (*session.Result, error)
 
-	s        *session.Session
-	dispatch Dispatch
-	watched  watchedOutput
+	s       *session.Session
+	runner  Runner
+	watched watchedOutput
 	// survey, if set, takes over each statement and expression, so that nothing depends on data.
 	survey *Survey
 	// root is the frame of the sources given to Run, and frame the one that is running.
@@ -80,18 +83,18 @@ type Interpreter struct {
 }
 
 // New installs an interpreter in the session.
-func New(s *session.Session, dispatch Dispatch) *Interpreter {
+func New(s *session.Session, runner Runner) *Interpreter {
 	root := &frame{}
 	in := &Interpreter{
-		s: s, dispatch: dispatch, root: root, frame: root,
-		sessionVariables: variables{}, cursors: map[string]*cursor{}, routines: map[routineKey]*routine{}, overloads: map[int64]overloads{},
+		s: s, runner: runner, root: root, frame: root,
+		sessionVariables: variables{}, cursors: map[string]*cursor{},
+		routines: map[routineKey]*routine{}, overloads: map[int64]overloads{},
 	}
 	in.ownParameters = map[string]bool{}
 	if s.Scope.Parameters == nil {
 		s.Scope.Parameters = map[string]string{}
 	}
-	s.Scope.Variables, s.Inserted = in, in.fireTriggers
-	s.Changing = in.beforeChange
+	s.Scope.Variables, s.Triggers = in, in
 	in.provideFacts()
 	return in
 }
@@ -99,12 +102,14 @@ func New(s *session.Session, dispatch Dispatch) *Interpreter {
 // Run runs a Snowflake statement or a T-SQL batch, and shows its results. It returns, without
 // showing or counting it, the error that ended the source. Errors that it went on after are shown and counted.
 // A caller that has parsed the source in the current dialect may pass its statements.
-func (in *Interpreter) Run(ctx context.Context, source *diag.Source, parsed ...grammar.Statement) error {
+func (in *Interpreter) Run(
+	ctx context.Context, source *diag.Source, parsed []grammar.Statement, bindings []Binding, receiver session.Receiver,
+) error {
 	if err := in.inheritParameters(); err != nil {
 		return err
 	}
 	out := in.s.Out
-	in.watched = watchedOutput{out, in}
+	in.watched = watchedOutput{receiver, in}
 	in.s.Out = &in.watched
 	defer func() { in.s.Out = out }()
 	defer in.s.DB.StopWaitingOn(ctx)()
@@ -112,7 +117,11 @@ func (in *Interpreter) Run(ctx context.Context, source *diag.Source, parsed ...g
 	in.frame, in.tries, in.handling, in.collect = in.root, 0, nil, nil
 	in.root.source, in.root.parsed, in.s.Scope.Source = source, parsed, source
 	clear(in.reportedDamage)
+	if len(bindings) > 0 {
+		in.root.bind(bindings)
+	}
 	err := in.runSource(ctx)
+	in.root.unbind()
 	in.consulted = nil
 	if end := in.endBatch(ctx); err == nil {
 		err = end
@@ -169,6 +178,7 @@ func (in *Interpreter) step(ctx context.Context, stmt grammar.Statement) error {
 	}
 	in.reportDamage()
 	if _, jumped := errors.AsType[*jump](err); err == nil || jumped {
+		in.reportOutcome(stmt, result, nil)
 		return err
 	}
 	known := causeOf(err)
@@ -179,9 +189,27 @@ func (in *Interpreter) step(ctx context.Context, stmt grammar.Statement) error {
 	}
 	if f.reach == diag.ReachStatement && !f.final && in.KeepGoing && in.tries == 0 && in.language().errorsHaveReach {
 		in.show(f)
+		in.reportOutcome(stmt, nil, f.err)
 		return nil
 	}
+	in.reportOutcome(stmt, nil, f.err)
 	return f
+}
+
+// reportOutcome tells the receiver how a statement ended. Its result, if it has one, has been delivered.
+func (in *Interpreter) reportOutcome(stmt grammar.Statement, result *session.Result, err *diag.Error) {
+	outcome := session.Outcome{Statement: stmt, Err: err, Transaction: in.Transaction()}
+	outcome.Nested = in.frame != in.root || in.frame.scripting
+	if result != nil {
+		outcome.Rows = in.rowCount
+	}
+	in.s.Out.Done(outcome)
+}
+
+// Transaction is the state of the user's transaction. The end of a batch rolls back one that is doomed.
+func (in *Interpreter) Transaction() session.TransactionState {
+	depth := in.s.DB.TransactionDepth()
+	return session.TransactionState{Depth: depth, Doomed: in.doomed && depth > 0}
 }
 
 // deliver shows a result. Inside a Snowflake block nobody sees one, but it is still read to its end.
@@ -208,7 +236,7 @@ func (in *Interpreter) deliver(result *session.Result) (err error) {
 
 // watchedOutput sees the errors that a statement sends without failing, such as a load's tolerated rows.
 type watchedOutput struct {
-	session.Output
+	session.Receiver
 	in *Interpreter
 }
 
@@ -223,10 +251,10 @@ func (w *watchedOutput) Error(err *diag.Error) {
 		}
 		in.frame.toleratedError, in.lastFailure = wording.Code, &failure{err: err, reported: true}
 	}
-	w.Output.Error(in.locate(err))
+	w.Receiver.Error(in.locate(err))
 }
 
 // Warn points a warning at the running statement.
 func (w *watchedOutput) Warn(warning *diag.Error, hazard bool) {
-	w.Output.Warn(w.in.locate(warning), hazard)
+	w.Receiver.Warn(w.in.locate(warning), hazard)
 }

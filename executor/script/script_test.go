@@ -7,37 +7,29 @@ import (
 	"testing"
 	"time"
 
-	"github.com/google/uuid"
-
 	"copyinto/executor"
 	"copyinto/executor/session"
-	"copyinto/grammar/diag"
 	"copyinto/grammar/dialect"
+	"copyinto/grammar/must"
 )
 
 // printer keeps what PRINT shows. The scripts here show nothing else.
 type printer struct {
-	session.Output
+	session.Silence
 	lines []string
 }
 
 func (p *printer) Print(text string) { p.lines = append(p.lines, text) }
 
-func open(t *testing.T, d dialect.Dialect, clock func() time.Time) (*executor.Executor, *printer) {
+func open(t *testing.T, d dialect.Dialect, clock func() time.Time) (*executor.Session, *printer) {
 	out := &printer{}
-	e, err := executor.Open(t.Context(), executor.Config{Out: out, Clock: clock, NewID: uuid.NewString})
-	if err == nil {
-		err = e.Start(d, "", "")
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
+	db := must.Get(executor.Open(t.Context(), "", executor.Config{Clock: clock}))
 	t.Cleanup(func() {
-		if err := e.Close(); err != nil {
+		if err := db.Close(); err != nil {
 			t.Error(err)
 		}
 	})
-	return e, out
+	return must.Get(db.NewSession(d)), out
 }
 
 func TestCancellingStopsAnEndlessLoopThatCatchesEverything(t *testing.T) {
@@ -47,7 +39,7 @@ func TestCancellingStopsAnEndlessLoopThatCatchesEverything(t *testing.T) {
 	} {
 		ctx, cancel := context.WithCancel(t.Context())
 		turns := 0
-		e, _ := open(t, d, func() time.Time {
+		e, out := open(t, d, func() time.Time {
 			turns++
 			if turns == 100 {
 				cancel()
@@ -55,7 +47,7 @@ func TestCancellingStopsAnEndlessLoopThatCatchesEverything(t *testing.T) {
 			return time.Now()
 		})
 		e.Interpreter.KeepGoing = true
-		if err := e.Run(ctx, &diag.Source{Text: text}); !errors.Is(err, context.Canceled) {
+		if err := e.Run(ctx, executor.SQL(text), nil, out); !errors.Is(err, context.Canceled) {
 			t.Errorf("%s: %v", d, err)
 		}
 		cancel()
@@ -65,10 +57,12 @@ func TestCancellingStopsAnEndlessLoopThatCatchesEverything(t *testing.T) {
 func TestLongBatchIsCheckedWholeBeforeItRuns(t *testing.T) {
 	e, out := open(t, dialect.SQLServer, time.Now)
 	text := "DECLARE @n INT = 0 PRINT 'start'" + strings.Repeat(" SET @n += 1 /*"+strings.Repeat(" ", 2000)+"*/", 1000)
-	if err := e.Run(t.Context(), &diag.Source{Text: text + " PRINT @m"}); err == nil || out.lines != nil {
+	err := e.Run(t.Context(), executor.SQL(text+" PRINT @m"), nil, out)
+	if err == nil || out.lines != nil {
 		t.Errorf("with an undeclared variable: %v, %q", err, out.lines)
 	}
-	if err := e.Run(t.Context(), &diag.Source{Text: text + " PRINT @n RETURN PRINT 0"}); err != nil || strings.Join(out.lines, " ") != "start 1000" {
+	err = e.Run(t.Context(), executor.SQL(text+" PRINT @n RETURN PRINT 0"), nil, out)
+	if err != nil || strings.Join(out.lines, " ") != "start 1000" {
 		t.Errorf("got %v, %q", err, out.lines)
 	}
 }
@@ -77,7 +71,7 @@ func TestShellKeepsVariablesBetweenEntries(t *testing.T) {
 	e, out := open(t, dialect.SQLServer, time.Now)
 	e.Interpreter.Interactive = true
 	for _, text := range []string{"DECLARE @n INT = 1", "PRINT @n", "DECLARE @n CHAR = 'x'", "PRINT @n"} {
-		if err := e.Run(t.Context(), &diag.Source{Text: text}); err != nil {
+		if err := e.Run(t.Context(), executor.SQL(text), nil, out); err != nil {
 			t.Fatal(err)
 		}
 	}

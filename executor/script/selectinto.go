@@ -44,10 +44,11 @@ func (in *Interpreter) selectInto(ctx context.Context, q *grammar.Query, names [
 			return err
 		}
 	}
-	if selection, ok := q.Body.(*grammar.Select); ok && in.language().assignsEachRow && in.readsOwnTargets(selection, targets) {
+	if selection, ok := q.Body.(*grammar.Select); ok && in.language().assignsEachRow &&
+		in.readsOwnTargets(selection, targets) {
 		return in.accumulate(ctx, *q, *selection, targets)
 	}
-	result, err := in.dispatch(ctx, q)
+	result, err := in.runner.Run(ctx, q)
 	if err != nil {
 		return err
 	}
@@ -89,7 +90,9 @@ func (in *Interpreter) readsOwnTargets(selection *grammar.Select, targets []*var
 }
 
 // accumulate asks the query for what the assignments take from each row, and makes the assignments itself.
-func (in *Interpreter) accumulate(ctx context.Context, q grammar.Query, selection grammar.Select, targets []*variable) error {
+func (in *Interpreter) accumulate(
+	ctx context.Context, q grammar.Query, selection grammar.Select, targets []*variable,
+) error {
 	inputs := rowInputs{dialect: in.dialect()}
 	assignments := make([]grammar.Expr, len(targets))
 	for i, item := range selection.Items {
@@ -100,7 +103,7 @@ func (in *Interpreter) accumulate(ctx context.Context, q grammar.Query, selectio
 	}
 	selection.Items = append(inputs.items, &grammar.SelectItem{X: &grammar.Literal{}}) // the NULL keeps the list from being empty
 	q.Body = &selection
-	result, err := in.dispatch(ctx, &q)
+	result, err := in.runner.Run(ctx, &q)
 	if err != nil {
 		return err
 	}

@@ -20,7 +20,8 @@ const (
 	Certain Certainty = iota
 	// Typed statements may not run, or have a variable of which only the type is known.
 	Typed
-	// Opaque statements have a variable of no known type, or are run as text behind a condition that may test their names.
+	// Opaque statements have a variable of no known type, or are run as text behind a condition
+	// that may test their names.
 	Opaque
 )
 
@@ -51,19 +52,17 @@ type Survey struct {
 
 	// bodies are those of the routines defined so far.
 	bodies []body
-	// surveyed holds the sources of the bodies that have been gone through, and calls counts the calls of each procedure.
+	// surveyed holds the sources of the bodies that have been gone through, and calls counts the
+	// calls of each procedure.
 	surveyed map[string]bool
 	calls    map[int64]int
 }
 
-// NewSurvey installs a survey in the session. dispatch must plan what it is given, and neither read nor write rows.
-func NewSurvey(s *session.Session, dispatch Dispatch, observer Observer) *Survey {
-	v := &Survey{in: New(s, dispatch), observer: observer, diverted: map[*frame]bool{}}
+// NewSurvey installs a survey in the session. runner must plan what it is given, and neither read nor write rows.
+func NewSurvey(s *session.Session, runner Runner, observer Observer) *Survey {
+	v := &Survey{in: New(s, runner), observer: observer, diverted: map[*frame]bool{}}
 	v.surveyed, v.calls = map[string]bool{}, map[int64]int{}
 	v.in.survey = v
-	v.in.Record = func(ctx context.Context, _ grammar.Statement, action session.Action) (*session.Result, error) {
-		return action(ctx, s)
-	}
 	return v
 }
 

@@ -53,7 +53,9 @@ func (v *Survey) followText(ctx context.Context, stmt *grammar.ExecText) error {
 	}
 	source := cmp.Or(precheck.Embedded(in.frame.source, stmt), &diag.Source{Name: dynamicSource, Text: text})
 	return v.shielded(ctx, func() error {
-		return in.within(ctx, &frame{source: source, scopes: []variables{bound}}, func() error { return in.runSource(ctx) })
+		return in.within(ctx, &frame{source: source, scopes: []variables{bound}}, func() error {
+			return in.runSource(ctx)
+		})
 	})
 }
 
@@ -117,7 +119,8 @@ func (v *Survey) followProcedure(ctx context.Context, stmt grammar.Statement, na
 	return v.runCall(ctx, stmt)
 }
 
-// callUndefined calls what the scripts do not define. A system procedure may fail for a file or an object that is not known.
+// callUndefined calls what the scripts do not define.
+// A system procedure may fail for a file or an object that is not known.
 func (v *Survey) callUndefined(ctx context.Context, stmt grammar.Statement) error {
 	err := v.runCall(ctx, stmt)
 	if err == nil {

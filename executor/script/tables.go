@@ -22,7 +22,9 @@ func (in *Interpreter) declareTable(ctx context.Context, d *grammar.Declaration)
 		return err
 	}
 	in.frame.hasTables = true
-	_, err := in.dispatch(ctx, &grammar.CreateTable{Creation: grammar.Creation{Kind: "TABLE", Name: name}, TableElements: *d.Table})
+	_, err := in.runner.Run(ctx, &grammar.CreateTable{
+		Creation: grammar.Creation{Kind: "TABLE", Name: name}, TableElements: *d.Table,
+	})
 	return err
 }
 
@@ -188,8 +190,10 @@ func (in *Interpreter) insertRows(ctx context.Context, insert grammar.Insert, se
 	}
 	from := &grammar.From{Table: &grammar.TableRef{Source: &grammar.Name{Parts: []grammar.Ident{{Text: name}}}}}
 	insert.Exec = nil
-	insert.Query = &grammar.Query{Body: &grammar.Select{Items: []*grammar.SelectItem{{X: &grammar.Star{}}}, From: []*grammar.From{from}}}
-	result, err := in.dispatch(ctx, &insert)
+	insert.Query = &grammar.Query{
+		Body: &grammar.Select{Items: []*grammar.SelectItem{{X: &grammar.Star{}}}, From: []*grammar.From{from}},
+	}
+	result, err := in.runner.Run(ctx, &insert)
 	if err != nil {
 		return 0, err
 	}

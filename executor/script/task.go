@@ -198,7 +198,8 @@ func (in *Interpreter) notePassedTasks(task *catalog.Object, ran bool) {
 		return
 	}
 	for _, child := range in.tasksAfter(task, true) {
-		in.s.Out.Note("task " + child.Name.Object + " did not run, since it is suspended; ALTER TASK ... RESUME lets it")
+		in.s.Out.Note("task " + child.Name.Object +
+			" did not run, since it is suspended; ALTER TASK ... RESUME lets it")
 	}
 }
 

@@ -19,7 +19,8 @@ func (in *Interpreter) transactionDepth() int {
 	return depth
 }
 
-// rollBack is T-SQL's ROLLBACK. In a trigger it takes effect when the trigger ends, and fails the statement that fired it.
+// rollBack is T-SQL's ROLLBACK. In a trigger it takes effect when the trigger ends, and fails the
+// statement that fired it.
 func (in *Interpreter) rollBack(ctx context.Context, stmt *grammar.Transaction) error {
 	if trigger := in.triggerFrame(); trigger != nil && stmt.Name == nil {
 		trigger.rolledBack = true

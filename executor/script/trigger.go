@@ -34,7 +34,8 @@ func (in *Interpreter) createTrigger(ctx context.Context, stmt *grammar.CreateTr
 	}
 	creation := stmt.Creation
 	creation.Name = besideTable(stmt.Name, table)
-	return in.store(ctx, stmt, &creation, details{Definitions: []definition{defined}}, &catalog.Object{Kind: catalog.Trigger, Table: table.ID})
+	return in.store(ctx, stmt, &creation, details{Definitions: []definition{defined}},
+		&catalog.Object{Kind: catalog.Trigger, Table: table.ID})
 }
 
 // besideTable puts a trigger in its table's schema.
@@ -63,7 +64,9 @@ func nameTriggerTables(trigger *grammar.CreateTrigger) (readsDeleted bool) {
 }
 
 func (in *Interpreter) triggersOf(tableID int64) []*catalog.Object {
-	triggers := slices.DeleteFunc(in.s.Scope.Catalog.AllObjects(catalog.Trigger), func(o *catalog.Object) bool { return o.Table != tableID })
+	triggers := slices.DeleteFunc(in.s.Scope.Catalog.AllObjects(catalog.Trigger), func(o *catalog.Object) bool {
+		return o.Table != tableID
+	})
 	slices.SortFunc(triggers, func(a, b *catalog.Object) int { return cmp.Compare(a.ID, b.ID) })
 	return triggers
 }
@@ -95,7 +98,7 @@ func (in *Interpreter) setTriggers(on *grammar.Name, mode *grammar.TriggerMode) 
 	return nil
 }
 
-func (in *Interpreter) fireTriggers(ctx context.Context, tableID int64, inserted *rows.Source) error {
+func (in *Interpreter) Inserted(ctx context.Context, tableID int64, inserted *rows.Source) error {
 	triggers, err := in.triggersFor(tableID, "INSERT")
 	if err != nil {
 		return err

@@ -66,8 +66,8 @@ type write struct {
 	columns []int
 }
 
-// beforeChange is beforeWrite for a table, and for those that its foreign keys pass the change on to.
-func (in *Interpreter) beforeChange(table *catalog.Table, event string, columns []int) error {
+// Changing is beforeWrite for a table, and for those that its foreign keys pass the change on to.
+func (in *Interpreter) Changing(table *catalog.Table, event string, columns []int) error {
 	if len(in.s.Scope.Catalog.AllObjects(catalog.Trigger)) == 0 {
 		return nil
 	}

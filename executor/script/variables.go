@@ -55,7 +55,8 @@ func (in *Interpreter) variable(name string, at grammar.Node) (*variable, error)
 
 func (in *Interpreter) undefined(name string) *diag.Error {
 	if strings.HasPrefix(name, "$") {
-		return errNoSessionVariable.New(key(name)).WithHint(diag.DidYouMean(name, slices.Collect(maps.Keys(in.sessionVariables))))
+		return errNoSessionVariable.New(key(name)).
+			WithHint(diag.DidYouMean(name, slices.Collect(maps.Keys(in.sessionVariables))))
 	}
 	if in.language().foldsVariables {
 		name = key(name)

@@ -1,8 +1,6 @@
 package session
 
 import (
-	"strconv"
-
 	"copyinto/grammar/dialect"
 	"copyinto/planner/value"
 	"copyinto/planner/value/rows"
@@ -61,20 +59,17 @@ func (s *Session) Changed(affected int64, counts ...RowCount) *Result {
 	if protocols[d].answersWithRow {
 		row := make([]value.Value, len(counts))
 		for i, count := range counts {
-			result.Columns, row[i] = append(result.Columns, rows.Column{Name: count.Name, Type: types.Of(d).Count}), value.OfInt(count.Rows)
+			result.Columns = append(result.Columns, rows.Column{Name: count.Name, Type: types.Of(d).Count})
+			row[i] = value.OfInt(count.Rows)
 		}
 		result.Rows = rows.Slice([][]value.Value{row})
 	}
 	return result
 }
 
-// ReportCount sends the message that says how many rows were affected, where the vendor does and NOCOUNT is off.
+// ReportCount tells the receiver how many rows were affected, where the vendor does and NOCOUNT is off.
 func (s *Session) ReportCount(count int64) {
-	switch {
-	case !protocols[s.Scope.Settings.Dialect].countsInMessages || s.Scope.Parameters["NOCOUNT"] == "ON":
-	case count == 1:
-		s.Out.Print("(1 row affected)")
-	default:
-		s.Out.Print("(" + strconv.FormatInt(count, 10) + " rows affected)")
+	if protocols[s.Dialect()].countsInMessages && s.Scope.Parameters["NOCOUNT"] != "ON" {
+		s.Out.Affected(count)
 	}
 }

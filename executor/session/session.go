@@ -11,6 +11,7 @@ import (
 	"copyinto/executor/sqlite"
 	"copyinto/grammar"
 	"copyinto/grammar/diag"
+	"copyinto/grammar/dialect"
 	"copyinto/planner/catalog"
 	"copyinto/planner/query"
 	"copyinto/planner/scope"
@@ -23,8 +24,9 @@ type Session struct {
 	DB     *sqlite.DB
 	Ledger *ledger.Ledger
 	Files  *files.Files
-	Out    Output
-	Clock  func() time.Time
+	// Out is the receiver of the running statement. Between statements it is the front end's to set.
+	Out   Receiver
+	Clock func() time.Time
 	// ID identifies the session, and QueryID the running statement.
 	ID, QueryID string
 	Tuning      Tuning
@@ -35,21 +37,39 @@ type Session struct {
 	Loading *Site
 	// Credentials are the secrets of stages and credential objects by catalog ID, kept for this run only.
 	Credentials map[int64]map[string]string
+	// Vault carries them between the sessions of a database.
+	Vault *Vault
 	// Secrets masks whatever is stored or shown.
 	Secrets grammar.Secrets
 
-	// Relation resolves a system view or a table function; nil when there is none of that name.
-	Relation func(ctx context.Context, request Request) (*rows.Source, error)
-	// Describe gives a query's columns without running it.
-	Describe func(ctx context.Context, q *grammar.Query) ([]rows.Column, error)
-	// Inserted fires a table's insert triggers. It is called only for tables that have some.
-	Inserted func(ctx context.Context, tableID int64, inserted *rows.Source) error
-	// Changing is asked before a statement that may set off triggers does "INSERT", "UPDATE" or "DELETE" to a table.
-	// columns are the positions of those that an UPDATE sets.
-	Changing func(table *catalog.Table, event string, columns []int) error
+	History History
+	Triggers
 
 	running running
+	// vaultVersion is the Vault's when Credentials last caught up with it.
+	vaultVersion int64
 }
+
+// History knows the session's earlier statements. A check, which runs none, has its own.
+type History interface {
+	// Relation resolves a view or a table function over them; nil when there is none of that name.
+	Relation(ctx context.Context, s *Session, request Request) (*rows.Source, error)
+}
+
+// Triggers is how a write calls back into the interpreter, which runs the triggers' bodies.
+type Triggers interface {
+	// Changing is asked before a statement that may set off triggers does "INSERT", "UPDATE" or "DELETE" to a table.
+	// columns are the positions of those that an UPDATE sets.
+	Changing(table *catalog.Table, event string, columns []int) error
+	// Inserted fires a table's insert triggers. It is called only for tables that have some.
+	Inserted(ctx context.Context, tableID int64, inserted *rows.Source) error
+}
+
+// Dialect is the dialect in use.
+func (s *Session) Dialect() dialect.Dialect { return s.Scope.Settings.Dialect }
+
+// Stamp gives the next statement its time and its id.
+func (s *Session) Stamp() { s.Scope.Now, s.QueryID = s.Clock(), s.Scope.NewID() }
 
 // ErrUnknowable stands for what only data or a run could give, where statements are only checked.
 var ErrUnknowable = &diag.Kind{Text: "this cannot be known without running the script", Presence: diag.AbsentObject}
@@ -62,14 +82,8 @@ type Tuning struct {
 	SpoolChanges bool
 }
 
-// Action runs one statement. Each package that runs statements has a Route
-// function, which returns the action for a statement of its own and nil for any other.
+// Action is a statement's work, for whatever logs it or may have to run it again.
 type Action func(ctx context.Context, s *Session) (*Result, error)
-
-// Bind makes the action that runs stmt.
-func Bind[Statement any](run func(context.Context, *Session, Statement) (*Result, error), stmt Statement) Action {
-	return func(ctx context.Context, s *Session) (*Result, error) { return run(ctx, s, stmt) }
-}
 
 // Request names a system view, or calls a table function with constant arguments.
 type Request = query.Request

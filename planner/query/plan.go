@@ -63,8 +63,7 @@ type Plan struct {
 // Column is a column of a query's result.
 type Column struct {
 	rows.Column
-	// NotNull and Identity are set for a table's column that is selected as it is.
-	NotNull  bool
+	// Identity is set for a table's column that is selected as it is.
 	Identity *catalog.Identity
 }
 
@@ -161,7 +160,8 @@ func Compile(sc *scope.Scope, relations Relations, q *grammar.Query) (*Plan, err
 		p.PerRecord = perRecord(p.Projection, p.Inputs[0].Load)
 	}
 	for _, o := range r.outputs {
-		p.Columns = append(p.Columns, Column{rows.Column{Name: o.name, Type: o.value.Type()}, o.notNull, o.identity})
+		described := rows.Column{Name: o.name, Type: o.value.Type(), NotNull: o.notNull}
+		p.Columns = append(p.Columns, Column{described, o.identity})
 	}
 	return p, nil
 }

@@ -10,6 +10,7 @@ import (
 
 	"copyinto/executor"
 	"copyinto/executor/files"
+	"copyinto/executor/script/check"
 	"copyinto/executor/session"
 	"copyinto/grammar"
 	"copyinto/grammar/diag"
@@ -40,12 +41,13 @@ type Options struct {
 
 // Client is one run.
 type Client struct {
-	Executor *executor.Executor
+	Database *executor.Database
+	Session  *executor.Session
 	Console  *console.Console
 	Splitter grammar.Splitter
 
-	// execute takes each piece of SQL. It starts as the executor's Run.
-	execute func(context.Context, *diag.Source, ...grammar.Statement) error
+	// checker, when set, takes each piece of SQL in place of the session.
+	checker *check.Checker
 	// waiting are pieces of SQL that have been read and not yet run.
 	waiting   []grammar.Piece
 	options   Options
@@ -71,7 +73,7 @@ type Client struct {
 	leftOpen bool
 	// lastNotes are those of the statement that a signal stopped.
 	lastNotes []string
-	// watch guards watchEnded, and Executor while it is being opened.
+	// watch guards watchEnded, and Session while it is being opened.
 	watch      sync.Mutex
 	watchEnded bool
 }
@@ -81,7 +83,8 @@ const shellRows = 100
 
 // Open opens the database.
 func Open(ctx context.Context, options Options, process Process) (*Client, error) {
-	c := &Client{options: options, process: process, Console: NewConsole(process), variables: newVariables(options.Variables)}
+	c := &Client{options: options, process: process, Console: NewConsole(process)}
+	c.variables = newVariables(options.Variables)
 	c.Console.Style.Format = options.Format
 	if options.Interactive {
 		c.Console.Style.MaxRows = shellRows
@@ -91,40 +94,61 @@ func Open(ctx context.Context, options Options, process Process) (*Client, error
 			WorkDir: process.Dir, Mounts: options.Mounts, Allow: options.Allow,
 			Stdin: process.Stdin, Env: process.LookupEnv,
 		},
-		Server: options.Server, Out: c.Console, Clock: process.Clock, NewID: process.NewID, Tuning: process.Tuning, Rehearsal: options.Rehearsal,
+		Server: options.Server, Database: options.Database, Schema: options.Schema, Rehearsal: options.Rehearsal,
+		Clock: process.Clock, NewID: process.NewID, Tuning: process.Tuning,
 	}
+	path := ""
 	if options.DB != "" {
-		config.Path = process.Path(options.DB)
+		path = process.Path(options.DB)
 	} else if process.Test != nil {
-		config.Path = filepath.Join(process.Test.Root, "test.db")
+		path = filepath.Join(process.Test.Root, "test.db")
 	}
 	if process.Test != nil {
 		config.Disposable = true
 		config.Storage.Overlay, config.Storage.Scratch = filepath.Join(process.Test.Root, "overlay"), process.Test.Root
 	}
-	err := c.openWatched(ctx, config)
+	err := c.openWatched(ctx, path, config)
 	if err != nil {
 		return nil, err
 	}
-	c.execute, c.Console.Dialect = c.Executor.Run, c.Executor.Dialect
-	c.Console.Secrets = &c.Executor.Secrets
+	c.Session.Out, c.Console.Dialect = c.Console, c.Session.Dialect
+	c.Console.Secrets = &c.Session.Secrets
 	c.keepGoing(options.KeepGoing)
-	c.Executor.Interpreter.Interactive, c.Splitter.Interactive = options.Interactive, options.Interactive
+	c.Session.Interpreter.Interactive, c.Splitter.Interactive = options.Interactive, options.Interactive
 	for _, command := range Commands() {
 		c.Splitter.DotCommands = append(c.Splitter.DotCommands, command.Name)
 	}
 
 	c.settled, c.chosen = options.Dialect != nil, options.Dialect != nil
-	if c.chosen {
-		err = c.Executor.Start(*options.Dialect, options.Database, options.Schema)
-	} else {
-		err = c.Executor.Guess(options.Database, options.Schema)
-	}
-	c.Splitter.Dialect = c.Executor.Dialect()
-	if err != nil {
-		return nil, errors.Join(err, c.Close())
-	}
+	c.Splitter.Dialect = c.Session.Dialect()
 	return c, nil
+}
+
+// openSession opens the database, and the run's one session on it.
+func (c *Client) openSession(
+	ctx context.Context, path string, config executor.Config,
+) (db *executor.Database, s *executor.Session, err error) {
+	db, err = executor.Open(ctx, path, config)
+	if err != nil {
+		return nil, nil, err
+	}
+	if c.options.Dialect != nil {
+		s, err = db.NewSession(*c.options.Dialect)
+	} else {
+		s, err = db.NewGuessingSession()
+	}
+	if err != nil {
+		return nil, nil, errors.Join(err, db.Close())
+	}
+	return db, s, nil
+}
+
+// execute runs a statement, or checks it.
+func (c *Client) execute(ctx context.Context, sql executor.Statement) error {
+	if c.checker != nil {
+		return executor.Guard(func() error { return c.checker.Read(ctx, sql.Source) })
+	}
+	return c.Session.Run(ctx, sql, nil, c.Session.Out)
 }
 
 // NewConsole shows a run on a process's streams.
@@ -140,15 +164,15 @@ func NewConsole(process Process) *console.Console {
 // Close ends the session.
 func (c *Client) Close() error {
 	c.endWatch()
-	return errors.Join(c.restoreOutput(), c.Executor.Close())
+	return errors.Join(c.restoreOutput(), c.Database.Close())
 }
 
 func (c *Client) setDialect(d dialect.Dialect) error {
 	c.Splitter.Dialect, c.settled = d, true
 	if !c.started { // --database and --schema are read as this dialect spells names
-		return c.Executor.Start(d, c.options.Database, c.options.Schema)
+		return c.Session.Start(d)
 	}
-	return c.Executor.SetDialect(d)
+	return c.Session.SetDialect(d)
 }
 
 // The ways in which a script ends early. Neither is left to report.
@@ -174,7 +198,7 @@ func (c *Client) settle(ctx context.Context, err error, source *diag.Source) err
 		failure.Source = source
 	}
 	c.Console.Failure(failure)
-	interpreter := c.Executor.Interpreter
+	interpreter := c.Session.Interpreter
 	if interpreter.KeepGoing && !interpreter.LostTransaction() && !c.Console.Broken && !executor.ErrInternal.Is(err) {
 		return nil
 	}
@@ -183,12 +207,12 @@ func (c *Client) settle(ctx context.Context, err error, source *diag.Source) err
 
 // Do runs work as if it were a statement. Any error that it returns has been shown.
 func (c *Client) Do(ctx context.Context, work func() error) error {
-	c.Executor.Begin()
-	c.Executor.BeginStatement(session.Site{})
-	defer c.Executor.DB.StopWaitingOn(ctx)()
+	c.Session.Stamp()
+	c.Session.BeginStatement(session.Site{})
+	defer c.Session.DB.StopWaitingOn(ctx)()
 	err := executor.Guard(work)
 	if err == nil {
-		c.Executor.FinishStatement()
+		c.Session.FinishStatement()
 	}
 	return c.settle(ctx, err, nil)
 }

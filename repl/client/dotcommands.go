@@ -55,7 +55,7 @@ func help(_ context.Context, c *Client, _ string) error {
 
 func mount(_ context.Context, c *Client, argument string) error {
 	if argument == "" {
-		for _, m := range c.Executor.Files.Mounts() {
+		for _, m := range c.Session.Files.Mounts() {
 			c.Console.Print(m.Prefix + "=" + m.Dir)
 		}
 		return nil
@@ -65,12 +65,12 @@ func mount(_ context.Context, c *Client, argument string) error {
 	if split < 0 {
 		return errUsage.New(".mount PREFIX=DIR")
 	}
-	return c.Executor.Files.Mount(unquote(argument[:split]) + "=" + c.process.realPath(unquote(argument[split+1:])))
+	return c.Session.Mount(unquote(argument[:split]) + "=" + c.process.realPath(unquote(argument[split+1:])))
 }
 
 func changeDialect(_ context.Context, c *Client, name string) error {
 	if name == "" {
-		c.Console.Print(c.Executor.Dialect().String())
+		c.Console.Print(c.Session.Dialect().String())
 		return nil
 	}
 	var d dialect.Dialect
@@ -115,7 +115,7 @@ func output(_ context.Context, c *Client, path string) error {
 	if err := c.restoreOutput(); err != nil || path == "" || c.options.Rehearsal {
 		return err
 	}
-	if err := c.Executor.Files.CheckOutput(c.process.Path(unquote(path))); err != nil {
+	if err := c.Session.Files.CheckOutput(c.process.Path(unquote(path))); err != nil {
 		return err
 	}
 	flags := os.O_WRONLY | os.O_CREATE | os.O_EXCL

@@ -30,12 +30,12 @@ type outcome struct {
 }
 
 var outcomes = []outcome{
-	{"dropped", func(c *Client) bool { return c.Executor.Tally.Dropped > 0 }, "rows were dropped under a tolerance that the script did not write"},
-	{"caught", func(c *Client) bool { return len(c.Executor.Tally.CaughtErrors) > 0 }, "a handler swallowed a failed load"},
-	{"no-files", func(c *Client) bool { return c.Executor.Tally.NoFiles > 0 }, "a path or pattern matched no file"},
-	{"empty", func(c *Client) bool { return len(c.Executor.Tally.Empty) > 0 }, "a file's rows did not reach the table"},
+	{"dropped", func(c *Client) bool { return c.Session.Tally.Dropped > 0 }, "rows were dropped under a tolerance that the script did not write"},
+	{"caught", func(c *Client) bool { return len(c.Session.Tally.CaughtErrors) > 0 }, "a handler swallowed a failed load"},
+	{"no-files", func(c *Client) bool { return c.Session.Tally.NoFiles > 0 }, "a path or pattern matched no file"},
+	{"empty", func(c *Client) bool { return len(c.Session.Tally.Empty) > 0 }, "a file's rows did not reach the table"},
 	{"incomplete", (*Client).isIncomplete, "work was left out"},
-	{"rejects", func(c *Client) bool { return c.Executor.Tally.Rejected > 0 }, "rows were rejected"},
+	{"rejects", func(c *Client) bool { return c.Session.Tally.Rejected > 0 }, "rows were rejected"},
 	{"hazards", func(c *Client) bool { return c.Console.Hazards > 0 }, "a server might damage data or refuse the script"},
 	{"warnings", func(c *Client) bool { return c.Console.Warnings > 0 }, "there were warnings"},
 }
@@ -66,7 +66,7 @@ func (c *Client) status(ctx context.Context, outcomeOccurred bool) int {
 	switch {
 	case ctx.Err() != nil:
 		return StatusInterrupted
-	case c.failed || c.Executor.Tally.Errors > 0:
+	case c.failed || c.Session.Tally.Errors > 0:
 		return StatusFailed
 	case outcomeOccurred:
 		return StatusOutcome
@@ -78,11 +78,11 @@ var warnUncommitted = &diag.Kind{Text: "the script ended inside the transaction 
 
 // rollBack ends a transaction that is still open. ended is what Run returned.
 func (c *Client) rollBack(ended error) {
-	if !c.Executor.DB.InTransaction() {
+	if !c.Session.DB.InTransaction() {
 		return
 	}
-	begun, loads := c.Executor.Interpreter.OpenTransaction()
-	switch err := c.Executor.DB.Rollback(); {
+	begun, loads := c.Session.Interpreter.OpenTransaction()
+	switch err := c.Session.DB.Rollback(); {
 	case err != nil:
 		c.failed = true
 		c.Console.Failure(diag.From(err))
@@ -97,7 +97,7 @@ func (c *Client) rollBack(ended error) {
 
 // Summarize says what the loads so far have cost, which a script's own output may have hidden.
 func (c *Client) Summarize() {
-	tally := &c.Executor.Tally
+	tally := &c.Session.Tally
 	c.listLeftOut(tally)
 	c.listEmpty(tally.Empty)
 	if tally.Rejected > 0 {
@@ -110,8 +110,8 @@ func (c *Client) Summarize() {
 
 // noteUncalledProcedures says how to call a procedure that loads. It reports whether the user knows why no load ran.
 func (c *Client) noteUncalledProcedures() bool {
-	calls := c.Executor.Tally.Procedures
-	if c.Executor.Tally.IsIncomplete() {
+	calls := c.Session.Tally.Procedures
+	if c.Session.Tally.IsIncomplete() {
 		return true // the summary has said why no load ran
 	}
 	if len(calls) > 0 {
@@ -125,7 +125,7 @@ func (c *Client) noteUncalledProcedures() bool {
 const summaryRejects = 3
 
 func (c *Client) listRejects(tally *session.Tally) {
-	first, err := history.FirstRejects(c.Executor.Ledger, tally.Loads, summaryRejects)
+	first, err := history.FirstRejects(c.Session.Ledger, tally.Loads, summaryRejects)
 	if err != nil {
 		first = []string{err.Error()}
 	}
@@ -141,7 +141,7 @@ func (c *Client) listRejects(tally *session.Tally) {
 	switch {
 	case c.options.Interactive:
 		c.Console.Hint(".rejects shows the rows, and .why looks for a fix")
-	case c.Executor.Temporary:
+	case c.Database.Temporary:
 		c.Console.Hint("run with --db FILE to keep them, then SELECT * FROM copyinto.rejects")
 	case more > 0:
 		c.Console.Print("  and " + session.Count(more, "other") + "; SELECT * FROM copyinto.rejects shows them all")

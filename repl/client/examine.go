@@ -6,11 +6,9 @@ import (
 	"fmt"
 	"slices"
 
-	"copyinto/executor"
 	"copyinto/executor/doctor"
 	"copyinto/executor/script/check"
 	"copyinto/executor/session"
-	"copyinto/grammar"
 	"copyinto/grammar/diag"
 )
 
@@ -18,14 +16,11 @@ import (
 // unordered says that they may run in another order.
 func (c *Client) Check(ctx context.Context, scripts []Script, unordered bool) int {
 	c.unordered = unordered
-	checker := c.Executor.NewChecker(unordered)
-	c.execute = func(ctx context.Context, source *diag.Source, _ ...grammar.Statement) error {
-		return executor.Guard(func() error { return checker.Read(ctx, source) })
-	}
+	c.checker = c.Session.NewChecker(unordered)
 	_ = c.Run(ctx, scripts) // its errors have been shown, and have set c.failed
 	var report check.Report
 	_ = c.Do(ctx, func() (err error) {
-		report, err = checker.Finish(ctx)
+		report, err = c.checker.Finish(ctx)
 		return err
 	})
 	var errorCount, warningCount int64
@@ -47,7 +42,7 @@ func (c *Client) Check(ctx context.Context, scripts []Script, unordered bool) in
 	for _, mount := range report.Mounts {
 		c.Console.Print("  " + mount)
 	}
-	c.Console.Print(fmt.Sprintf("%s, %s (%s)", session.Count(errorCount, "error"), session.Count(warningCount, "warning"), c.Executor.Dialect()))
+	c.Console.Print(fmt.Sprintf("%s, %s (%s)", session.Count(errorCount, "error"), session.Count(warningCount, "warning"), c.Session.Dialect()))
 	c.failed = c.failed || errorCount > 0
 	return c.status(ctx, warningCount > 0 && slices.Contains(c.options.FailOn, "warnings"))
 }
@@ -55,7 +50,7 @@ func (c *Client) Check(ctx context.Context, scripts []Script, unordered bool) in
 // errorsOnly hides a rehearsal's results and messages, but not what fails or how far it has got.
 type errorsOnly struct {
 	session.Silence
-	shown session.Output
+	shown session.Receiver
 }
 
 func (o errorsOnly) Error(err *diag.Error) { o.shown.Error(err) }
@@ -68,11 +63,11 @@ func (o errorsOnly) Progress(label string, done, total int64) { o.shown.Progress
 func (c *Client) Doctor(ctx context.Context, scripts []Script) int {
 	loads, found := 0, false
 	var writeErr error
-	c.Executor.Out = errorsOnly{shown: c.Console}
-	c.Executor.Diagnosed = func(report *doctor.Report) {
+	c.Session.Out = errorsOnly{shown: c.Console}
+	c.Session.DiagnoseLoads(func(report *doctor.Report) {
 		loads, found = loads+1, found || len(report.Causes) > 0
 		writeErr = errors.Join(writeErr, c.Console.Diagnosis(report))
-	}
+	})
 	ended := c.Run(ctx, scripts)
 	_ = c.settle(ctx, writeErr, nil) // it shows the error, and sets c.failed
 	if ctx.Err() != nil {
@@ -81,7 +76,7 @@ func (c *Client) Doctor(ctx context.Context, scripts []Script) int {
 		return StatusInterrupted
 	}
 	c.rollBack(ended)
-	tally := &c.Executor.Tally
+	tally := &c.Session.Tally
 	c.listLeftOut(tally)
 	if !found {
 		c.listEmpty(tally.Empty) // a pipe's load has no diagnosis

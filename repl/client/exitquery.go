@@ -21,10 +21,10 @@ func exitSQLCmd(ctx context.Context, c *Client, argument string) error {
 		return ErrQuit
 	}
 	query = strings.TrimSuffix(query, ")")
-	out := &firstValueOutput{Output: c.Executor.Out}
-	c.Executor.Out = out
+	out := &firstValueOutput{Receiver: c.Session.Out}
+	c.Session.Out = out
 	err := c.readWhole(ctx, Script{":exit", strings.NewReader(query)})
-	c.Executor.Out = out.Output
+	c.Session.Out = out.Receiver
 	if err != nil {
 		return err
 	}
@@ -36,7 +36,7 @@ func exitSQLCmd(ctx context.Context, c *Client, argument string) error {
 
 // firstValueOutput notes the first value of the last result that it shows.
 type firstValueOutput struct {
-	session.Output
+	session.Receiver
 	first string
 }
 
@@ -51,5 +51,5 @@ func (o *firstValueOutput) ResultSet(
 	if len(data) > 0 && !data[0][0].IsNull() {
 		o.first = string(convert.Display(columns[0].Type, settings)(nil, data[0][0]))
 	}
-	return o.Output.ResultSet(columns, rows.Slice(data), settings)
+	return o.Receiver.ResultSet(columns, rows.Slice(data), settings)
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"copyinto/executor"
 	"copyinto/executor/history/ledger"
 	"copyinto/grammar/diag"
 	"copyinto/planner/catalog"
@@ -19,7 +20,7 @@ type Relation struct{ Name, Kind string }
 
 // Relations lists the tables and views by name.
 func (c *Client) Relations() []Relation {
-	sc := c.Executor.Scope
+	sc := c.Session.Scope
 	var all []Relation
 	for _, table := range sc.Catalog.AllTables() {
 		all = append(all, Relation{sc.Spell(table.NameIn(sc.Settings.Dialect)), "table"})
@@ -32,7 +33,7 @@ func (c *Client) Relations() []Relation {
 }
 
 func listTables(_ context.Context, c *Client, _ string) error {
-	if err := c.Executor.DB.Refresh(); err != nil {
+	if err := c.Session.DB.Refresh(); err != nil {
 		return err
 	}
 	var data [][]value.Value
@@ -40,13 +41,13 @@ func listTables(_ context.Context, c *Client, _ string) error {
 		data = append(data, []value.Value{value.OfText(relation.Name), value.OfText(relation.Kind)})
 	}
 	text := value.Type{Kind: value.Text}
-	_, err := c.Executor.Out.ResultSet([]rows.Column{{Name: "name", Type: text}, {Name: "kind", Type: text}}, rows.Slice(data), c.Executor.Scope.Settings)
+	_, err := c.Session.Out.ResultSet([]rows.Column{{Name: "name", Type: text}, {Name: "kind", Type: text}}, rows.Slice(data), c.Session.Scope.Settings)
 	return err
 }
 
 func showSchema(_ context.Context, c *Client, name string) error {
-	sc := c.Executor.Scope
-	if err := c.Executor.DB.Refresh(); err != nil {
+	sc := c.Session.Scope
+	if err := c.Session.DB.Refresh(); err != nil {
 		return err
 	}
 	tables, views := sc.Catalog.AllTables(), sc.Catalog.AllObjects(catalog.View)
@@ -73,14 +74,14 @@ func showSchema(_ context.Context, c *Client, name string) error {
 
 func showRejects(ctx context.Context, c *Client, argument string) error {
 	if argument == "clear" {
-		_, err := c.Executor.Ledger.Clear()
+		_, err := c.Session.Ledger.Clear()
 		c.Console.Print("the rejected rows are deleted")
 		return err
 	}
 	if argument != "" {
 		return errUsage.New(".rejects [clear]")
 	}
-	load, err := c.Executor.Ledger.Find(ledger.Filter{})
+	load, err := c.Session.Ledger.Find(ledger.Filter{})
 	if err != nil {
 		return err
 	}
@@ -89,14 +90,14 @@ func showRejects(ctx context.Context, c *Client, argument string) error {
 		return nil
 	}
 	sql := fmt.Sprintf("SELECT r.[file], line, column_name, message, raw FROM copyinto.rejects r WHERE load_id = %d", load.ID)
-	if !c.Executor.Dialect().IsTSQL() {
+	if !c.Session.Dialect().IsTSQL() {
 		sql = strings.NewReplacer("[", "", "]", "").Replace(sql)
 	}
-	return c.execute(ctx, &diag.Source{Name: ".rejects", Text: sql})
+	return c.execute(ctx, executor.Statement{Source: &diag.Source{Name: ".rejects", Text: sql}})
 }
 
 func why(ctx context.Context, c *Client, _ string) error {
-	report, err := c.Executor.Why(ctx)
+	report, err := c.Session.Why(ctx)
 	if err != nil {
 		return err
 	}

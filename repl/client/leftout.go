@@ -10,7 +10,7 @@ import (
 // summaryLoads is how many loads a summary names in one list.
 const summaryLoads = 5
 
-func (c *Client) isIncomplete() bool { return c.leftOpen || c.Executor.Tally.IsIncomplete() }
+func (c *Client) isIncomplete() bool { return c.leftOpen || c.Session.Tally.IsIncomplete() }
 
 // listLeftOut says what work the run did not do, where no error has said so.
 func (c *Client) listLeftOut(tally *session.Tally) {

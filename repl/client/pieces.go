@@ -103,7 +103,7 @@ func (c *Client) runWaiting(ctx context.Context) error {
 		return c.settle(ctx, c.runSQL(ctx, pieces[0], nil), pieces[0].Source)
 	}
 	return c.settle(ctx, executor.Guard(func() error {
-		for piece, parsed := range grammar.ParseAhead(c.Executor.Dialect(), pieces, script.HeldBytes) {
+		for piece, parsed := range grammar.ParseAhead(c.Session.Dialect(), pieces, script.HeldBytes) {
 			if err := c.settle(ctx, c.runSQL(ctx, piece, parsed), piece.Source); err != nil {
 				return err
 			}
@@ -115,7 +115,7 @@ func (c *Client) runWaiting(ctx context.Context) error {
 // runLoad runs a piece of SQL that may hold a load which only another dialect accepts.
 // That is evidence while there is no other. Later it is a mistake, since one script does not run on two vendors' servers.
 func (c *Client) runLoad(ctx context.Context, piece grammar.Piece) error {
-	current := c.Executor.Dialect()
+	current := c.Session.Dialect()
 	other, differs := grammar.Switch(current, piece.Source)
 	if differs && (!c.settled || other.IsTSQL() == current.IsTSQL()) {
 		c.Console.Note("switching to the " + other.String() + " dialect, which this load is written in")
@@ -124,7 +124,7 @@ func (c *Client) runLoad(ctx context.Context, piece grammar.Piece) error {
 		}
 	}
 	err := c.runSQL(ctx, piece, nil)
-	if failure, ok := errors.AsType[*diag.Error](err); ok && c.Executor.Dialect() != other {
+	if failure, ok := errors.AsType[*diag.Error](err); ok && c.Session.Dialect() != other {
 		failure.Hint = fmt.Sprintf("this load is written in %[1]s, and the rest of the run in %[2]s; "+
 			"--dialect %[1]s or .dialect %[1]s chooses", other, current)
 	}
@@ -132,8 +132,8 @@ func (c *Client) runLoad(ctx context.Context, piece grammar.Piece) error {
 }
 
 func (c *Client) runSQL(ctx context.Context, piece grammar.Piece, parsed []grammar.Statement) error {
-	if err := checkEncoding(c.Executor.Dialect(), piece.Source); err != nil {
-		c.Executor.Secrets.Find(c.Executor.Dialect(), piece.Source)
+	if err := checkEncoding(c.Session.Dialect(), piece.Source); err != nil {
+		c.Session.Secrets.Find(c.Session.Dialect(), piece.Source)
 		return err
 	}
 	c.started = true
@@ -142,7 +142,7 @@ func (c *Client) runSQL(ctx context.Context, piece grammar.Piece, parsed []gramm
 		started = time.Now()
 	}
 	for range piece.Repeat {
-		if err := c.execute(ctx, piece.Source, parsed...); err != nil {
+		if err := c.execute(ctx, executor.Statement{Source: piece.Source, Parsed: parsed}); err != nil {
 			return err
 		}
 	}

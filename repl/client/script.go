@@ -71,7 +71,7 @@ func (c *Client) Detect(texts ...string) error {
 	if !evident {
 		return nil
 	}
-	if d == dialect.SQLServer && c.Executor.Dialect() == dialect.Fabric {
+	if d == dialect.SQLServer && c.Session.Dialect() == dialect.Fabric {
 		d = dialect.Fabric // plain T-SQL is no evidence against the database's own dialect
 	}
 	return c.setDialect(d)
@@ -174,5 +174,5 @@ func (c *Client) readInclude(ctx context.Context, command, path string) ([]byte,
 	if command == ".read" {
 		path = c.process.realPath(path)
 	}
-	return c.Executor.Files.ReadFile(ctx, plan.Location{URL: path})
+	return c.Session.Files.ReadFile(ctx, plan.Location{URL: path})
 }

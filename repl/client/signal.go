@@ -31,7 +31,7 @@ func (c *Client) SayInterrupted(verb string) {
 		c.Console.Print(verb)
 		return
 	}
-	c.Console.Print(verb + "; " + c.Executor.Fate())
+	c.Console.Print(verb + "; " + c.Session.Fate())
 	for _, note := range c.lastNotes {
 		c.Console.Note(note)
 	}
@@ -48,15 +48,15 @@ func (c *Client) Watch(ctx context.Context) (stop func() bool) {
 }
 
 // openWatched opens the database, which may wait for another process. The shell then has signals of its own.
-func (c *Client) openWatched(ctx context.Context, config executor.Config) error {
+func (c *Client) openWatched(ctx context.Context, path string, config executor.Config) error {
 	stop := c.Watch(ctx)
-	opened, err := executor.Open(ctx, config)
+	db, opened, err := c.openSession(ctx, path, config)
 	if err == nil && c.options.Interactive && !stop() {
-		err = errors.Join(ctx.Err(), opened.Close())
+		err = errors.Join(ctx.Err(), db.Close())
 	}
 	c.watch.Lock()
 	defer c.watch.Unlock()
-	c.Executor, c.watchEnded = opened, err != nil
+	c.Database, c.Session, c.watchEnded = db, opened, err != nil
 	return err
 }
 
@@ -76,10 +76,10 @@ func (c *Client) exitIfStuck() {
 func (c *Client) activity() sqlite.Activity {
 	c.watch.Lock()
 	defer c.watch.Unlock()
-	if c.Executor == nil {
+	if c.Session == nil {
 		return sqlite.Activity{}
 	}
-	return c.Executor.DB.Activity()
+	return c.Session.DB.Activity()
 }
 
 // exitUnlessActive reports whether the watch goes on, if it returns.
@@ -90,12 +90,12 @@ func (c *Client) exitUnlessActive(since sqlite.Activity) bool {
 	switch {
 	case c.watchEnded:
 		return false
-	case c.Executor == nil, c.options.Rehearsal:
+	case c.Session == nil, c.options.Rehearsal:
 		console.Print("interrupted")
-	case !c.Executor.DB.Freeze(since):
+	case !c.Session.DB.Freeze(since):
 		return true
 	default:
-		console.Print("interrupted; " + c.Executor.Fate())
+		console.Print("interrupted; " + c.Session.Fate())
 		console.Note("only what was committed stays")
 	}
 	scratch.DiscardAll()

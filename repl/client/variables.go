@@ -75,7 +75,7 @@ func (c *Client) fill(line string, references *regexp.Regexp, valueOf func(refer
 		text.WriteString(line[copied:match[0]])
 		if value != reference && grammar.IsSecret(variableName(reference), value) {
 			secrets = append(secrets, diag.Span{Start: text.Len(), End: text.Len() + len(value)})
-			c.Executor.Secrets.Remember(value)
+			c.Session.Secrets.Remember(value)
 		}
 		text.WriteString(value)
 		copied = match[1]
@@ -85,7 +85,7 @@ func (c *Client) fill(line string, references *regexp.Regexp, valueOf func(refer
 
 // substitute fills in a line's variables. The error names one that sqlcmd would stop at.
 func (c *Client) substitute(line string) (filledLine, error) {
-	if !c.Executor.Dialect().IsTSQL() {
+	if !c.Session.Dialect().IsTSQL() {
 		return c.fillSnowSQL(line), nil
 	}
 	if !strings.Contains(line, "$(") {
@@ -114,7 +114,7 @@ func (c *Client) isCode(line, reference string) bool {
 		line = "/*" + line
 	}
 	var code strings.Builder
-	for _, token := range grammar.Tokens(c.Executor.Dialect(), line) {
+	for _, token := range grammar.Tokens(c.Session.Dialect(), line) {
 		code.WriteString(token.Text)
 	}
 	return strings.Contains(code.String(), reference)

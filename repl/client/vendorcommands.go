@@ -25,7 +25,7 @@ func vendorCommands() []Command {
 		{Name: "!exit", run: quit}, {Name: "!quit", run: quit},
 		{Name: "!define", Argument: "NAME=VALUE", run: define},
 		{Name: "!set", Argument: "OPTION=VALUE", run: setOption},
-		{Name: "!print", run: func(_ context.Context, c *Client, text string) error { c.Executor.Out.Print(unquote(text)); return nil }},
+		{Name: "!print", run: func(_ context.Context, c *Client, text string) error { c.Session.Out.Print(unquote(text)); return nil }},
 		{Name: "!!", run: refuseShell}, {Name: ":!!", run: refuseShell}, {Name: "!system", run: refuseShell},
 	}
 }
@@ -36,7 +36,7 @@ func connect(_ context.Context, c *Client, argument string) error {
 	switch {
 	case c.server != "" && !strings.EqualFold(server, c.server):
 		return diag.NotSupported.New("connecting to a second server").WithHint("run each server's part with its own --db")
-	case c.Executor.DB.InTransaction():
+	case c.Session.DB.InTransaction():
 		return diag.NotSupported.New("connecting inside a transaction")
 	}
 	c.server = server
@@ -75,4 +75,4 @@ func onError(_ context.Context, c *Client, argument string) error {
 }
 
 // keepGoing follows a script's own choice. A check or a rehearsal goes on regardless.
-func (c *Client) keepGoing(on bool) { c.Executor.Interpreter.KeepGoing = on || c.options.Rehearsal }
+func (c *Client) keepGoing(on bool) { c.Session.Interpreter.KeepGoing = on || c.options.Rehearsal }

@@ -5,11 +5,13 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"strconv"
 	"strings"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
 
+	"copyinto/executor/session"
 	"copyinto/grammar"
 	"copyinto/grammar/diag"
 	"copyinto/grammar/dialect"
@@ -18,7 +20,7 @@ import (
 	"copyinto/repl/render"
 )
 
-// Console is a session.Output over two streams.
+// Console is a session.Receiver over two streams.
 type Console struct {
 	Stdout, Stderr io.Writer
 	Style          render.Style
@@ -77,6 +79,18 @@ func (c *Console) ResultSet(columns []rows.Column, cursor rows.Cursor, settings 
 	}
 	return count, err
 }
+
+// Affected shows a count of rows as sqlcmd does.
+func (c *Console) Affected(count int64) {
+	if count == 1 {
+		c.Print("(1 row affected)")
+		return
+	}
+	c.Print("(" + strconv.FormatInt(count, 10) + " rows affected)")
+}
+
+// Done shows nothing: a statement's results and errors speak for it.
+func (c *Console) Done(session.Outcome) {}
 
 // Print shows a line as it is.
 func (c *Console) Print(text string) { c.line("", "", text) }

@@ -102,7 +102,7 @@ func (l *Ledger) prepare(log *sql.DB) error {
 	case version > logVersion:
 		return NewerFormat.New(l.logPath())
 	case l.Temporary:
-		_, err := log.Exec("PRAGMA journal_mode = MEMORY; PRAGMA locking_mode = EXCLUSIVE")
+		_, err := log.Exec("PRAGMA journal_mode = MEMORY")
 		if err != nil {
 			return err
 		}

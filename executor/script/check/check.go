@@ -7,29 +7,19 @@ import (
 	"context"
 	"slices"
 
+	"copyinto/executor/run"
 	"copyinto/executor/script"
 	"copyinto/executor/session"
-	"copyinto/grammar"
 	"copyinto/grammar/diag"
 	"copyinto/planner/dml"
-	"copyinto/planner/plan"
-	"copyinto/planner/value/rows"
 )
-
-// Runner is the part of the executor that a check needs.
-type Runner struct {
-	// Run runs a statement.
-	Run script.Dispatch
-	// PlanLoad plans a statement that reads files.
-	PlanLoad func(context.Context, grammar.Statement) (*plan.Load, error)
-	// Relation resolves a system view or a table function.
-	Relation func(context.Context, session.Request) (*rows.Source, error)
-}
 
 // Checker checks scripts, one batch after another.
 type Checker struct {
-	s       *session.Session
-	runner  Runner
+	s      *session.Session
+	runner *run.Runner
+	// history is the one that a run would have.
+	history session.History
 	survey  *script.Survey
 	inserts dml.Inserts
 	// fault is a failure of the check's own database.
@@ -58,12 +48,12 @@ type Checker struct {
 
 // New starts a check on a session whose database is empty and may be thrown away.
 // unordered says that the scripts may run in another order than they are read in.
-func New(s *session.Session, runner Runner, unordered bool) *Checker {
-	c := &Checker{s: s, runner: runner, unordered: unordered, findings: map[likeness][]*finding{}}
+func New(s *session.Session, runner *run.Runner, unordered bool) *Checker {
+	c := &Checker{s: s, runner: runner, history: s.History, unordered: unordered, findings: map[likeness][]*finding{}}
 	c.scripts, c.origins, c.builders = map[string]int{}, origins{}, map[*diag.Source]bool{}
-	c.survey = script.NewSurvey(s, c.dispatch, c)
+	c.survey = script.NewSurvey(s, c, c)
 	s.Out, s.Scope.Warn = session.Silence{}, ignore
-	s.WithoutData, s.Relation = true, c.relation
+	s.WithoutData, s.History = true, c
 	return c
 }
 

@@ -13,7 +13,8 @@ import (
 	"copyinto/planner/query"
 )
 
-// definedBy names the tables, views, stages and the like whose definitions a statement makes, changes or drops. It is nil for any other.
+// definedBy names the tables, views, stages and the like whose definitions a statement makes, changes or drops.
+// It is nil for any other.
 func definedBy(stmt grammar.Statement) []*grammar.Name {
 	var names []*grammar.Name
 	switch stmt := stmt.(type) {
@@ -75,9 +76,8 @@ func (c *Checker) runDefinition(ctx context.Context, stmt grammar.Statement) err
 	if c.lacksFormat(stmt) {
 		return session.ErrUnknowable.New()
 	}
-	if create := run.CreateUnfilled(stmt); create != nil {
-		_, err := create(ctx, c.s)
-		return err
+	if run.CreatesFromQuery(stmt) {
+		return run.CreateUnfilled(ctx, c.s, stmt)
 	}
 	_, err := c.runner.Run(ctx, stmt)
 	return err
@@ -117,9 +117,11 @@ func (c *Checker) Unseen(ctx context.Context, builder *diag.Source) {
 func (c *Checker) buildsDefinitions(source *diag.Source) bool {
 	builds, known := c.builders[source]
 	if !known {
-		builds = slices.ContainsFunc(grammar.Tokens(c.s.Scope.Settings.Dialect, source.Text), func(t grammar.Token) bool {
-			return t.Kind == grammar.StringToken && grammar.Mentions(t.Text, "CREATE ", "ALTER TABLE", "ALTER VIEW", "RENAME")
-		})
+		builds = slices.ContainsFunc(grammar.Tokens(c.s.Scope.Settings.Dialect, source.Text),
+			func(t grammar.Token) bool {
+				return t.Kind == grammar.StringToken &&
+					grammar.Mentions(t.Text, "CREATE ", "ALTER TABLE", "ALTER VIEW", "RENAME")
+			})
 		c.builders[source] = builds
 	}
 	return builds
@@ -128,8 +130,12 @@ func (c *Checker) buildsDefinitions(source *diag.Source) bool {
 // forgetWhere judges each table and view by the last part of its name, in upper case.
 func (c *Checker) forgetWhere(ctx context.Context, doomed func(name string) bool) {
 	known := c.s.DB.Catalog
-	tables := slices.DeleteFunc(known.AllTables(), func(t *catalog.Table) bool { return !doomed(strings.ToUpper(t.Name.Object)) })
-	views := slices.DeleteFunc(known.AllObjects(catalog.View), func(o *catalog.Object) bool { return !doomed(strings.ToUpper(o.Name.Object)) })
+	tables := slices.DeleteFunc(known.AllTables(), func(t *catalog.Table) bool {
+		return !doomed(strings.ToUpper(t.Name.Object))
+	})
+	views := slices.DeleteFunc(known.AllObjects(catalog.View), func(o *catalog.Object) bool {
+		return !doomed(strings.ToUpper(o.Name.Object))
+	})
 	if len(tables)+len(views) > 0 && c.fault == nil {
 		c.fault = run.Discard(ctx, c.s, tables, views)
 	}

@@ -52,7 +52,8 @@ func (c *Checker) add(err *diag.Error, isError bool, restsOn []string) {
 	case slices.ContainsFunc(alike, func(old *finding) bool { return old.at == f.at }):
 	case len(alike) == mostAlike:
 		last := alike[mostAlike-1]
-		last.hasMore, last.Notes = true, append(slices.Clip(last.Notes), "this script has more of the same, which are left out")
+		last.hasMore, last.Notes = true,
+			append(slices.Clip(last.Notes), "this script has more of the same, which are left out")
 	default:
 		c.findings[key] = append(alike, f)
 		c.found++
@@ -115,7 +116,8 @@ func isCall(stmt grammar.Statement) bool {
 // isCompilationError reports whether a server finds the fault before it looks at any value.
 func isCompilationError(kind *diag.Kind) bool {
 	reach := kind.TSQL.Reach
-	return reach == diag.ReachScope || reach == diag.ReachCompile || strings.HasPrefix(kind.Snowflake.Text, "SQL compilation error")
+	return reach == diag.ReachScope || reach == diag.ReachCompile ||
+		strings.HasPrefix(kind.Snowflake.Text, "SQL compilation error")
 }
 
 // definable says what a name that the vendor lacks may still be, where another script or tool defines it.

@@ -63,7 +63,8 @@ func allOf(table *grammar.TableRef) *grammar.Query {
 // choosers are the functions that are refused, when they run, for what one of their arguments names.
 var choosers = map[string]int{"SERVERPROPERTY": 0, "OBJECTPROPERTY": 1, "COLUMNPROPERTY": 2, "HASHBYTES": 0}
 
-// refusedChoice runs such a call, with made-up values for its other arguments. It returns nil unless that is not supported.
+// refusedChoice runs such a call, with made-up values for its other arguments.
+// It returns nil unless that is not supported.
 func refusedChoice(sc *scope.Scope, call *grammar.Call) *diag.Error {
 	chooser, chooses := choosers[call.Name]
 	if !chooses || chooser >= len(call.Args) {

@@ -17,8 +17,13 @@ import (
 
 func ignore(*diag.Error) {}
 
-// dispatch stands in for the executor's.
-func (c *Checker) dispatch(ctx context.Context, stmt grammar.Statement) (*session.Result, error) {
+// Record implements script.Runner. A check logs nothing.
+func (c *Checker) Record(ctx context.Context, _ grammar.Statement, work session.Action) (*session.Result, error) {
+	return work(ctx, c.s)
+}
+
+// Run implements script.Runner.
+func (c *Checker) Run(ctx context.Context, stmt grammar.Statement) (*session.Result, error) {
 	c.s.Scope.Now = c.s.Clock() // planning works out constants such as the date of a week ago
 	result, err := c.runOrPlan(ctx, stmt)
 	c.shown = ""
@@ -143,11 +148,11 @@ func (c *Checker) lacksFormat(stmt grammar.Statement) bool {
 // laterResults are the table functions whose columns are those of a statement that has run, or of a file.
 var laterResults = []string{"RESULT_SCAN", "VALIDATE", "REJECTED_ROWS", "INFER_SCHEMA"}
 
-// relation stands in for the executor's.
-func (c *Checker) relation(ctx context.Context, request session.Request) (*rows.Source, error) {
+// Relation implements session.History.
+func (c *Checker) Relation(ctx context.Context, s *session.Session, request session.Request) (*rows.Source, error) {
 	readsShown := c.shown != "" && len(request.Args) == 1 && request.Args[0].Value.Text() == c.shown
 	if request.Call && !readsShown && slices.Contains(laterResults, request.Name[len(request.Name)-1]) {
 		return nil, session.ErrUnknowable.New()
 	}
-	return c.runner.Relation(ctx, request)
+	return c.history.Relation(ctx, s, request)
 }

@@ -15,6 +15,8 @@ import (
 type Column struct {
 	Name string
 	Type value.Type
+	// NotNull is set where no row can have a NULL: for a table's NOT NULL column that is selected as it is.
+	NotNull bool
 }
 
 // Cursor streams rows. It must be closed, and closing twice is harmless.

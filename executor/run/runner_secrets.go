@@ -1,4 +1,4 @@
-package executor
+package run
 
 import (
 	"copyinto/grammar"
@@ -7,8 +7,8 @@ import (
 
 // keepSecretsOut sees to it that a statement leaves no secret in the catalog. A comment is starred out.
 // A value that is worked out again on every use cannot be, since the stars would then be the data.
-func (e *Executor) keepSecretsOut(stmt grammar.Statement) (err error) {
-	source := e.Scope.Source
+func (r *Runner) keepSecretsOut(stmt grammar.Statement) (err error) {
+	source := r.s.Scope.Source
 	if len(source.Secrets) == 0 {
 		return nil
 	}
@@ -22,12 +22,12 @@ func (e *Executor) keepSecretsOut(stmt grammar.Statement) (err error) {
 			return false // a location is still found without its signature
 		case *grammar.Option:
 			if n.Name == "COMMENT" && n.Value != nil {
-				n.Value.Text = grammar.Mask(e.Dialect(), n.Value.Text)
+				n.Value.Text = grammar.Mask(r.s.Dialect(), n.Value.Text)
 			}
 			return false
 		case *grammar.String:
 			if _, comments := stmt.(*grammar.Comment); comments || holder != "" {
-				n.Value = grammar.Mask(e.Dialect(), n.Value)
+				n.Value = grammar.Mask(r.s.Dialect(), n.Value)
 			}
 		case *grammar.Literal:
 			if holder != "" && diag.Within(source.Secrets, n.Span(), 0) != nil {

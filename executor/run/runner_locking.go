@@ -1,4 +1,4 @@
-package executor
+package run
 
 import (
 	"slices"
@@ -15,6 +15,8 @@ func plansUnderLock(stmt grammar.Statement) bool {
 		return query.Into(stmt) != nil
 	case *grammar.CopyInto:
 		return !slices.ContainsFunc(stmt.Options, func(o *grammar.Option) bool { return o.Name == "VALIDATION_MODE" })
+	case *grammar.Exec:
+		return systemProcedureOf(stmt) != nil
 	case *grammar.Show, *grammar.Describe, *grammar.Explain, *grammar.Use:
 		return false
 	case *grammar.List, *grammar.Get, *grammar.Put, *grammar.Remove, *grammar.Unload:

@@ -1,0 +1,130 @@
+package run
+
+import (
+	"context"
+	"strings"
+
+	"copyinto/executor/session"
+	"copyinto/grammar"
+	"copyinto/grammar/diag"
+	"copyinto/planner/dml"
+	"copyinto/planner/query"
+	"copyinto/planner/tsql"
+)
+
+// dispatch sends a statement to its code.
+func (r *Runner) dispatch(ctx context.Context, stmt grammar.Statement) (*session.Result, error) {
+	s := r.s
+	switch stmt := stmt.(type) {
+	// Queries and writes.
+	case *grammar.Query:
+		if query.Into(stmt) != nil {
+			return createAs(ctx, s, stmt, true)
+		}
+		return runQuery(ctx, s, stmt)
+	case *grammar.Insert:
+		return atomically(ctx, s, stmt, r.inserts.Plan, r.insert)
+	case *grammar.Update:
+		return atomically(ctx, s, stmt, dml.PlanUpdate, (*writer).change)
+	case *grammar.Delete:
+		return atomically(ctx, s, stmt, dml.PlanDelete, (*writer).change)
+	case *grammar.Merge:
+		return atomically(ctx, s, stmt, dml.PlanMerge, (*writer).change)
+	case *grammar.Truncate:
+		return truncate(ctx, s, stmt)
+	case *grammar.Transaction:
+		return transact(ctx, s, stmt)
+
+	// Loads and files.
+	case *grammar.BulkInsert, *grammar.FabricCopy:
+		return bulkLoad(ctx, s, stmt)
+	case *grammar.CopyInto:
+		return copyInto(ctx, s, stmt)
+	case *grammar.Unload:
+		return unload(ctx, s, stmt)
+	case *grammar.Put:
+		return put(ctx, s, stmt)
+	case *grammar.Get:
+		return get(ctx, s, stmt)
+	case *grammar.List:
+		return listFiles(ctx, s, stmt)
+	case *grammar.Remove:
+		return remove(ctx, s, stmt)
+	case *grammar.Explain:
+		return r.explain(ctx, stmt)
+
+	// Definitions.
+	case *grammar.CreateTable:
+		switch {
+		case stmt.Query != nil:
+			return createAs(ctx, s, stmt, true)
+		case stmt.Template != nil:
+			return createFromTemplate(ctx, s, stmt)
+		}
+		return createTable(ctx, s, stmt)
+	case *grammar.CreateIndex:
+		return createIndex(ctx, s, stmt)
+	case *grammar.CreateView:
+		return createView(ctx, s, stmt)
+	case *grammar.CreateSequence:
+		return createSequence(ctx, s, stmt)
+	case *grammar.CreateSynonym:
+		return createSynonym(ctx, s, stmt)
+	case *grammar.CreateNamespace:
+		return createNamespace(ctx, s, stmt)
+	case *grammar.CreatePipe:
+		return createPipe(ctx, s, stmt)
+	case *grammar.CreateObject:
+		switch {
+		case tsql.IsExternal(stmt.Kind):
+			return createExternal(ctx, s, stmt)
+		case isStaging(stmt.Kind):
+			return create(ctx, s, stmt)
+		}
+	case *grammar.AlterTable:
+		if stmt.Triggers == nil {
+			return alterTable(ctx, s, stmt)
+		}
+	case *grammar.AlterIndex:
+		return alterIndex(ctx, s, stmt)
+	case *grammar.AlterObject:
+		switch {
+		case tsql.IsExternal(stmt.Kind):
+			return alterExternal(ctx, s, stmt)
+		case isStaging(stmt.Kind) && stmt.Action != "":
+			return alter(ctx, s, stmt)
+		case stmt.Action == "", stmt.Kind == "SEQUENCE":
+			return alterObject(ctx, s, stmt)
+		}
+	case *grammar.Drop:
+		return drop(ctx, s, stmt)
+	case *grammar.Comment:
+		return commentOn(ctx, s, stmt)
+
+	// The session and the server.
+	case *grammar.Use:
+		return use(ctx, s, stmt)
+	case *grammar.Show:
+		if listings[stmt.Kind].kind != "" {
+			return showStaging(ctx, s, stmt)
+		}
+		return show(ctx, s, stmt)
+	case *grammar.Describe:
+		if isStaging(stmt.Kind) || describesTableStage(stmt) {
+			return describeStaging(ctx, s, stmt)
+		}
+		return describe(ctx, s, stmt)
+	case *grammar.CheckIdent:
+		return checkIdentity(ctx, s, stmt)
+	case *grammar.Console:
+		return console(ctx, s, stmt)
+	case *grammar.Housekeeping:
+		return keepHouse(ctx, s, stmt)
+	case *grammar.Exec:
+		if procedure := systemProcedureOf(stmt); procedure != nil {
+			return procedure(ctx, s, stmt)
+		}
+	}
+	words := strings.Fields(diag.Clip(grammar.Text(s.Scope.Source, stmt), 200))
+	return nil, diag.NotSupported.New(strings.ToUpper(strings.Join(words[:min(2, len(words))], " ")))
+}

@@ -1,0 +1,203 @@
+package executor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+
+	"copyinto/executor/doctor"
+	"copyinto/executor/files"
+	"copyinto/executor/history/ledger"
+	"copyinto/executor/run"
+	"copyinto/executor/script"
+	"copyinto/executor/script/check"
+	"copyinto/executor/session"
+	"copyinto/executor/sqlite"
+	"copyinto/grammar"
+	"copyinto/grammar/diag"
+	"copyinto/grammar/dialect"
+	"copyinto/planner/scope"
+	"copyinto/planner/value"
+	"copyinto/planner/value/rows"
+)
+
+// Session is one connection, with its transaction, scope and variables. One goroutine uses it at a time.
+type Session struct {
+	*session.Session
+	Interpreter *script.Interpreter
+
+	database *Database
+	config   Config
+	runner   *run.Runner
+	// closers run in reverse order. A closed session has none.
+	closers []func() error
+}
+
+// NewSession opens a session in a dialect.
+func (db *Database) NewSession(d dialect.Dialect) (*Session, error) {
+	return db.newSession(func(s *Session) error { return s.Start(d) })
+}
+
+// NewGuessingSession opens a session in the dialect that last wrote to the database. What it creates before Start
+// or SetDialect settles the dialect is made again if the guess proves wrong.
+func (db *Database) NewGuessingSession() (*Session, error) {
+	return db.newSession(func(s *Session) error { return s.runner.Guess(s.config.Database, s.config.Schema) })
+}
+
+func (db *Database) newSession(start func(*Session) error) (_ *Session, err error) {
+	s := &Session{database: db}
+	s.config, err = db.enter(s)
+	if err == nil {
+		err = s.open()
+	}
+	if err == nil {
+		err = start(s)
+	}
+	if err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
+}
+
+func (s *Session) open() error {
+	config := s.config
+	s.Session = &session.Session{
+		ID: config.NewID(), Out: session.Silence{}, Clock: config.Clock, Tuning: config.Tuning,
+		Credentials: map[int64]map[string]string{}, Vault: &s.database.vault,
+	}
+	if err := s.openStores(); err != nil {
+		return err
+	}
+	s.Scope = &scope.Scope{
+		Catalog: s.DB.Catalog, Server: config.Server, Parameters: map[string]string{},
+		Warn: func(warning *diag.Error) { s.Out.Warn(warning, warning.Kind.Hazard) },
+	}
+	s.Scope.NewID, s.Scope.Settings.Exact = config.NewID, config.Server.Exact
+	s.Scope.Settings.Damage = new(value.DamageLog)
+	s.runner = run.NewRunner(s.Session)
+	s.onClose(s.runner.Close)
+	s.Interpreter = script.New(s.Session, s.runner)
+	s.Secrets.Definitions = s.Interpreter.DefinitionsOf
+	return nil
+}
+
+func (s *Session) openStores() (err error) {
+	db, config := s.database, s.config
+	open := sqlite.Open
+	if config.Disposable {
+		open = sqlite.OpenTemporary
+	}
+	s.DB, err = open(db.path)
+	if err != nil {
+		return err
+	}
+	s.onClose(s.DB.Close)
+
+	storage := config.Storage
+	storage.Database, storage.Home, storage.Stages = db.original, homeOf(db.original), s.DB
+	storage.Temporary = db.Temporary && !config.Rehearsal
+	s.Files, err = files.New(storage)
+	if err != nil {
+		return err
+	}
+	s.onClose(s.Files.Close)
+
+	s.Ledger = ledger.Open(homeOf(db.path), s.DB)
+	s.Ledger.Temporary = db.folder != nil
+	s.onClose(s.Ledger.Close)
+	return nil
+}
+
+func (s *Session) onClose(closer func() error) { s.closers = append(s.closers, closer) }
+
+// Close rolls back an open transaction, and removes the session's temporary objects.
+func (s *Session) Close() error {
+	s.database.leave(s)
+	var err error
+	for _, closer := range slices.Backward(s.closers) {
+		err = errors.Join(err, closer())
+	}
+	s.closers = nil
+	return err
+}
+
+// Statement is what a client sends at once: a Snowflake statement or a T-SQL batch.
+type Statement struct {
+	Source *diag.Source
+	// Parsed holds its trees, if the caller has parsed it in the session's dialect.
+	Parsed []grammar.Statement
+}
+
+// SQL is a statement that stands in no file.
+func SQL(text string) Statement { return Statement{Source: &diag.Source{Name: "<sql>", Text: text}} }
+
+// Run runs a statement with args bound to its parameters, until it ends or ctx does. It returns the error
+// that ended it, which the receiver has seen only as part of an Outcome.
+func (s *Session) Run(ctx context.Context, sql Statement, args []script.Binding, receiver session.Receiver) error {
+	if s.closers == nil {
+		return errClosed
+	}
+	return Guard(func() error { return s.Interpreter.Run(ctx, sql.Source, sql.Parsed, args, receiver) })
+}
+
+// Describe gives the columns of a query without running it. Only the types of args matter.
+// For a statement whose result only a run could tell, the error is session.ErrUnknowable.
+func (s *Session) Describe(ctx context.Context, sql Statement, args []script.Binding) ([]rows.Column, error) {
+	if s.closers == nil {
+		return nil, errClosed
+	}
+	var columns []rows.Column
+	err := Guard(func() (err error) {
+		columns, err = s.Interpreter.Describe(ctx, sql.Source, args)
+		return err
+	})
+	return columns, err
+}
+
+// Start begins afresh in a dialect, in the database and the schema of the configuration.
+func (s *Session) Start(d dialect.Dialect) error {
+	return s.runner.Start(d, s.config.Database, s.config.Schema)
+}
+
+// SetDialect changes the dialect, and stays in the same database and schema.
+func (s *Session) SetDialect(d dialect.Dialect) error { return s.runner.SetDialect(d) }
+
+// Mount adds a mount, written PREFIX=DIR, for this session and those opened after it.
+func (s *Session) Mount(spec string) error {
+	if err := s.Files.Mount(spec); err != nil {
+		return err
+	}
+	s.database.addMount(spec)
+	return nil
+}
+
+// Why diagnoses the latest load, and changes nothing.
+func (s *Session) Why(ctx context.Context) (*doctor.Report, error) { return s.runner.Why(ctx) }
+
+// DiagnoseLoads hands the diagnosis of each load from now on to diagnosed. The load then runs as fixed.
+func (s *Session) DiagnoseLoads(diagnosed func(*doctor.Report)) { s.runner.Diagnosed = diagnosed }
+
+// NewChecker turns the session over to a check of scripts. Its database must be empty, and temporary.
+// unordered says that the scripts may run in another order than they are read in.
+func (s *Session) NewChecker(unordered bool) *check.Checker {
+	return check.New(s.Session, s.runner, unordered)
+}
+
+// ErrInternal is a fault in copyinto itself.
+var ErrInternal = &diag.Kind{Text: "internal error: {1}"}
+
+// Guard turns a panic in work into ErrInternal.
+func Guard(work func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			if os.Getenv("COPYINTO_PANIC") != "" {
+				panic(cause)
+			}
+			err = ErrInternal.New(fmt.Sprint(cause)).
+				WithHint("this is a bug in copyinto; set COPYINTO_PANIC=1 to get a trace for the report")
+		}
+	}()
+	return work()
+}
