@@ -76,7 +76,8 @@ var errNoFiles = &diag.Kind{Text: "no file matches {1}"}
 
 // newJob finds the files, and waits for all of a stream.
 func newJob(ctx context.Context, s *session.Session, request *Request) (*job, error) {
-	j := &job{Request: request, s: s, input: plan.Input{Locations: []plan.Location{{URL: request.File, Match: plan.MatchGlob}}}}
+	location := plan.Location{URL: request.File, Match: plan.MatchGlob}
+	j := &job{Request: request, s: s, input: plan.Input{Locations: []plan.Location{location}}}
 	listing, err := s.Files.List(ctx, j.input)
 	if err != nil {
 		return nil, err
@@ -118,7 +119,8 @@ func (r *Request) footerRows() int {
 // plan is the load under the present readings.
 func (j *job) plan() *plan.Load {
 	p := &plan.Load{
-		Statement: plan.LoadCommand, Dialect: j.s.Scope.Settings.Dialect, Settings: j.s.Scope.Settings, Rules: plainRules,
+		Statement: plan.LoadCommand, Dialect: j.s.Scope.Settings.Dialect,
+		Settings: j.s.Scope.Settings, Rules: plainRules,
 		Input: j.input, Format: j.format, Target: j.table, DryRun: j.DryRun,
 		Hazards: fault.HazardsOf(fault.DigitsLost, fault.UnreadValue, fault.NotAnObject), Omitted: j.omitted,
 		Policy: plan.Policy{MaxRejects: j.MaxErrors, KeepPartial: j.Partial, FireTriggers: j.FireTriggers},

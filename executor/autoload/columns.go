@@ -40,7 +40,8 @@ func (j *job) writable() []catalog.Column {
 	if j.creating {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(j.table.Columns), func(c catalog.Column) bool { return c.Computed != "" || c.Generated })
+	isDerived := func(c catalog.Column) bool { return c.Computed != "" || c.Generated }
+	return slices.DeleteFunc(slices.Clone(j.table.Columns), isDerived)
 }
 
 var (
@@ -55,7 +56,8 @@ func (j *job) match(available []*field) {
 	for i, f := range available {
 		names[i] = f.column
 	}
-	byName := j.layout == nil || slices.ContainsFunc(columns, func(c catalog.Column) bool { return sniff.FindName(names, c.Name) >= 0 })
+	isNamed := func(c catalog.Column) bool { return sniff.FindName(names, c.Name) >= 0 }
+	byName := j.layout == nil || slices.ContainsFunc(columns, isNamed)
 	if !byName {
 		available = j.byPosition(available, &columns)
 	}

@@ -73,8 +73,12 @@ var warnSerialDates = &diag.Kind{Text: "{1} is a number, although its values, su
 
 func (j *job) warnOfSerialDates() {
 	for _, f := range j.fields {
-		if f.declared == nil && sniff.CouldBeSerialDates(f.texts...) && (j.DateFormat == SerialDates || sniff.NamesDate(f.column)) {
-			j.s.Scope.Warn(warnSerialDates.New(f.column, f.texts[0]).WithHint("if so, create the table with a date there, and pass --date-format serial"))
+		if f.declared != nil || !sniff.CouldBeSerialDates(f.texts...) {
+			continue
+		}
+		if j.DateFormat == SerialDates || sniff.NamesDate(f.column) {
+			const hint = "if so, create the table with a date there, and pass --date-format serial"
+			j.s.Scope.Warn(warnSerialDates.New(f.column, f.texts[0]).WithHint(hint))
 		}
 	}
 }

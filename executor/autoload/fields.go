@@ -43,7 +43,10 @@ func (f *field) isAmbiguous() bool { return len(f.readings) > 1 }
 func (f *field) usesConvention() bool {
 	r := f.readings[0]
 	hasMark := func(text string) bool { return strings.ContainsAny(text, ".,"+r.rules.Thousands) }
-	return !f.isAmbiguous() && (r.Kind.IsTemporal() && r.isDate() || r.Kind.IsNumber() && slices.ContainsFunc(f.texts, hasMark))
+	if f.isAmbiguous() {
+		return false
+	}
+	return r.Kind.IsTemporal() && r.isDate() || r.Kind.IsNumber() && slices.ContainsFunc(f.texts, hasMark)
 }
 
 // chooseReadings reads each field on its own evidence, then lets the clear fields decide for the unclear.
@@ -66,7 +69,8 @@ func (j *job) chooseReadings() (err error) {
 		case len(agreeing) == 1:
 			f.readings = agreeing
 		case f.readings[0].isPlain() && j.format.Delimited.FieldTerminator != ";":
-			f.readings = f.readings[:1] // 1.234 is a thousand only where commas are decimal, and there files use semicolons
+			// 1.234 is a thousand only where commas are decimal, and there files use semicolons.
+			f.readings = f.readings[:1]
 		}
 	}
 	return nil
@@ -117,7 +121,10 @@ func (j *job) gatherWitnesses(ctx context.Context) (bool, error) {
 				continue
 			}
 			f := j.feeds[flaw.Column-1]
-			if f == nil || f.declared != nil && (!f.isAmbiguous() || !f.otherwiseReads(flaw.Value, j.s.Scope.Settings)) {
+			if f == nil {
+				continue
+			}
+			if f.declared != nil && (!f.isAmbiguous() || !f.otherwiseReads(flaw.Value, j.s.Scope.Settings)) {
 				continue
 			}
 			if key := f.column + "\x00" + flaw.Value; !seen[key] && !slices.Contains(f.texts, flaw.Value) {
@@ -171,7 +178,8 @@ func show(v value.Value) string {
 	return v.Text()
 }
 
-// usualSizes are the precisions and lengths that people declare, smallest first. With no lengths, text stays as it was inferred.
+// usualSizes are the precisions and lengths that people declare, smallest first.
+// With no lengths, text stays as it was inferred.
 var usualSizes = dialect.Table[struct{ precisions, lengths []int }]{
 	dialect.SQLServer: {[]int{18}, []int{255, 4000}},
 	dialect.Fabric:    {[]int{18}, []int{255, 4000}},

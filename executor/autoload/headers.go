@@ -59,7 +59,8 @@ func confuses(header []string, fields []*field) bool {
 	return false
 }
 
-// layoutLikeFirst splits a file as the load will, and takes for its header whatever stands in that place. An empty file gives nil.
+// layoutLikeFirst splits a file as the load will, and takes for its header whatever stands in that place.
+// An empty file gives nil.
 func (j *job) layoutLikeFirst(ctx context.Context, file *files.File) (*sniff.Layout, error) {
 	sample, err := sniff.Take(ctx, file, j.Encoding)
 	if err != nil || sample.Whole && strings.TrimSpace(string(sample.Text)) == "" {
@@ -78,11 +79,13 @@ func (j *job) addFields(fields []*field, layout *sniff.Layout, file, first *file
 		if near := sniff.FindName(j.layout.Header, name); near >= 0 && !hasName(layout.Header, j.layout.Header[near]) {
 			return nil, errOtherSpelling.New(file.URL, name, first.URL, j.layout.Header[near]).WithHint(loadApart)
 		}
-		fields = append(fields, &field{position: len(fields) + 1, name: name, column: name, texts: j.textsOf(layout, i)})
+		added := &field{position: len(fields) + 1, name: name, column: name, texts: j.textsOf(layout, i)}
+		fields = append(fields, added)
 	}
 	if j.otherHeader == nil {
 		j.otherHeader = file
-		if i := slices.IndexFunc(fields, func(f *field) bool { return f.name != "" && !hasName(layout.Header, f.name) }); i >= 0 {
+		isMissing := func(f *field) bool { return f.name != "" && !hasName(layout.Header, f.name) }
+		if i := slices.IndexFunc(fields, isMissing); i >= 0 {
 			j.s.Scope.Warn(warnFieldMissing.New(file.URL, fields[i].name))
 		}
 	}
@@ -98,12 +101,13 @@ func hasName(header []string, name string) bool {
 var warnGuessedHeader = &diag.Kind{Text: "the file is all text, so it is a guess that {1} is {2}"}
 
 func (j *job) warnOfGuessedHeader() {
+	const hint = "--header or --no-header settles it"
 	switch l := j.layout; {
 	case l == nil || !l.HeaderInDoubt:
 	case l.Header != nil:
-		j.s.Scope.Warn(warnGuessedHeader.New(showRecord(l.Header), "a header").WithHint("--header or --no-header settles it"))
+		j.s.Scope.Warn(warnGuessedHeader.New(showRecord(l.Header), "a header").WithHint(hint))
 	case len(l.Rows) > 0:
-		j.s.Scope.Warn(warnGuessedHeader.New(showRecord(l.Rows[0]), "a row").WithHint("--header or --no-header settles it"))
+		j.s.Scope.Warn(warnGuessedHeader.New(showRecord(l.Rows[0]), "a row").WithHint(hint))
 	}
 }
 

@@ -60,8 +60,12 @@ func (j *job) inspect(ctx context.Context) error {
 }
 
 func (j *job) refuseFooter(file *files.File, sample *sniff.Sample, layout *sniff.Layout) error {
-	if j.SkipLast == nil && len(layout.Rows) > 1 && sniff.IsFooter(sample.LastLine) && !sniff.IsFooter(layout.Rows[0][0]) {
-		return errFooter.New(file.URL, diag.Clip(sample.LastLine, 60)).WithHint("pass --skip-last 1 to leave it out, or --skip-last 0 to load it")
+	if j.SkipLast != nil || len(layout.Rows) <= 1 {
+		return nil
+	}
+	if sniff.IsFooter(sample.LastLine) && !sniff.IsFooter(layout.Rows[0][0]) {
+		return errFooter.New(file.URL, diag.Clip(sample.LastLine, 60)).
+			WithHint("pass --skip-last 1 to leave it out, or --skip-last 0 to load it")
 	}
 	return nil
 }
@@ -74,7 +78,9 @@ func (j *job) codec(sample *sniff.Sample) plan.Codec {
 }
 
 func (j *job) given() sniff.Given {
-	given := sniff.Given{Delimiter: j.Delimiter, Quote: j.Quote, FirstRow: j.FirstRow, Header: j.Header, SkipLast: j.footerRows()}
+	given := sniff.Given{
+		Delimiter: j.Delimiter, Quote: j.Quote, FirstRow: j.FirstRow, Header: j.Header, SkipLast: j.footerRows(),
+	}
 	for _, column := range j.writable() {
 		given.Columns = append(given.Columns, sniff.Column{Name: column.Name, Type: column.Type})
 	}

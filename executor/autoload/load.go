@@ -54,7 +54,8 @@ func (j *job) prepareAndLoad(ctx context.Context) (loaded *load.Result, err erro
 	return loaded, err
 }
 
-// settleAndLoad spares a new table the pass that checks its types, by first trying those of the sample and tolerating no reject.
+// settleAndLoad spares a new table the pass that checks its types, by first trying those of
+// the sample and tolerating no reject.
 func (j *job) settleAndLoad(ctx context.Context) (*load.Result, error) {
 	if j.creating && !j.sampledAll && !j.Partial && !slices.ContainsFunc(j.fields, (*field).isAmbiguous) {
 		attempt, p := load.BeginAttempt(j.s), j.plan()

@@ -34,16 +34,24 @@ var (
 func resultColumns(s *session.Session) []rows.Column {
 	set := types.Of(s.Scope.Settings.Dialect)
 	return []rows.Column{
-		{Name: "destination_table", Type: set.Text}, {Name: "rows_parsed", Type: set.BigInt}, {Name: "rows_loaded", Type: set.BigInt},
-		{Name: "status", Type: set.Text}, {Name: "first_error", Type: set.Text}, {Name: "first_error_line", Type: set.BigInt},
-		{Name: "first_error_character", Type: set.BigInt}, {Name: "first_error_column_name", Type: set.Text},
+		{Name: "destination_table", Type: set.Text},
+		{Name: "rows_parsed", Type: set.BigInt},
+		{Name: "rows_loaded", Type: set.BigInt},
+		{Name: "status", Type: set.Text},
+		{Name: "first_error", Type: set.Text},
+		{Name: "first_error_line", Type: set.BigInt},
+		{Name: "first_error_character", Type: set.BigInt},
+		{Name: "first_error_column_name", Type: set.Text},
 	}
 }
 
-func result(s *session.Session, table string, parsed, loaded int64, status string, firstError ...value.Value) *session.Result {
+func result(
+	s *session.Session, table string, parsed, loaded int64, status string, firstError ...value.Value,
+) *session.Result {
 	columns := resultColumns(s)
 	row := make([]value.Value, len(columns))
-	copy(row, append([]value.Value{value.OfText(table), value.OfInt(parsed), value.OfInt(loaded), value.OfText(status)}, firstError...))
+	summary := []value.Value{value.OfText(table), value.OfInt(parsed), value.OfInt(loaded), value.OfText(status)}
+	copy(row, append(summary, firstError...))
 	return session.Table(columns, row)
 }
 
@@ -57,7 +65,8 @@ func timedOut(s *session.Session, request *Request, err error) (*session.Result,
 
 func (j *job) report(loaded *load.Result, err error) (*session.Result, error) {
 	if err == nil && loaded.Rejected > j.MaxErrors {
-		loaded.Loaded, err = 0, errWouldFail.New(session.Count(loaded.Rejected, "row"), strconv.FormatInt(j.MaxErrors, 10))
+		loaded.Loaded = 0
+		err = errWouldFail.New(session.Count(loaded.Rejected, "row"), strconv.FormatInt(j.MaxErrors, 10))
 	}
 	status := statusPartial
 	switch {
@@ -91,7 +100,8 @@ func (j *job) report(loaded *load.Result, err error) (*session.Result, error) {
 func describeFault(p *plan.Load, reject *fault.Reject) []value.Value {
 	first := &reject.Faults[0]
 	line, character := reject.Place(first)
-	described := []value.Value{value.OfText(wording.Message(p, reject, first)), value.OfInt(line), value.OfInt(character)}
+	message := wording.Message(p, reject, first)
+	described := []value.Value{value.OfText(message), value.OfInt(line), value.OfInt(character)}
 	if first.Column > 0 {
 		described = append(described, value.OfText(p.Columns[first.Column-1].Name))
 	}
@@ -101,7 +111,8 @@ func describeFault(p *plan.Load, reject *fault.Reject) []value.Value {
 // hint names the flag that the first bad row suggests.
 func (j *job) hint(first *fault.Fault) string {
 	const tolerate = "--max-errors N loads the sound rows and keeps the rest in copyinto.rejects"
-	isBadDate := first.Kind == fault.Conversion && first.Column > 0 && j.feeds[first.Column-1] != nil && j.typeOf(j.feeds[first.Column-1]).Kind.IsTemporal()
+	isBadDate := first.Kind == fault.Conversion && first.Column > 0 && j.feeds[first.Column-1] != nil &&
+		j.typeOf(j.feeds[first.Column-1]).Kind.IsTemporal()
 	switch {
 	case first.Kind == fault.Encoding:
 		return "the file is not UTF-8: name its encoding, as in --encoding windows-1252"

@@ -39,7 +39,8 @@ func Script(ctx context.Context, s *session.Session, request *Request) (string, 
 		return "", diag.NotSupported.New("--show-sql for files whose headers differ").WithHint(loadApart)
 	}
 	// The script is shown with control characters spelled out, and such a name would then match nothing in the file.
-	if j.layout == nil && slices.ContainsFunc(j.fields, func(f *field) bool { return diag.EscapeLines(f.column) != f.column }) {
+	hasControl := func(f *field) bool { return diag.EscapeLines(f.column) != f.column }
+	if j.layout == nil && slices.ContainsFunc(j.fields, hasControl) {
 		return "", diag.NotSupported.New("--show-sql for a key that holds a control character")
 	}
 	w := &scriptWriter{job: j, load: j.plan(), dialect: s.Scope.Settings.Dialect, file: plan.Public(j.File)}
@@ -47,7 +48,10 @@ func Script(ctx context.Context, s *session.Session, request *Request) (string, 
 		w.line("-- No statement leaves out footers or rows of empty fields, as copyinto load does: remove them from the file.")
 	}
 	w.line(strings.TrimRight(ddl.Script(s.Scope, w.load.Target), ";\n"), ";")
-	err = dialect.Table[func() error]{dialect.Snowflake: w.snowflake, dialect.SQLServer: w.sqlServer, dialect.Fabric: w.fabric}[w.dialect]()
+	writers := dialect.Table[func() error]{
+		dialect.Snowflake: w.snowflake, dialect.SQLServer: w.sqlServer, dialect.Fabric: w.fabric,
+	}
+	err = writers[w.dialect]()
 	return w.String(), err
 }
 

@@ -44,7 +44,9 @@ func (s spelling) settings(base value.Settings) value.Settings {
 }
 
 // plainRules read nothing that could mean two things.
-var plainRules = convert.Rules{Exponents: true, NonFinite: true, RoundSeconds: true, Dates: convert.TSQLDates, YearFirst: true}
+var plainRules = convert.Rules{
+	Exponents: true, NonFinite: true, RoundSeconds: true, Dates: convert.TSQLDates, YearFirst: true,
+}
 
 // spellings lists the candidates that the request leaves open, the plainest first.
 func (r *Request) spellings(habits convert.Spreadsheet) []spelling {
@@ -151,5 +153,6 @@ func (s spelling) couldMatter(joined string, best reading) bool {
 	if s.isDate() {
 		return !best.Kind.IsNumber() && (best.failures > 0 || best.isDate()) || s.model != ""
 	}
-	return strings.Contains(joined, s.rules.Thousands) && strings.ContainsAny(joined, ",."+s.rules.Thousands) && !best.Kind.IsTemporal()
+	hasMarks := strings.Contains(joined, s.rules.Thousands) && strings.ContainsAny(joined, ",."+s.rules.Thousands)
+	return hasMarks && !best.Kind.IsTemporal()
 }

@@ -74,7 +74,8 @@ func otherColumns(c *clues) []remedy {
 	}
 	table, header := c.plan.Target, c.layout.Header
 	endsWithSeparator := len(header) == len(table.Columns)+1 && header[len(header)-1] == "" && len(c.misplaced) == 0
-	if endsWithSeparator || !slices.ContainsFunc(table.ColumnNames(), func(name string) bool { return sniff.FindName(header, name) >= 0 }) {
+	isInHeader := func(name string) bool { return sniff.FindName(header, name) >= 0 }
+	if endsWithSeparator || !slices.ContainsFunc(table.ColumnNames(), isInHeader) {
 		return c.otherWidth(table)
 	}
 	var absent, added []string
@@ -89,8 +90,9 @@ func otherColumns(c *clues) []remedy {
 		}
 	}
 	var causes []string
+	isRenamed := len(added) > 0 && len(absent) > 0 && len(c.misplaced) == 0 && len(header) == len(table.Columns)
 	switch {
-	case len(added) > 0 && len(absent) > 0 && len(c.misplaced) == 0 && len(header) == len(table.Columns), slices.Contains(added, ""):
+	case isRenamed, slices.Contains(added, ""):
 		return nil // other names for the same columns
 	case len(added) > 0:
 		causes = append(causes, "the table lacks the file's "+listOf(added))
@@ -109,7 +111,9 @@ func otherColumns(c *clues) []remedy {
 // otherWidth maps a file that does not name its fields, when most of its records have another width than the table.
 func (c *clues) otherWidth(table *catalog.Table) []remedy {
 	names, width, identity := table.ColumnNames(), c.layout.Width, table.IdentityColumn()
-	differs := c.mostRowsHave(fault.ColumnCount) || c.saw(fault.SurplusJoined) != nil || c.saw(fault.SurplusDropped) != nil
+	hasSurplus := c.saw(fault.SurplusJoined) != nil || c.saw(fault.SurplusDropped) != nil
+	differs := c.mostRowsHave(fault.ColumnCount) || hasSurplus
+	fillsLast := func(row []string) bool { return row[width-1] != "" }
 	cause := fmt.Sprintf("the records have %d fields and the table has %d columns", width, len(names))
 	switch {
 	case c.layout.HasWidth(len(names)):
@@ -121,7 +125,7 @@ func (c *clues) otherWidth(table *catalog.Table) []remedy {
 		return nil
 	case width < len(names):
 		cause, names = cause+"; the fix takes them to be its first", names[:width]
-	case width == len(names)+1 && !slices.ContainsFunc(c.layout.Rows, func(row []string) bool { return row[width-1] != "" }):
+	case width == len(names)+1 && !slices.ContainsFunc(c.layout.Rows, fillsLast):
 		cause += "; the last is empty, as when each line ends with a separator"
 	}
 	for len(names) < width {
@@ -152,9 +156,12 @@ func (c *clues) listColumns(cause string, names []string) remedy {
 		name = strings.TrimSpace(name)
 		columns = append(columns, c.scope.Identifier(c.scope.Fold(name, strings.ContainsAny(name, " -./"))))
 		text := types.Spell(types.Of(table.Dialect).Text)
-		f.altersTable, f.edits = true, append(f.edits, before(fmt.Sprintf("ALTER TABLE %s ADD %s %s", c.scope.Spell(table.Name), columns[i], text)))
+		alter := fmt.Sprintf("ALTER TABLE %s ADD %s %s", c.scope.Spell(table.Name), columns[i], text)
+		f.altersTable = true
+		f.edits = append(f.edits, before(alter))
 	}
-	if n := len(table.Columns); len(columns) > n && slices.EqualFunc(table.ColumnNames(), columns[:n], func(name, listed string) bool { return c.scope.Identifier(name) == listed }) {
+	isListedAs := func(name, listed string) bool { return c.scope.Identifier(name) == listed }
+	if n := len(table.Columns); len(columns) > n && slices.EqualFunc(table.ColumnNames(), columns[:n], isListedAs) {
 		f.change = "add " + listOf(columns[n:]) + " to the table"
 		return remedy{f}
 	}
@@ -166,7 +173,8 @@ func (c *clues) listColumns(cause string, names []string) remedy {
 			return nil // SQL Server allows no view of a temporary table
 		}
 		view.Object += "_in_file_order"
-		f.change, f.edits = "a view of ("+strings.Join(columns, ", ")+") as the target", append(f.edits, throughView(c.scope.Spell(view), columns))
+		f.change = "a view of (" + strings.Join(columns, ", ") + ") as the target"
+		f.edits = append(f.edits, throughView(c.scope.Spell(view), columns))
 	default:
 		f.edits = append(f.edits, setColumns(columns))
 	}

@@ -67,7 +67,8 @@ func (c *clues) spoilsOtherDates(mended int, settings value.Settings) bool {
 			continue
 		}
 		texts := c.sampled(i)
-		if readable(column.Type, settings, c.plan.Rules, texts) < readable(column.Type, c.plan.Settings, c.plan.Rules, texts) {
+		readNow := readable(column.Type, c.plan.Settings, c.plan.Rules, texts)
+		if readable(column.Type, settings, c.plan.Rules, texts) < readNow {
 			return true
 		}
 	}
@@ -86,7 +87,8 @@ func (c *clues) mixesOrders(column int, settings value.Settings) bool {
 }
 
 func (c *clues) holdsSerialDates(column int) bool {
-	return column >= 0 && c.plan.Columns[column].Type.Kind.IsTemporal() && sniff.CouldBeSerialDates(c.sampled(column)...)
+	return column >= 0 && c.plan.Columns[column].Type.Kind.IsTemporal() &&
+		sniff.CouldBeSerialDates(c.sampled(column)...)
 }
 
 func serialDatesIn(column string) Cause {

@@ -46,7 +46,9 @@ func endBefore(stmt grammar.Statement, text string, redirect *grammar.Redirect) 
 	return len(strings.TrimRight(text[:redirect.Span().Start], " \t\r\n"))
 }
 
-func (d *draft) putInWith(stmt grammar.Statement, with *grammar.OptionList, redirect *grammar.Redirect, name, setting string) {
+func (d *draft) putInWith(
+	stmt grammar.Statement, with *grammar.OptionList, redirect *grammar.Redirect, name, setting string,
+) {
 	switch {
 	case with == nil:
 		d.insert(endBefore(stmt, d.text, redirect), " WITH ("+spell(name, setting)+")")
@@ -103,7 +105,8 @@ func setFormat(name, setting string) edit {
 		copyInto := stmt.(*grammar.CopyInto)
 		format := formatOption(copyInto)
 		if format == nil {
-			kept := slices.DeleteFunc(slices.Clone(d.inherited), func(o string) bool { return strings.HasPrefix(o, name+" = ") })
+			isReplaced := func(o string) bool { return strings.HasPrefix(o, name+" = ") }
+			kept := slices.DeleteFunc(slices.Clone(d.inherited), isReplaced)
 			setOption("FILE_FORMAT", "("+strings.Join(append(kept, spell(name, setting)), " ")+")")(d, stmt)
 			return
 		}
@@ -116,7 +119,8 @@ func setFormat(name, setting string) edit {
 			return
 		}
 		alter := "ALTER FILE FORMAT " + formatName(named) + " SET"
-		if last := len(d.prelude) - 1; last < 0 || !strings.HasPrefix(d.prelude[last], alter) || strings.Contains(d.prelude[last], " "+name+" = ") {
+		last := len(d.prelude) - 1
+		if last < 0 || !strings.HasPrefix(d.prelude[last], alter) || strings.Contains(d.prelude[last], " "+name+" = ") {
 			d.prelude = append(d.prelude, alter)
 		}
 		d.prelude[len(d.prelude)-1] += " " + spell(name, setting)
@@ -190,7 +194,8 @@ func setColumns(columns []string) edit {
 func throughView(view string, columns []string) edit {
 	return func(d *draft, stmt grammar.Statement) {
 		table := stmt.(*grammar.BulkInsert).Table
-		d.prelude = append(d.prelude, "CREATE OR ALTER VIEW "+view+" AS SELECT "+strings.Join(columns, ", ")+" FROM "+d.textOf(table))
+		query := "SELECT " + strings.Join(columns, ", ") + " FROM " + d.textOf(table)
+		d.prelude = append(d.prelude, "CREATE OR ALTER VIEW "+view+" AS "+query)
 		d.splice(table.Span(), view)
 	}
 }

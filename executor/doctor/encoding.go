@@ -19,7 +19,10 @@ func wrongEncoding(c *clues) []remedy {
 	case c.undecoded.Marked && c.undecoded.Charset != c.sample.Charset:
 		charset, cause = c.undecoded.Charset, "the file's byte-order mark says that it is "+c.undecoded.Charset
 	case len(text) > 1 && bytes.Count(text, []byte{0})*3 > len(text):
-		charset, cause = map[bool]string{true: "UTF16BE", false: "UTF16LE"}[text[0] == 0], "the file is UTF-16 with no byte-order mark"
+		charset, cause = "UTF16LE", "the file is UTF-16 with no byte-order mark"
+		if text[0] == 0 {
+			charset = "UTF16BE"
+		}
 	case c.has(fault.Encoding) || c.saw(fault.NotUTF8) != nil:
 		if !couldBeWestern(c.undecoded.Text) {
 			return nil
@@ -39,8 +42,10 @@ func (c *clues) isUTF8() bool {
 	return utf8.Valid(text[:bytes.LastIndexByte(text, '\n')+1]) && (!c.undecoded.Whole || utf8.Valid(text))
 }
 
-// couldBeWestern reports whether text that is not UTF-8 may be Windows-1252, which accepts any bytes and so cannot be proven.
-// It is not where much of it is sound UTF-8, nor where the other bytes come in long runs, as whole words of other scripts do.
+// couldBeWestern reports whether text that is not UTF-8 may be Windows-1252, which accepts
+// any bytes and so cannot be proven.
+// It is not where much of it is sound UTF-8, nor where the other bytes come in long runs, as
+// whole words of other scripts do.
 func couldBeWestern(text []byte) bool {
 	sound, stray, inRuns, run := 0, 0, 0, 0
 	for len(text) > 0 {

@@ -166,8 +166,9 @@ func (e *evidence) addValue(file *files.File, reject *fault.Reject, f *fault.Fau
 
 func sortOf(reject *fault.Reject) rowSort {
 	first := &reject.Faults[0]
+	isContent := func(b byte) bool { return !strings.ContainsRune(" \t\r\n,;|", rune(b)) }
 	switch {
-	case !slices.ContainsFunc(reject.Decoded(), func(b byte) bool { return !strings.ContainsRune(" \t\r\n,;|", rune(b)) }):
+	case !slices.ContainsFunc(reject.Decoded(), isContent):
 		return blankRow
 	case first.Kind == fault.Conversion && len(first.Value) < 8 && sniff.IsPlaceholder(first.Value):
 		return placeholderRow

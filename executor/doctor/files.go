@@ -10,7 +10,6 @@ import (
 	"copyinto/executor/format"
 	"copyinto/executor/format/vocabulary"
 	"copyinto/grammar"
-	"copyinto/grammar/dialect"
 	"copyinto/planner/plan"
 	"copyinto/planner/plan/fault"
 )
@@ -32,17 +31,21 @@ func globAsPattern(c *clues) []remedy {
 	if !strings.HasPrefix(pattern, ".*") {
 		pattern = ".*" + pattern
 	}
-	return []remedy{optionFix(cause, setOption, vocabulary.One("PATTERN", grammar.Quote(dialect.Snowflake, pattern+"([.]gz)?")))}
+	setting := vocabulary.SnowflakeText("PATTERN")(pattern + "([.]gz)?")
+	return []remedy{optionFix(cause, setOption, setting)}
 }
 
 func nativeText(c *clues) []remedy {
-	if stmt, ok := c.stmt.(*grammar.BulkInsert); ok && c.plan == nil && findOption(stmt.With.All(), "DATAFILETYPE") != nil {
-		return []remedy{c.option("the file is text, where DATAFILETYPE says that it is in bcp's binary format", vocabulary.One("DATAFILETYPE", "'char'"))}
+	stmt, ok := c.stmt.(*grammar.BulkInsert)
+	if ok && c.plan == nil && findOption(stmt.With.All(), "DATAFILETYPE") != nil {
+		const cause = "the file is text, where DATAFILETYPE says that it is in bcp's binary format"
+		return []remedy{c.option(cause, vocabulary.One("DATAFILETYPE", "'char'"))}
 	}
 	return nil
 }
 
-// strayFiles leaves out the files whose ending shows them to be something else. Files that end alike are never left out.
+// strayFiles leaves out the files whose ending shows them to be something else.
+// Files that end alike are never left out.
 func strayFiles(c *clues) []remedy {
 	if c.suspect == nil || c.result.Listing == nil || c.plan.Input.Pattern != "" || c.plan.Input.Files != nil {
 		return nil
@@ -68,7 +71,8 @@ func strayFiles(c *clues) []remedy {
 	case *grammar.CopyInto:
 		return []remedy{optionFix(cause, setOption, vocabulary.One("PATTERN", "'.*[.]"+ending[1:]+"([.].*)?'"))}
 	case *grammar.FabricCopy:
-		return []remedy{{{cause: cause, change: "a location that ends in *" + ending + "*", edits: []edit{narrowTo("*" + ending + "*")}}}}
+		glob := "*" + ending + "*"
+		return []remedy{{{cause: cause, change: "a location that ends in " + glob, edits: []edit{narrowTo(glob)}}}}
 	}
 	return nil
 }
@@ -90,9 +94,15 @@ func undeclaredCompression(c *clues) []remedy {
 	if c.sample.Compression == codec.None {
 		cause = "the file is not compressed, though the statement says so"
 	}
-	declared := c.plan.Format.Compression
-	isDetected := declared == codec.Auto && c.sample.Compression != codec.Brotli && c.sample.Compression != codec.RawDeflate ||
-		declared == codec.ByExtension && codec.OfName(c.suspect.Name) == c.sample.Compression || declared == "" && c.sample.Compression == codec.None
+	var isDetected bool
+	switch found := c.sample.Compression; c.plan.Format.Compression {
+	case codec.Auto:
+		isDetected = found != codec.Brotli && found != codec.RawDeflate
+	case codec.ByExtension:
+		isDetected = found == codec.OfName(c.suspect.Name)
+	case "":
+		isDetected = found == codec.None
+	}
 	if isDetected || format.Of(c.sample.Type).IsBinary() {
 		return nil
 	}
@@ -127,8 +137,10 @@ func unmappedRecords(c *clues) []remedy {
 	switch stmt := c.copyInto(); {
 	case stmt == nil:
 	case c.plan == nil && stmt.Query == nil && findOption(stmt.Options, "MATCH_BY_COLUMN_NAME") == nil:
-		return []remedy{optionFix("each record is one value unless its members are matched to columns", setOption, vocabulary.Snowflake.MatchByName)}
-	case c.sample != nil && c.plan.Format.Type == plan.JSON && c.sample.Natural.JSON.StripOuterArray && !c.plan.Format.JSON.StripOuterArray:
+		const cause = "each record is one value unless its members are matched to columns"
+		return []remedy{optionFix(cause, setOption, vocabulary.Snowflake.MatchByName)}
+	case c.sample != nil && c.plan.Format.Type == plan.JSON &&
+		c.sample.Natural.JSON.StripOuterArray && !c.plan.Format.JSON.StripOuterArray:
 		return []remedy{c.option("the file is one array, so it loads as one row", vocabulary.Snowflake.OuterArray)}
 	}
 	return nil
@@ -138,7 +150,8 @@ func namesInOtherCase(c *clues) []remedy {
 	if c.copyInto() == nil || c.saw(fault.UnmatchedColumn) == nil {
 		return nil
 	}
-	return []remedy{optionFix("the file's names differ from the table's in letter case", setOption, vocabulary.Snowflake.MatchByName)}
+	const cause = "the file's names differ from the table's in letter case"
+	return []remedy{optionFix(cause, setOption, vocabulary.Snowflake.MatchByName)}
 }
 
 func logicalTypes(c *clues) []remedy {

@@ -15,7 +15,8 @@ import (
 	"copyinto/planner/plan"
 )
 
-// absentTerminator is the first of a format file's terminators that the data file lacks, with its field from 1; 0 when it has all.
+// absentTerminator is the first of a format file's terminators that the data file lacks,
+// with its field from 1; 0 when it has all.
 func (e *evidence) absentTerminator() (field int, terminator string) {
 	if e.sample == nil || !e.hasFormatFile() {
 		return 0, ""
@@ -43,7 +44,8 @@ func (e *evidence) hasFormatFile() bool {
 }
 
 func formatFileCause(field int, terminator string) string {
-	return fmt.Sprintf("the format file ends field %d with %s, which the data file does not have", field, terminatorText(terminator))
+	return fmt.Sprintf("the format file ends field %d with %s, which the data file does not have",
+		field, terminatorText(terminator))
 }
 
 func terminatorText(terminator string) string {
@@ -53,7 +55,8 @@ func terminatorText(terminator string) string {
 	return strconv.Quote(terminator)
 }
 
-// highTerminator serves a terminator beyond ASCII, which the server reads in the ANSI code page while it reads the data in the OEM one.
+// highTerminator serves a terminator beyond ASCII, which the server reads in the ANSI code
+// page while it reads the data in the OEM one.
 func highTerminator(c *clues) []remedy {
 	field, terminator := c.absentTerminator()
 	if field == 0 || utf8.RuneCountInString(terminator) == len(terminator) {
@@ -63,10 +66,12 @@ func highTerminator(c *clues) []remedy {
 	return []remedy{c.option(cause, vocabulary.Say(c.words.Encoding, "WINDOWS1252"))}
 }
 
-// wrongFormatFile replaces a format file that does not fit with options, where it maps each field to the column in its place.
+// wrongFormatFile replaces a format file that does not fit with options, where it maps each
+// field to the column in its place.
 func wrongFormatFile(c *clues) []remedy {
 	field, terminator := c.absentTerminator()
-	if _, ok := c.stmt.(*grammar.BulkInsert); !ok || field == 0 || c.layout == nil || c.layout.Width != len(c.plan.Columns) {
+	_, isBulkInsert := c.stmt.(*grammar.BulkInsert)
+	if !isBulkInsert || field == 0 || c.layout == nil || c.layout.Width != len(c.plan.Columns) {
 		return nil
 	}
 	for column := range c.plan.Columns {

@@ -40,7 +40,8 @@ func (x *examination) lookInto(ctx context.Context, e *evidence) {
 	e.misplaced = misplacedColumns(e)
 }
 
-// chooseSuspect picks a file when no reject has: that of the first hazard, the last that was reached, or the first listed.
+// chooseSuspect picks a file when no reject has: that of the first hazard, the last that was
+// reached, or the first listed.
 func (e *evidence) chooseSuspect() {
 	if e.suspect == nil && len(e.result.Hazards) > 0 {
 		e.suspect = e.fileOf(e.result.Hazards[0])
@@ -53,7 +54,8 @@ func (e *evidence) chooseSuspect() {
 	}
 }
 
-// layoutOf works out a file's layout, and keeps the statement's separator where most rows load and it fits as well as any.
+// layoutOf works out a file's layout, and keeps the statement's separator where most rows
+// load and it fits as well as any.
 func (e *evidence) layoutOf(sample *sniff.Sample) *sniff.Layout {
 	given := sniff.Given{}
 	for _, column := range e.plan.Columns {
@@ -65,7 +67,8 @@ func (e *evidence) layoutOf(sample *sniff.Sample) *sniff.Layout {
 	}
 	if own := e.plan.Format.Delimited.FieldTerminator; own != "" && found.Format.Delimited.FieldTerminator != own {
 		given.Delimiter = own
-		if declared := sample.Layout(given); declared.Width == e.plan.Format.Delimited.Width && len(declared.Rows) >= len(found.Rows) {
+		declared := sample.Layout(given)
+		if declared.Width == e.plan.Format.Delimited.Width && len(declared.Rows) >= len(found.Rows) {
 			return declared
 		}
 	}
@@ -84,7 +87,8 @@ func (x *examination) compareFiles(ctx context.Context, e *evidence) {
 		}
 		switch other := x.otherLayout(ctx, e, file); {
 		case other == nil || len(other.Rows) == 0:
-		case other.Width > 1 && e.layout.Width > 1 && other.Format.Delimited.FieldTerminator != e.layout.Format.Delimited.FieldTerminator:
+		case other.Width > 1 && e.layout.Width > 1 &&
+			other.Format.Delimited.FieldTerminator != e.layout.Format.Delimited.FieldTerminator:
 			e.otherSeparator = append(e.otherSeparator, file.Name)
 		case e.layout.Header == nil:
 		case other.Header == nil && !slices.Equal(other.Rows[0], e.layout.Header):
@@ -97,7 +101,8 @@ func (x *examination) compareFiles(ctx context.Context, e *evidence) {
 
 // findSkippedData is of no use to a hint, which is about why a load failed.
 func (x *examination) findSkippedData(ctx context.Context, e *evidence) {
-	if format := &e.plan.Format.Delimited; x.hintOnly || format.SkipLines+format.SkipRecords == 0 || e.result.Listing == nil {
+	format := &e.plan.Format.Delimited
+	if x.hintOnly || format.SkipLines+format.SkipRecords == 0 || e.result.Listing == nil {
 		return
 	}
 	files := e.result.Listing.Files

@@ -9,7 +9,8 @@ import (
 	"copyinto/planner/plan/fault"
 )
 
-// violations gives a cause for each key that a load's rows break. Whatever stops it will stop the load too, which reports that.
+// violations gives a cause for each key that a load's rows break.
+// Whatever stops it will stop the load too, which reports that.
 func (d *Doctor) violations(ctx context.Context, stmt grammar.Statement) []Cause {
 	if RowsetOf(stmt) != nil {
 		return nil // the rest of its statement makes the rows

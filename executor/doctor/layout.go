@@ -17,8 +17,9 @@ var lineEndingNames = map[string]string{"\n": "LF", "\r\n": "CR LF", "\r": "CR"}
 
 // isDelimited reports whether the statement reads delimited text by its options, and not by a format file.
 func (c *clues) isDelimited() bool {
+	hasOwnEnd := func(f plan.FieldLayout) bool { return f.Terminator != "" || f.Size > 0 }
 	return c.layout != nil && c.plan.Format.Type == plan.Delimited &&
-		!slices.ContainsFunc(c.plan.Format.Delimited.Layout, func(f plan.FieldLayout) bool { return f.Terminator != "" || f.Size > 0 })
+		!slices.ContainsFunc(c.plan.Format.Delimited.Layout, hasOwnEnd)
 }
 
 // wrongLayout proposes at once every difference between the file and the statement, as each can hide the others.
@@ -38,20 +39,24 @@ func wrongLayout(c *clues) []remedy {
 		return lineEndingNames[t] == "" && bytes.Contains(c.sample.Text, []byte(t))
 	})
 	if ending != "" && !isCustom && (!endsLines || c.saw(fault.LineEnding) != nil) {
-		r = append(r, c.option("the lines end in "+lineEndingNames[ending]+", which is not what the server would look for", c.lineEnding(ending))...)
+		cause := "the lines end in " + lineEndingNames[ending] + ", which is not what the server would look for"
+		r = append(r, c.option(cause, c.lineEnding(ending))...)
 	}
 	// FORMAT = 'CSV' changes the default separator, so a statement that adds it must name its own.
 	needsQuotes := c.layout.Quoted && declared.Quote != found.Quote
 	if c.layout.Width > 1 && (declared.FieldTerminator != found.FieldTerminator || needsQuotes && declared.Stream) {
-		cause := fmt.Sprintf("the fields are separated by %s, not %s", strconv.Quote(found.FieldTerminator), strconv.Quote(declared.FieldTerminator))
+		cause := fmt.Sprintf("the fields are separated by %s, not %s",
+			strconv.Quote(found.FieldTerminator), strconv.Quote(declared.FieldTerminator))
 		r = append(r, c.option(cause, vocabulary.Say(c.words.Delimiter, found.FieldTerminator))...)
 	}
-	if lateQuotes := c.saw(fault.QuotesKept) != nil || c.saw(fault.QuotedTerminator) != nil || c.quotedSample(); needsQuotes || lateQuotes && declared.Quote == "" {
+	lateQuotes := c.saw(fault.QuotesKept) != nil || c.saw(fault.QuotedTerminator) != nil || c.quotedSample()
+	if needsQuotes || lateQuotes && declared.Quote == "" {
 		quote, name := `"`, "quotes"
 		if found.Quote == "'" {
 			quote, name = "'", "single quotes"
 		}
-		r = append(r, c.option("the fields are in "+name+", which the statement does not declare", vocabulary.Say(c.words.Quote, quote))...)
+		cause := "the fields are in " + name + ", which the statement does not declare"
+		r = append(r, c.option(cause, vocabulary.Say(c.words.Quote, quote))...)
 	}
 	if found.Escape != "" && declared.Escape == "" {
 		r = append(r, c.option("quotes within fields are escaped with a backslash", c.words.Escape)...)
@@ -70,7 +75,8 @@ func (c *clues) lineEnding(ending string) []vocabulary.Setting {
 	return vocabulary.Say(c.words.LineEnding, ending)
 }
 
-// quotedSample reports whether a rejected row, which may lie beyond the file's sample, has a field that opens with a quote.
+// quotedSample reports whether a rejected row, which may lie beyond the file's sample, has a
+// field that opens with a quote.
 func (c *clues) quotedSample() bool {
 	opening := c.plan.Format.Delimited.FieldTerminator + `"`
 	return c.find(func(g *group) bool {
@@ -101,7 +107,8 @@ func (c *clues) unskippedHeader() remedy {
 	return c.option(cause, vocabulary.Say(c.words.Skip, top))
 }
 
-// onlyTopRowIsTooLong recognises a header above codes, where all is text: several columns overflow, and only in the first row.
+// onlyTopRowIsTooLong recognises a header above codes, where all is text: several columns
+// overflow, and only in the first row.
 func (c *clues) onlyTopRowIsTooLong() bool {
 	return c.layout.HeaderInDoubt && len(c.columns) > 1 && c.result.Parsed > c.result.Rejected &&
 		c.find(func(g *group) bool { return g.sort != topRow || g.kind != fault.Truncation }) == nil
@@ -112,7 +119,8 @@ func backslashes(c *clues) []remedy {
 		return nil
 	}
 	if c.plan.Format.Delimited.EscapeUnquoted != "" && c.has(fault.ColumnCount) {
-		return []remedy{c.option("a backslash in the data escapes the separator or line end after it", c.words.PlainBackslash)}
+		const cause = "a backslash in the data escapes the separator or line end after it"
+		return []remedy{c.option(cause, c.words.PlainBackslash)}
 	}
 	if c.plan.Format.Delimited.Escape == "" {
 		return []remedy{c.option("the file escapes with backslashes", c.words.Escape)}
@@ -134,7 +142,8 @@ const (
 	paddingCause = "the fields are padded with spaces"
 )
 
-// isFooter tells a closing line from a last row that is just bad: it is short or starts with a label, and no other row is like it.
+// isFooter tells a closing line from a last row that is just bad: it is short or starts with
+// a label, and no other row is like it.
 func (c *clues) isFooter(g *group) bool {
 	if g.sort != lastRow || c.rowsOf(symptom{g.kind, g.detail, g.column, ordinaryRow}) > 0 {
 		return false
@@ -154,7 +163,8 @@ func footer(c *clues) []remedy {
 func padding(c *clues) []remedy {
 	isPadded := func(text string) bool { return strings.TrimSpace(text) != text }
 	for _, faults := range c.columns {
-		if slices.ContainsFunc(slices.Concat(faults.values[fault.Conversion], faults.values[fault.Truncation]), isPadded) && c.isDelimited() {
+		refused := slices.Concat(faults.values[fault.Conversion], faults.values[fault.Truncation])
+		if slices.ContainsFunc(refused, isPadded) && c.isDelimited() {
 			return []remedy{c.option(paddingCause, c.words.Trim)}
 		}
 	}

@@ -130,7 +130,8 @@ func (x *examination) remaining(e *evidence) []Cause {
 		cause.BadData = cause.BadData && len(x.ambiguous) == 0 && !slices.Contains(e.misplaced, g.column)
 		if i := slices.IndexFunc(causes, func(other Cause) bool { return other.Text == cause.Text }); i >= 0 {
 			causes[i].Rows += g.rows
-			causes[i].Samples = append(causes[i].Samples, g.samples...)[:min(samplesKept, len(causes[i].Samples)+len(g.samples))]
+			samples := append(causes[i].Samples, g.samples...)
+			causes[i].Samples = samples[:min(samplesKept, len(samples))]
 			continue
 		}
 		cause.Rows, cause.Samples = g.rows, g.samples
@@ -148,7 +149,8 @@ func (x *examination) remaining(e *evidence) []Cause {
 	for _, o := range e.result.Files {
 		if o.IsSwallowed() && len(e.result.Hazards) == 0 {
 			text := "the rows of " + o.File.Name + " are skipped as part of its header"
-			causes = append(causes, Cause{Text: text, Advice: "give the statement the row terminator that this file has"})
+			const advice = "give the statement the row terminator that this file has"
+			causes = append(causes, Cause{Text: text, Advice: advice})
 		}
 	}
 	causes = append(causes, c.serialDates()...)

@@ -17,7 +17,8 @@ type clues struct {
 var rules = []func(*clues) []remedy{
 	globAsPattern, nativeText, strayFiles, undeclaredCompression, undeclaredType, unmappedRecords, wrongEncoding,
 	highTerminator, wrongFormatFile, wrongLayout, backslashes, blankLines, footer, otherColumns,
-	namesInOtherCase, placeholders, dateFormats, shortYears, padding, skippedRows, logicalTypes, uncheckedConstraints, narrowColumns, missingValues,
+	namesInOtherCase, placeholders, dateFormats, shortYears, padding, skippedRows, logicalTypes,
+	uncheckedConstraints, narrowColumns, missingValues,
 }
 
 func (c *clues) copyInto() *grammar.CopyInto {

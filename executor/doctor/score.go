@@ -41,17 +41,20 @@ func (e *evidence) score() float64 {
 	return score + e.layoutScore()
 }
 
-// layoutScore counts what the share of rejects can miss, because the rows have another fault too or a short row is no fault.
+// layoutScore counts what the share of rejects can miss, because the rows have another fault
+// too or a short row is no fault.
 func (e *evidence) layoutScore() (score float64) {
 	if e.layout == nil || e.plan.Format.Type != plan.Delimited || e.hasFormatFile() {
 		return 0
 	}
 	separator := e.plan.Format.Delimited.FieldTerminator
-	isOther := e.layout.Format.Delimited.FieldTerminator != separator && e.layout.Width > 1 && e.layout.Width == len(e.plan.Fields)
+	isOther := e.layout.Format.Delimited.FieldTerminator != separator &&
+		e.layout.Width > 1 && e.layout.Width == len(e.plan.Fields)
 	if isOther && (e.result.Rejected*2 > e.result.Parsed || !bytes.Contains(e.sample.Text, []byte(separator))) {
 		score += 0.5
 	}
-	if e.layout.Header != nil && e.find(func(g *group) bool { return g.firstRecord <= int64(e.layout.Titles)+1 }) != nil {
+	isAtTop := func(g *group) bool { return g.firstRecord <= int64(e.layout.Titles)+1 }
+	if e.layout.Header != nil && e.find(isAtTop) != nil {
 		score += 0.25
 	}
 	return score

@@ -16,7 +16,8 @@ const mostSkippedByMistake = 2
 // A row of text alone is not counted: it may be a header.
 func (e *evidence) skippedData(layout *sniff.Layout) (count int) {
 	format := &e.plan.Format.Delimited
-	if layout == nil || e.plan.Format.Type != plan.Delimited || format.Header || format.LastRecord > 0 || layout.Format.Delimited.FieldTerminator != format.FieldTerminator {
+	if layout == nil || e.plan.Format.Type != plan.Delimited || format.Header || format.LastRecord > 0 ||
+		layout.Format.Delimited.FieldTerminator != format.FieldTerminator {
 		return 0
 	}
 	skipped := layout.RowsWithin(int(format.SkipLines), int(format.SkipRecords))
@@ -44,7 +45,8 @@ func (e *evidence) readsAsData(row []string) (typed bool) {
 
 // skippedRows skips fewer, unless some file needs the skip as it is.
 func skippedRows(c *clues) []remedy {
-	if c.skipped == 0 || len(c.overSkipped) < min(len(c.result.Listing.Files), mostCompared) || c.skippedData(c.layout) == 0 {
+	if c.skipped == 0 || len(c.overSkipped) < min(len(c.result.Listing.Files), mostCompared) ||
+		c.skippedData(c.layout) == 0 {
 		return nil
 	}
 	format := &c.plan.Format.Delimited
@@ -52,7 +54,8 @@ func skippedRows(c *clues) []remedy {
 	if c.layout.Header == nil {
 		cause = "the file has no header, so the statement skips data"
 	}
-	return []remedy{c.option(cause, vocabulary.Say(c.words.Skip, int(format.SkipLines+format.SkipRecords)-c.skippedData(c.layout)))}
+	records := int(format.SkipLines+format.SkipRecords) - c.skippedData(c.layout)
+	return []remedy{c.option(cause, vocabulary.Say(c.words.Skip, records))}
 }
 
 // stillSkipping names the files that lose rows to a skip which other files need.

@@ -45,7 +45,8 @@ func placeholders(c *clues) []remedy {
 	var found, quoted []string
 	for _, column := range c.faulty() {
 		for _, text := range c.columns[column].values[fault.Conversion] {
-			if sniff.IsPlaceholder(text) && !slices.Contains(found, text) && (text == "" || strings.TrimSpace(text) != "") {
+			isSpaces := text != "" && strings.TrimSpace(text) == ""
+			if sniff.IsPlaceholder(text) && !isSpaces && !slices.Contains(found, text) {
 				found, quoted = append(found, text), append(quoted, strconv.Quote(text))
 			}
 		}
@@ -64,8 +65,9 @@ func placeholders(c *clues) []remedy {
 func (c *clues) holdsTextOf(texts []string) func(plan.Column) bool {
 	return func(column plan.Column) bool {
 		field := c.fieldOf(c.columnNamed(column.Name))
+		holdsOne := func(row []string) bool { return row[field] != "" && slices.Contains(texts, row[field]) }
 		return column.Type.Kind == value.Text && c.layout != nil && field >= 0 && field < c.layout.Width &&
-			slices.ContainsFunc(c.layout.Rows, func(row []string) bool { return row[field] != "" && slices.Contains(texts, row[field]) })
+			slices.ContainsFunc(c.layout.Rows, holdsOne)
 	}
 }
 
@@ -107,7 +109,8 @@ func (c *clues) widerType(column int, t value.Type) value.Type {
 		return types.BigInt
 	case t.Kind.IsExact() && (tooLong || sawHere(fault.DigitsLost)):
 		whole, places := types.Digits(t)-t.Scale, t.Scale
-		for _, text := range slices.Concat(faults.values[fault.Truncation], faults.values[fault.Overflow], c.sampled(column)) {
+		texts := slices.Concat(faults.values[fault.Truncation], faults.values[fault.Overflow], c.sampled(column))
+		for _, text := range texts {
 			if shape, ok := convert.ShapeOf(text, &c.plan.Rules); ok {
 				whole, places = max(whole, shape.Whole), max(places, shape.Places)
 			}
@@ -127,13 +130,16 @@ func (c *clues) holdsSurplusFields(column int) bool {
 		return false
 	}
 	values := faults.values[fault.Truncation]
-	return len(values) > 0 && !slices.ContainsFunc(values, func(text string) bool { return !strings.Contains(text, format.FieldTerminator) })
+	lacksSeparator := func(text string) bool { return !strings.Contains(text, format.FieldTerminator) }
+	return len(values) > 0 && !slices.ContainsFunc(values, lacksSeparator)
 }
 
 // isStoredAsBigInt finds the Parquet columns that a reader which does not narrow refuses whole.
 func (c *clues) isStoredAsBigInt(column int) bool {
 	return c.plan.Format.Parquet.NoNarrowing && slices.ContainsFunc(c.stored, func(stored record.Heading) bool {
-		return stored.Type.Kind == value.Integer && stored.Type.Precision > c.plan.Columns[column].Type.Precision && stored.Name == c.plan.Columns[column].Name
+		target := c.plan.Columns[column]
+		return stored.Name == target.Name &&
+			stored.Type.Kind == value.Integer && stored.Type.Precision > target.Type.Precision
 	})
 }
 
@@ -150,7 +156,8 @@ func missingValues(c *clues) []remedy {
 		column := table.Columns[i]
 		if key := table.PrimaryKey(); key == nil || !slices.Contains(key.Columns, column.Name) {
 			column.NotNull = false
-			r = append(r, c.alterColumn(column.Name+" is NOT NULL, but the file often leaves it empty", column, "DROP NOT NULL"))
+			cause := column.Name + " is NOT NULL, but the file often leaves it empty"
+			r = append(r, c.alterColumn(cause, column, "DROP NOT NULL"))
 		}
 	}
 	return []remedy{r}
@@ -162,6 +169,10 @@ func (c *clues) alterColumn(cause string, column catalog.Column, snowflakeChange
 	if ddl.RulesOf(c.scope).RestatesColumns {
 		change = types.Spell(column.Type) + map[bool]string{true: " NOT NULL", false: " NULL"}[column.NotNull]
 	}
-	alter := fmt.Sprintf("ALTER TABLE %s ALTER COLUMN %s %s", c.scope.Spell(c.plan.Target.NameIn(c.plan.Dialect)), c.scope.Identifier(column.Name), change)
-	return &fix{cause: cause, change: alter, edits: []edit{before(alter)}, altersTable: true, column: c.columnNamed(column.Name) + 1}
+	table := c.scope.Spell(c.plan.Target.NameIn(c.plan.Dialect))
+	alter := fmt.Sprintf("ALTER TABLE %s ALTER COLUMN %s %s", table, c.scope.Identifier(column.Name), change)
+	return &fix{
+		cause: cause, change: alter, edits: []edit{before(alter)},
+		altersTable: true, column: c.columnNamed(column.Name) + 1,
+	}
 }

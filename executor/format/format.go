@@ -93,7 +93,8 @@ func OfSignature(head []byte) (Format, bool) {
 // OfText gives the type of a file of text, by its name or its start. What is nothing else is delimited.
 func OfText(name string, start []byte) Format {
 	named, _ := OfName(name)
-	if f, ok := find(func(f Format) bool { return f.recognises != nil && (f.Type == named.Type || f.recognises(start)) }); ok {
+	matches := func(f Format) bool { return f.recognises != nil && (f.Type == named.Type || f.recognises(start)) }
+	if f, ok := find(matches); ok {
 		return f
 	}
 	return Of(plan.Delimited)

@@ -68,7 +68,8 @@ func (f *bulkFiles) describeDocuments(p *plan.Load, found []*files.File) error {
 	return nil
 }
 
-// roomy widens the narrowest type that holds a column to the one that the server would infer, wherever that alters no value.
+// roomy widens the narrowest type that holds a column to the one that the server would
+// infer, wherever that alters no value.
 func roomy(d dialect.Dialect, t value.Type) value.Type {
 	const longestVarchar, floatDigits = 8000, 15
 	set := types.Of(d)

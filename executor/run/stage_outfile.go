@@ -16,7 +16,8 @@ type outFile struct {
 	ctx        context.Context
 	file       *files.Writer
 	compressor io.WriteCloser
-	// taken counts the bytes before compression, and stored those after it, which a compressor may write from its own goroutine.
+	// taken counts the bytes before compression, and stored those after it, which a compressor
+	// may write from its own goroutine.
 	taken  int64
 	stored atomic.Int64
 }

@@ -26,8 +26,10 @@ var (
 		Snowflake: diag.Snowflake{Text: "Files already existing at the unload destination: {1}. Use overwrite option to force unloading."},
 	}
 	errTooLarge = &diag.Kind{
-		Text:      "the rows take more than MAX_FILE_SIZE, {1} bytes, and SINGLE = TRUE allows only one file",
-		Snowflake: diag.Snowflake{Code: 100083, State: "22000", Text: "Max file size ({1}) exceeded for unload single file mode."},
+		Text: "the rows take more than MAX_FILE_SIZE, {1} bytes, and SINGLE = TRUE allows only one file",
+		Snowflake: diag.Snowflake{
+			Code: 100083, State: "22000", Text: "Max file size ({1}) exceeded for unload single file mode.",
+		},
 	}
 	warnTooLarge = diag.HazardKind("{1} holds {2} bytes, more than MAX_FILE_SIZE, " +
 		"which Snowflake refuses under SINGLE = TRUE")
@@ -97,7 +99,9 @@ func (u *unloader) noteLeftovers(err error) error {
 		return err
 	}
 	failure := diag.From(err)
-	failure.Notes = append(failure.Notes, "the files up to "+u.done[len(u.done)-1].file.Base()+" were written, and hold only some of the rows; remove them before another try")
+	last := u.done[len(u.done)-1].file.Base()
+	failure.Notes = append(failure.Notes,
+		"the files up to "+last+" were written, and hold only some of the rows; remove them before another try")
 	return failure
 }
 
@@ -250,7 +254,8 @@ func (u *unloader) result() *session.Result {
 	var details [][]value.Value
 	for _, d := range u.done {
 		total, taken, stored = total+d.rows, taken+d.taken, stored+d.file.Size
-		details = append(details, []value.Value{value.OfText(d.file.Path), value.OfInt(d.file.Size), value.OfInt(d.rows)})
+		row := []value.Value{value.OfText(d.file.Path), value.OfInt(d.file.Size), value.OfInt(d.rows)}
+		details = append(details, row)
 	}
 	if u.Detailed {
 		return session.Table(snowflake.Columns("FILE_NAME FILE_SIZE:number ROW_COUNT:number"), details...)

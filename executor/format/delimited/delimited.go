@@ -48,7 +48,8 @@ func (s *Scanner) field(data []byte, pos int, last bool, r *Record) (Field, endi
 	if closed && (s.trim || !s.format.StrictQuotes) {
 		after = s.skipSpaces(data, after)
 	}
-	if length, endsRow := s.terminatorAt(data[after:], s.format.FieldTerminator, last); length > 0 || after == len(data) {
+	length, endsRow := s.terminatorAt(data[after:], s.format.FieldTerminator, last)
+	if length > 0 || after == len(data) {
 		return field, ending{after, length, endsRow || length == 0}
 	}
 	r.flaw(fault.TextAfterQuote, r.Fields, after)
@@ -154,8 +155,9 @@ func (s *Scanner) escapeAt(data []byte, inQuotes bool) (escape, literal int) {
 }
 
 var flawKinds = map[fault.Detail]fault.Kind{
-	fault.TooManyFields: fault.ColumnCount, fault.TooFewFields: fault.ColumnCount, fault.EndOfFileInRecord: fault.ColumnCount,
-	fault.TextAfterQuote: fault.Quoting, fault.QuoteInField: fault.Quoting, fault.UnclosedQuote: fault.Quoting,
+	fault.TooManyFields: fault.ColumnCount, fault.TooFewFields: fault.ColumnCount,
+	fault.EndOfFileInRecord: fault.ColumnCount,
+	fault.TextAfterQuote:    fault.Quoting, fault.QuoteInField: fault.Quoting, fault.UnclosedQuote: fault.Quoting,
 	fault.LineBreakInField: fault.Quoting, fault.TerminatorInQuotes: fault.Quoting, fault.RunawayField: fault.Syntax,
 }
 

@@ -54,7 +54,8 @@ type joiner struct {
 func newJoiner(s *Scanner, guide Guide) *joiner {
 	byLine, runOn := *s, *s
 	byLine.format.RunOn, runOn.format.RunOn = false, true
-	wantsCR := len(s.format.RowTerminators) > 1 && strings.HasSuffix(guide.ServerTerminator, "\r\n") && s.format.Width > 1
+	wantsCR := len(s.format.RowTerminators) > 1 && strings.HasSuffix(guide.ServerTerminator, "\r\n") &&
+		s.format.Width > 1
 	return &joiner{Guide: guide, byLine: &byLine, runOn: &runOn, wantsCR: wantsCR}
 }
 

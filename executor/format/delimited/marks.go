@@ -23,7 +23,8 @@ type wordIndex struct {
 	marks, quotes []uint64
 	ascii         bool
 
-	// ends has the marks that are outside quotes. It holds up to stop, the first place that only the general path understands.
+	// ends has the marks that are outside quotes.
+	// It holds up to stop, the first place that only the general path understands.
 	ends, outside []uint64
 	stop          int
 	// doubled[nextDoubled:] are the places of the doubled quotes that no field has yet been flagged for.
@@ -114,7 +115,8 @@ func (x *wordIndex) pairQuotes(w *wordFormat, data []byte, pos int) {
 		for doubled := opening & afterClosing; doubled != 0; doubled &= doubled - 1 {
 			x.doubled = append(x.doubled, int32(block*blockSize+bits.TrailingZeros64(doubled)))
 		}
-		for odd := opening&^(afterEnd|afterClosing) | afterClosing&^(ends|opening) | marks&inside&watchedInside; odd != 0; odd &= odd - 1 {
+		odd := opening&^(afterEnd|afterClosing) | afterClosing&^(ends|opening) | marks&inside&watchedInside
+		for ; odd != 0; odd &= odd - 1 {
 			if at := block*blockSize + bits.TrailingZeros64(odd); !w.allowsBesideQuotes(data[at:]) {
 				x.stop = min(x.stop, at)
 				return

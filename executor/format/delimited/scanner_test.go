@@ -41,7 +41,8 @@ func compareWithReference(t *testing.T, format plan.Format, text string) {
 		if r.Flaw != fault.Plain {
 			fields[i] = nil
 		}
-		got = append(got, scantest.Record{Raw: text[r.Start:r.End], Fields: fields[i], Malformed: r.Flaw != fault.Plain})
+		malformed := r.Flaw != fault.Plain
+		got = append(got, scantest.Record{Raw: text[r.Start:r.End], Fields: fields[i], Malformed: malformed})
 	}
 	if want := scantest.Read(format, text); !reflect.DeepEqual(got, want) {
 		t.Fatalf("format %+v\ntext %q\n got %#v\nwant %#v", format, text, got, want)
@@ -56,7 +57,8 @@ func comparePaths(t *testing.T, format plan.Format, text string) {
 	gotRecords, gotFields := scanAll(New(&format), text)
 	wantRecords, wantFields := scanAll(general, text)
 	if !reflect.DeepEqual(gotRecords, wantRecords) || !reflect.DeepEqual(gotFields, wantFields) {
-		t.Fatalf("format %+v\ntext %q\n got %v %q\nwant %v %q", format, text, gotRecords, gotFields, wantRecords, wantFields)
+		t.Fatalf("format %+v\ntext %q\n got %v %q\nwant %v %q",
+			format, text, gotRecords, gotFields, wantRecords, wantFields)
 	}
 }
 
@@ -114,7 +116,8 @@ func TestFlawsArePlaced(t *testing.T) {
 		{runaway, "1,23456\n", fault.RunawayField, 2, 2},
 	} {
 		records, _ := scanAll(New(&plan.Format{Delimited: c.format}), c.text)
-		if got := records[0].Fault([]byte(c.text)); got.Detail != c.flaw || got.Field != c.field || got.Offset != c.offset {
+		got := records[0].Fault([]byte(c.text))
+		if got.Detail != c.flaw || got.Field != c.field || got.Offset != c.offset {
 			t.Errorf("%q: got %+v, want detail %d in field %d at %d", c.text, got, c.flaw, c.field, c.offset)
 		}
 	}
@@ -129,11 +132,15 @@ func TestLayouts(t *testing.T) {
 	}{
 		{[]plan.FieldLayout{{Terminator: `"`}, {Terminator: `","`}, {Terminator: "\"\r\n"}}, false,
 			"\"a,b\",\"c\"\r\n\"d\",\"\"\r\n", [][]string{{"", "a,b", "c"}, {"", "d", ""}}},
-		{[]plan.FieldLayout{{Size: 2}, {Size: 3}, {Terminator: "\n"}}, false, "12abc\n34def\n", [][]string{{"12", "abc", ""}, {"34", "def", ""}}},
+		{[]plan.FieldLayout{{Size: 2}, {Size: 3}, {Terminator: "\n"}}, false,
+			"12abc\n34def\n", [][]string{{"12", "abc", ""}, {"34", "def", ""}}},
 		{[]plan.FieldLayout{{Size: 1}, {Size: 2}}, true, "éabçde", [][]string{{"é", "ab"}, {"ç", "de"}}},
-		{[]plan.FieldLayout{{Terminator: "\n"}, {Terminator: "\n"}}, false, "a\nb\nc\nd\n", [][]string{{"a", "b"}, {"c", "d"}}},
+		{[]plan.FieldLayout{{Terminator: "\n"}, {Terminator: "\n"}}, false,
+			"a\nb\nc\nd\n", [][]string{{"a", "b"}, {"c", "d"}}},
 	} {
-		format := plan.DelimitedFormat{Stream: true, Width: len(c.layout), Layout: c.layout, LayoutInCharacters: c.inCharacters}
+		format := plan.DelimitedFormat{
+			Stream: true, Width: len(c.layout), Layout: c.layout, LayoutInCharacters: c.inCharacters,
+		}
 		if _, got := scanAll(New(&plan.Format{Delimited: format}), c.text); !reflect.DeepEqual(got, c.want) {
 			t.Errorf("%q: got %q, want %q", c.text, got, c.want)
 		}
@@ -141,7 +148,8 @@ func TestLayouts(t *testing.T) {
 }
 
 func TestGuessCutAvoidsQuotedLineBreaks(t *testing.T) {
-	s := New(&plan.Format{Delimited: plan.DelimitedFormat{FieldTerminator: ",", RowTerminators: []string{"\n"}, Quote: `"`}})
+	format := plan.DelimitedFormat{FieldTerminator: ",", RowTerminators: []string{"\n"}, Quote: `"`}
+	s := New(&plan.Format{Delimited: format})
 	const record = "1,\"a \"\"b\"\"\nc\nd\",\"\",\"e\"\n"
 	data := []byte(strings.Repeat(record, 5))
 	for limit := len(record); limit < 4*len(record); limit++ {
@@ -152,7 +160,8 @@ func TestGuessCutAvoidsQuotedLineBreaks(t *testing.T) {
 }
 
 func TestScanningDoesNotAllocate(t *testing.T) {
-	s := New(&plan.Format{Delimited: plan.DelimitedFormat{FieldTerminator: ",", RowTerminators: []string{"\n"}, Quote: `"`}})
+	format := plan.DelimitedFormat{FieldTerminator: ",", RowTerminators: []string{"\n"}, Quote: `"`}
+	s := New(&plan.Format{Delimited: format})
 	data := []byte(strings.Repeat("1,\"a\"\"b\",x\"y\n2,3\n4,5,6\n", 100))
 	var c Cursor
 	if n := testing.AllocsPerRun(10, func() {

@@ -24,7 +24,8 @@ func quoteAwareOf(f *plan.DelimitedFormat) *Scanner {
 		return nil
 	}
 	return New(&plan.Format{Delimited: plan.DelimitedFormat{
-		FieldTerminator: f.FieldTerminator, RowTerminators: f.RowTerminators, Quote: usualQuote, StrictQuotes: true, Ragged: true,
+		FieldTerminator: f.FieldTerminator, RowTerminators: f.RowTerminators,
+		Quote: usualQuote, StrictQuotes: true, Ragged: true,
 	}})
 }
 
@@ -205,7 +206,8 @@ func (s *Scanner) noticeQuotes(data []byte, r *Record, fields []Field) {
 		}
 	}
 	spansLines := aware.End != r.End
-	if culpritField == 0 || aware.Flaw != fault.Plain || int(aware.End) > reach || spansLines && int(aware.Fields) != s.format.Width {
+	if culpritField == 0 || aware.Flaw != fault.Plain || int(aware.End) > reach ||
+		spansLines && int(aware.Fields) != s.format.Width {
 		return
 	}
 	hazard := fault.HazardsOf(fault.QuotedTerminator)

@@ -39,7 +39,8 @@ func wordFormatOf(s *Scanner) *wordFormat {
 			return nil
 		}
 	}
-	if !isOrdinaryByte(f.FieldTerminator) || w.quoted && !isOrdinaryByte(f.Quote) || !w.lf && !w.crlf || f.Layout != nil {
+	if !isOrdinaryByte(f.FieldTerminator) || w.quoted && !isOrdinaryByte(f.Quote) ||
+		!w.lf && !w.crlf || f.Layout != nil {
 		return nil
 	}
 	w.separator = f.FieldTerminator[0]
@@ -86,7 +87,8 @@ func (w *wordFormat) startsCRLF(data []byte) bool {
 	return w.crlf && len(data) > 1 && data[0] == '\r' && data[1] == '\n'
 }
 
-// allowsBesideQuotes reports whether data starts with a line ending after a closing quote, or with a separator that quotes may hide.
+// allowsBesideQuotes reports whether data starts with a line ending after a closing quote,
+// or with a separator that quotes may hide.
 func (w *wordFormat) allowsBesideQuotes(data []byte) bool {
 	return w.startsCRLF(data) || w.quoted && len(data) > 0 && data[0] == w.separator
 }

@@ -61,7 +61,8 @@ func NewEncoder(o record.Output) (record.Encoder, error) {
 		}
 	}
 	for _, c := range o.Columns {
-		column := writtenColumn{name: c.Name, enclosed: e.Quote != "" && !c.Type.Kind.IsNumber() && c.Type.Kind != value.Boolean}
+		isBare := c.Type.Kind.IsNumber() || c.Type.Kind == value.Boolean
+		column := writtenColumn{name: c.Name, enclosed: e.Quote != "" && !isBare}
 		if c.Type.Kind != value.Text {
 			var err error
 			if column.format, err = convert.Unload(c.Type, o.Settings); err != nil {
@@ -106,7 +107,8 @@ func (e *encoder) appendRow(record []byte, row []value.Value) ([]byte, error) {
 		}
 		if !e.warned && slices.Contains(e.nullIf, text) {
 			e.warned = true
-			e.warn(warnLooksNull.New(column.name, strings.Clone(text)).WithHint("choose a NULL_IF that no value equals"))
+			warning := warnLooksNull.New(column.name, strings.Clone(text))
+			e.warn(warning.WithHint("choose a NULL_IF that no value equals"))
 		}
 		var err error
 		if record, err = e.appendField(record, text, column.enclosed, column.name); err != nil {
@@ -204,7 +206,8 @@ func (e *encoder) delimiterAt(text string) string {
 // completes reports whether a value's tail and the delimiter after it would read as d, as "|" before "||" does.
 func (e *encoder) completes(tail, d string) bool {
 	rest, ok := strings.CutPrefix(d, tail)
-	return ok && (d == e.FieldTerminator || d == e.terminator) && (strings.HasPrefix(e.FieldTerminator, rest) || strings.HasPrefix(e.terminator, rest))
+	return ok && (d == e.FieldTerminator || d == e.terminator) &&
+		(strings.HasPrefix(e.FieldTerminator, rest) || strings.HasPrefix(e.terminator, rest))
 }
 
 // writer writes one file's records.

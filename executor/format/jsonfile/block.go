@@ -47,7 +47,8 @@ func (b *block) reset() {
 	b.records = b.records[:0]
 }
 
-// take parses the value at text[r.start], within text[:limit], as a whole or into its members, as the selectors need it.
+// take parses the value at text[r.start], within text[:limit], as a whole or into its
+// members, as the selectors need it.
 func (b *block) take(text string, limit int, r *parsedRecord) {
 	selection, isObject := b.format.selection, text[r.start] == '{'
 	if len(selection.Whole) > 0 || !isObject {
@@ -74,7 +75,8 @@ func (b *block) value(m variant.Place) string { return b.parser.Value(b.text, m)
 
 func (b *block) fault(this *parsedRecord) fault.Fault {
 	problem := this.problem
-	f := fault.Fault{Kind: fault.Syntax, Offset: problem.Offset, Err: problem.Err(b.text[this.start:this.end], problem.Detail)}
+	err := problem.Err(b.text[this.start:this.end], problem.Detail)
+	f := fault.Fault{Kind: fault.Syntax, Offset: problem.Offset, Err: err}
 	if problem.NotUTF8 {
 		f.Kind = fault.Encoding
 	}

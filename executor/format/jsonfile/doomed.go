@@ -30,7 +30,8 @@ func (d *doomed) learn(text string, start int, problem *variant.Problem) {
 	}
 }
 
-// scan follows the brackets from start until they balance, and marks those that nest too deep. It returns where it stopped.
+// scan follows the brackets from start until they balance, and marks those that nest too deep.
+// It returns where it stopped.
 func (d *doomed) scan(text string, start int) int {
 	d.open = d.open[:0]
 	var quote byte

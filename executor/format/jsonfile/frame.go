@@ -17,7 +17,8 @@ type frame struct {
 	spans  []convert.Span
 	shares []share
 
-	// wanters lists the selectors that want each of the shape's keys, in this era of it, and served marks those selectors.
+	// wanters lists the selectors that want each of the shape's keys, in this era of it, and
+	// served marks those selectors.
 	era     int
 	wanters []wanters
 	served  []bool
@@ -52,7 +53,8 @@ type wanters struct {
 func (b *block) learnKeys() {
 	selection := b.format.selection
 	if b.era != b.shape.Era {
-		b.frame = frame{era: b.shape.Era, served: make([]bool, len(selection.Selectors)), shares: make([]share, len(selection.Selectors))}
+		count := len(selection.Selectors)
+		b.frame = frame{era: b.shape.Era, served: make([]bool, count), shares: make([]share, count)}
 	}
 	for len(b.wanters) < b.shape.KeyCount() {
 		key := b.shape.Key(int32(len(b.wanters)))

@@ -20,7 +20,8 @@ import (
 // describe reads a file, and gives "line@offset raw => member a, or the fault" for each record.
 func describe(t *testing.T, file *files.File, options plan.JSONFormat, blockSize int) []string {
 	t.Helper()
-	f, err := Compile(&plan.Load{Format: plan.Format{JSON: options}, Fields: []plan.Field{{Name: "a", Type: types.Variant}}})
+	fields := []plan.Field{{Name: "a", Type: types.Variant}}
+	f, err := Compile(&plan.Load{Format: plan.Format{JSON: options}, Fields: fields})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -81,7 +82,8 @@ func TestOneBadRecordCostsOneRow(t *testing.T) {
 		{strip, "[\n {\"a\":\"open},\n {\"a\":2},\n {\"a\":[3,\n {\"a\":4}\n]\n", "! 2 ! 4"},
 		{strip, `[{"a":1},`, "1 !"},
 		{plan.JSONFormat{Lines: true}, "{\"a\":\n1}\n{\"a\":3}\r\n", "! ! 3"},
-		{plan.JSONFormat{Lines: true, Strict: true, SkipLines: 1}, "title\n{\"a\":1.0}\n\n{\"a\":2} x\n{a:3}\n", "1.0 ! !"},
+		{plan.JSONFormat{Lines: true, Strict: true, SkipLines: 1},
+			"title\n{\"a\":1.0}\n\n{\"a\":2} x\n{a:3}\n", "1.0 ! !"},
 	} {
 		withFile(t, c.text, func(file *files.File) {
 			var got []string
@@ -110,11 +112,14 @@ func TestRejectsKeepTheirSourceBytes(t *testing.T) {
 
 func TestResultsDoNotDependOnBlockSize(t *testing.T) {
 	piece := rapid.SampledFrom([]string{
-		`{"a":1}`, `{"a":1}`, `{"b":[2],"a":"é"}`, `{}`, `{"a":`, `{`, `}`, `[`, `]`, `,`, `,`, "\n", "\n", "\n", "\r\n", " ", "  ", `"`, `\`, `12`, `tru`, `e`, "\xc3",
+		`{"a":1}`, `{"a":1}`, `{"b":[2],"a":"é"}`, `{}`, `{"a":`, `{`, `}`, `[`, `]`, `,`, `,`,
+		"\n", "\n", "\n", "\r\n", " ", "  ", `"`, `\`, `12`, `tru`, `e`, "\xc3",
 	})
 	rapid.Check(t, func(r *rapid.T) {
 		for _, pieces := range rapid.SliceOfN(rapid.SliceOfN(piece, 3, 25), 10, 10).Draw(r, "files") {
-			options := plan.JSONFormat{Lines: rapid.Bool().Draw(r, "lines"), StripOuterArray: rapid.Bool().Draw(r, "strip")}
+			options := plan.JSONFormat{
+				Lines: rapid.Bool().Draw(r, "lines"), StripOuterArray: rapid.Bool().Draw(r, "strip"),
+			}
 			options.Strict = options.Lines && rapid.Bool().Draw(r, "strict")
 			text := strings.Join(pieces, "")
 			withFile(t, text, func(file *files.File) {
@@ -130,7 +135,8 @@ func TestResultsDoNotDependOnBlockSize(t *testing.T) {
 }
 
 func TestSplitterGivesTheTextOfEachField(t *testing.T) {
-	s, err := NewSplitter(&plan.Load{Fields: []plan.Field{{Name: "id", IgnoreCase: true}, {Path: "$.b[1]"}, {Name: "c"}}})
+	wanted := []plan.Field{{Name: "id", IgnoreCase: true}, {Path: "$.b[1]"}, {Name: "c"}}
+	s, err := NewSplitter(&plan.Load{Fields: wanted})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -160,7 +166,8 @@ func TestDocumentsWithinUnclosedOnesStillLoad(t *testing.T) {
 
 func TestSchemaOfALargeFileKeepsOrderAndWidens(t *testing.T) {
 	filler := strings.Repeat(`{"n":1,"day":"2026-01-31"}`+"\n", 2*observedBlock/20)
-	text := filler + `{"z":true,"n":2.25}` + "\n" + filler + `{"a":[],"z":false,"day":"soon"}` + "\n" + filler + `{"n":100}`
+	text := filler + `{"z":true,"n":2.25}` + "\n" +
+		filler + `{"a":[],"z":false,"day":"soon"}` + "\n" + filler + `{"n":100}`
 	withFile(t, text, func(file *files.File) {
 		schema := NewSchema(&plan.Load{})
 		objects, err := schema.Observe(t.Context(), file, 0)

@@ -96,7 +96,8 @@ func (k *key) sqlType(d dialect.Dialect) value.Type {
 	switch inferred := k.texts.Type(); {
 	case k.kinds == 1<<variant.Boolean:
 		return types.Of(d).Boolean
-	case k.kinds == 1<<variant.Number && inferred.Kind.IsNumber(), k.kinds == 1<<variant.String && inferred.Kind.IsTemporal():
+	case k.kinds == 1<<variant.Number && inferred.Kind.IsNumber(),
+		k.kinds == 1<<variant.String && inferred.Kind.IsTemporal():
 		return inferred
 	case k.kinds == 1<<variant.Object:
 		return infer.Nested(d, types.Object)

@@ -7,7 +7,8 @@ import (
 	"copyinto/planner/plan"
 )
 
-// Recognises looks for an object's first key and colon, perhaps within an array, which cannot be a header or a row of CSV.
+// Recognises looks for an object's first key and colon, perhaps within an array, which
+// cannot be a header or a row of CSV.
 func Recognises(start []byte) bool {
 	decoder := json.NewDecoder(bytes.NewReader(start))
 	token, _ := decoder.Token()

@@ -24,7 +24,8 @@ func (b *block) parse(text string, s *state, final bool) int {
 		if start == len(text) {
 			if final && s.inArray {
 				s.inArray = false
-				b.records = append(b.records, parsedRecord{start: start, end: start, problem: &variant.Problem{Detail: "incomplete array value"}})
+				problem := &variant.Problem{Detail: "incomplete array value"}
+				b.records = append(b.records, parsedRecord{start: start, end: start, problem: problem})
 			}
 			return c.resumeAt(pos, start)
 		}

@@ -90,7 +90,8 @@ func endOfBadElement(text string, start, margin int) int {
 		case c == '\n':
 			quoted = false
 			next := variant.SkipSpace(text, i)
-			if next < len(text) && indentation(text, next) <= margin && (text[next] == text[start] || text[next] == ']' && text[start] != '[') {
+			if next < len(text) && indentation(text, next) <= margin &&
+				(text[next] == text[start] || text[next] == ']' && text[start] != '[') {
 				return i + 1
 			}
 			i = next - 1

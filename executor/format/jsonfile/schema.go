@@ -26,7 +26,8 @@ const (
 	mostObservers = 8
 )
 
-// schema finds the top-level keys of JSON files, and types for their values. Several observers share the blocks of a large file.
+// schema finds the top-level keys of JSON files, and types for their values.
+// Several observers share the blocks of a large file.
 type schema struct {
 	load      *plan.Load
 	format    *format
@@ -39,7 +40,8 @@ type schema struct {
 
 // NewSchema starts a schema for files that will be read under a load's format, settings and rules.
 func NewSchema(p *plan.Load) record.Schema {
-	return &schema{load: p, format: &format{JSONFormat: p.Format.JSON, codec: p.Format.Codec, selection: &record.Selection{}}}
+	f := &format{JSONFormat: p.Format.JSON, codec: p.Format.Codec, selection: &record.Selection{}}
+	return &schema{load: p, format: f}
 }
 
 // Observe passes over the records that are malformed or are not objects.
@@ -109,8 +111,10 @@ func (s *schema) Headings() []record.Heading {
 		}
 	}
 	var headings []record.Heading
-	for _, k := range slices.SortedFunc(maps.Values(all), func(a, b *key) int { return cmp.Compare(a.first, b.first) }) {
-		headings = append(headings, record.Heading{Column: rows.Column{Name: k.name, Type: k.sqlType(s.load.Settings.Dialect)}, Nullable: true})
+	byAppearance := func(a, b *key) int { return cmp.Compare(a.first, b.first) }
+	for _, k := range slices.SortedFunc(maps.Values(all), byAppearance) {
+		column := rows.Column{Name: k.name, Type: k.sqlType(s.load.Settings.Dialect)}
+		headings = append(headings, record.Heading{Column: column, Nullable: true})
 	}
 	return headings
 }

@@ -17,7 +17,8 @@ func (n *node) annotateGroup(e *format.SchemaElement) {
 		n.meaning = meansVariant
 	case wraps && (isList || converted(deprecated.List)):
 		n.meaning = meansList
-	case wraps && len(n.children[0].children) == 2 && (isMap || converted(deprecated.Map) || converted(deprecated.MapKeyValue)):
+	case wraps && len(n.children[0].children) == 2 &&
+		(isMap || converted(deprecated.Map) || converted(deprecated.MapKeyValue)):
 		n.meaning = meansMap
 	}
 }

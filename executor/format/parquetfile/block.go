@@ -15,7 +15,8 @@ import (
 type block struct {
 	reader *reader
 	runs   [][]run
-	// first counts the file's rows before the block's. Next has passed done of its rows, the last current of them just now.
+	// first counts the file's rows before the block's.
+	// Next has passed done of its rows, the last current of them just now.
 	first               int64
 	rows, done, current int
 

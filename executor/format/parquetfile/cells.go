@@ -53,7 +53,8 @@ func (s *settings) bind(selector record.Selector, n *node, fileName string) (*bi
 	}
 	switch n, target := b.node, b.Type; n.meaning {
 	case meansInteger, meansUnsigned, meansDecimal:
-		if s.NoNarrowing && n.bits == 64 && n.meaning != meansDecimal && target.Kind == value.Integer && target.Precision < 64 {
+		if s.NoNarrowing && n.bits == 64 && n.meaning != meansDecimal &&
+			target.Kind == value.Integer && target.Precision < 64 {
 			err := Narrowing.New(n.name, types.Spell(target), fileName).WithHint("make the column bigint")
 			err.Notes = []string{err.Error()}
 			return nil, err
@@ -85,7 +86,8 @@ func (b *binding) exactFiller() filler {
 	switch digits := t.Precision - t.Scale + n.scale; {
 	case t.Kind == value.Integer && n.scale == 0:
 		low, high = types.IntegerRange(t)
-	case t.Kind != value.Decimal || types.IsMoney(t) || n.scale > t.Scale || n.scale < 0 || n.scale >= len(decimal.Pow10):
+	case t.Kind != value.Decimal || types.IsMoney(t) ||
+		n.scale > t.Scale || n.scale < 0 || n.scale >= len(decimal.Pow10):
 		return nil
 	case digits < len(decimal.Pow10):
 		low, high = 1-decimal.Pow10[digits], decimal.Pow10[digits]-1

@@ -19,7 +19,8 @@ type feed struct {
 	nulls *nullPages
 	// left is what has not been dealt of the current page.
 	left run
-	// coming, when set, delivers the next page. Pages of less than mostAhead bytes are decompressed while others are converted.
+	// coming, when set, delivers the next page.
+	// Pages of less than mostAhead bytes are decompressed while others are converted.
 	coming    chan delivery
 	mostAhead int64
 }

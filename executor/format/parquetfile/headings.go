@@ -34,16 +34,19 @@ func (s *footers) Observe(ctx context.Context, stored *files.File, _ int64) (int
 			h := &s.headings[i]
 			h.Type, h.Nullable = infer.Common(d, h.Type, t), h.Nullable || n.optional
 		} else {
-			s.headings = append(s.headings, record.Heading{Column: rows.Column{Name: n.name, Type: t}, Nullable: n.optional})
+			column := rows.Column{Name: n.name, Type: t}
+			s.headings = append(s.headings, record.Heading{Column: column, Nullable: n.optional})
 		}
 	}
 	return f.parquet.NumRows(), f.source.Close()
 }
 
-// headingOf finds a column's heading, or -1. Letter case counts only where a file has names that differ in nothing else.
+// headingOf finds a column's heading, or -1.
+// Letter case counts only where a file has names that differ in nothing else.
 func headingOf(headings []record.Heading, n *node, siblings []*node) int {
 	exact := slices.IndexFunc(headings, func(h record.Heading) bool { return h.Name == n.name })
-	if exact >= 0 || slices.ContainsFunc(siblings, func(other *node) bool { return other != n && strings.EqualFold(other.name, n.name) }) {
+	differsInCase := func(other *node) bool { return other != n && strings.EqualFold(other.name, n.name) }
+	if exact >= 0 || slices.ContainsFunc(siblings, differsInCase) {
 		return exact
 	}
 	return slices.IndexFunc(headings, func(h record.Heading) bool { return strings.EqualFold(h.Name, n.name) })

@@ -46,7 +46,8 @@ func (n *nullPages) read(number int, column *node) *page {
 
 func (n *nullPages) decode(header *format.PageHeader, column *node) *page {
 	v2 := header.DataPageHeaderV2.V
-	if header.Type != format.DataPageV2 || header.CompressedPageSize != v2.RepetitionLevelsByteLength+v2.DefinitionLevelsByteLength {
+	levelBytes := v2.RepetitionLevelsByteLength + v2.DefinitionLevelsByteLength
+	if header.Type != format.DataPageV2 || header.CompressedPageSize != levelBytes {
 		return nil
 	}
 	p := &page{levels: int(v2.NumValues), present: column.definition}

@@ -32,7 +32,8 @@ func pageOf(n uint32) []byte {
 func TestPagesOfNullsWithEmptyDataAreRead(t *testing.T) {
 	pages := slices.Concat(pageOf(0), pageOf(7), pageOf(0), pageOf(0), pageOf(8))
 	chunk := format.ColumnMetaData{
-		Type: format.Int32, Encoding: []format.Encoding{format.Plain}, PathInSchema: []string{"n"}, Codec: format.Snappy,
+		Type: format.Int32, Encoding: []format.Encoding{format.Plain},
+		PathInSchema: []string{"n"}, Codec: format.Snappy,
 		NumValues: 5, TotalCompressedSize: int64(len(pages)), DataPageOffset: int64(len(Magic)),
 	}
 	footer := must.Get(thrift.Marshal(new(thrift.CompactProtocol), &format.FileMetaData{
@@ -43,7 +44,8 @@ func TestPagesOfNullsWithEmptyDataAreRead(t *testing.T) {
 		},
 		RowGroups: []format.RowGroup{{NumRows: 5, Columns: []format.ColumnChunk{{MetaData: chunk}}}},
 	}))
-	data := slices.Concat([]byte(Magic), pages, footer, binary.LittleEndian.AppendUint32(nil, uint32(len(footer))), []byte(Magic))
+	footerSize := binary.LittleEndian.AppendUint32(nil, uint32(len(footer)))
+	data := slices.Concat([]byte(Magic), pages, footer, footerSize, []byte(Magic))
 	got, _, err := read(t, save(t, data), plan.ParquetFormat{}, 1<<10, whole)
 	if want := `{} {"n":7} {} {} {"n":8}`; strings.Join(got, " ") != want || err != nil {
 		t.Errorf("got %s, %v; want %s", got, err, want)

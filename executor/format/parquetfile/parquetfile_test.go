@@ -49,13 +49,17 @@ func save(t *testing.T, data []byte) string {
 }
 
 // read gives each record's cells as text with | between them, and what Locate says of it.
-func read(t *testing.T, path string, options plan.ParquetFormat, blockSize int, fields ...plan.Field) (records, places []string, err error) {
+func read(
+	t *testing.T, path string, options plan.ParquetFormat, blockSize int, fields ...plan.Field,
+) (records, places []string, err error) {
 	t.Helper()
 	files, err := files.New(files.Config{})
 	check(t, err)
 	file, err := files.Find(t.Context(), plan.Location{URL: path})
 	check(t, err)
-	format, err := Compile(&plan.Load{Format: plan.Format{Parquet: options}, Fields: fields, Settings: snowflake, Rules: convert.Snowflake})
+	format, err := Compile(&plan.Load{
+		Format: plan.Format{Parquet: options}, Fields: fields, Settings: snowflake, Rules: convert.Snowflake,
+	})
 	check(t, err)
 	r, err := format.Open(t.Context(), file, blockSize)
 	if err != nil {
@@ -101,7 +105,8 @@ func duckDB(t *testing.T, sql string) string {
 	if _, err := exec.LookPath("duckdb"); err != nil {
 		t.Skip("duckdb is not on the PATH")
 	}
-	out, err := exec.CommandContext(t.Context(), "duckdb", "-list", "-noheader", "-c", "SET autoinstall_known_extensions = false; "+sql).CombinedOutput()
+	sql = "SET autoinstall_known_extensions = false; " + sql
+	out, err := exec.CommandContext(t.Context(), "duckdb", "-list", "-noheader", "-c", sql).CombinedOutput()
 	if err != nil {
 		t.Fatalf("%v: %s", err, out)
 	}
@@ -110,21 +115,27 @@ func duckDB(t *testing.T, sql string) string {
 
 func TestEveryTypeThatDuckDBWrites(t *testing.T) {
 	for expression, want := range map[string]string{
-		"18446744073709551615::UBIGINT":                                       "18446744073709551615",
-		"4294967295::UINTEGER":                                                "4294967295",
-		"-0.05::DECIMAL(4,2)":                                                 "-0.05",
-		"'-1234567890123456789012345678.0123456780'::DECIMAL(38,10)":          "-1234567890123456789012345678.012345678",
-		"'NaN'::DOUBLE":                                                       `"NaN"`,
-		"DATE '1969-12-31'":                                                   `"1969-12-31"`,
-		"TIME '23:59:58.25'":                                                  `"23:59:58.25"`,
-		"'1901-02-03 04:05:06.123456789'::TIMESTAMP_NS":                       `"1901-02-03 04:05:06.123456789"`,
-		"'2024-02-03 04:05:06+02'::TIMESTAMPTZ":                               `"2024-02-03 02:05:06+00:00"`,
-		"'00112233-4455-6677-8899-aabbccddeeff'::UUID":                        `"00112233-4455-6677-8899-aabbccddeeff"`,
-		`'\xFF\x00'::BLOB`:                                                    `"FF00"`,
-		"INTERVAL '1 month 2 days 3 seconds'":                                 `{"days":2,"milliseconds":3000,"months":1}`,
-		`'{"b": 1, "a": [2]}'::JSON`:                                          `{"a":[2],"b":1}`,
-		"[{z: [1, NULL], y: MAP {2: 'x'}}, NULL, {z: [], y: NULL}]":           `[{"y":{"2":"x"},"z":[1,null]},null,{"y":null,"z":[]}]`,
-		"{n: 1.25, d: DATE '2024-01-02', l: ['a', NULL]}::VARIANT":            `{"d":"2024-01-02","l":["a",null],"n":1.25}`,
+		"18446744073709551615::UBIGINT": "18446744073709551615",
+		"4294967295::UINTEGER":          "4294967295",
+		"-0.05::DECIMAL(4,2)":           "-0.05",
+
+		"'-1234567890123456789012345678.0123456780'::DECIMAL(38,10)": "-1234567890123456789012345678.012345678",
+
+		"'NaN'::DOUBLE":      `"NaN"`,
+		"DATE '1969-12-31'":  `"1969-12-31"`,
+		"TIME '23:59:58.25'": `"23:59:58.25"`,
+		"'1901-02-03 04:05:06.123456789'::TIMESTAMP_NS": `"1901-02-03 04:05:06.123456789"`,
+		"'2024-02-03 04:05:06+02'::TIMESTAMPTZ":         `"2024-02-03 02:05:06+00:00"`,
+		"'00112233-4455-6677-8899-aabbccddeeff'::UUID":  `"00112233-4455-6677-8899-aabbccddeeff"`,
+		`'\xFF\x00'::BLOB`:                              `"FF00"`,
+
+		"INTERVAL '1 month 2 days 3 seconds'": `{"days":2,"milliseconds":3000,"months":1}`,
+		`'{"b": 1, "a": [2]}'::JSON`:          `{"a":[2],"b":1}`,
+
+		"[{z: [1, NULL], y: MAP {2: 'x'}}, NULL, {z: [], y: NULL}]": `` +
+			`[{"y":{"2":"x"},"z":[1,null]},null,{"y":null,"z":[]}]`,
+		"{n: 1.25, d: DATE '2024-01-02', l: ['a', NULL]}::VARIANT": `{"d":"2024-01-02","l":["a",null],"n":1.25}`,
+
 		"[1::VARIANT, 'a'::VARIANT, (-1.5)::DECIMAL(30,2)::VARIANT]::VARIANT": `[1,"a",-1.5]`,
 	} {
 		path := filepath.Join(t.TempDir(), "a.parquet")
@@ -149,7 +160,8 @@ type order struct {
 
 func orders(t *testing.T, count int) (data []byte, want []string) {
 	var out bytes.Buffer
-	w := parquet.NewGenericWriter[order](&out, parquet.PageBufferSize(64), parquet.MaxRowsPerRowGroup(70), parquet.DataPageVersion(1))
+	w := parquet.NewGenericWriter[order](&out,
+		parquet.PageBufferSize(64), parquet.MaxRowsPerRowGroup(70), parquet.DataPageVersion(1))
 	for i := range count {
 		o, note := order{ID: int64(i)}, ""
 		if i%3 == 0 {
@@ -171,8 +183,10 @@ func TestRowsSurviveEveryBlockAndPageBoundary(t *testing.T) {
 	data, want := orders(t, 200)
 	set := types.Of(dialect.Snowflake)
 	for _, blockSize := range []int{1, 300, 1 << 20} {
-		got, places, err := read(t, save(t, data), natural, blockSize, plan.Field{Name: "ID", IgnoreCase: true, Type: set.Int},
-			plan.Field{Name: "note", Type: set.Text}, plan.Field{Name: "lines", Type: types.Array}, plan.Field{Path: "$.ship.zip", Type: set.Int})
+		got, places, err := read(t, save(t, data), natural, blockSize,
+			plan.Field{Name: "ID", IgnoreCase: true, Type: set.Int},
+			plan.Field{Name: "note", Type: set.Text}, plan.Field{Name: "lines", Type: types.Array},
+			plan.Field{Path: "$.ship.zip", Type: set.Int})
 		if !slices.Equal(got, want) {
 			t.Fatalf("blocks of %d: got %q, %v", blockSize, got, err)
 		}
@@ -257,7 +271,8 @@ func TestWrittenValuesComeBackHereAndInDuckDB(t *testing.T) {
 		check(t, err)
 		v, _ := parser.Parse(c.text, new([]byte))
 		name := string(rune('z' - i))
-		columns, fields = append(columns, rows.Column{Name: name, Type: sqlType}), append(fields, plan.Field{Name: name, Type: sqlType})
+		columns = append(columns, rows.Column{Name: name, Type: sqlType})
+		fields = append(fields, plan.Field{Name: name, Type: sqlType})
 		row, inDuckDB = append(row, v), append(inDuckDB, cmp.Or(c.duckDB, c.text))
 	}
 	var out bytes.Buffer

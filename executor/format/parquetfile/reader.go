@@ -113,7 +113,9 @@ func (r *reader) Next() (_ record.Block, err error) {
 			return nil, r.damaged(err)
 		}
 	}
-	b := &block{reader: r, rows: int(min(r.left, r.blockRows)), first: r.dealt.Load(), runs: make([][]run, len(r.feeds))}
+	b := &block{
+		reader: r, rows: int(min(r.left, r.blockRows)), first: r.dealt.Load(), runs: make([][]run, len(r.feeds)),
+	}
 	for i := range r.feeds {
 		if b.runs[i], err = r.feeds[i].deal(nil, b.rows); err != nil {
 			return nil, r.damaged(err)

@@ -155,7 +155,10 @@ func (n *node) moment(d datum) instant {
 func appendMoment(dst []byte, t instant, kind value.Kind) (out []byte, year int) {
 	year, month, day := time.Unix(t.seconds, 0).UTC().Date()
 	clock := int(uint64(t.seconds%secondsPerDay+secondsPerDay) % secondsPerDay)
-	m := datetime.Moment{Year: year, Month: int(month), Day: day, Hour: clock / 3600, Minute: clock / 60 % 60, Second: clock % 60, Nano: int(t.nanos)}
+	m := datetime.Moment{
+		Year: year, Month: int(month), Day: day,
+		Hour: clock / 3600, Minute: clock / 60 % 60, Second: clock % 60, Nano: int(t.nanos),
+	}
 	if year < 0 && kind != value.Time {
 		dst, m.Year = append(dst, '-'), -year
 	}

@@ -86,7 +86,10 @@ func (p *schemaParser) children(parent *node, count int32, depth int) error {
 		}
 		e := &p.elements[0]
 		p.elements = p.elements[1:]
-		n := &node{name: e.Name, key: variant.Quote(e.Name) + ":", definition: parent.definition, repetition: parent.repetition, physical: e.Type.V}
+		n := &node{
+			name: e.Name, key: variant.Quote(e.Name) + ":", physical: e.Type.V,
+			definition: parent.definition, repetition: parent.repetition,
+		}
 		n.optional, n.repeated = e.RepetitionType.V == format.Optional, e.RepetitionType.V == format.Repeated
 		if n.optional || n.repeated {
 			n.definition++

@@ -55,7 +55,8 @@ func (g orderedGroup) Fields() []parquet.Field {
 	return fields
 }
 
-// NewWriter starts a file of columns that have no time zone. Compression is AUTO or SNAPPY, NONE, GZIP or ZSTD. Close leaves out open.
+// NewWriter starts a file of columns that have no time zone. Compression is AUTO or SNAPPY, NONE, GZIP or ZSTD.
+// Close leaves out open.
 func NewWriter(out io.Writer, columns []rows.Column, compression string) (*Writer, error) {
 	codecs := map[string]compress.Codec{
 		"": &parquet.Snappy, "AUTO": &parquet.Snappy, "SNAPPY": &parquet.Snappy,
@@ -75,7 +76,8 @@ func NewWriter(out io.Writer, columns []rows.Column, compression string) (*Write
 		group.Group[c.Name], group.order[c.Name] = parquet.Optional(parquet.Encoded(node, &parquet.Plain)), i
 		w.columns = append(w.columns, encode)
 	}
-	w.out = parquet.NewGenericWriter[any](out, parquet.NewSchema("schema", group), parquet.Compression(codecs[compression]),
+	schema := parquet.NewSchema("schema", group)
+	w.out = parquet.NewGenericWriter[any](out, schema, parquet.Compression(codecs[compression]),
 		&parquet.WriterConfig{CreatedBy: creator}, parquet.DataPageVersion(1))
 	return w, nil
 }
@@ -140,13 +142,17 @@ func encodeJSON(v value.Value, arena *[]byte) parquet.Value {
 func encodingOf(t value.Type) (parquet.Node, encoder) {
 	switch {
 	case t.Kind == value.Boolean:
-		return parquet.Leaf(parquet.BooleanType), fixed(func(v value.Value) parquet.Value { return parquet.BooleanValue(v.IsTrue()) })
+		return parquet.Leaf(parquet.BooleanType), fixed(func(v value.Value) parquet.Value {
+			return parquet.BooleanValue(v.IsTrue())
+		})
 	case t.Kind == value.Integer:
 		return parquet.Int(64), fixed(func(v value.Value) parquet.Value { return parquet.Int64Value(v.Int()) })
 	case t.Kind == value.Decimal:
 		return decimalEncoding(t)
 	case t.Kind == value.Float:
-		return parquet.Leaf(parquet.DoubleType), fixed(func(v value.Value) parquet.Value { return parquet.DoubleValue(v.Float()) })
+		return parquet.Leaf(parquet.DoubleType), fixed(func(v value.Value) parquet.Value {
+			return parquet.DoubleValue(v.Float())
+		})
 	case t.Kind == value.Binary:
 		return parquet.Leaf(parquet.ByteArrayType), encodeBytes
 	case t.Kind.IsTemporal():
@@ -171,11 +177,16 @@ func decimalEncoding(t value.Type) (parquet.Node, encoder) {
 	}
 	switch {
 	case t.Precision <= int32Digits:
-		return parquet.Decimal(t.Scale, t.Precision, parquet.Int32Type), fixed(func(v value.Value) parquet.Value { return parquet.Int32Value(int32(digits(v))) })
+		return parquet.Decimal(t.Scale, t.Precision, parquet.Int32Type), fixed(func(v value.Value) parquet.Value {
+			return parquet.Int32Value(int32(digits(v)))
+		})
 	case t.Precision <= int64Digits:
-		return parquet.Decimal(t.Scale, t.Precision, parquet.Int64Type), fixed(func(v value.Value) parquet.Value { return parquet.Int64Value(digits(v)) })
+		return parquet.Decimal(t.Scale, t.Precision, parquet.Int64Type), fixed(func(v value.Value) parquet.Value {
+			return parquet.Int64Value(digits(v))
+		})
 	}
-	return parquet.Decimal(t.Scale, t.Precision, parquet.FixedLenByteArrayType(wideDecimal)), func(v value.Value, arena *[]byte) parquet.Value {
+	node := parquet.Decimal(t.Scale, t.Precision, parquet.FixedLenByteArrayType(wideDecimal))
+	return node, func(v value.Value, arena *[]byte) parquet.Value {
 		start := len(*arena)
 		*arena = appendInt128(*arena, v, t.Scale)
 		return parquet.FixedLenByteArrayValue((*arena)[start:])
@@ -202,7 +213,9 @@ func momentEncoding(t value.Type) (parquet.Node, encoder) {
 	}
 	switch {
 	case kind == value.Date:
-		return parquet.Date(), fixed(func(v value.Value) parquet.Value { return parquet.Int32Value(int32(read(v).Unix() / secondsPerDay)) })
+		return parquet.Date(), fixed(func(v value.Value) parquet.Value {
+			return parquet.Int32Value(int32(read(v).Unix() / secondsPerDay))
+		})
 	case kind == value.Time:
 		unit := parquet.Microsecond
 		if fine {
@@ -220,7 +233,9 @@ func momentEncoding(t value.Type) (parquet.Node, encoder) {
 			return parquet.Int96Value(deprecated.Int96{uint32(nanos), uint32(nanos >> 32), uint32(day)})
 		})
 	}
-	return parquet.TimestampAdjusted(parquet.Microsecond, false), fixed(func(v value.Value) parquet.Value { return parquet.Int64Value(read(v).UnixMicro()) })
+	return parquet.TimestampAdjusted(parquet.Microsecond, false), fixed(func(v value.Value) parquet.Value {
+		return parquet.Int64Value(read(v).UnixMicro())
+	})
 }
 
 func sinceMidnight(t time.Time) time.Duration { return t.Sub(t.Truncate(24 * time.Hour)) }

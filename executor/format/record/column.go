@@ -35,7 +35,8 @@ func (t *Troubles) Note(row int, h fault.Hazard) { t.Hazards = append(t.Hazards,
 
 // Column receives one field of some records. A row gets a value, a text, a span or a fault, or else is NULL.
 //
-// The pipeline treats texts and spans as delimited fields: it applies the format's TrimSpace and NullIf, and converts by the load's rules.
+// The pipeline treats texts and spans as delimited fields: it applies the format's TrimSpace
+// and NullIf, and converts by the load's rules.
 type Column struct {
 	Troubles
 	// Present is set when some record has the field, even as null. A column that is never present draws a warning.

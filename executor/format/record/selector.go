@@ -48,7 +48,9 @@ type Selection struct {
 
 // Select compiles a load's fields.
 func Select(p *plan.Load) (*Selection, error) {
-	all := &Selection{exact: map[string][]int{}, loose: map[string][]int{}, OfField: slices.Repeat([]int{-1}, len(p.Fields))}
+	all := &Selection{
+		exact: map[string][]int{}, loose: map[string][]int{}, OfField: slices.Repeat([]int{-1}, len(p.Fields)),
+	}
 	for i, f := range p.Fields {
 		if f.Metadata != plan.NoMetadata || f.Position > 1 && f.Name == "" && f.Path == "" {
 			continue
@@ -141,7 +143,8 @@ func (s *Selector) matchesLoosely(key string) bool {
 	return own == key || s.ignoreCase && strings.EqualFold(own, key)
 }
 
-// Fill hands over a row's value, given the JSON of the selector's member or of the whole record, which is "" when absent.
+// Fill hands over a row's value, given the JSON of the selector's member or of the whole
+// record, which is "" when absent.
 func (s *Selector) Fill(c *Column, row int, json string) {
 	switch {
 	case len(s.Rest) == 0:

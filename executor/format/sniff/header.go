@@ -58,8 +58,12 @@ func (l *Layout) locate(given Given) (first int, header bool) {
 		l.HeaderInDoubt = false // either way, the data starts where the user said
 		return first, header
 	}
+	isAboveHeader := func(i int) bool {
+		r := l.records[i]
+		return (l.looksLikeTitle(r) || l.groupsColumns(i)) && !namesColumns(r.fields, given.Columns)
+	}
 	top := 0
-	for top < min(len(l.records)-1, mostTitles) && (l.looksLikeTitle(l.records[top]) || l.groupsColumns(top)) && !namesColumns(l.records[top].fields, given.Columns) {
+	for top < min(len(l.records)-1, mostTitles) && isAboveHeader(top) {
 		top++
 	}
 	switch {
@@ -89,7 +93,8 @@ func (l *Layout) looksLikeTitle(r record) bool {
 func (l *Layout) groupsColumns(i int) bool {
 	upper, lower := l.records[i], l.records[i+1]
 	return upper.filled() < l.Width && lower.filled() == l.Width && upper.fields[0] != "" && i+2 < len(l.records) &&
-		!slices.ContainsFunc(slices.Concat(upper.fields, lower.fields), IsFigure) && slices.ContainsFunc(l.records[i+2].fields, IsFigure)
+		!slices.ContainsFunc(slices.Concat(upper.fields, lower.fields), IsFigure) &&
+		slices.ContainsFunc(l.records[i+2].fields, IsFigure)
 }
 
 // verdict is what a record is taken for. The likely ones are guesses about records where all is text.
@@ -174,7 +179,8 @@ func census(text string) (digits, letters int) {
 	return digits, letters
 }
 
-// isRunOfYears recognises a header such as country,2020,2021: its only figures are years in a row, above values that are not years.
+// isRunOfYears recognises a header such as country,2020,2021: its only figures are years in
+// a row, above values that are not years.
 func isRunOfYears(names []string, below []record) bool {
 	isYear := func(text string) bool {
 		return len(text) == 4 && "1900" <= text && text < "2100" && !strings.ContainsAny(text, ".,")
@@ -185,7 +191,8 @@ func isRunOfYears(names []string, below []record) bool {
 			continue
 		}
 		year, err := strconv.Atoi(name)
-		if err != nil || !isYear(name) || most(valuesOf(below, field), isYear) || len(years) > 0 && year != years[len(years)-1]+1 {
+		breaksRun := len(years) > 0 && year != years[len(years)-1]+1
+		if err != nil || !isYear(name) || breaksRun || most(valuesOf(below, field), isYear) {
 			return false
 		}
 		years = append(years, year)
@@ -197,7 +204,12 @@ func isRunOfYears(names []string, below []record) bool {
 func IsFigure(text string) bool {
 	digits, letters := census(text)
 	first := strings.TrimLeft(text, " +-($€£.")
-	return digits > 0 && (letters == 0 || unicode.IsDigit(rune(first[0])) && digits > letters || digits > letters+1 && strings.Contains(text, " "))
+	if digits == 0 {
+		return false
+	}
+	return letters == 0 ||
+		unicode.IsDigit(rune(first[0])) && digits > letters ||
+		digits > letters+1 && strings.Contains(text, " ")
 }
 
 // namesColumns reports whether most of the fields, or of the columns, are matched.
@@ -218,7 +230,8 @@ func namesColumns(fields []string, columns []Column) bool {
 // FindName gives the index of the header that stands for a column, or -1. Letter case and
 // surrounding spaces never matter; punctuation does not when no closer header exists.
 func FindName(header []string, column string) int {
-	if i := slices.IndexFunc(header, func(name string) bool { return strings.EqualFold(strings.TrimSpace(name), column) }); i >= 0 {
+	isSame := func(name string) bool { return strings.EqualFold(strings.TrimSpace(name), column) }
+	if i := slices.IndexFunc(header, isSame); i >= 0 {
 		return i
 	}
 	wanted := letters(column)
@@ -241,7 +254,9 @@ var footerWords = sync.OnceValue(func() *regexp.Regexp {
 // IsFooter reports whether a line starts as a total or a trailer does.
 func IsFooter(line string) bool { return footerWords().MatchString(line) }
 
-var placeholders = []string{"", "NULL", "N/A", "NA", "#N/A", "NONE", "NIL", "NAN", "NAT", `\N`, "(NULL)", "<NULL>", "<NA>", "-", "--", "?", "."}
+var placeholders = []string{
+	"", "NULL", "N/A", "NA", "#N/A", "NONE", "NIL", "NAN", "NAT", `\N`, "(NULL)", "<NULL>", "<NA>", "-", "--", "?", ".",
+}
 
 // IsPlaceholder reports whether text is one of the usual ways of writing that there is no value.
 func IsPlaceholder(text string) bool {

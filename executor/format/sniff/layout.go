@@ -89,16 +89,19 @@ func (s *Sample) Layout(given Given) *Layout {
 	return best
 }
 
-// commasAreData recognises a file of one column by its top record, which has one field where a header would have several.
+// commasAreData recognises a file of one column by its top record, which has one field where
+// a header would have several.
 // The commas below must be those of prose or of decimals, unless that field names the target's only column.
 func (l *Layout) commasAreData(given Given) bool {
-	if l.Format.Delimited.FieldTerminator != "," || l.Width == 1 || given.FirstRow > 2 || len(l.records) < 2 || len(l.records[0].fields) != 1 {
+	if l.Format.Delimited.FieldTerminator != "," || l.Width == 1 || given.FirstRow > 2 ||
+		len(l.records) < 2 || len(l.records[0].fields) != 1 {
 		return false
 	}
 	if len(given.Columns) > 0 {
 		return len(given.Columns) == 1 && namesColumns(l.records[0].fields, given.Columns)
 	}
-	if l.records[0].filled() == 0 || l.looksLikeTitle(l.records[1]) && len(l.records[1].fields) > 1 || l.records[1].filled() == 0 {
+	top, next := l.records[0], l.records[1]
+	if top.filled() == 0 || next.filled() == 0 || l.looksLikeTitle(next) && len(next.fields) > 1 {
 		return false
 	}
 	isNotNumber := func(r record) bool {
@@ -118,7 +121,8 @@ func (l *Layout) firstRow() int {
 
 // HasWidth reports whether any record below the titles and the header has so many fields.
 func (l *Layout) HasWidth(width int) bool {
-	return slices.ContainsFunc(l.records[l.firstRow():], func(r record) bool { return len(r.fields) == width && r.filled() > 0 })
+	hasWidth := func(r record) bool { return len(r.fields) == width && r.filled() > 0 }
+	return slices.ContainsFunc(l.records[l.firstRow():], hasWidth)
 }
 
 // RowsWithin lists the records below the titles and the header that start within so many lines, or records, of the top.
@@ -146,9 +150,11 @@ func (s *Sample) delimiters(given Given) []string {
 	if named := excelDelimiter(string(line)); named != "" {
 		return []string{named}
 	}
-	present := slices.DeleteFunc(slices.Clone(delimiters), func(d string) bool { return !bytes.Contains(s.Text, []byte(d)) })
+	count := func(text string) int { return bytes.Count(s.Text, []byte(text)) }
+	isAbsent := func(d string) bool { return !bytes.Contains(s.Text, []byte(d)) }
+	present := slices.DeleteFunc(slices.Clone(delimiters), isAbsent)
 	for _, doubled := range []string{"||", "~|~", "|~|"} {
-		if bytes.Contains(s.Text, []byte(doubled)) && bytes.Count(s.Text, []byte("|")) == bytes.Count(s.Text, []byte(doubled))*strings.Count(doubled, "|") {
+		if !isAbsent(doubled) && count("|") == count(doubled)*strings.Count(doubled, "|") {
 			present = slices.Insert(present, 0, doubled)
 		}
 	}
@@ -178,7 +184,8 @@ func (s *Sample) formats(delimiter string, given Given) []plan.Format {
 	switch {
 	case given.Quote != nil:
 		usual.Delimited.Quote = *given.Quote
-	case count(delimiter+"'") > count(delimiter+`"`) && count("'"+delimiter) > count(`"`+delimiter) && count(delimiter+"'")*2 >= lineCount(s.Text)-1:
+	case count(delimiter+"'") > count(delimiter+`"`) && count("'"+delimiter) > count(`"`+delimiter) &&
+		count(delimiter+"'")*2 >= lineCount(s.Text)-1:
 		usual.Delimited.Quote = "'"
 	}
 	quote := usual.Delimited.Quote
@@ -215,7 +222,8 @@ func (s *Sample) split(format plan.Format, given Given) *Layout {
 		}
 		l.records = append(l.records, r)
 		if raw := delimiter + string(sampled.Raw); quote != "" && !r.malformed {
-			l.Quoted = l.Quoted || strings.Contains(raw, delimiter+quote) || format.TrimSpace && strings.Contains(raw, delimiter+" "+quote)
+			l.Quoted = l.Quoted || strings.Contains(raw, delimiter+quote) ||
+				format.TrimSpace && strings.Contains(raw, delimiter+" "+quote)
 		}
 	}
 	l.Complete = read >= 0

@@ -55,7 +55,8 @@ func Take(ctx context.Context, file *files.File, encoding string) (*Sample, erro
 		return s, nil
 	}
 	s.Compression = codec.OfFile(file.Name, head)
-	text, err := codec.Open(io.MultiReader(bytes.NewReader(head), reader), file.URL, plan.Codec{Compression: s.Compression, Encoding: encoding})
+	stored := io.MultiReader(bytes.NewReader(head), reader)
+	text, err := codec.Open(stored, file.URL, plan.Codec{Compression: s.Compression, Encoding: encoding})
 	if err != nil {
 		return nil, err
 	}

@@ -29,7 +29,8 @@ func TestSeparator(t *testing.T) {
 	} {
 		l := whole(test.text).Layout(Given{})
 		if got := l.Format.Delimited.FieldTerminator; got != test.separator || l.Width != test.width {
-			t.Errorf("%s: %d fields separated by %q, want %d by %q", test.name, l.Width, got, test.width, test.separator)
+			t.Errorf("%s: %d fields separated by %q, want %d by %q",
+				test.name, l.Width, got, test.width, test.separator)
 		}
 	}
 }
@@ -57,7 +58,8 @@ func TestHeader(t *testing.T) {
 		{name: "a sparse first row", text: "1,,\n2,b,3\n3,c,4\n"},
 	} {
 		l := whole(test.text).Layout(Given{Columns: test.columns})
-		if header := l.Header != nil; header != test.header || l.Titles != test.titles || l.HeaderInDoubt != test.doubt {
+		header := l.Header != nil
+		if header != test.header || l.Titles != test.titles || l.HeaderInDoubt != test.doubt {
 			t.Errorf("%s: header %q after %d titles, in doubt: %v", test.name, l.Header, l.Titles, l.HeaderInDoubt)
 		}
 	}
@@ -94,7 +96,9 @@ func TestFindNamePrefersTheClosest(t *testing.T) {
 }
 
 func TestIsFooter(t *testing.T) {
-	for line, want := range map[string]bool{"Total,3": true, "(12 rows affected)": true, "\x1a": true, "Totally fine,3": false, "12,rows": false} {
+	for line, want := range map[string]bool{
+		"Total,3": true, "(12 rows affected)": true, "\x1a": true, "Totally fine,3": false, "12,rows": false,
+	} {
 		if IsFooter(line) != want {
 			t.Errorf("IsFooter(%q) = %v", line, !want)
 		}

@@ -35,7 +35,8 @@ func Habits(texts []string) (all convert.Spreadsheet) {
 
 // CouldBeSerialDates reports whether all of some texts could be recent days as a spreadsheet counts them.
 func CouldBeSerialDates(texts ...string) bool {
-	return len(texts) > 0 && !slices.ContainsFunc(texts, func(text string) bool { return len(text) < len("30000") || !serialPattern().MatchString(text) })
+	isOther := func(text string) bool { return len(text) < len("30000") || !serialPattern().MatchString(text) }
+	return len(texts) > 0 && !slices.ContainsFunc(texts, isOther)
 }
 
 // NamesDate reports whether a column's name suggests dates.

@@ -32,7 +32,8 @@ func Format(r *rand.Rand) plan.Format {
 // Text makes records for a format, with some share of noise made of everything that means something to it.
 func Text(r *rand.Rand, format plan.Format) string {
 	f := format.Delimited
-	tokens := append([]string{f.FieldTerminator, f.Quote, f.Quote, f.Escape, f.EscapeUnquoted, " ", "\r", "\n", "|", "é"}, f.RowTerminators...)
+	tokens := []string{f.FieldTerminator, f.Quote, f.Quote, f.Escape, f.EscapeUnquoted, " ", "\r", "\n", "|", "é"}
+	tokens = append(tokens, f.RowTerminators...)
 	noise := Pick(r, 0, 0.03, 0.3)
 	word := func() string {
 		var text strings.Builder
