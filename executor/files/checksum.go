@@ -71,7 +71,8 @@ func (f *File) hash(ctx context.Context, h hash.Hash) error {
 		h.Write(buffer[:n])
 		if isEnd(err) {
 			return nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 	}

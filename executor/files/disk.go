@@ -152,7 +152,8 @@ func (r *diskReader) unchanged() error {
 func (disk) draft(key string) (*scratch.File, error) {
 	folder := path.Dir(key)
 	for {
-		if _, err := os.Stat(folder); !errors.Is(err, fs.ErrNotExist) || folder == path.Dir(folder) {
+		_, err := os.Stat(folder)
+		if !errors.Is(err, fs.ErrNotExist) || folder == path.Dir(folder) {
 			break
 		}
 		folder = path.Dir(folder)
@@ -177,12 +178,14 @@ func (d disk) publish(_ context.Context, draft *os.File, key string, replace boo
 			return err
 		}
 	}
-	if err := errors.Join(draft.Sync(), draft.Close(), os.MkdirAll(path.Dir(key), mode)); err != nil {
+	err = errors.Join(draft.Sync(), draft.Close(), os.MkdirAll(path.Dir(key), mode))
+	if err != nil {
 		return err
 	}
 	// A link, unlike a rename, cannot replace a file that appeared meanwhile. Not every file system has links.
 	if !replace {
-		if err := os.Link(draft.Name(), key); err == nil || errors.Is(err, fs.ErrExist) {
+		err := os.Link(draft.Name(), key)
+		if err == nil || errors.Is(err, fs.ErrExist) {
 			return err
 		}
 	}

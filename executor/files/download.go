@@ -49,7 +49,8 @@ func (d *download) connect() error {
 	body, etag, err := d.service.fetch(d.ctx, d.object, d.offset, d.end)
 	if refusedWith(err, http.StatusPreconditionFailed, http.StatusRequestedRangeNotSatisfiable) {
 		return errChanged
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	// Not every server heeds If-Match.
@@ -61,7 +62,8 @@ func (d *download) connect() error {
 }
 
 func (d *download) ReadAt(p []byte, offset int64) (int, error) {
-	part := download{ctx: d.ctx, service: d.service, object: d.object, offset: offset, end: min(offset+int64(len(p)), d.object.size)}
+	end := min(offset+int64(len(p)), d.object.size)
+	part := download{ctx: d.ctx, service: d.service, object: d.object, offset: offset, end: end}
 	defer part.Close()
 	n, err := io.ReadFull(&part, p)
 	if err == io.ErrUnexpectedEOF {

@@ -72,8 +72,10 @@ func name(file *File) string { return file.Name }
 
 func TestMounts(t *testing.T) {
 	f := sandbox(t, Config{Mounts: []string{
-		"s3://b=all", "s3://b/deep/er=deep", `C:\Data=win`, `\\srv\share=win`, "@s=stage", "@db.x.s=deep", `@"low"/in=deep`,
-		"/var/in=deep", "rel=deep", "https://{acct}.blob.core.windows.net/c=all", "s3://p/y=1=y=2", "https://h.example/one.csv=deep/a.csv",
+		"s3://b=all", "s3://b/deep/er=deep", `C:\Data=win`, `\\srv\share=win`,
+		"@s=stage", "@db.x.s=deep", `@"low"/in=deep`,
+		"/var/in=deep", "rel=deep", "https://{acct}.blob.core.windows.net/c=all",
+		"s3://p/y=1=y=2", "https://h.example/one.csv=deep/a.csv",
 	}}, "all/a.csv", "all/deep/err/a.csv", "all/a b.csv", "deep/a.csv", "win/Sub/A.csv", "stage/a.csv", "y=2/a.csv")
 	for _, c := range []struct{ stage, url, path, want string }{
 		{url: "s3://b/a.csv", want: "all/a.csv"},
@@ -117,10 +119,14 @@ func TestRefusals(t *testing.T) {
 		{plan.Location{URL: "s3://b/./a.csv"}, NotFound, ""},
 		{plan.Location{URL: `D:\x\a.csv`}, NotFound, `--mount 'D:\x=DIR'`},
 		{plan.Location{URL: "s3://bb/x/a.csv"}, NotMounted, "--mount 's3://bb/x=DIR'"},
-		{plan.Location{URL: "https://me:hunter2@h.example/x/a.csv?sig=hunter2"}, NotMounted, "--mount 'https://h.example/x=DIR'"},
+		{
+			plan.Location{URL: "https://me:hunter2@h.example/x/a.csv?sig=hunter2"},
+			NotMounted, "--mount 'https://h.example/x=DIR'",
+		},
 	} {
 		_, err := f.Find(t.Context(), c.loc)
-		if !c.kind.Is(err) || !strings.Contains(diag.From(err).Hint, c.hint) || strings.Contains(err.Error(), "hunter2") {
+		if !c.kind.Is(err) || !strings.Contains(diag.From(err).Hint, c.hint) ||
+			strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%v: got %#v", c.loc, err)
 		}
 	}
@@ -128,7 +134,8 @@ func TestRefusals(t *testing.T) {
 
 func TestPrefixesPatternsAndFiles(t *testing.T) {
 	f := sandbox(t, Config{Mounts: []string{"s3://b=in", "s3://b/obj/m=more"}},
-		"in/obj.csv", "in/obj/a.csv", "in/obj/m/covered.csv", "in/obj_new/b.txt", "in/z.csv", "in2/no.csv", "more/c.csv", "db.copyinto/s/good.csv")
+		"in/obj.csv", "in/obj/a.csv", "in/obj/m/covered.csv", "in/obj_new/b.txt", "in/z.csv",
+		"in2/no.csv", "more/c.csv", "db.copyinto/s/good.csv")
 	external := plan.Location{Stage: "@S", URL: "s3://b/", Path: "obj", Match: plan.MatchPrefix}
 	internal := plan.Location{Stage: "@S", Folder: "s", Match: plan.MatchPrefix}
 	for _, c := range []struct {
@@ -139,14 +146,18 @@ func TestPrefixesPatternsAndFiles(t *testing.T) {
 		{loc: external, want: "obj.csv obj/a.csv obj/m/c.csv obj_new/b.txt"},
 		{loc: external, pattern: `obj/.*[.]csv`, want: "obj/a.csv obj/m/c.csv"},
 		{loc: external, pattern: `a[.]csv`},
-		{loc: external, pattern: "ignored", files: []string{"/a.csv", "a.csv"}, want: "obj/a.csv missing:s3://b/obja.csv"},
+		{
+			loc: external, pattern: "ignored", files: []string{"/a.csv", "a.csv"},
+			want: "obj/a.csv missing:s3://b/obja.csv",
+		},
 		{loc: internal, pattern: `good[.]csv`},
 		{loc: internal, pattern: `.*good[.]csv`, want: "good.csv"},
 		{loc: internal, files: []string{"good.csv", "/good.csv"}, want: "good.csv missing:@S//good.csv"},
 		{loc: plan.Location{Stage: "@S", URL: "in", Match: plan.MatchPrefix}, pattern: `(z|no).csv`, want: "z.csv"},
 		{loc: plan.Location{URL: "./", Match: plan.MatchPrefix}, pattern: `.*(good|z).csv`, want: "./in/z.csv"},
 	} {
-		if got := list(t, f, plan.Input{Locations: []plan.Location{c.loc}, Pattern: c.pattern, Files: c.files}, name); got != c.want {
+		input := plan.Input{Locations: []plan.Location{c.loc}, Pattern: c.pattern, Files: c.files}
+		if got := list(t, f, input, name); got != c.want {
 			t.Errorf("%v: got %q", c, got)
 		}
 	}
@@ -179,7 +190,8 @@ func TestWildcards(t *testing.T) {
 			t.Errorf("%v: got %q", c, got)
 		}
 	}
-	if got := list(t, f, at(plan.Location{URL: `file://d\?.csv`, Match: plan.MatchGlob}), (*File).Base); got != "B.CSV a.csv" {
+	glob := plan.Location{URL: `file://d\?.csv`, Match: plan.MatchGlob}
+	if got := list(t, f, at(glob), (*File).Base); got != "B.CSV a.csv" {
 		t.Errorf("got %q", got)
 	}
 }
@@ -191,7 +203,8 @@ func TestOnlyInternalStagesChangeWithoutPermission(t *testing.T) {
 	} {
 		overwrite := write(t, f, *loc, "new")
 		file := must.Get(f.Find(t.Context(), *loc))
-		if remove := f.Remove(t.Context(), file); NotAllowed.Is(overwrite) == allowed || NotAllowed.Is(remove) == allowed {
+		remove := f.Remove(t.Context(), file)
+		if NotAllowed.Is(overwrite) == allowed || NotAllowed.Is(remove) == allowed {
 			t.Errorf("%v: got %v and %v", loc, overwrite, remove)
 		}
 	}
@@ -225,7 +238,9 @@ func TestWritesAreAtomic(t *testing.T) {
 }
 
 func TestOverlayLeavesRealFoldersAlone(t *testing.T) {
-	f := sandbox(t, Config{Overlay: t.TempDir(), Scratch: "own", Mounts: []string{"s3://b=in"}, Allow: Permissions{Delete: true}}, "in/gone", "in/kept", "in/old")
+	config := Config{Overlay: t.TempDir(), Scratch: "own", Mounts: []string{"s3://b=in"}}
+	config.Allow.Delete = true
+	f := sandbox(t, config, "in/gone", "in/kept", "in/old")
 	must.Do(write(t, f, plan.Location{URL: "s3://b/old"}, "replaced"))
 	must.Do(write(t, f, plan.Location{URL: "in/sub/new"}, "added"))
 	must.Do(write(t, f, plan.Location{URL: "own/real"}, "real"))
@@ -280,8 +295,7 @@ func TestStandardInputCanBeReadTwice(t *testing.T) {
 func TestReadingAFileGivesItsContentKey(t *testing.T) {
 	f := sandbox(t, Config{}, "a.csv")
 	find := func() *File {
-		file := must.Get(f.Find(t.Context(), plan.Location{URL: "a.csv"}))
-		return file
+		return must.Get(f.Find(t.Context(), plan.Location{URL: "a.csv"}))
 	}
 	want := must.Get(find().ContentKey(t.Context()))
 	file := find()

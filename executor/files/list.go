@@ -102,7 +102,8 @@ func (l *lister) location(ctx context.Context, loc plan.Location, names []string
 	found, err := match(ctx, loc)
 	l.Candidates += len(found)
 	if l.pattern != nil {
-		found = slices.DeleteFunc(found, func(file *File) bool { return !l.matchesPattern(loc, file) })
+		remote := plan.IsRemote(loc.URL)
+		found = slices.DeleteFunc(found, func(file *File) bool { return !l.matchesPattern(file, remote) })
 	}
 	slices.SortFunc(found, func(a, b *File) int { return strings.Compare(a.URL, b.URL) })
 	l.Files = append(l.Files, found...)
@@ -133,7 +134,9 @@ func (l *lister) named(ctx context.Context, loc plan.Location, name string) erro
 	if err != nil {
 		return err
 	}
-	if !plan.IsRemote(loc.URL) || p.name == "" || strings.HasSuffix(p.name, "/") || p.address.isStage() && p.top {
+	u := plan.ParseURL(loc.URL)
+	isFolder := p.name == "" || strings.HasSuffix(p.name, "/") || p.address.isStage() && p.top
+	if !u.IsRemote() || isFolder {
 		loc.Path = joinKey(loc.Path, name)
 		return l.exact(ctx, loc)
 	}
@@ -149,7 +152,6 @@ func (l *lister) named(ctx context.Context, loc plan.Location, name string) erro
 		return Escapes.New(p.url + name)
 	}
 	missed := len(l.Missing)
-	u := plan.ParseURL(loc.URL)
 	loc.URL = u.WithPath(u.Path + name).Reveal()
 	if p.top {
 		l.miss(loc)
@@ -167,9 +169,9 @@ const internalPrefix = "stages/00000000-0000-0000-0000-000000000000/"
 
 // matchesPattern tests the string that Snowflake tests. Where a folder stands for a stage
 // of unknown kind, the pattern may suit either kind.
-func (l *lister) matchesPattern(loc plan.Location, file *File) bool {
+func (l *lister) matchesPattern(file *File, remote bool) bool {
 	switch {
-	case plan.IsRemote(loc.URL):
+	case remote:
 		return l.pattern.MatchString(file.Name)
 	case file.from.own:
 		return l.pattern.MatchString(internalPrefix + file.Name)

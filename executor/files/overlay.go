@@ -34,7 +34,8 @@ func (f *Files) overlaid(name string, real volume) volume {
 	if f.layer == nil {
 		return real
 	}
-	return &overlay{f.layer, real, disk{hidden: f.layer.root}, f.layer.root + "/" + url.QueryEscape(name)}
+	folder := f.layer.root + "/" + url.QueryEscape(name)
+	return &overlay{layer: f.layer, real: real, scratch: disk{hidden: f.layer.root}, folder: folder}
 }
 
 // mirror spells a key so that any file system can hold it; a drive's colon is the obstacle.

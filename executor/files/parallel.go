@@ -12,12 +12,15 @@ import (
 func inParallel(n int, work func(i int) error) error {
 	var next atomic.Int64
 	share := func() error {
-		for i := int(next.Add(1) - 1); i < n; i = int(next.Add(1) - 1) {
+		for {
+			i := int(next.Add(1) - 1)
+			if i >= n {
+				return nil
+			}
 			if err := work(i); err != nil {
 				return err
 			}
 		}
-		return nil
 	}
 	var helpers errgroup.Group
 	for range min(n, runtime.GOMAXPROCS(0)) - 1 {

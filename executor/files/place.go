@@ -51,7 +51,7 @@ func (p place) asFolder() place {
 // locate names a location and finds its folder on disk. It leaves the volume nil for one that is elsewhere.
 func (f *Files) locate(loc plan.Location) (place, error) {
 	p := f.named(loc)
-	if climbs(loc.Path) || !p.address.isPath() && climbs(p.address.key) {
+	if climbs(loc.Path) || (!p.address.isPath() && climbs(p.address.key)) {
 		return p, Escapes.New(p.url)
 	}
 	inStage := address{root: loc.Stage, key: loc.Path}
@@ -134,11 +134,14 @@ func (f *Files) mountAt(p *place, m *mount, rest string) {
 }
 
 func (f *Files) placeIn(p *place, folder, rest string) {
-	p.volume, p.root, p.key, p.top = f.disk, folder, folder, rest == ""
+	p.volume = f.disk
+	p.root, p.key = folder, folder
+	p.top = rest == ""
 	if rest != "" {
 		p.key += "/" + rest
 		segments := strings.Split(rest, "/")
-		p.literal = slices.ContainsFunc(segments[:len(segments)-1], func(s string) bool { return s == "" || s == "." })
+		folders := segments[:len(segments)-1]
+		p.literal = slices.Contains(folders, "") || slices.Contains(folders, ".")
 	}
 }
 

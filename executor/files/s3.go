@@ -39,7 +39,8 @@ func (f *Files) connectS3(a address, loc plan.Location) (service, error) {
 		return nil, err
 	}
 	server := plan.ParseURL(endpoint)
-	options := &minio.Options{Creds: keys, Secure: server.Scheme != "http", Transport: f.transport, MaxRetries: attempts}
+	secure := server.Scheme != "http"
+	options := &minio.Options{Creds: keys, Secure: secure, Transport: f.transport, MaxRetries: attempts}
 	// Amazon and Google tell where a bucket is, and that outranks the user's default region.
 	if endpoint != usualHost {
 		options.Region = cmp.Or(env.Get("AWS_REGION"), env.Get("AWS_DEFAULT_REGION"))

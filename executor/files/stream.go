@@ -33,10 +33,12 @@ func (f *Files) spool(ctx context.Context, name string, open opener) (object, er
 	}
 	err = copyStream(ctx, temp.File, open)
 	info, statErr := temp.Stat()
-	if err = errors.Join(err, statErr, temp.Close()); err != nil {
+	err = errors.Join(err, statErr, temp.Close())
+	if err != nil {
 		return object{}, errors.Join(err, temp.Discard())
 	}
-	f.spools[name], f.copies = objectOf(temp.Name(), info), append(f.copies, temp)
+	f.spools[name] = objectOf(temp.Name(), info)
+	f.copies = append(f.copies, temp)
 	return f.spools[name], nil
 }
 
@@ -47,8 +49,9 @@ func copyStream(ctx context.Context, to io.Writer, open opener) error {
 	go func() {
 		from, err := open()
 		if err == nil {
-			_, err = io.Copy(struct{ io.Writer }{to}, from) // a file that copied for itself could not be closed during the wait
-			_ = from.Close()                                // nothing was written to it
+			// The wrapper hides ReadFrom: a file that copied for itself could not be closed during the wait.
+			_, err = io.Copy(struct{ io.Writer }{to}, from)
+			_ = from.Close() // nothing was written to it
 		}
 		done <- err
 	}()

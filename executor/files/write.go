@@ -33,7 +33,9 @@ func (f *Files) CheckWrite(loc plan.Location) error {
 	if p.remote && p.address.isWebFile() {
 		return errReadOnlyWeb()
 	}
-	if info, err := os.Stat(p.key); p.top || err == nil && info.IsDir() {
+	info, err := os.Stat(p.key)
+	isFolder := err == nil && info.IsDir()
+	if p.top || isFolder {
 		p.key = joinKey(p.key, "probe")
 	}
 	if err := f.checkChange(p, "write"); err != nil {
@@ -138,13 +140,14 @@ func (w *Writer) Close() error { return w.draft.Discard() }
 
 // CheckRemove returns the refusal that Remove would give, if any.
 func (f *Files) CheckRemove(file *File) error {
-	switch p, allow := file.place(), f.config.Allow; {
+	p, allow := file.place(), f.config.Allow
+	switch {
 	case p.remote && (!allow.RemoteWrite || !allow.Delete):
 		return NotAllowed.New(p.url, "delete").WithHint("add --allow remote-write,delete")
 	case !p.own && !allow.Delete:
 		return p.needsDelete("delete")
 	}
-	return f.checkChange(file.place(), "delete")
+	return f.checkChange(p, "delete")
 }
 
 // Remove deletes a file. Outside the internal stages that needs permission.

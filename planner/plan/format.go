@@ -73,7 +73,8 @@ type DelimitedFormat struct {
 	RunOn bool
 	// Layout, when set, has an entry for each of a Stream's Width fields.
 	Layout []FieldLayout
-	// LayoutInCharacters counts a Layout's sizes in characters, as a file that is not UTF-8 needs. Otherwise they are bytes.
+	// LayoutInCharacters counts a Layout's sizes in characters, as a file that is not UTF-8 needs.
+	// Otherwise they are bytes.
 	LayoutInCharacters bool
 }
 

@@ -9,10 +9,11 @@ const (
 	AmbiguousPlace = -2
 )
 
-// Places gives the place of each of the load's fields, from 0, in the records of a delimited file. header is nil when it has none.
-// A name that matches exactly wins over looser matches.
+// Places gives the place of each of the load's fields, from 0, in the records of a delimited file.
+// header is nil when it has none. A name that matches exactly wins over looser matches.
 func (p *Load) Places(header []string) []int {
-	places, indexes := make([]int, len(p.Fields)), map[matching]map[string]int{}
+	places := make([]int, len(p.Fields))
+	indexes := map[matching]map[string]int{}
 	for i := range p.Fields {
 		f := &p.Fields[i]
 		places[i] = NoPlace

@@ -27,6 +27,7 @@ type Location struct {
 	// Folder is an internal stage's folder, relative to the database's own.
 	Folder string
 	// URL is an external stage's URL, a data source's location, or the whole URL or path; "-" is standard input.
+	// It may hold secrets: read its parts, and show it, through ParseURL.
 	URL string
 	// Endpoint is the host of an S3-compatible service.
 	Endpoint string `json:",omitempty"`

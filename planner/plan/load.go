@@ -149,9 +149,11 @@ type Policy struct {
 	// FatalKinds and FatalDetails are the faults that end the load whatever it tolerates, when they are a row's first.
 	FatalKinds   []fault.Kind
 	FatalDetails []fault.Detail
-	// Inserting is for an INSERT that reads files: only a fault in the file is tolerated, and any other fails as an INSERT does.
+	// Inserting is for an INSERT that reads files:
+	// only a fault in the file is tolerated, and any other fails as an INSERT does.
 	Inserting bool
-	// ParsingFirst lets a malformed second row take the blame for a first row that does not convert, as a header does not.
+	// ParsingFirst lets a malformed second row take the blame for a first row that does not convert,
+	// as a header does not.
 	ParsingFirst bool
 	// SkipFile drops a file, and not the load, at SkipFileAt rejects. A SkipFilePercent above 0 sets
 	// that count to a share of the file's rows instead. MaxRejects is then not consulted.

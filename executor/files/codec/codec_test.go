@@ -41,12 +41,15 @@ func TestCompressions(t *testing.T) {
 		data := packed.Bytes()
 		for _, how := range []string{c.name, ByExtension, Auto} {
 			// Brotli has no signature.
-			if got, err := readAll(data, "a"+c.extension, plan.Codec{Compression: how}); (got == string(want)) == (how == Auto && c.name == Brotli) {
+			recognised := how != Auto || c.name != Brotli
+			got, err := readAll(data, "a"+c.extension, plan.Codec{Compression: how})
+			if (got == string(want)) != recognised {
 				t.Errorf("%s as %s: got %d bytes, %v", c.name, how, len(got), err)
 			}
 		}
 		// Brotli cannot be joined, but must say so.
-		if got, err := readAll(bytes.Repeat(data, 2), "a", plan.Codec{Compression: c.name}); got != string(want)+string(want) && (c.name != Brotli || err == nil) {
+		got, err := readAll(bytes.Repeat(data, 2), "a", plan.Codec{Compression: c.name})
+		if got != string(want)+string(want) && (c.name != Brotli || err == nil) {
 			t.Errorf("%s twice over: got %d bytes, %v", c.name, len(got), err)
 		}
 		for _, length := range []int{3, len(data) / 2, len(data) - 1} {

@@ -50,23 +50,11 @@ type compression struct {
 
 var compressions = []compression{
 	{Gzip, ".gz", newGzipReader, newGzipWriter},
-	{Zstd, ".zst", newZstdReader, func(w io.Writer) (io.WriteCloser, error) { return zstd.NewWriter(w) }},
-	{
-		Bzip2, ".bz2", func(r io.Reader) (io.ReadCloser, error) { return bzip2.NewReader(buffered(r), nil) },
-		func(w io.Writer) (io.WriteCloser, error) { return bzip2.NewWriter(w, nil) },
-	},
-	{
-		Brotli, ".br", func(r io.Reader) (io.ReadCloser, error) { return io.NopCloser(brotli.NewReader(r)), nil },
-		func(w io.Writer) (io.WriteCloser, error) { return brotli.NewWriterLevel(w, 4), nil },
-	},
-	{
-		Deflate, ".deflate", everyStream(zlib.NewReader),
-		func(w io.Writer) (io.WriteCloser, error) { return zlib.NewWriter(w), nil },
-	},
-	{
-		RawDeflate, ".raw_deflate", everyStream(func(r io.Reader) (io.ReadCloser, error) { return flate.NewReader(r), nil }),
-		func(w io.Writer) (io.WriteCloser, error) { return flate.NewWriter(w, flate.DefaultCompression) },
-	},
+	{Zstd, ".zst", newZstdReader, newZstdWriter},
+	{Bzip2, ".bz2", newBzip2Reader, newBzip2Writer},
+	{Brotli, ".br", newBrotliReader, newBrotliWriter},
+	{Deflate, ".deflate", everyStream(zlib.NewReader), newZlibWriter},
+	{RawDeflate, ".raw_deflate", everyStream(newFlateReader), newFlateWriter},
 }
 
 func buffered(r io.Reader) *bufio.Reader { return bufio.NewReaderSize(r, 64<<10) }
@@ -107,17 +95,24 @@ func OfFile(name string, head []byte) string {
 
 // Detect gives the compression that a file's first bytes show, or None. Brotli and raw deflate show nothing.
 func Detect(head []byte) string {
-	switch text := string(head[:min(len(head), 10)]); {
+	text := string(head[:min(len(head), 10)])
+	switch {
 	case strings.HasPrefix(text, "\x1f\x8b"):
 		return Gzip
 	case strings.HasPrefix(text, "\x28\xb5\x2f\xfd"):
 		return Zstd
-	case strings.HasPrefix(text, "BZh") && (strings.HasSuffix(text, "1AY&SY") || strings.HasSuffix(text, "\x17rE8P\x90")):
+	case startsBzip2(text):
 		return Bzip2
 	case strings.HasPrefix(text, "x") && !utf8.Valid(head) && inflates(head):
 		return Deflate
 	}
 	return None
+}
+
+// startsBzip2 looks in a file's first ten bytes for the signature, and then the mark of a block or of the end.
+func startsBzip2(text string) bool {
+	const block, end = "1AY&SY", "\x17rE8P\x90"
+	return strings.HasPrefix(text, "BZh") && (strings.HasSuffix(text, block) || strings.HasSuffix(text, end))
 }
 
 // inflates tells a zlib stream from text that happens to start as one does, such as "x^2".
@@ -152,7 +147,8 @@ func Decompress(r io.Reader, fileName, compression string) (io.ReadCloser, error
 		return nil, diag.NotSupported.New(compression + " compression")
 	}
 	d := &decompressor{fileName: fileName, compression: strings.ToLower(compression)}
-	if d.ReadCloser, err = c.reader(head); err != nil {
+	d.ReadCloser, err = c.reader(head)
+	if err != nil {
 		return nil, d.worded(err)
 	}
 	return d, nil
@@ -212,4 +208,24 @@ func newZstdReader(r io.Reader) (io.ReadCloser, error) {
 		return nil, err
 	}
 	return d.IOReadCloser(), nil
+}
+
+func newZstdWriter(w io.Writer) (io.WriteCloser, error) { return zstd.NewWriter(w) }
+
+func newBzip2Reader(r io.Reader) (io.ReadCloser, error) { return bzip2.NewReader(buffered(r), nil) }
+
+func newBzip2Writer(w io.Writer) (io.WriteCloser, error) { return bzip2.NewWriter(w, nil) }
+
+func newBrotliReader(r io.Reader) (io.ReadCloser, error) {
+	return io.NopCloser(brotli.NewReader(r)), nil
+}
+
+func newBrotliWriter(w io.Writer) (io.WriteCloser, error) { return brotli.NewWriterLevel(w, 4), nil }
+
+func newZlibWriter(w io.Writer) (io.WriteCloser, error) { return zlib.NewWriter(w), nil }
+
+func newFlateReader(r io.Reader) (io.ReadCloser, error) { return flate.NewReader(r), nil }
+
+func newFlateWriter(w io.Writer) (io.WriteCloser, error) {
+	return flate.NewWriter(w, flate.DefaultCompression)
 }

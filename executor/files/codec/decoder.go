@@ -41,12 +41,14 @@ type strictDecoder struct{ transform.Transformer }
 
 func (d strictDecoder) Transform(dst, src []byte, atEOF bool) (nDst, nSrc int, err error) {
 	nDst, nSrc, err = d.Transformer.Transform(dst, src, atEOF)
-	for text := dst[:nDst]; ; {
+	text := dst[:nDst]
+	for {
 		at := bytes.Index(text, []byte(replacement))
 		if at < 0 {
 			return nDst, nSrc, err
 		}
-		text = text[at+copy(text[at:], undecodable):]
+		copy(text[at:], undecodable)
+		text = text[at+len(undecodable):]
 	}
 }
 
@@ -136,7 +138,7 @@ func (d *utf16Decoder) narrow(dst, src []byte) (n int) {
 	if d.bigEndian {
 		notASCII, shift = 0x80FF80FF80FF80FF, 8
 	}
-	for ; len(src) >= 8 && len(dst) >= 4; src, dst, n = src[8:], dst[4:], n+4 {
+	for len(src) >= 8 && len(dst) >= 4 {
 		word := binary.LittleEndian.Uint64(src)
 		if word&notASCII != 0 {
 			break
@@ -144,6 +146,8 @@ func (d *utf16Decoder) narrow(dst, src []byte) (n int) {
 		word >>= shift & 63
 		word = (word | word>>8) & 0x0000FFFF0000FFFF
 		binary.LittleEndian.PutUint32(dst, uint32(word|word>>16))
+		src, dst = src[8:], dst[4:]
+		n += 4
 	}
 	return n
 }

@@ -111,7 +111,9 @@ func isLikelyUTF8(text string) bool {
 			continue
 		}
 		beyondASCII++
-		isLatin, isPunctuation, isMarkOrEmoji := r < 0x180, 0x2010 <= r && r <= 0x2122, r == 0xFEFF || r>>12 == 0x1F
+		isLatin := r < 0x180
+		isPunctuation := 0x2010 <= r && r <= 0x2122
+		isMarkOrEmoji := r == 0xFEFF || r>>12 == 0x1F
 		if beyondASCII > 1 || isLatin || isPunctuation || isMarkOrEmoji {
 			return true
 		}

@@ -81,7 +81,8 @@ func (t *transcoder) decodeBlock() {
 	}
 	// The only failure is a character cut short, and that is carried over.
 	textLength, used, _ := t.decoder.Transform(t.buffer, whole, errors.Is(err, io.EOF))
-	t.unread, t.carried = t.buffer[:textLength], append(t.carried[:0], source[used:]...)
+	t.unread = t.buffer[:textLength]
+	t.carried = append(t.carried[:0], source[used:]...)
 
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -126,13 +127,16 @@ func (t *transcoder) source(textStart, textEnd int64) (raw []byte, offset int64)
 		if b.sourceStart >= end {
 			break
 		}
-		raw = append(raw, b.source[max(start-b.sourceStart, 0):min(end-b.sourceStart, int64(len(b.source)))]...)
+		from := max(start-b.sourceStart, 0)
+		to := min(end-b.sourceStart, int64(len(b.source)))
+		raw = append(raw, b.source[from:to]...)
 	}
 	return raw, start
 }
 
 func (t *transcoder) blockAt(textOffset int64) int {
-	return max(sort.Search(len(t.blocks), func(i int) bool { return t.blocks[i].textStart > textOffset })-1, 0)
+	after := sort.Search(len(t.blocks), func(i int) bool { return t.blocks[i].textStart > textOffset })
+	return max(after-1, 0)
 }
 
 // find gives the source offset of a text offset, going on from the last one found when it can.
@@ -149,7 +153,9 @@ func (t *transcoder) find(textOffset int64) int64 {
 	if wanted > 0 {
 		// The decoder stops where the next character would not fit.
 		textLength, used, _ := t.finder.Transform(t.scratch[:wanted], t.found.source, true)
-		t.found = block{t.found.source[used:], t.found.sourceStart + int64(used), t.found.textStart + int64(textLength)}
+		t.found.source = t.found.source[used:]
+		t.found.sourceStart += int64(used)
+		t.found.textStart += int64(textLength)
 	}
 	return t.found.sourceStart
 }

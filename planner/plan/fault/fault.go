@@ -20,7 +20,9 @@ const (
 )
 
 // Kinds lists every fault.
-var Kinds = []Kind{ColumnCount, Quoting, Encoding, Syntax, Conversion, Overflow, Truncation, NotNull, Unique, ForeignKey, Check}
+var Kinds = []Kind{
+	ColumnCount, Quoting, Encoding, Syntax, Conversion, Overflow, Truncation, NotNull, Unique, ForeignKey, Check,
+}
 
 var names = [...]string{
 	ColumnCount: "column_count", Quoting: "quoting", Encoding: "encoding", Syntax: "syntax",

@@ -22,7 +22,8 @@ const (
 	// HugeValue is a field of more than HugeValueSize bytes, which the server refuses.
 	HugeValue
 
-	// ShortRow is the first of the hazards where the server would misplace or invent values, so the load rejects the row.
+	// ShortRow is the first of the hazards where the server would misplace or invent values,
+	// so the load rejects the row.
 	ShortRow
 	QuotedTerminator
 	CarriageReturn

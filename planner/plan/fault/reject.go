@@ -58,7 +58,8 @@ type Fault struct {
 	Field, Column int
 	// Source counts from 1 in the plan's fields; 0 when the fault is in none of them.
 	Source int
-	// Offset is the fault's byte within the decoded record. For a bad value it is the field's first byte, or its opening quote.
+	// Offset is the fault's byte within the decoded record.
+	// For a bad value it is the field's first byte, or its opening quote.
 	Offset int
 	// Value is the offending text.
 	Value string

@@ -8,7 +8,8 @@ import (
 )
 
 var formsBySyntax = map[grammar.ValueKind]Form{
-	grammar.StringValue: String, grammar.NumberValue: Number, grammar.WordValue: Word, grammar.ListValue: List, grammar.ExprValue: Expression,
+	grammar.StringValue: String, grammar.NumberValue: Number, grammar.WordValue: Word,
+	grammar.ListValue: List, grammar.ExprValue: Expression,
 }
 
 // FromSyntax reads parsed options, whose spans point into source.

@@ -16,11 +16,18 @@ type sample struct {
 }
 
 var sampleOptions = Table[sample]{
-	Owner:  "LOAD",
-	Errors: Errors{Unknown: &diag.Kind{Text: UnknownText}, Duplicate: &diag.Kind{Text: DuplicateText}, BadValue: &diag.Kind{Text: BadValueText}},
+	Owner: "LOAD",
+	Errors: Errors{
+		Unknown:   &diag.Kind{Text: UnknownText},
+		Duplicate: &diag.Kind{Text: DuplicateText},
+		BadValue:  &diag.Kind{Text: BadValueText},
+	},
 	Entries: []Entry[sample]{
 		{Name: "FIRSTROW", Takes: IntAtLeast(1), Default: "1", Apply: func(s *sample, v Value) { s.first = v.Int() }},
-		{Name: "SEPARATOR", Takes: Text, Default: "'|'", Apply: func(s *sample, v Value) { s.separator = v.Text }, Doc: "Ends a field"},
+		{
+			Name: "SEPARATOR", Takes: Text, Default: "'|'", Doc: "Ends a field",
+			Apply: func(s *sample, v Value) { s.separator = v.Text },
+		},
 		{Name: "MODE", Takes: Choice("FAST", "CAREFUL"), Apply: func(s *sample, v Value) { s.mode = v.Text }},
 		{Name: "TABLOCK", Takes: Nothing, NoEffect: "there is one writer"},
 		{Name: "SHUFFLE", Takes: Boolean, Default: "FALSE", NotSupported: "rows keep their order"},
@@ -48,8 +55,12 @@ func TestDefaultsFillWhatIsNotWritten(t *testing.T) {
 		t.Fatalf("got %+v, %v; want %+v", got, result.Err(), want)
 	}
 	want := []plan.Option{
-		{Name: "FIRSTROW", Value: "1"}, {Name: "SEPARATOR", Value: "'|'"}, {Name: "MODE", Value: "'fast'", Written: true},
-		{Name: "TABLOCK", Written: true}, {Name: "SHUFFLE", Value: "false", Written: true}, {Name: "KEY", Value: "(hidden)", Written: true},
+		{Name: "FIRSTROW", Value: "1"},
+		{Name: "SEPARATOR", Value: "'|'"},
+		{Name: "MODE", Value: "'fast'", Written: true},
+		{Name: "TABLOCK", Written: true},
+		{Name: "SHUFFLE", Value: "false", Written: true},
+		{Name: "KEY", Value: "(hidden)", Written: true},
 	}
 	if !slices.Equal(result.Options, want) {
 		t.Errorf("options in force: got %v, want %v", result.Options, want)
@@ -57,7 +68,8 @@ func TestDefaultsFillWhatIsNotWritten(t *testing.T) {
 }
 
 func TestEveryFaultIsFound(t *testing.T) {
-	result := sampleOptions.Apply(&sample{}, settings("SEPARTOR=','", "FIRSTROW=0", "MODE=CARFUL", "TABLOCK", "TABLOCK", "SHUFFLE=TRUE"))
+	faulty := settings("SEPARTOR=','", "FIRSTROW=0", "MODE=CARFUL", "TABLOCK", "TABLOCK", "SHUFFLE=TRUE")
+	result := sampleOptions.Apply(&sample{}, faulty)
 	var got []string
 	for _, finding := range result.Findings {
 		got = append(got, finding.Error()+"; "+finding.Hint)

@@ -19,9 +19,12 @@ var (
 
 const truncation = "TRUNCATION"
 
-var dispositions = map[string]plan.Disposition{"FAIL": plan.FailLoad, "IGNORE": plan.IgnoreFault, "REDIRECT": plan.RedirectRow}
+var dispositions = map[string]plan.Disposition{
+	"FAIL": plan.FailLoad, "IGNORE": plan.IgnoreFault, "REDIRECT": plan.RedirectRow,
+}
 
-// Apply adds a clause, which may be nil, to a plan whose target and columns are complete. It replaces the plan's tolerance.
+// Apply adds a clause, which may be nil, to a plan whose target and columns are complete.
+// It replaces the plan's tolerance.
 func Apply(sc *scope.Scope, clause *grammar.Redirect, p *plan.Load) (err error) {
 	if clause == nil {
 		return nil
@@ -30,24 +33,30 @@ func Apply(sc *scope.Scope, clause *grammar.Redirect, p *plan.Load) (err error) 
 		return err
 	}
 	r := &plan.Redirect{}
-	if r.OnError, err = dispositionsOf(sc, clause, p, "ERROR"); err != nil {
+	r.OnError, err = dispositionsOf(sc, clause, p, "ERROR")
+	if err != nil {
 		return err
 	}
-	if r.OnTruncation, err = dispositionsOf(sc, clause, p, truncation); err != nil {
+	r.OnTruncation, err = dispositionsOf(sc, clause, p, truncation)
+	if err != nil {
 		return err
 	}
 	if clause.File != nil {
 		r.File = &plan.Location{URL: clause.File.Value}
 	}
 	if clause.Table != nil {
-		if r.Table, err = outputTable(sc, clause.Table, p.Target); err != nil {
+		r.Table, err = outputTable(sc, clause.Table, p.Target)
+		if err != nil {
 			return diag.From(err).At(clause.Table.Span())
 		}
 	}
 	p.Redirect = r
 	p.Policy = plan.Policy{
-		MaxRejects: plan.Unlimited, BatchSize: p.Policy.BatchSize, SkipChecks: p.Policy.SkipChecks, FireTriggers: p.Policy.FireTriggers,
-		Inserting: p.Policy.Inserting,
+		MaxRejects:   plan.Unlimited,
+		BatchSize:    p.Policy.BatchSize,
+		SkipChecks:   p.Policy.SkipChecks,
+		FireTriggers: p.Policy.FireTriggers,
+		Inserting:    p.Policy.Inserting,
 	}
 	return nil
 }
@@ -65,7 +74,8 @@ func Check(clause *grammar.Redirect) *diag.Error {
 	return errUnused.New().At(clause.Span()).WithHint("write ON ERROR REDIRECT before it")
 }
 
-// dispositionsOf applies the rules for one event. A rule that names a column wins over the one that names none, in any order.
+// dispositionsOf applies the rules for one event.
+// A rule that names a column wins over the one that names none, in any order.
 func dispositionsOf(sc *scope.Scope, clause *grammar.Redirect, p *plan.Load, event string) ([]plan.Disposition, error) {
 	given := map[int]plan.Disposition{}
 	for _, rule := range clause.Rules {
@@ -107,7 +117,8 @@ func columnsOf(sc *scope.Scope, rule *grammar.RedirectRule, t *catalog.Table) ([
 		name := sc.Ident(ident)
 		columns[i] = t.Column(sc.Settings.Dialect, name) + 1
 		if columns[i] == 0 {
-			return nil, errNoColumn.New(rule.Event, name, t.Name.Object).At(ident.Span()).WithHint(diag.DidYouMean(name, t.ColumnNames()))
+			hint := diag.DidYouMean(name, t.ColumnNames())
+			return nil, errNoColumn.New(rule.Event, name, t.Name.Object).At(ident.Span()).WithHint(hint)
 		}
 	}
 	return columns, nil
@@ -122,7 +133,8 @@ func describe(t *catalog.Table, column int) string {
 
 func outputTable(sc *scope.Scope, written *grammar.Name, target *catalog.Table) (*catalog.Name, error) {
 	parts := sc.Parts(written)
-	switch table, view, err := sc.Relation(parts...); {
+	table, view, err := sc.Relation(parts...)
+	switch {
 	case err != nil:
 		name, err := sc.Qualify(catalog.TableKind, parts...)
 		return &name, err
