@@ -273,9 +273,9 @@ func (op operation) exactResult(c *call, a, b value.Type) value.Type {
 	return types.Decimal(c.dialect, min(max(whole+scale, 1), types.MaxPrecision), scale)
 }
 
-// safeDigits is how many digits survive an operation on floats with room to spare, so that rounding
+// SafeDigits is how many digits survive an operation on floats with room to spare, so that rounding
 // restores the exact result.
-const safeDigits = 14
+const SafeDigits = 14
 
 func (op operation) nativeExact(c *call, a, b, result value.Type) string {
 	limits := convert.RangeOf(result)
@@ -292,16 +292,16 @@ func (op operation) nativeExact(c *call, a, b, result value.Type) string {
 		return unless("typeof("+op.sql()+") = 'real'", op.sql()) // SQLite's sign of overflow, and of a wide operand
 	case whole:
 		return op.sql()
-	case op.divides(), result.Scale >= safeDigits:
+	case op.divides(), result.Scale >= SafeDigits:
 		return ""
 	case op == multiply && result.Scale != a.Scale+b.Scale, result.Scale < max(a.Scale, b.Scale):
 		return ""
 	}
 	unit := decimal.Pow10[result.Scale]
 	sql := fmt.Sprintf("round((%s) * %d) / %d.0", op.sql(), unit, unit)
-	limit := min(decimal.Pow10[safeDigits-result.Scale], most/2)
+	limit := min(decimal.Pow10[SafeDigits-result.Scale], most/2)
 	switch {
-	case result.Precision <= safeDigits && !types.IsMoney(result):
+	case result.Precision <= SafeDigits && !types.IsMoney(result):
 		return sql
 	case op == multiply:
 		return unless(outside(op.sql(), limit), sql)

@@ -32,8 +32,6 @@ const (
 	termDigits = 10
 	// halfBits is where a larger term is cut in two.
 	halfBits = 32
-	// RoomyDigits is how many digits of a product of floats are right, with room to spare.
-	RoomyDigits = 14
 	// finestPlaces leaves a useful range to a term of a type with more places.
 	finestPlaces = 4
 )
@@ -49,11 +47,11 @@ func inUnits(places int) string {
 
 // exactTerms chooses the integers that SQLite adds for values of type t, and the places that those stand for.
 func exactTerms(t value.Type, wide bool) (s *Split, places int) {
-	digits, term := types.Digits(t), inUnits(min(t.Scale, RoomyDigits))
+	digits, term := types.Digits(t), inUnits(min(t.Scale, SafeDigits))
 	switch {
 	case digits <= termDigits:
 		return &Split{Low: "sum(" + term + ")"}, t.Scale
-	case digits <= RoomyDigits || t.Scale == 0 && !wide:
+	case digits <= SafeDigits || t.Scale == 0 && !wide:
 		low := fmt.Sprintf("sum(%s & %d)", term, int64(1<<halfBits-1))
 		high := fmt.Sprintf("sum(%s >> %d)", term, halfBits)
 		return &Split{Low: low, High: high}, t.Scale

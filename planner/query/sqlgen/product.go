@@ -21,7 +21,7 @@ func exactProduct(e expr.Expr) *expr.Call {
 		return nil
 	}
 	isRounded := t.Scale != a.Type().Scale+b.Type().Scale
-	if isRounded || t.Precision < function.RoomyDigits {
+	if isRounded || t.Precision < function.SafeDigits {
 		return nil
 	}
 	return product
@@ -55,7 +55,7 @@ func (p *Program) compareProduct(test *expr.Call) string {
 		return ""
 	}
 	unit := float64(decimal.Pow10[product.Type().Scale])
-	if math.Abs(limit.Value.Float())*unit >= float64(decimal.Pow10[function.RoomyDigits]) {
+	if math.Abs(limit.Value.Float())*unit >= float64(decimal.Pow10[function.SafeDigits]) {
 		return ""
 	}
 	return "(" + p.roughly(product) + " " + test.Func.Name + " " + realLiteral(limit.Value.Float()+shift/unit) + ")"
