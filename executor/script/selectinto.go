@@ -99,9 +99,11 @@ func (in *Interpreter) accumulate(
 		assignments[i] = grammar.Replace(item.X, inputs.take)
 	}
 	if inputs.refused != nil {
-		return diag.NotSupported.New("a condition on a subquery in an assignment that reads its own variable").At(inputs.refused.Span())
+		err := diag.NotSupported.New("a condition on a subquery in an assignment that reads its own variable")
+		return err.At(inputs.refused.Span())
 	}
-	selection.Items = append(inputs.items, &grammar.SelectItem{X: &grammar.Literal{}}) // the NULL keeps the list from being empty
+	// The NULL keeps the list from being empty.
+	selection.Items = append(inputs.items, &grammar.SelectItem{X: &grammar.Literal{}})
 	q.Body = &selection
 	result, err := in.runner.Run(ctx, &q)
 	if err != nil {
