@@ -103,9 +103,3 @@ func IsRemote(text string) bool { return ParseURL(text).IsRemote() }
 
 // Public returns a URL or path as it may be shown.
 func Public(text string) string { return ParseURL(text).String() }
-
-// SplitQuery parts a remote URL from its query string, which keeps its question mark. A local path has none.
-func SplitQuery(text string) (base, query string) {
-	base = ParseURL(text).WithQuery("").Reveal()
-	return base, strings.TrimPrefix(text, base)
-}
