@@ -158,5 +158,5 @@ func (j *job) typeOf(f *field) value.Type {
 	if f.declared != nil {
 		return *f.declared
 	}
-	return j.roomy(f.readings[0].Type)
+	return j.widen(f.readings[0].Type)
 }

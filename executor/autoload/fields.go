@@ -127,8 +127,10 @@ func (j *job) gatherWitnesses(ctx context.Context) (bool, error) {
 			if f.declared != nil && (!f.isAmbiguous() || !f.otherwiseReads(flaw.Value, j.s.Scope.Settings)) {
 				continue
 			}
-			if key := f.column + "\x00" + flaw.Value; !seen[key] && !slices.Contains(f.texts, flaw.Value) {
-				seen[key], f.texts = true, append(f.texts, strings.Clone(flaw.Value))
+			key := f.column + "\x00" + flaw.Value
+			if !seen[key] && !slices.Contains(f.texts, flaw.Value) {
+				seen[key] = true
+				f.texts = append(f.texts, strings.Clone(flaw.Value))
 			}
 		}
 		if len(seen) >= mostWitnesses {
@@ -193,8 +195,8 @@ func usualSize(sizes []int, needed, largest int) int {
 	return largest
 }
 
-// roomy widens an inferred type to a usual size, so that the next file of its kind fits too.
-func (j *job) roomy(t value.Type) value.Type {
+// widen gives an inferred type a usual size, so that the next file of its kind fits too.
+func (j *job) widen(t value.Type) value.Type {
 	d := j.s.Scope.Settings.Dialect
 	switch {
 	case t.Kind == value.Integer:

@@ -174,7 +174,7 @@ func (j *job) inspectDocuments(ctx context.Context, sample *sniff.Sample) ([]*fi
 	}
 	var fields []*field
 	for _, h := range schema.Headings() {
-		fields = append(fields, &field{name: h.Name, column: h.Name, declared: new(j.roomy(h.Type))})
+		fields = append(fields, &field{name: h.Name, column: h.Name, declared: new(j.widen(h.Type))})
 	}
 	return fields, nil
 }
@@ -187,7 +187,8 @@ func (j *job) suitEveryJSONFile(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if own := sample.Natural.JSON; sample.Type == plan.JSON && len(sample.Text) > 0 {
+		own := sample.Natural.JSON
+		if sample.Type == plan.JSON && len(sample.Text) > 0 {
 			all.StripOuterArray, all.Lines = own.StripOuterArray, all.Lines && own.Lines
 		}
 	}

@@ -61,7 +61,8 @@ func (j *job) settleAndLoad(ctx context.Context) (*load.Result, error) {
 		attempt, p := load.BeginAttempt(j.s), j.plan()
 		p.Policy.MaxRejects = 0
 		j.describe()
-		if loaded, err := j.load(ctx, p); loaded == nil || loaded.Rejected == 0 {
+		loaded, err := j.load(ctx, p)
+		if loaded == nil || loaded.Rejected == 0 {
 			attempt.Keep()
 			return loaded, err
 		}

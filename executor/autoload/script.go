@@ -277,7 +277,7 @@ func (w *scriptWriter) throughStaging(load func(table string)) {
 	}
 	columns := make([]string, max(w.layout.Width, len(w.layout.Header)))
 	for i := range columns {
-		columns[i] = fmt.Sprintf("c%d %s", i+1, types.Spell(w.roomy(types.Varchar(w.dialect, 4000))))
+		columns[i] = fmt.Sprintf("c%d %s", i+1, types.Spell(w.widen(types.Varchar(w.dialect, 4000))))
 	}
 	w.line("CREATE TABLE #staging (", strings.Join(columns, ", "), ");")
 	load("#staging")

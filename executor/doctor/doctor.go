@@ -166,7 +166,8 @@ func (x *examination) pare(ctx context.Context, r remedy, current, outcome *evid
 			continue
 		}
 		without := slices.Delete(slices.Clone(r), i, i+1)
-		if trial := x.observe(ctx, slices.Concat(x.fixes, without), limit); trial.score() <= outcome.score() {
+		trial := x.observe(ctx, slices.Concat(x.fixes, without), limit)
+		if trial.score() <= outcome.score() {
 			r, outcome = without, trial
 		} else {
 			r[i].without = trial

@@ -32,7 +32,8 @@ func (x *examination) lookInto(ctx context.Context, e *evidence) {
 		x.compareFiles(ctx, e)
 		x.findSkippedData(ctx, e)
 	}
-	if format := format.Of(e.plan.Format.Type); e.err != nil && format.Declares {
+	format := format.Of(e.plan.Format.Type)
+	if e.err != nil && format.Declares {
 		schema := format.NewSchema(e.plan)
 		_, _ = schema.Observe(ctx, e.suspect, 0)
 		e.stored = schema.Headings()

@@ -167,7 +167,11 @@ func missingValues(c *clues) []remedy {
 func (c *clues) alterColumn(cause string, column catalog.Column, snowflakeChange string) *fix {
 	change := snowflakeChange
 	if ddl.RulesOf(c.scope).RestatesColumns {
-		change = types.Spell(column.Type) + map[bool]string{true: " NOT NULL", false: " NULL"}[column.NotNull]
+		change = types.Spell(column.Type)
+		if column.NotNull {
+			change += " NOT"
+		}
+		change += " NULL"
 	}
 	table := c.scope.Spell(c.plan.Target.NameIn(c.plan.Dialect))
 	alter := fmt.Sprintf("ALTER TABLE %s ALTER COLUMN %s %s", table, c.scope.Identifier(column.Name), change)

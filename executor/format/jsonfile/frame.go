@@ -17,11 +17,10 @@ type frame struct {
 	spans  []convert.Span
 	shares []share
 
-	// wanters lists the selectors that want each of the shape's keys, in this era of it, and
-	// served marks those selectors.
-	era     int
-	wanters []wanters
-	served  []bool
+	// uses says who reads each of the shape's keys, in this era of it, and served marks those selectors.
+	era    int
+	uses   []keyUse
+	served []bool
 	// ambiguous is set once a selector would take either of two keys. Then members says which it gets.
 	ambiguous bool
 	members   []int
@@ -40,8 +39,8 @@ type find struct {
 	json string
 }
 
-// wanters are the selectors that want one key.
-type wanters struct {
+// keyUse lists the selectors that want one key.
+type keyUse struct {
 	selectors []int
 	// spanning is the only selector, if that takes a bare value as it stands; else it is -1.
 	spanning int
@@ -56,9 +55,9 @@ func (b *block) learnKeys() {
 		count := len(selection.Selectors)
 		b.frame = frame{era: b.shape.Era, served: make([]bool, count), shares: make([]share, count)}
 	}
-	for len(b.wanters) < b.shape.KeyCount() {
-		key := b.shape.Key(int32(len(b.wanters)))
-		w := wanters{selectors: selection.Wanting(key), spanning: -1}
+	for len(b.uses) < b.shape.KeyCount() {
+		key := b.shape.Key(int32(len(b.uses)))
+		w := keyUse{selectors: selection.Wanting(key), spanning: -1}
 		w.unread = len(w.selectors) == 0 && b.format.omitted != nil && !b.format.omitted[key]
 		b.anyUnread = b.anyUnread || w.unread
 		for _, at := range w.selectors {
@@ -67,7 +66,7 @@ func (b *block) learnKeys() {
 				w.spanning = at
 			}
 		}
-		b.wanters = append(b.wanters, w)
+		b.uses = append(b.uses, w)
 	}
 }
 
@@ -114,7 +113,7 @@ func (f *frame) give(selector, row int, json string) {
 }
 
 func (b *block) isUnreadValue(m variant.Place) bool {
-	return b.wanters[m.Key].unread && variant.KindOf(b.value(m)) > variant.Null
+	return b.uses[m.Key].unread && variant.KindOf(b.value(m)) > variant.Null
 }
 
 // deal serves a record in which no selector has a choice of members.
@@ -122,9 +121,9 @@ func (b *block) deal(this *parsedRecord, row int) {
 	for _, at := range b.format.selection.Whole {
 		b.give(at, row, this.whole)
 	}
-	wanters, spans, shares, rows := b.wanters, b.spans, b.shares, b.rows
+	uses, spans, shares, rows := b.uses, b.spans, b.shares, b.rows
 	for _, m := range b.shape.Members[this.first:this.last] {
-		w := &wanters[m.Key]
+		w := &uses[m.Key]
 		if w.spanning >= 0 && m.IsBare() && m.Start < m.End {
 			spans[w.spanning*rows+row], shares[w.spanning].spanned = convert.Span{Start: m.Start, End: m.End}, true
 			continue

@@ -88,12 +88,16 @@ func (c *cutter) record(r *parsedRecord) bool {
 		text = text[:c.lineEnd]
 		closed = closed || strings.HasSuffix(text, "\n")
 	}
-	if c.afterElement {
+	switch {
+	case c.afterElement:
 		r.problem = &variant.Problem{Detail: "missing comma", Offset: start}
-	} else if c.doomed.starts[start] {
+	case c.doomed.starts[start]:
 		r.problem = &variant.Problem{Offset: start} // recover words it
-	} else if c.take(c.text, len(text), r); r.problem == nil && !c.inArray {
-		r.end, r.problem = c.pastTerminator(text, r.end)
+	default:
+		c.take(c.text, len(text), r)
+		if r.problem == nil && !c.inArray {
+			r.end, r.problem = c.pastTerminator(text, r.end)
+		}
 	}
 	if r.problem != nil {
 		c.shape.Truncate(members)

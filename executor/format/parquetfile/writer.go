@@ -95,8 +95,11 @@ func (w *Writer) Write(row []value.Value) error {
 	if len(w.batch[0]) < batchRows && w.size-w.flushed < rowGroupSize {
 		return nil
 	}
-	if err := w.writeBatch(); err != nil || w.size-w.flushed < rowGroupSize {
+	if err := w.writeBatch(); err != nil {
 		return err
+	}
+	if w.size-w.flushed < rowGroupSize {
+		return nil
 	}
 	w.flushed = w.size
 	return w.out.Flush()

@@ -76,7 +76,8 @@ func (s *Sample) Layout(given Given) *Layout {
 	var best *Layout
 	for _, delimiter := range s.delimiters(given) {
 		for _, format := range s.formats(delimiter, given) {
-			if l := s.split(format, given); best == nil || l.beats(best, len(given.Columns)) {
+			l := s.split(format, given)
+			if best == nil || l.beats(best, len(given.Columns)) {
 				best = l
 			}
 		}
@@ -221,7 +222,8 @@ func (s *Sample) split(format plan.Format, given Given) *Layout {
 			r.fields = append(r.fields, field.Clone().Text())
 		}
 		l.records = append(l.records, r)
-		if raw := delimiter + string(sampled.Raw); quote != "" && !r.malformed {
+		raw := delimiter + string(sampled.Raw)
+		if quote != "" && !r.malformed {
 			l.Quoted = l.Quoted || strings.Contains(raw, delimiter+quote) ||
 				format.TrimSpace && strings.Contains(raw, delimiter+" "+quote)
 		}
