@@ -40,7 +40,8 @@ func (s *shell) completeCommand(before string) (word string, choices []string) {
 		switch {
 		case !hasArgument:
 			choices = append(choices, command.Name)
-		case command.Name == name && (strings.Contains(command.Argument, "FILE") || strings.Contains(command.Argument, "DIR")):
+		case command.Name == name &&
+			(strings.Contains(command.Argument, "FILE") || strings.Contains(command.Argument, "DIR")):
 			return word, paths(word)
 		case command.Name == name && strings.Contains(command.Argument, "TABLE"):
 			choices = s.relations()
@@ -55,7 +56,8 @@ func (s *shell) completeSQL(before, after string) (word string, choices []string
 	d := s.Session.Dialect()
 	text := s.Splitter.Pending() + before
 	tokens := grammar.Tokens(d, text)
-	if n := len(tokens); n > 0 && tokens[n-1].Span.End == len(text) && (tokens[n-1].Kind == grammar.UnclosedToken || strings.HasPrefix(tokens[n-1].Text, "file://")) {
+	if n := len(tokens); n > 0 && tokens[n-1].Span.End == len(text) &&
+		(tokens[n-1].Kind == grammar.UnclosedToken || strings.HasPrefix(tokens[n-1].Text, "file://")) {
 		word = strings.TrimPrefix(before[strings.LastIndexAny(before, "' ")+1:], "file://")
 		return word, paths(word)
 	}
@@ -69,7 +71,8 @@ func (s *shell) completeSQL(before, after string) (word string, choices []string
 	case strings.HasPrefix(word, "@"):
 		return word, startingWith(word, s.stages())
 	case slices.Contains([]string{"FROM", "INTO", "JOIN", "UPDATE", "TABLE", "INSERT", "USING", "VIEW"}, previous):
-		return word, startingWith(word, append(s.relations(), inCaseOf(word, []string{"INTO", "OPENROWSET", "TABLE"})...))
+		keywords := inCaseOf(word, []string{"INTO", "OPENROWSET", "TABLE"})
+		return word, startingWith(word, append(s.relations(), keywords...))
 	case word == "":
 		return word, nil
 	}
@@ -80,7 +83,8 @@ func (s *shell) completeSQL(before, after string) (word string, choices []string
 	if columns := startingWith(word, s.columns(upperWords(grammar.Tokens(d, text+after)))); len(columns) > 0 {
 		return word, columns
 	}
-	return word, startingWith(word, inCaseOf(word, slices.Concat(grammar.Keywords(d), function.Names(d), types.Names(d))))
+	vocabulary := slices.Concat(grammar.Keywords(d), function.Names(d), types.Names(d))
+	return word, startingWith(word, inCaseOf(word, vocabulary))
 }
 
 func isNamePart(r rune) bool {
@@ -160,7 +164,8 @@ func paths(prefix string) []string {
 		if entry.IsDir() {
 			name += "/"
 		}
-		if strings.HasPrefix(name, start) && (start != "" || name[0] != '.') && !strings.ContainsFunc(name, unicode.IsControl) {
+		if strings.HasPrefix(name, start) && (start != "" || name[0] != '.') &&
+			!strings.ContainsFunc(name, unicode.IsControl) {
 			found = append(found, dir+name)
 		}
 	}

@@ -98,7 +98,8 @@ func (s *shell) enter(ctx context.Context, line string) error {
 	if len(s.lines) == 0 && strings.TrimSpace(line) == "" {
 		return nil
 	}
-	if word := strings.ToLower(strings.Trim(line, " ;")); len(s.lines) == 0 && (word == "exit" || word == "quit" || word == "help") {
+	word := strings.ToLower(strings.Trim(line, " ;"))
+	if len(s.lines) == 0 && (word == "exit" || word == "quit" || word == "help") {
 		line = "." + word
 	}
 	s.lines = append(s.lines, line)

@@ -41,7 +41,8 @@ func subcommands() []subcommand {
 	}
 }
 
-// subcommandsFor leaves out those that a command line cannot need: describing them all to kong is a tenth of a short run.
+// subcommandsFor leaves out those that a command line cannot need:
+// describing them all to kong is a tenth of a short run.
 func subcommandsFor(args []string, process client.Process) []subcommand {
 	all := subcommands()
 	if completing(process) || slices.Contains(args, "--help") || slices.Contains(args, "-h") {
@@ -51,7 +52,8 @@ func subcommandsFor(args []string, process client.Process) []subcommand {
 	return all[max(slices.IndexFunc(all, named), 0):][:1]
 }
 
-const description = `Run Snowflake, SQL Server and Fabric load scripts against SQLite, and see which rows they reject and why.
+const description = `Run Snowflake, SQL Server and Fabric load scripts against SQLite, and see ` +
+	`which rows they reject and why.
 
 Examples:
 

@@ -17,7 +17,8 @@ type checkCommand struct {
 }
 
 func (*checkCommand) Help() string {
-	return `All findings come in one run, as file:line:column. Valid syntax that cannot run here is a warning. The locations that need a --mount are listed last.
+	return `All findings come in one run, as file:line:column. Valid syntax that cannot run here is a ` +
+		`warning. The locations that need a --mount are listed last.
 
 Examples:
 
@@ -31,7 +32,9 @@ func (k *checkCommand) execute(ctx context.Context, process client.Process) (int
 	unordered := !slices.Equal(named, k.Scripts)
 	withoutDatabase := func(o *client.Options) { o.Rehearsal, o.DB = true, "" }
 	return k.withScripts(ctx, process, func(scripts []client.Script) (int, error) {
-		return k.withClient(ctx, process, withoutDatabase, func(c *client.Client) int { return c.Check(ctx, scripts, unordered) })
+		return k.withClient(ctx, process, withoutDatabase, func(c *client.Client) int {
+			return c.Check(ctx, scripts, unordered)
+		})
 	})
 }
 
@@ -56,7 +59,8 @@ type doctorCommand struct {
 }
 
 func (*doctorCommand) Help() string {
-	return `No database and no file changes. Each load's faults are grouped by cause, and a corrected statement is shown only after a dry run has proven it. The exit status is 3 when anything is found.
+	return `No database and no file changes. Each load's faults are grouped by cause, and a corrected ` +
+		`statement is shown only after a dry run has proven it. The exit status is 3 when anything is found.
 
 Examples:
 

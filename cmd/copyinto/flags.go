@@ -51,7 +51,9 @@ func (f *sessionFlags) options() (client.Options, error) {
 }
 
 // withClient opens a session for the length of work. adjust, unless nil, changes its options first.
-func (f *sessionFlags) withClient(ctx context.Context, process client.Process, adjust func(*client.Options), work func(*client.Client) int) (status int, err error) {
+func (f *sessionFlags) withClient(
+	ctx context.Context, process client.Process, adjust func(*client.Options), work func(*client.Client) int,
+) (status int, err error) {
 	options, err := f.options()
 	if err == nil {
 		_, err = files.New(files.Config{WorkDir: process.Dir, Mounts: options.Mounts})

@@ -40,7 +40,8 @@ type loadCommand struct {
 }
 
 func (*loadCommand) Help() string {
-	return `What you do not say is worked out from the file and reported: separator, header, titles, decimal commas, dates, and the types of a new table.
+	return `What you do not say is worked out from the file and reported: separator, header, titles, ` +
+		`decimal commas, dates, and the types of a new table.
 
 Examples:
 
@@ -54,7 +55,8 @@ func (l *loadCommand) request() (*autoload.Request, error) {
 		File: l.File, Table: l.Table, Delimiter: strings.NewReplacer(`\t`, "\t", "tab", "\t").Replace(l.Delimiter),
 		Encoding: l.Encoding, Quote: l.Quote, Header: l.Header, FirstRow: int(l.FirstRow), SkipLast: l.SkipLast,
 		DateFormat: l.DateFormat, Decimal: l.Decimal, Nulls: l.Null, Partial: l.Partial, BatchSize: int64(l.BatchSize),
-		MaxErrors: int64(l.MaxErrors), KeepNulls: l.KeepNulls, FireTriggers: l.FireTriggers, Timeout: l.Timeout, DryRun: l.DryRun,
+		MaxErrors: int64(l.MaxErrors), KeepNulls: l.KeepNulls, FireTriggers: l.FireTriggers,
+		Timeout: l.Timeout, DryRun: l.DryRun,
 	}
 	if l.SingleBatch {
 		request.BatchSize = 0
@@ -69,7 +71,8 @@ func (l *loadCommand) request() (*autoload.Request, error) {
 		return nil, errors.New("--decimal is . or ,")
 	case l.DateFormat != "" && l.DateFormat != autoload.SerialDates && sniff.Order(l.DateFormat) == "":
 		return nil, errors.New("--date-format is dmy, mdy, ymd, serial, or a model with a day, a month and a year")
-	case request.Quote != nil && (len(*request.Quote) > 1 || *request.Quote == request.Delimiter && request.Delimiter != ""):
+	case request.Quote != nil &&
+		(len(*request.Quote) > 1 || *request.Quote == request.Delimiter && request.Delimiter != ""):
 		return nil, errors.New("--quote is one character other than the delimiter, or none")
 	case strings.ContainsAny(request.Delimiter, "\r\n"):
 		return nil, errors.New("--delimiter cannot hold a line break")

@@ -12,7 +12,8 @@ import (
 // lastWords is how long after a signal a write waits for a reader that has stalled.
 const lastWords = 300 * time.Millisecond
 
-// pipeWriter lets a signal end a run whose output nobody is reading. Nothing can cut a blocked write short, so it is left behind.
+// pipeWriter lets a signal end a run whose output nobody is reading.
+// Nothing can cut a blocked write short, so it is left behind.
 type pipeWriter struct {
 	ctx  context.Context
 	pipe *os.File

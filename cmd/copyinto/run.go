@@ -24,7 +24,9 @@ type scriptArguments struct {
 func (a *scriptArguments) isEmpty() bool { return len(a.Scripts)+len(a.Command) == 0 }
 
 // withScripts opens every script before work starts, so that a mistyped name leaves nothing half done.
-func (a *scriptArguments) withScripts(ctx context.Context, process client.Process, work func([]client.Script) (int, error)) (int, error) {
+func (a *scriptArguments) withScripts(
+	ctx context.Context, process client.Process, work func([]client.Script) (int, error),
+) (int, error) {
 	paths := a.Scripts
 	if a.isEmpty() {
 		paths = []string{"-"}
@@ -60,7 +62,8 @@ func openScript(ctx context.Context, process client.Process, path string) (io.Re
 	case err != nil:
 		return nil, err
 	case info.IsDir():
-		return nil, fmt.Errorf("%s is a folder: name its scripts in the order to run them, as in %s", path, filepath.Join(path, "*.sql"))
+		return nil, fmt.Errorf("%s is a folder: name its scripts in the order to run them, as in %s", path,
+			filepath.Join(path, "*.sql"))
 	case info.Mode().IsRegular():
 		return open()
 	}
@@ -87,7 +90,9 @@ Exit status: 0 done, 1 a statement failed, 2 wrong usage, 3 a --fail-on outcome,
 func (r *runCommand) execute(ctx context.Context, process client.Process) (int, error) {
 	if r.isEmpty() && process.Interactive() {
 		interactive := func(o *client.Options) { o.Interactive = true }
-		return r.withClient(ctx, process, interactive, func(c *client.Client) int { return repl.Run(ctx, c, "copyinto "+version) })
+		return r.withClient(ctx, process, interactive, func(c *client.Client) int {
+			return repl.Run(ctx, c, "copyinto "+version)
+		})
 	}
 	return r.withScripts(ctx, process, func(scripts []client.Script) (int, error) {
 		return r.withClient(ctx, process, nil, func(c *client.Client) int { return c.Finish(ctx, c.Run(ctx, scripts)) })

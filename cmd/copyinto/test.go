@@ -19,7 +19,8 @@ type testCommand struct {
 }
 
 func (*testCommand) Help() string {
-	return `A test is a txtar archive that holds script.sql, its data files, and want: the output to expect. Each gets a fresh database and a fixed clock.
+	return `A test is a txtar archive that holds script.sql, its data files, and want: the output to ` +
+		`expect. Each gets a fresh database and a fixed clock.
 
 Examples:
 

@@ -33,8 +33,8 @@ func createExternal(_ context.Context, s *session.Session, stmt *grammar.CreateO
 	}
 	return nil, s.DB.Atomic(func() error {
 		if s.Scope.FindObject(kind, name) == nil {
-			return putExternal(s, catalog.Object{Kind: kind, Name: name, Dialect: s.Scope.Settings.Dialect,
-				Created: s.Scope.Now}, details)
+			created := catalog.Object{Kind: kind, Name: name, Dialect: s.Scope.Settings.Dialect, Created: s.Scope.Now}
+			return putExternal(s, created, details)
 		}
 		exists := errExternalExists
 		if kind == catalog.Credential {

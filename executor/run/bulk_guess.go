@@ -56,9 +56,8 @@ func trustSample(stmt grammar.Statement, action session.Action) session.Action {
 func isPeek(q *grammar.Query) bool {
 	selection, ok := q.Body.(*grammar.Select)
 	if !ok || q.With != nil || q.OrderBy != nil || selection.Top == nil || selection.Top.Percent ||
-		selection.Distinct ||
-		selection.Where != nil || selection.GroupBy != nil || len(selection.From) != 1 ||
-		selection.From[0].Joins != nil {
+		selection.Distinct || selection.Where != nil || selection.GroupBy != nil ||
+		len(selection.From) != 1 || selection.From[0].Joins != nil {
 		return false
 	}
 	_, fromFiles := selection.From[0].Table.Source.(*grammar.OpenRowset)

@@ -38,8 +38,8 @@ func (f *bulkFiles) explainUnread(p *plan.Load, result *load.Result) error {
 		case codec.Detect(head) == codec.Gzip:
 			f.session.Out.Warn(compressionHint(p, warnCompressed.New(file.URL)), true)
 		case outcome.IsSwallowed():
-			f.session.Out.Warn(warnOneRecord.New(file.URL).
-				WithHint("check ROWTERMINATOR: LF alone is '0x0a', and CR alone '0x0d'"), true)
+			const hint = "check ROWTERMINATOR: LF alone is '0x0a', and CR alone '0x0d'"
+			f.session.Out.Warn(warnOneRecord.New(file.URL).WithHint(hint), true)
 		}
 	}
 	return nil

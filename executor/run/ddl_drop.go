@@ -183,8 +183,8 @@ func dropTables(ctx context.Context, s *session.Session, tables ...*catalog.Tabl
 
 func releaseChildren(s *session.Session, parent *catalog.Table) error {
 	if r := ddl.Referrer(s.DB.Catalog, parent); r != nil {
-		return errReferenced.New(parent.NameIn(s.Scope.Settings.Dialect).InDatabase(), r.Constraint.Name,
-			r.Child.Name.Object).WithHint("drop " + s.Scope.Spell(r.Child.NameIn(s.Scope.Settings.Dialect)) + " first")
+		return errReferenced.New(parent.NameIn(s.Dialect()).InDatabase(), r.Constraint.Name, r.Child.Name.Object).
+			WithHint("drop " + s.Scope.Spell(r.Child.NameIn(s.Scope.Settings.Dialect)) + " first")
 	}
 	return dropReferences(s, parent)
 }

@@ -47,8 +47,9 @@ func renameByType(
 	}
 	from, err := s.Scope.Qualify(catalog.TableKind, parts...)
 	if err == nil && (objectType == "" || objectType == "OBJECT") {
-		if found, err := renameAny(s, from,
-			catalog.Name{Database: from.Database, Schema: from.Schema, Object: newName}); found {
+		to := catalog.Name{Database: from.Database, Schema: from.Schema, Object: newName}
+		found, err := renameAny(s, from, to)
+		if found {
 			return true, err
 		}
 	}

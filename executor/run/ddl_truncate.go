@@ -30,8 +30,8 @@ func truncate(_ context.Context, s *session.Session, stmt *grammar.Truncate) (*s
 			return ddl.Missing(s.Scope, catalog.TableKind, stmt.Table, noTableToTruncate)
 		}
 		if r := ddl.Referrer(s.DB.Catalog, t); r != nil {
-			return errTruncateReferenced.New(stmt.Table.String(), r.Constraint.Name,
-				r.Child.Name.Object).At(stmt.Table.Span()).WithHint("use DELETE")
+			return errTruncateReferenced.New(stmt.Table.String(), r.Constraint.Name, r.Child.Name.Object).
+				At(stmt.Table.Span()).WithHint("use DELETE")
 		}
 		if err := s.DB.EmptyTable(t); err != nil {
 			return err

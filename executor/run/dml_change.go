@@ -67,8 +67,8 @@ func (c *change) reply() (*session.Result, error) {
 	var total int64
 	for _, verb := range []dml.Verb{dml.Inserting, dml.Updating, dml.Deleting} {
 		if c.does(verb) {
-			counts, total = append(counts, session.RowCount{Name: countNames[verb], Rows: c.done[verb]}),
-				total+c.done[verb]
+			counts = append(counts, session.RowCount{Name: countNames[verb], Rows: c.done[verb]})
+			total += c.done[verb]
 		}
 	}
 	if c.Verb == dml.Updating {

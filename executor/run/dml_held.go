@@ -49,8 +49,8 @@ func (c *change) pick() (picks, error) {
 func repeatsRow(picked [][]value.Value) bool {
 	for i, row := range picked {
 		id := row[dml.RowIDColumn]
-		if !id.IsNull() && slices.ContainsFunc(picked[:i],
-			func(other []value.Value) bool { return other[dml.RowIDColumn] == id }) {
+		isSameRow := func(other []value.Value) bool { return other[dml.RowIDColumn] == id }
+		if !id.IsNull() && slices.ContainsFunc(picked[:i], isSameRow) {
 			return true
 		}
 	}

@@ -79,7 +79,8 @@ func (c *spooledPicks) dropRepeats() (int64, error) {
 		updates = "0"
 	}
 	byRow := " FROM " + c.table + " WHERE " + rowIDColumn + " IS NOT NULL GROUP BY " + rowIDColumn
-	row, err := c.DB.Row(c.ctx, "SELECT count(*), max(updated) FROM (SELECT max("+updates+") AS updated"+byRow+" HAVING count(*) > 1)")
+	repeated := "SELECT max(" + updates + ") AS updated" + byRow + " HAVING count(*) > 1"
+	row, err := c.DB.Row(c.ctx, "SELECT count(*), max(updated) FROM ("+repeated+")")
 	switch {
 	case err != nil || row[0].Int() == 0:
 		return 0, err
@@ -88,8 +89,8 @@ func (c *spooledPicks) dropRepeats() (int64, error) {
 	}
 	// Beside min, SQLite takes the other column from the same row.
 	kept := "SELECT id FROM (SELECT rowid AS id, min(" + updates + ")" + byRow + ")"
-	return row[0].Int(), c.DB.Do(c.ctx,
-		"DELETE FROM "+c.table+" WHERE "+rowIDColumn+" IS NOT NULL AND rowid NOT IN ("+kept+")")
+	dropRepeats := "DELETE FROM " + c.table + " WHERE " + rowIDColumn + " IS NOT NULL AND rowid NOT IN (" + kept + ")"
+	return row[0].Int(), c.DB.Do(c.ctx, dropRepeats)
 }
 
 func (c *spooledPicks) rowsOf(action int, before bool) (rows.Cursor, error) {
@@ -98,7 +99,8 @@ func (c *spooledPicks) rowsOf(action int, before bool) (rows.Cursor, error) {
 		columns += ", " + c.beforeColumns("t")
 		from += " CROSS JOIN " + c.Table.SQL() + " AS t ON t." + catalog.RowID + " = p." + rowIDColumn
 	}
-	return c.DB.Query(c.ctx, "SELECT "+columns+" FROM "+from+" WHERE p."+actionColumn+" = "+strconv.Itoa(action)+" ORDER BY p.rowid")
+	where := " WHERE p." + actionColumn + " = " + strconv.Itoa(action)
+	return c.DB.Query(c.ctx, "SELECT "+columns+" FROM "+from+where+" ORDER BY p.rowid")
 }
 
 func (c *spooledPicks) delete() (int64, error) {

@@ -24,8 +24,10 @@ var copyStatuses = map[ledger.Status]string{
 
 func copyResult(s *session.Session, p *plan.Load, result *load.Result) *session.Result {
 	var data [][]value.Value
-	add := func(file *files.File, status ledger.Status, parsed, loaded int64, limit value.Value, seen int64,
-		first ledger.FirstError) {
+	add := func(
+		file *files.File, status ledger.Status, parsed, loaded int64, limit value.Value, seen int64,
+		first ledger.FirstError,
+	) {
 		data = append(data, []value.Value{
 			listedName(p.Stage.Names, file), value.OfText(copyStatuses[status]), value.OfInt(parsed),
 			value.OfInt(loaded), limit, value.OfInt(seen),

@@ -27,8 +27,10 @@ import (
 )
 
 var errRepeatedHeader = &diag.Kind{
-	Text:      "the header of {2} names {1} twice",
-	Snowflake: diag.Snowflake{Text: "Error with CSV header: duplicated column names \"{1}\" is not allowed in the header\n  File '{2}'"},
+	Text: "the header of {2} names {1} twice",
+	Snowflake: diag.Snowflake{
+		Text: "Error with CSV header: duplicated column names \"{1}\" is not allowed in the header\n  File '{2}'",
+	},
 }
 
 var errHeaderWidth = &diag.Kind{
@@ -49,7 +51,8 @@ func stageRelation(_ context.Context, s *session.Session, r session.Request) (*r
 }
 
 func directory(*session.Session, session.Request) (*rows.Source, error) {
-	return nil, diag.NotSupported.New("a directory table").WithHint("run LIST, then query TABLE(RESULT_SCAN(LAST_QUERY_ID()))")
+	return nil, diag.NotSupported.New("a directory table").
+		WithHint("run LIST, then query TABLE(RESULT_SCAN(LAST_QUERY_ID()))")
 }
 
 func inferSchema(s *session.Session, r session.Request) (*rows.Source, error) {
@@ -66,7 +69,9 @@ func inferSchema(s *session.Session, r session.Request) (*rows.Source, error) {
 	load.Input.Files, load.Limit = fileNames(args["FILES"]), mostRecords
 	columns := snowflake.Columns("COLUMN_NAME TYPE NULLABLE:boolean EXPRESSION FILENAMES ORDER_ID:number")
 	return &rows.Source{Columns: columns, Open: func(ctx context.Context) (rows.Cursor, error) {
-		i := &inference{session: s, load: load, upperCase: args["IGNORE_CASE"].Value.IsTrue(), byName: map[string]*inferred{}}
+		i := &inference{
+			session: s, load: load, upperCase: args["IGNORE_CASE"].Value.IsTrue(), byName: map[string]*inferred{},
+		}
 		err := i.run(ctx, mostFiles)
 		return rows.Slice(i.rows()), err
 	}}, nil

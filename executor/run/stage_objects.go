@@ -21,10 +21,11 @@ func create(ctx context.Context, s *session.Session, stmt *grammar.CreateObject)
 		if err != nil {
 			return nil, err
 		}
-		base.SQL, base.Details, base.Comment, inherited = original.SQL, original.Details, original.Comment,
-			s.Credentials[original.ID]
+		base.SQL, base.Details, base.Comment = original.SQL, original.Details, original.Comment
+		inherited = s.Credentials[original.ID]
 	}
-	old, _ := ddl.FindObject(s.Scope, catalog.Kind(stmt.Kind), stmt.Name) // its absence is the usual case, and a bad name fails below
+	// Its absence is the usual case, and a bad name fails below.
+	old, _ := ddl.FindObject(s.Scope, catalog.Kind(stmt.Kind), stmt.Name)
 	if stmt.OrAlter && old != nil {
 		base = *old
 		base.SQL, base.Details, base.Comment = "", nil, ""

@@ -29,9 +29,10 @@ type stagingListing struct {
 	facts   func(*session.Session, *catalog.Object) ([]string, error)
 }
 
-var pipeListing = stagingListing{catalog.Pipe, "definition owner notification_channel comment", func(_ *session.Session, o *catalog.Object) ([]string, error) {
-	return []string{o.SQL, "", "", o.Comment}, nil
-}}
+var pipeListing = stagingListing{catalog.Pipe, "definition owner notification_channel comment",
+	func(_ *session.Session, o *catalog.Object) ([]string, error) {
+		return []string{o.SQL, "", "", o.Comment}, nil
+	}}
 
 var listings = map[grammar.Words]stagingListing{
 	"PIPES":        pipeListing,
@@ -62,7 +63,8 @@ func (l stagingListing) result(s *session.Session, objects ...*catalog.Object) (
 		}
 		data = append(data, row)
 	}
-	return session.Table(snowflake.Columns("created_on:instant name database_name schema_name "+l.columns), data...), nil
+	columns := snowflake.Columns("created_on:instant name database_name schema_name " + l.columns)
+	return session.Table(columns, data...), nil
 }
 
 var (
@@ -80,7 +82,8 @@ func stageFacts(s *session.Session, o *catalog.Object) ([]string, error) {
 		kind += " TEMPORARY"
 	}
 	scheme := plan.ParseURL(d.URL).Scheme
-	return []string{d.URL, yesOrNo[d.HasCredentials], "N", "", o.Comment, "", kind, clouds[scheme], "", d.Integration, d.Endpoint, yesOrNo[d.Directory]}, err
+	return []string{d.URL, yesOrNo[d.HasCredentials], "N", "", o.Comment, "", kind, clouds[scheme], "", d.Integration,
+		d.Endpoint, yesOrNo[d.Directory]}, err
 }
 
 func formatFacts(s *session.Session, o *catalog.Object) ([]string, error) {

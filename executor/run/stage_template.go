@@ -55,7 +55,8 @@ func templateColumns(text string) []*grammar.ColumnDef {
 			return nil
 		}
 		columns = append(columns, &grammar.ColumnDef{
-			Name: grammar.Ident{Text: variant.Unquote(name), Quoted: true}, Type: &grammar.Type{Name: parsed.Name, Args: parsed.Args},
+			Name:    grammar.Ident{Text: variant.Unquote(name), Quoted: true},
+			Type:    &grammar.Type{Name: parsed.Name, Args: parsed.Args},
 			NotNull: variant.GetIgnoringCase(entry, "NULLABLE") == "false",
 		})
 	}

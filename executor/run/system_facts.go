@@ -25,12 +25,19 @@ func provideFacts(s *session.Session) {
 	provide("OBJECTPROPERTY", objectProperty)
 	provide("COLUMNPROPERTY", columnProperty)
 	for name, fact := range map[string]func(*inventory, []value.Value) value.Value{
-		"OBJECT_ID": objectID, "OBJECT_NAME": objectName, "OBJECT_SCHEMA_NAME": objectSchemaName,
-		"OBJECT_DEFINITION": objectDefinition,
-		"COL_LENGTH":        columnLength, "COL_NAME": columnName, "TYPE_NAME": typeName,
-		"DB_ID": databaseFacts.id, "DB_NAME": databaseFacts.name, "SCHEMA_ID": schemaFacts.id,
-		"SCHEMA_NAME":       schemaFacts.name,
-		"CURRENT_WAREHOUSE": inUse("WAREHOUSE"), "CURRENT_ROLE": inUse("ROLE"),
+		"OBJECT_ID":          objectID,
+		"OBJECT_NAME":        objectName,
+		"OBJECT_SCHEMA_NAME": objectSchemaName,
+		"OBJECT_DEFINITION":  objectDefinition,
+		"COL_LENGTH":         columnLength,
+		"COL_NAME":           columnName,
+		"TYPE_NAME":          typeName,
+		"DB_ID":              databaseFacts.id,
+		"DB_NAME":            databaseFacts.name,
+		"SCHEMA_ID":          schemaFacts.id,
+		"SCHEMA_NAME":        schemaFacts.name,
+		"CURRENT_WAREHOUSE":  inUse("WAREHOUSE"),
+		"CURRENT_ROLE":       inUse("ROLE"),
 	} {
 		provide(name, func(in *inventory, args []value.Value) (value.Value, error) {
 			answer := fact(in, args)

@@ -30,8 +30,8 @@ func namespaces(builtIn []catalog.Name, made []entry, current catalog.Name) []en
 			all = append(all, e)
 		}
 	}
-	if current.Database != "" && !slices.ContainsFunc(all,
-		func(e entry) bool { return strings.EqualFold(e.name.String(), current.String()) }) {
+	isCurrent := func(e entry) bool { return strings.EqualFold(e.name.String(), current.String()) }
+	if current.Database != "" && !slices.ContainsFunc(all, isCurrent) {
 		all = append(all, entry{id: unmadeID, name: current})
 	}
 	return all

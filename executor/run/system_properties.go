@@ -11,13 +11,17 @@ import (
 
 // objectKindProperties are the properties that ask what kind an object is.
 var objectKindProperties = map[string][]catalog.Kind{
-	"ISTABLE": {catalog.TableKind, systemTable}, "ISUSERTABLE": {catalog.TableKind}, "ISVIEW": {catalog.View},
-	"ISPROCEDURE": {catalog.Procedure},
-	"ISTRIGGER":   {catalog.Trigger}, "ISPRIMARYKEY": {"PRIMARY KEY"}, "ISUNIQUECNST": {"UNIQUE"},
-	"ISFOREIGNKEY": {"FOREIGN KEY"},
-	"ISCHECKCNST":  {"CHECK"}, "ISDEFAULTCNST": {defaultKind}, "ISCONSTRAINT": {
-		"PRIMARY KEY", "UNIQUE", "FOREIGN KEY", "CHECK", defaultKind,
-	},
+	"ISTABLE":       {catalog.TableKind, systemTable},
+	"ISUSERTABLE":   {catalog.TableKind},
+	"ISVIEW":        {catalog.View},
+	"ISPROCEDURE":   {catalog.Procedure},
+	"ISTRIGGER":     {catalog.Trigger},
+	"ISPRIMARYKEY":  {"PRIMARY KEY"},
+	"ISUNIQUECNST":  {"UNIQUE"},
+	"ISFOREIGNKEY":  {"FOREIGN KEY"},
+	"ISCHECKCNST":   {"CHECK"},
+	"ISDEFAULTCNST": {defaultKind},
+	"ISCONSTRAINT":  {"PRIMARY KEY", "UNIQUE", "FOREIGN KEY", "CHECK", defaultKind},
 	"ISSYSTEMTABLE": {systemTable},
 }
 

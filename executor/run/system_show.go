@@ -180,14 +180,23 @@ func filter[T any](in *inventory, stmt *grammar.Show, items []T, name func(T) st
 
 // parameterDefaults are Snowflake's, for the session parameters that have an effect. The time zone is the session's.
 var parameterDefaults = map[string]string{
-	"AUTOCOMMIT": "true", "QUERY_TAG": "", "QUOTED_IDENTIFIERS_IGNORE_CASE": "false", "WEEK_START": "0",
-	"ERROR_ON_NONDETERMINISTIC_MERGE": "true", "ERROR_ON_NONDETERMINISTIC_UPDATE": "false",
-	"BINARY_INPUT_FORMAT": "HEX", "DATE_INPUT_FORMAT": "AUTO", "TIME_INPUT_FORMAT": "AUTO",
-	"TIMESTAMP_INPUT_FORMAT": "AUTO",
-	"BINARY_OUTPUT_FORMAT":   "HEX", "DATE_OUTPUT_FORMAT": "YYYY-MM-DD", "TIME_OUTPUT_FORMAT": "HH24:MI:SS",
-	"TIMESTAMP_OUTPUT_FORMAT":     "YYYY-MM-DD HH24:MI:SS.FF3 TZHTZM",
-	"TIMESTAMP_NTZ_OUTPUT_FORMAT": "YYYY-MM-DD HH24:MI:SS.FF3",
-	"TIMESTAMP_LTZ_OUTPUT_FORMAT": "", "TIMESTAMP_TZ_OUTPUT_FORMAT": "",
+	"AUTOCOMMIT":                       "true",
+	"QUERY_TAG":                        "",
+	"QUOTED_IDENTIFIERS_IGNORE_CASE":   "false",
+	"WEEK_START":                       "0",
+	"ERROR_ON_NONDETERMINISTIC_MERGE":  "true",
+	"ERROR_ON_NONDETERMINISTIC_UPDATE": "false",
+	"BINARY_INPUT_FORMAT":              "HEX",
+	"DATE_INPUT_FORMAT":                "AUTO",
+	"TIME_INPUT_FORMAT":                "AUTO",
+	"TIMESTAMP_INPUT_FORMAT":           "AUTO",
+	"BINARY_OUTPUT_FORMAT":             "HEX",
+	"DATE_OUTPUT_FORMAT":               "YYYY-MM-DD",
+	"TIME_OUTPUT_FORMAT":               "HH24:MI:SS",
+	"TIMESTAMP_OUTPUT_FORMAT":          "YYYY-MM-DD HH24:MI:SS.FF3 TZHTZM",
+	"TIMESTAMP_NTZ_OUTPUT_FORMAT":      "YYYY-MM-DD HH24:MI:SS.FF3",
+	"TIMESTAMP_LTZ_OUTPUT_FORMAT":      "",
+	"TIMESTAMP_TZ_OUTPUT_FORMAT":       "",
 }
 
 // showParameters lists those that have an effect, and whatever else ALTER SESSION has set.

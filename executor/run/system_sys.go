@@ -13,24 +13,36 @@ import (
 
 // objectTypes gives the type and type_desc of each kind that sys.objects lists.
 var objectTypes = map[catalog.Kind][2]string{
-	catalog.TableKind: {"U", "USER_TABLE"}, catalog.View: {"V", "VIEW"},
+	catalog.TableKind: {"U", "USER_TABLE"},
+	catalog.View:      {"V", "VIEW"},
 	catalog.Procedure: {"P", "SQL_STORED_PROCEDURE"},
-	catalog.Trigger:   {"TR", "SQL_TRIGGER"}, catalog.Sequence: {"SO", "SEQUENCE_OBJECT"},
-	catalog.Synonym: {"SN", "SYNONYM"},
-	"PRIMARY KEY":   {"PK", "PRIMARY_KEY_CONSTRAINT"}, "UNIQUE": {"UQ", "UNIQUE_CONSTRAINT"},
-	"FOREIGN KEY": {"F", "FOREIGN_KEY_CONSTRAINT"}, "CHECK": {"C", "CHECK_CONSTRAINT"},
-	defaultKind: {"D", "DEFAULT_CONSTRAINT"},
-	systemTable: {"S", "SYSTEM_TABLE"}, internalTable: {"IT", "INTERNAL_TABLE"},
-	scalarFunction: {"FN", "SQL_SCALAR_FUNCTION"}, tableFunction: {"IF", "SQL_INLINE_TABLE_VALUED_FUNCTION"},
+	catalog.Trigger:   {"TR", "SQL_TRIGGER"},
+	catalog.Sequence:  {"SO", "SEQUENCE_OBJECT"},
+	catalog.Synonym:   {"SN", "SYNONYM"},
+	"PRIMARY KEY":     {"PK", "PRIMARY_KEY_CONSTRAINT"},
+	"UNIQUE":          {"UQ", "UNIQUE_CONSTRAINT"},
+	"FOREIGN KEY":     {"F", "FOREIGN_KEY_CONSTRAINT"},
+	"CHECK":           {"C", "CHECK_CONSTRAINT"},
+	defaultKind:       {"D", "DEFAULT_CONSTRAINT"},
+	systemTable:       {"S", "SYSTEM_TABLE"},
+	internalTable:     {"IT", "INTERNAL_TABLE"},
+	scalarFunction:    {"FN", "SQL_SCALAR_FUNCTION"},
+	tableFunction:     {"IF", "SQL_INLINE_TABLE_VALUED_FUNCTION"},
 }
 
 // objectViews are the views that list some kinds of sys.objects.
 var objectViews = map[string][]catalog.Kind{
-	"TABLES": {catalog.TableKind}, "VIEWS": {catalog.View}, "PROCEDURES": {catalog.Procedure},
-	"TRIGGERS":  {catalog.Trigger},
-	"SEQUENCES": {catalog.Sequence}, "SYNONYMS": {catalog.Synonym}, "KEY_CONSTRAINTS": {"PRIMARY KEY", "UNIQUE"},
-	"FOREIGN_KEYS": {"FOREIGN KEY"}, "CHECK_CONSTRAINTS": {"CHECK"}, "DEFAULT_CONSTRAINTS": {defaultKind},
-	"EXTERNAL_TABLES": {},
+	"TABLES":              {catalog.TableKind},
+	"VIEWS":               {catalog.View},
+	"PROCEDURES":          {catalog.Procedure},
+	"TRIGGERS":            {catalog.Trigger},
+	"SEQUENCES":           {catalog.Sequence},
+	"SYNONYMS":            {catalog.Synonym},
+	"KEY_CONSTRAINTS":     {"PRIMARY KEY", "UNIQUE"},
+	"FOREIGN_KEYS":        {"FOREIGN KEY"},
+	"CHECK_CONSTRAINTS":   {"CHECK"},
+	"DEFAULT_CONSTRAINTS": {defaultKind},
+	"EXTERNAL_TABLES":     {},
 }
 
 // declaredViews are the views that list the names of what housekeeping declared.

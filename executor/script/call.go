@@ -71,8 +71,8 @@ func (in *Interpreter) exec(ctx context.Context, stmt *grammar.Exec) (*session.R
 	switch {
 	case object != nil, slices.Contains(ownProcedures, name):
 	case name == "xp_cmdshell":
-		return nil, &failure{err: errShellEscape.New(name).
-			WithHint("to list a folder, use EXEC xp_dirtree @path, 1, 1"), final: true}
+		refusal := errShellEscape.New(name).WithHint("to list a folder, use EXEC xp_dirtree @path, 1, 1")
+		return nil, &failure{err: refusal, final: true}
 	case in.isBuiltIn(stmt.Procedure):
 		return in.handOn(ctx, stmt)
 	default:

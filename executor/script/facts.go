@@ -99,8 +99,8 @@ func (in *Interpreter) scriptingValue(name string) (scope.Datum, bool) {
 	case "SQLROWCOUNT", "ACTIVITY_COUNT":
 		return in.integer(in.rowCount), true
 	case "SQLFOUND", "SQLNOTFOUND":
-		return scope.Datum{Type: types.Of(in.dialect()).Boolean,
-			Value: value.OfBool(in.rowCount > 0 == (name == "SQLFOUND"))}, true
+		holds := in.rowCount > 0 == (name == "SQLFOUND")
+		return scope.Datum{Type: types.Of(in.dialect()).Boolean, Value: value.OfBool(holds)}, true
 	}
 	return scope.Datum{}, false
 }

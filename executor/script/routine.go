@@ -91,8 +91,8 @@ func (in *Interpreter) routineOf(object *catalog.Object, d definition) (*routine
 		return r, nil
 	}
 	if len(d.Source.Secrets) > 0 {
-		in.s.Out.Warn(errLostSecrets.New(object.Name.Object).
-			WithHint("run its CREATE statement in this run too, if it needs them"), false)
+		const hint = "run its CREATE statement in this run too, if it needs them"
+		in.s.Out.Warn(errLostSecrets.New(object.Name.Object).WithHint(hint), false)
 	}
 	r, err := parseRoutine(object.Dialect, &d.Source)
 	if err == nil {

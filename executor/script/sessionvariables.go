@@ -77,6 +77,6 @@ func (in *Interpreter) showVariables() (*session.Result, error) {
 		}
 		data = append(data, []value.Value{value.OfText(name[1:]), shown.Value, value.OfText(v.Type.Name)})
 	}
-	return session.Table([]rows.Column{{Name: "name", Type: text}, {Name: "value", Type: text},
-		{Name: "type", Type: text}}, data...), nil
+	columns := []rows.Column{{Name: "name", Type: text}, {Name: "value", Type: text}, {Name: "type", Type: text}}
+	return session.Table(columns, data...), nil
 }

@@ -154,10 +154,14 @@ func (c *Client) execute(ctx context.Context, sql executor.Statement) error {
 // NewConsole shows a run on a process's streams.
 func NewConsole(process Process) *console.Console {
 	c := &console.Console{
-		Stdout: process.Stdout, Stderr: process.Stderr, Terminal: isTerminal(process.Stderr), Colour: process.wantsColour(),
+		Stdout: process.Stdout, Stderr: process.Stderr, Terminal: isTerminal(process.Stderr),
+		Colour:  process.wantsColour(),
 		Dialect: func() dialect.Dialect { return dialect.Snowflake }, Secrets: &grammar.Secrets{},
 	}
-	c.Style = render.Style{Terminal: isTerminal(process.Stdout), InStep: process.Test != nil, Width: func() int { return terminalWidth(c.Stdout) }}
+	c.Style = render.Style{
+		Terminal: isTerminal(process.Stdout), InStep: process.Test != nil,
+		Width: func() int { return terminalWidth(c.Stdout) },
+	}
 	return c
 }
 

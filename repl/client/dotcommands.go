@@ -24,7 +24,10 @@ func Commands() []Command {
 		{".help", "", "List these commands", nil, help},
 		{".tables", "", "List the tables and views", nil, listTables},
 		{".schema", "[TABLE]", "Show the definition of a table, or of all", nil, showSchema},
-		{".rejects", "[clear]", "Show the latest load's rejected rows, or delete them all", []string{"clear"}, showRejects},
+		{
+			".rejects", "[clear]", "Show the latest load's rejected rows, or delete them all", []string{"clear"},
+			showRejects,
+		},
 		{".why", "", "Name the causes of its bad rows, and prove a fix", nil, why},
 		{".read", "FILE", "Run a script", nil, func(ctx context.Context, c *Client, path string) error {
 			return c.include(ctx, ".read", unquote(path))
@@ -131,7 +134,8 @@ func output(_ context.Context, c *Client, path string) error {
 	style := c.Console.Style
 	c.Console.Stdout, c.Console.Style.Terminal, c.Console.Style.MaxRows = file, false, 0
 	c.endRedirect = func() error {
-		c.Console.Stdout, c.Console.Style.Terminal, c.Console.Style.MaxRows = c.process.Stdout, style.Terminal, style.MaxRows
+		c.Console.Stdout = c.process.Stdout
+		c.Console.Style.Terminal, c.Console.Style.MaxRows = style.Terminal, style.MaxRows
 		return file.Close()
 	}
 	return nil

@@ -30,13 +30,22 @@ type outcome struct {
 }
 
 var outcomes = []outcome{
-	{"dropped", func(c *Client) bool { return c.Session.Tally.Dropped > 0 }, "rows were dropped under a tolerance that the script did not write"},
-	{"caught", func(c *Client) bool { return len(c.Session.Tally.CaughtErrors) > 0 }, "a handler swallowed a failed load"},
+	{
+		"dropped", func(c *Client) bool { return c.Session.Tally.Dropped > 0 },
+		"rows were dropped under a tolerance that the script did not write",
+	},
+	{
+		"caught", func(c *Client) bool { return len(c.Session.Tally.CaughtErrors) > 0 },
+		"a handler swallowed a failed load",
+	},
 	{"no-files", func(c *Client) bool { return c.Session.Tally.NoFiles > 0 }, "a path or pattern matched no file"},
 	{"empty", func(c *Client) bool { return len(c.Session.Tally.Empty) > 0 }, "a file's rows did not reach the table"},
 	{"incomplete", (*Client).isIncomplete, "work was left out"},
 	{"rejects", func(c *Client) bool { return c.Session.Tally.Rejected > 0 }, "rows were rejected"},
-	{"hazards", func(c *Client) bool { return c.Console.Hazards > 0 }, "a server might damage data or refuse the script"},
+	{
+		"hazards", func(c *Client) bool { return c.Console.Hazards > 0 },
+		"a server might damage data or refuse the script",
+	},
 	{"warnings", func(c *Client) bool { return c.Console.Warnings > 0 }, "there were warnings"},
 }
 

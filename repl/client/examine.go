@@ -42,7 +42,8 @@ func (c *Client) Check(ctx context.Context, scripts []Script, unordered bool) in
 	for _, mount := range report.Mounts {
 		c.Console.Print("  " + mount)
 	}
-	c.Console.Print(fmt.Sprintf("%s, %s (%s)", session.Count(errorCount, "error"), session.Count(warningCount, "warning"), c.Session.Dialect()))
+	c.Console.Print(fmt.Sprintf("%s, %s (%s)", session.Count(errorCount, "error"),
+		session.Count(warningCount, "warning"), c.Session.Dialect()))
 	c.failed = c.failed || errorCount > 0
 	return c.status(ctx, warningCount > 0 && slices.Contains(c.options.FailOn, "warnings"))
 }

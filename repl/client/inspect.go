@@ -41,7 +41,8 @@ func listTables(_ context.Context, c *Client, _ string) error {
 		data = append(data, []value.Value{value.OfText(relation.Name), value.OfText(relation.Kind)})
 	}
 	text := value.Type{Kind: value.Text}
-	_, err := c.Session.Out.ResultSet([]rows.Column{{Name: "name", Type: text}, {Name: "kind", Type: text}}, rows.Slice(data), c.Session.Scope.Settings)
+	columns := []rows.Column{{Name: "name", Type: text}, {Name: "kind", Type: text}}
+	_, err := c.Session.Out.ResultSet(columns, rows.Slice(data), c.Session.Scope.Settings)
 	return err
 }
 

@@ -70,7 +70,8 @@ func (c *Client) stop(ctx context.Context, err error, source *diag.Source) error
 	return errStopped
 }
 
-// handle takes pieces in order. A command, or a load that switches the dialect, may change how the next line is read, so neither waits.
+// handle takes pieces in order. A command, or a load that switches the dialect, may change how the
+// next line is read, so neither waits.
 func (c *Client) handle(ctx context.Context, pieces []grammar.Piece) error {
 	for _, piece := range pieces {
 		run := c.runLoad
@@ -113,7 +114,8 @@ func (c *Client) runWaiting(ctx context.Context) error {
 }
 
 // runLoad runs a piece of SQL that may hold a load which only another dialect accepts.
-// That is evidence while there is no other. Later it is a mistake, since one script does not run on two vendors' servers.
+// That is evidence while there is no other.
+// Later it is a mistake, since one script does not run on two vendors' servers.
 func (c *Client) runLoad(ctx context.Context, piece grammar.Piece) error {
 	current := c.Session.Dialect()
 	other, differs := grammar.Switch(current, piece.Source)

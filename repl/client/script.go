@@ -96,7 +96,8 @@ func (c *Client) gather(ctx context.Context, all *openings, text string, depth i
 	all.texts, all.bytes = append(all.texts, text), all.bytes+len(text)
 	for line := range strings.Lines(text) {
 		trimmed := strings.TrimSpace(line)
-		if trimmed == "" || !strings.Contains(":!.", trimmed[:1]) || depth == maxIncludeDepth || all.bytes > gatherBytes {
+		if trimmed == "" || !strings.Contains(":!.", trimmed[:1]) || depth == maxIncludeDepth ||
+			all.bytes > gatherBytes {
 			continue
 		}
 		include := includeLine().FindStringSubmatch(line)
@@ -122,7 +123,8 @@ func (c *Client) readWhole(ctx context.Context, script Script) error {
 	return c.runWaiting(ctx)
 }
 
-// read runs all that it has read before it waits for more, since whoever writes the script may be waiting for the results.
+// read runs all that it has read before it waits for more, since whoever writes the script may be
+// waiting for the results.
 func (c *Client) read(ctx context.Context, script Script) error {
 	lines, cutter := bufio.NewScanner(script.Text), &lineCutter{}
 	lines.Buffer(make([]byte, readBytes), grammar.MaxBytes)
@@ -144,7 +146,8 @@ func (c *Client) read(ctx context.Context, script Script) error {
 	if err == nil {
 		return nil
 	}
-	return c.stop(ctx, err, &diag.Source{Name: script.Name, Line: number - 1}) // what was read so far may be half a statement
+	// What was read so far may be half a statement.
+	return c.stop(ctx, err, &diag.Source{Name: script.Name, Line: number - 1})
 }
 
 // include runs another script's lines in place. Only sqlcmd's :r leaves its last batch open.
@@ -157,7 +160,9 @@ func (c *Client) include(ctx context.Context, command, path string) error {
 		return err
 	}
 	c.includes++
-	defer func(interactive bool) { c.includes, c.Splitter.Interactive = c.includes-1, interactive }(c.Splitter.Interactive)
+	defer func(interactive bool) {
+		c.includes, c.Splitter.Interactive = c.includes-1, interactive
+	}(c.Splitter.Interactive)
 	splices := command == ":r" && !c.Splitter.Interactive
 	c.Splitter.Interactive = false
 	script := Script{path, decode(bytes.NewReader(data))}

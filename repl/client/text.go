@@ -66,7 +66,8 @@ func checkEncoding(d dialect.Dialect, source *diag.Source) error {
 	}
 	for _, token := range grammar.Tokens(d, source.Text) {
 		if !utf8.ValidString(token.Text) {
-			err := errNotUTF8.New().At(token.Span).WithHint("save the script as UTF-8, or as UTF-16 with a byte-order mark")
+			err := errNotUTF8.New().At(token.Span).
+				WithHint("save the script as UTF-8, or as UTF-16 with a byte-order mark")
 			err.Source = source
 			return err
 		}

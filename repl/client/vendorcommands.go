@@ -25,7 +25,10 @@ func vendorCommands() []Command {
 		{Name: "!exit", run: quit}, {Name: "!quit", run: quit},
 		{Name: "!define", Argument: "NAME=VALUE", run: define},
 		{Name: "!set", Argument: "OPTION=VALUE", run: setOption},
-		{Name: "!print", run: func(_ context.Context, c *Client, text string) error { c.Session.Out.Print(unquote(text)); return nil }},
+		{Name: "!print", run: func(_ context.Context, c *Client, text string) error {
+			c.Session.Out.Print(unquote(text))
+			return nil
+		}},
 		{Name: "!!", run: refuseShell}, {Name: ":!!", run: refuseShell}, {Name: "!system", run: refuseShell},
 	}
 }
@@ -35,7 +38,8 @@ func connect(_ context.Context, c *Client, argument string) error {
 	server, _ := cutWord(argument)
 	switch {
 	case c.server != "" && !strings.EqualFold(server, c.server):
-		return diag.NotSupported.New("connecting to a second server").WithHint("run each server's part with its own --db")
+		return diag.NotSupported.New("connecting to a second server").
+			WithHint("run each server's part with its own --db")
 	case c.Session.DB.InTransaction():
 		return diag.NotSupported.New("connecting inside a transaction")
 	}

@@ -24,7 +24,8 @@ func (c *Console) show(columns []rows.Column, cursor rows.Cursor, settings value
 	if row == nil || c.Style.Terminal {
 		return c.Style.Show(c.buffer, columns, cursor, settings)
 	}
-	if !slices.Equal(last.row, row) || !slices.Equal(last.columns, columns) || last.format != c.Style.Format || last.settings != settings {
+	if !slices.Equal(last.row, row) || !slices.Equal(last.columns, columns) || last.format != c.Style.Format ||
+		last.settings != settings {
 		last.row = nil
 		last.text.Reset()
 		w := bufio.NewWriter(&last.text)
@@ -32,7 +33,8 @@ func (c *Console) show(columns []rows.Column, cursor rows.Cursor, settings value
 			return 0, err
 		}
 		_ = w.Flush() // memory takes every write
-		last.columns, last.row, last.format, last.settings = slices.Clone(columns), rows.Clone(row), c.Style.Format, settings
+		last.columns, last.row = slices.Clone(columns), rows.Clone(row)
+		last.format, last.settings = c.Style.Format, settings
 	}
 	_, err := c.buffer.Write(last.text.Bytes())
 	return 1, err

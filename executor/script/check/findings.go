@@ -52,8 +52,8 @@ func (c *Checker) add(err *diag.Error, isError bool, restsOn []string) {
 	case slices.ContainsFunc(alike, func(old *finding) bool { return old.at == f.at }):
 	case len(alike) == mostAlike:
 		last := alike[mostAlike-1]
-		last.hasMore, last.Notes = true,
-			append(slices.Clip(last.Notes), "this script has more of the same, which are left out")
+		last.hasMore = true
+		last.Notes = append(slices.Clip(last.Notes), "this script has more of the same, which are left out")
 	default:
 		c.findings[key] = append(alike, f)
 		c.found++
