@@ -69,6 +69,9 @@ func Open(ctx context.Context, path string, config Config) (*Database, error) {
 		config.NewID = uuid.NewString
 	}
 	db := &Database{Temporary: path == "", path: path, original: path, config: config}
+	if db.Temporary && !config.Rehearsal {
+		db.config.Storage.OnlyCopies = &files.OnlyCopies{}
+	}
 	if !db.Temporary && !config.Rehearsal {
 		return db, nil
 	}

@@ -97,7 +97,6 @@ func (s *Session) openStores() (err error) {
 
 	storage := config.Storage
 	storage.Database, storage.Home, storage.Stages = db.original, homeOf(db.original), s.DB
-	storage.Temporary = db.Temporary && !config.Rehearsal
 	s.Files, err = files.New(storage)
 	if err != nil {
 		return err

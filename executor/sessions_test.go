@@ -228,3 +228,20 @@ func TestOnlyCommittedCredentialsReachOtherSessions(t *testing.T) {
 		t.Errorf("the other session shows %q", message)
 	}
 }
+
+func TestNoSessionDeletesTheOnlyCopyOfAnothersRows(t *testing.T) {
+	dir := t.TempDir()
+	path := filepath.Join(dir, "a.csv")
+	must.Do(os.WriteFile(path, []byte("1\n"), 0o600))
+	db := openTemporary(t, dir)
+	loader := connect(t, db, dialect.Snowflake)
+	must.Do(loader.s.Mount("@s=" + dir))
+	remover := connect(t, db, dialect.Snowflake)
+	loader.run("CREATE TABLE t (n INT)")
+	loader.run("COPY INTO t FROM @s")
+	err := remover.try(t.Context(), "REMOVE @s")
+	if err == nil || !strings.Contains(err.Error(), "only lasting copy") {
+		t.Errorf("got %v", err)
+	}
+	must.Get(os.Stat(path))
+}

@@ -45,8 +45,8 @@ type Config struct {
 	Database, Home string
 	// Stages gives the folder in Home that holds the internal stages. Nil puts them in Home itself.
 	Stages StageOwner
-	// Temporary says that the database ends with the run.
-	Temporary bool
+	// OnlyCopies is set where the database ends with the run. All its sessions have the same.
+	OnlyCopies *OnlyCopies
 	// Mounts are written PREFIX=DIR.
 	Mounts []string
 	Allow  Permissions
@@ -75,8 +75,6 @@ type Files struct {
 	// disk is local, under the overlay if there is one.
 	disk  volume
 	local disk
-	// onlyCopies are the files that were loaded into a temporary database.
-	onlyCopies map[string]bool
 	// uncommitted counts each file's loads in the open transaction.
 	uncommitted map[string]int
 
@@ -97,7 +95,7 @@ func New(config Config) (*Files, error) {
 	}
 	config.WorkDir = workDir
 	f := &Files{config: config, remotes: map[string]volume{}, spools: map[string]object{}}
-	f.onlyCopies, f.uncommitted = map[string]bool{}, map[string]int{}
+	f.uncommitted = map[string]int{}
 	f.config.Home = f.absolute(config.Home)
 	if config.Overlay != "" {
 		f.layer = &layer{root: f.absolute(config.Overlay), removed: map[string]bool{}}

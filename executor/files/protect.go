@@ -7,6 +7,7 @@ import (
 	"os"
 	"path"
 	"strings"
+	"sync"
 
 	"copyinto/grammar/diag"
 )
@@ -47,7 +48,7 @@ func (f *Files) checkChange(p place, action string) error {
 	switch {
 	case !p.remote && !p.own && f.local.holds(path.Clean(p.key)):
 		return errProtected.New(p.url, action)
-	case f.onlyCopies[p.source()]:
+	case f.config.OnlyCopies.has(p):
 		return errOnlyCopy.New(p.url).WithHint("add --db FILE to keep the rows")
 	}
 	return p.confined(action)
@@ -66,14 +67,25 @@ func (p place) source() string {
 	return p.key
 }
 
+// OnlyCopies are the files that were loaded into a temporary database. It is safe for concurrent use.
+type OnlyCopies struct{ sources sync.Map }
+
+func (o *OnlyCopies) has(p place) bool {
+	if o == nil {
+		return false
+	}
+	_, found := o.sources.Load(p.source())
+	return found
+}
+
 // NoteLoaded tells of files whose rows go into a table. If the database is temporary, the run cannot destroy them.
 func (f *Files) NoteLoaded(files []*File) {
-	if !f.config.Temporary || !f.config.Allow.Delete {
+	if f.config.OnlyCopies == nil || !f.config.Allow.Delete {
 		return
 	}
 	for _, file := range files {
 		if !file.from.own {
-			f.onlyCopies[file.place().source()] = true
+			f.config.OnlyCopies.sources.Store(file.place().source(), true)
 		}
 	}
 }

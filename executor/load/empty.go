@@ -6,11 +6,11 @@ import (
 
 // noteEmpty tells the session of the files that had rows and gave the load none.
 func (j *job) noteEmpty() {
-	s := j.session
-	if j.plan.DryRun || j.plan.Target == nil && s.Loading == nil {
+	s, statement := j.session, session.Loading(j.ctx)
+	if j.plan.DryRun || j.plan.Target == nil && statement == nil {
 		return
 	}
-	empty := session.EmptyLoad{Site: s.Loading}
+	empty := session.EmptyLoad{Site: statement}
 	if j.plan.Target != nil {
 		empty.Table = j.plan.Target.ID
 		j.forgetEmpty()

@@ -7,11 +7,13 @@ import (
 	"copyinto/executor/session"
 	"copyinto/grammar"
 	"copyinto/planner/plan"
+	"copyinto/planner/scope"
 	"copyinto/planner/tsql"
 )
 
-func tsqlPlanner(ctx context.Context, s *session.Session) *tsql.Planner {
-	p := &tsql.Planner{Scope: s.Scope, Files: &bulkFiles{ctx, s}, Secrets: s.Credentials, Notice: s.Out.Error}
+// tsqlPlanner plans in sc, which is the session's scope or that of a view's text.
+func tsqlPlanner(ctx context.Context, s *session.Session, sc *scope.Scope) *tsql.Planner {
+	p := &tsql.Planner{Scope: sc, Files: &bulkFiles{ctx, s}, Secrets: s.Credentials, Notice: s.Out.Error}
 	if s.WithoutData {
 		p.Files = unseenFiles{p.Files}
 	}
@@ -22,16 +24,11 @@ func tsqlPlanner(ctx context.Context, s *session.Session) *tsql.Planner {
 func PlanBulkLoad(ctx context.Context, s *session.Session, stmt grammar.Statement) (*plan.Load, error) {
 	switch stmt := stmt.(type) {
 	case *grammar.BulkInsert:
-		return tsqlPlanner(ctx, s).BulkInsert(stmt)
+		return tsqlPlanner(ctx, s, s.Scope).BulkInsert(stmt)
 	case *grammar.FabricCopy:
-		return tsqlPlanner(ctx, s).CopyInto(stmt)
+		return tsqlPlanner(ctx, s, s.Scope).CopyInto(stmt)
 	}
 	return nil, nil
-}
-
-// openRowset plans the OPENROWSET that is ref's source. It may read the files, to find their columns.
-func openRowset(ctx context.Context, s *session.Session, ref *grammar.TableRef) (*plan.Relation, error) {
-	return tsqlPlanner(ctx, s).OpenRowset(ref)
 }
 
 func bulkLoad(ctx context.Context, s *session.Session, stmt grammar.Statement) (*session.Result, error) {

@@ -37,8 +37,5 @@ func (r relations) Files(sc *scope.Scope, ref *grammar.TableRef) (*plan.Relation
 	if staged, ok := ref.Source.(*grammar.StagedFiles); ok {
 		return snowflake.Planner{Scope: sc, Credentials: r.session.Credentials}.Relation(staged)
 	}
-	// A view's text has a scope of its own.
-	defer func(own *scope.Scope) { r.session.Scope = own }(r.session.Scope)
-	r.session.Scope = sc
-	return openRowset(r.ctx, r.session, ref)
+	return tsqlPlanner(r.ctx, r.session, sc).OpenRowset(ref)
 }

@@ -47,7 +47,7 @@ func (r *Runner) PlanLoad(ctx context.Context, stmt grammar.Statement) (*plan.Lo
 		return planned.Load, nil
 	}
 	if rowset := doctor.RowsetOf(stmt); rowset != nil {
-		relation, err := openRowset(ctx, r.s, rowset)
+		relation, err := tsqlPlanner(ctx, r.s, r.s.Scope).OpenRowset(rowset)
 		if err != nil {
 			return nil, err
 		}

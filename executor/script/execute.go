@@ -216,11 +216,9 @@ func (in *Interpreter) handOn(ctx context.Context, stmt grammar.Statement) (*ses
 	if label := precheck.LoadLabel(stmt); label != "" {
 		load = new(in.site(stmt, label))
 	}
-	outer, wasOpen := in.s.Loading, in.s.DB.InTransaction()
-	in.s.Loading = load
+	wasOpen := in.s.DB.InTransaction()
 	unfiredBefore := len(in.unfired)
-	result, err := in.runner.Run(ctx, stmt)
-	in.s.Loading = outer
+	result, err := in.runner.Run(session.WithLoading(ctx, load), stmt)
 	if err == nil {
 		for _, text := range in.unfired[unfiredBefore:] {
 			in.s.Tally.Omit(in.site(stmt, ""), text)
@@ -252,7 +250,8 @@ func (in *Interpreter) logged(
 
 // resolveNames fills in the names that IDENTIFIER() and TABLE() take from variables.
 func (in *Interpreter) resolveNames(stmt grammar.Statement) (err error) {
-	if span := stmt.Span(); !in.language().namesFromVariables ||
+	span := stmt.Span()
+	if !in.language().namesFromVariables ||
 		!grammar.Mentions(in.frame.source.Text[span.Start:span.End], "IDENTIFIER", "TABLE") {
 		return nil
 	}

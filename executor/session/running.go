@@ -1,6 +1,9 @@
 package session
 
-import "sync"
+import (
+	"context"
+	"sync"
+)
 
 // running is the latest statement to begin, not counting those of triggers. Another goroutine may read it.
 type running struct {
@@ -76,4 +79,20 @@ func (s *Session) Fate() string {
 		return subject + " was stopped, and " + remains
 	}
 	return subject + " was stopped, and changed nothing in the database"
+}
+
+type loadingKey struct{}
+
+// WithLoading is the context of a statement that fills a table from files, or with nil of one that does not.
+func WithLoading(ctx context.Context, statement *Site) context.Context {
+	if statement == Loading(ctx) {
+		return ctx
+	}
+	return context.WithValue(ctx, loadingKey{}, statement)
+}
+
+// Loading is the running statement, if it fills a table from files.
+func Loading(ctx context.Context) *Site {
+	statement, _ := ctx.Value(loadingKey{}).(*Site)
+	return statement
 }

@@ -33,8 +33,6 @@ type Session struct {
 	Tally       Tally
 	// WithoutData is set where statements are only checked. What a file would have to tell is then ErrUnknowable.
 	WithoutData bool
-	// Loading is the running statement, if it fills a table from files.
-	Loading *Site
 	// Credentials are the secrets of stages and credential objects by catalog ID, kept for this run only.
 	Credentials map[int64]map[string]string
 	// Vault carries them between the sessions of a database.
