@@ -225,7 +225,8 @@ func TestAFailedPartialLoadLeavesAnotherRunsRows(t *testing.T) {
 		w.query("INSERT INTO t VALUES (7, 'theirs'); ALTER TABLE t ADD COLUMN more INT")
 		return nil
 	})
-	_, err := autoload.Run(t.Context(), loader.Session.Session, &autoload.Request{File: "q.csv", Table: "t", Partial: true})
+	request := &autoload.Request{File: "q.csv", Table: "t", Partial: true}
+	_, err := autoload.Run(t.Context(), loader.Session.Session, request)
 	must.Do(loader.Close())
 	if err == nil {
 		t.Error("the load went on into a table that had changed")
