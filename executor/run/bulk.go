@@ -50,17 +50,10 @@ func bulkLoad(ctx context.Context, s *session.Session, stmt grammar.Statement) (
 }
 
 // loadIntoNewOrOld first makes a target that does not exist yet, and keeps it only if the load succeeds.
-func loadIntoNewOrOld(ctx context.Context, s *session.Session, p *plan.Load) (result *load.Result, err error) {
+func loadIntoNewOrOld(ctx context.Context, s *session.Session, p *plan.Load) (*load.Result, error) {
 	if p.Target.ID != 0 {
 		return load.Run(ctx, s, p)
 	}
-	err = s.DB.Atomic(func() error {
-		p.Target.Created = s.Scope.Now
-		if err := s.DB.CreateTable(p.Target); err != nil {
-			return err
-		}
-		result, err = load.Run(ctx, s, p)
-		return err
-	})
-	return result, err
+	p.Target.Created = s.Scope.Now
+	return load.CreateAndRun(ctx, s, p)
 }

@@ -82,7 +82,7 @@ func (f *bulkFiles) inferDelimited(p *plan.Load, found []*files.File, limit int6
 	}
 	headings := schema.Headings()
 	for _, h := range headings {
-		field := plan.Field{Position: h.Position, Type: roomy(p.Dialect, h.Type)}
+		field := plan.Field{Position: h.Position, Type: asServerInfers(p.Dialect, h.Type)}
 		if h.Position == 0 {
 			field.Name = h.Name
 		}

@@ -61,16 +61,16 @@ func (f *bulkFiles) describeDocuments(p *plan.Load, found []*files.File) error {
 	}
 	for _, h := range schema.Headings() {
 		if !format.Declares {
-			h.Type = roomy(p.Dialect, h.Type)
+			h.Type = asServerInfers(p.Dialect, h.Type)
 		}
 		tsql.AddColumn(p, h.Name, plan.Field{Name: h.Name, Type: h.Type})
 	}
 	return nil
 }
 
-// roomy widens the narrowest type that holds a column to the one that the server would
+// asServerInfers widens the narrowest type that holds a column to the one that the server would
 // infer, wherever that alters no value.
-func roomy(d dialect.Dialect, t value.Type) value.Type {
+func asServerInfers(d dialect.Dialect, t value.Type) value.Type {
 	const longestVarchar, floatDigits = 8000, 15
 	set := types.Of(d)
 	switch t.Kind {
