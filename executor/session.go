@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 
 	"copyinto/executor/doctor"
@@ -138,7 +137,9 @@ func (s *Session) Run(ctx context.Context, sql Statement, args []script.Binding,
 	if s.closers == nil {
 		return errClosed
 	}
-	return Guard(func() error { return s.Interpreter.Run(ctx, sql.Source, sql.Parsed, args, receiver) })
+	return Guard(s.config.Storage.Env, func() error {
+		return s.Interpreter.Run(ctx, sql.Source, sql.Parsed, args, receiver)
+	})
 }
 
 // Describe gives the columns of a query without running it. Only the types of args matter.
@@ -148,7 +149,7 @@ func (s *Session) Describe(ctx context.Context, sql Statement, args []script.Bin
 		return nil, errClosed
 	}
 	var columns []rows.Column
-	err := Guard(func() (err error) {
+	err := Guard(s.config.Storage.Env, func() (err error) {
 		columns, err = s.Interpreter.Describe(ctx, sql.Source, args)
 		return err
 	})
@@ -187,11 +188,11 @@ func (s *Session) NewChecker(unordered bool) *check.Checker {
 // ErrInternal is a fault in copyinto itself.
 var ErrInternal = &diag.Kind{Text: "internal error: {1}"}
 
-// Guard turns a panic in work into ErrInternal.
-func Guard(work func() error) (err error) {
+// Guard turns a panic in work into ErrInternal, unless env asks for its trace.
+func Guard(env files.Environment, work func() error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			if os.Getenv("COPYINTO_PANIC") != "" {
+			if env.Get("COPYINTO_PANIC") != "" {
 				panic(cause)
 			}
 			err = ErrInternal.New(fmt.Sprint(cause)).

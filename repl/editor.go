@@ -7,6 +7,7 @@ import (
 
 	"github.com/peterh/liner"
 
+	"copyinto/executor/files"
 	"copyinto/repl/history"
 )
 
@@ -20,7 +21,7 @@ type editor struct {
 	onHistoryError func(error)
 }
 
-func openEditor(complete liner.WordCompleter, onHistoryError func(error)) *editor {
+func openEditor(env files.Environment, complete liner.WordCompleter, onHistoryError func(error)) *editor {
 	e := &editor{onHistoryError: onHistoryError}
 	e.cooked, _ = liner.TerminalMode() // both ends are known to be terminals
 	e.lines = liner.NewLiner()
@@ -32,7 +33,7 @@ func openEditor(complete liner.WordCompleter, onHistoryError func(error)) *edito
 
 	var entries []string
 	var err error
-	if e.file, err = history.Default(); err == nil {
+	if e.file, err = history.Default(env); err == nil {
 		entries, err = e.file.Load()
 	}
 	e.check(err)

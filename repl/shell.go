@@ -38,7 +38,8 @@ func Run(ctx context.Context, c *client.Client, banner string) int {
 	defer stop()
 	defer c.Watch(ctx)()
 	s := &shell{Client: c}
-	s.editor = openEditor(s.complete, func(err error) { c.Console.Note("history is not being kept: " + err.Error()) })
+	onHistoryError := func(err error) { c.Console.Note("history is not being kept: " + err.Error()) }
+	s.editor = openEditor(c.Env(), s.complete, onHistoryError)
 	defer s.editor.close()
 
 	c.Console.Print(banner + ". Enter .help for help.")

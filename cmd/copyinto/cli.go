@@ -73,7 +73,7 @@ type usageError struct{ error }
 // run follows a command line, and returns the exit status.
 func run(ctx context.Context, args []string, process client.Process) int {
 	status := client.StatusFailed
-	err := executor.Guard(func() error {
+	err := executor.Guard(process.LookupEnv, func() error {
 		chosen, err := parse(args, process)
 		if chosen == nil {
 			status = client.StatusDone

@@ -146,10 +146,13 @@ func (c *Client) openSession(
 // execute runs a statement, or checks it.
 func (c *Client) execute(ctx context.Context, sql executor.Statement) error {
 	if c.checker != nil {
-		return executor.Guard(func() error { return c.checker.Read(ctx, sql.Source) })
+		return executor.Guard(c.Env(), func() error { return c.checker.Read(ctx, sql.Source) })
 	}
 	return c.Session.Run(ctx, sql, nil, c.Session.Out)
 }
+
+// Env is the run's environment.
+func (c *Client) Env() files.Environment { return c.process.LookupEnv }
 
 // NewConsole shows a run on a process's streams.
 func NewConsole(process Process) *console.Console {
@@ -214,7 +217,7 @@ func (c *Client) Do(ctx context.Context, work func() error) error {
 	c.Session.Stamp()
 	c.Session.BeginStatement(session.Site{})
 	defer c.Session.DB.StopWaitingOn(ctx)()
-	err := executor.Guard(work)
+	err := executor.Guard(c.Env(), work)
 	if err == nil {
 		c.Session.FinishStatement()
 	}

@@ -103,7 +103,7 @@ func (c *Client) runWaiting(ctx context.Context) error {
 	case 1:
 		return c.settle(ctx, c.runSQL(ctx, pieces[0], nil), pieces[0].Source)
 	}
-	return c.settle(ctx, executor.Guard(func() error {
+	return c.settle(ctx, executor.Guard(c.Env(), func() error {
 		for piece, parsed := range grammar.ParseAhead(c.Session.Dialect(), pieces, script.HeldBytes) {
 			if err := c.settle(ctx, c.runSQL(ctx, piece, parsed), piece.Source); err != nil {
 				return err

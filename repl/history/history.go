@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+
+	"copyinto/executor/files"
 )
 
 const (
@@ -22,12 +24,14 @@ const (
 type File string
 
 // Default is $COPYINTO_HISTORY, or a file in the user's home.
-func Default() (File, error) {
-	if path := os.Getenv("COPYINTO_HISTORY"); path != "" {
+func Default(env files.Environment) (File, error) {
+	if path := env.Get("COPYINTO_HISTORY"); path != "" {
 		return File(path), nil
 	}
-	home, err := os.UserHomeDir()
-	return File(filepath.Join(home, ".copyinto_history")), err
+	if env.Home() == "" {
+		return "", errors.New("$HOME is not defined")
+	}
+	return File(filepath.Join(env.Home(), ".copyinto_history")), nil
 }
 
 // Load returns the entries, oldest first.
