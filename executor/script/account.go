@@ -17,23 +17,23 @@ const accountKind catalog.Kind = "ACCOUNT"
 var accountName = catalog.Name{Object: "CURRENT"}
 
 // account returns a copy of that object, which has no ID if nothing has been set, and its parameters.
-func (in *Interpreter) account() (account catalog.Object, parameters map[string]string, err error) {
+func (o *sessionOptions) account() (account catalog.Object, parameters map[string]string, err error) {
 	parameters = map[string]string{}
-	stored := in.s.Scope.FindObject(accountKind, accountName)
-	if stored == nil || stored.Dialect != in.dialect() {
-		return catalog.Object{Kind: accountKind, Name: accountName, Dialect: in.dialect()}, parameters, nil
+	stored := o.s.Scope.FindObject(accountKind, accountName)
+	if stored == nil || stored.Dialect != o.dialect() {
+		return catalog.Object{Kind: accountKind, Name: accountName, Dialect: o.dialect()}, parameters, nil
 	}
 	err = json.Unmarshal(stored.Details, &parameters)
 	return *stored, parameters, err
 }
 
 // alterAccount changes the defaults of this session and of later ones.
-func (in *Interpreter) alterAccount(changes map[string]string) (*session.Result, error) {
-	if err := in.followAccount(changes); err != nil {
+func (o *sessionOptions) alterAccount(changes map[string]string) (*session.Result, error) {
+	if err := o.followAccount(changes); err != nil {
 		return nil, err
 	}
-	err := run.Define(in.s, func() error {
-		account, parameters, err := in.account()
+	err := run.Define(o.s, func() error {
+		account, parameters, err := o.account()
 		if err != nil {
 			return err
 		}
@@ -42,9 +42,9 @@ func (in *Interpreter) alterAccount(changes map[string]string) (*session.Result,
 		if account.Details, err = json.Marshal(parameters); err != nil {
 			return err
 		}
-		return in.s.DB.PutObject(&account)
+		return o.s.DB.PutObject(&account)
 	})
-	return in.s.Status(session.Executed), err
+	return o.s.Status(session.Executed), err
 }
 
 // accountChanges picks the session parameters that a statement sets for the current account, with "" for one unset.
@@ -56,25 +56,25 @@ func accountChanges(stmt *grammar.Housekeeping) map[string]string {
 }
 
 // inheritParameters gives the session the account's parameters, the first time that it runs in a dialect.
-func (in *Interpreter) inheritParameters() error {
-	if in.inherited[in.dialect()] {
+func (o *sessionOptions) inheritParameters() error {
+	if o.inherited[o.dialect()] {
 		return nil
 	}
-	in.inherited[in.dialect()] = true
-	_, parameters, err := in.account()
+	o.inherited[o.dialect()] = true
+	_, parameters, err := o.account()
 	if err != nil {
 		return err
 	}
-	return in.followAccount(parameters)
+	return o.followAccount(parameters)
 }
 
 // followAccount applies those of the account's parameters that the session has not set for itself.
-func (in *Interpreter) followAccount(parameters map[string]string) error {
+func (o *sessionOptions) followAccount(parameters map[string]string) error {
 	for _, name := range slices.Sorted(maps.Keys(parameters)) {
-		if in.ownParameters[name] {
+		if o.ownParameters[name] {
 			continue
 		}
-		if err := in.applyParameter(name, parameters[name]); err != nil {
+		if err := o.applyParameter(name, parameters[name]); err != nil {
 			return err
 		}
 	}

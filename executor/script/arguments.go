@@ -28,12 +28,12 @@ func (in *Interpreter) argument(ctx context.Context, x grammar.Expr) (arg argume
 	case *grammar.Default:
 		return argument{useDefault: true}, nil
 	case *grammar.Variable:
-		arg.variable = in.find(x.Name)
+		arg.variable = in.frame.find(x.Name)
 	case *grammar.ColumnRef:
 		if in.language().wordsAreText {
-			return argument{value: in.text(x.Name.String())}, nil
+			return argument{value: in.values.text(x.Name.String())}, nil
 		}
-		arg.variable = in.find(x.Name.String())
+		arg.variable = in.frame.find(x.Name.String())
 	}
 	arg.value, err = in.eval(ctx, x)
 	return arg, err
@@ -103,7 +103,7 @@ func (in *Interpreter) withParameters(
 	}
 	for i, arg := range args {
 		if arg != nil && arg.variable != nil && parameters[i].Output && (arg.output || !in.language().outputIsAsked) {
-			if err := in.set(arg.variable, own[i].Datum); err != nil {
+			if err := in.variables.set(arg.variable, own[i].Datum); err != nil {
 				return err
 			}
 			arg.variable.carries = own[i].carries
@@ -113,7 +113,7 @@ func (in *Interpreter) withParameters(
 }
 
 func (in *Interpreter) parameter(ctx context.Context, p *grammar.Parameter, arg *argument) (*variable, error) {
-	t, err := in.resolveType(p.Type)
+	t, err := in.values.resolveType(p.Type)
 	if err != nil {
 		return nil, atCall(err)
 	}
@@ -125,7 +125,7 @@ func (in *Interpreter) parameter(ctx context.Context, p *grammar.Parameter, arg 
 		arg = &byDefault
 	}
 	v := &variable{Datum: scope.Datum{Type: t}}
-	if err = in.set(v, arg.value); err != nil && in.language().errTextArgument != nil &&
+	if err = in.variables.set(v, arg.value); err != nil && in.language().errTextArgument != nil &&
 		arg.value.Type.Kind == value.Text {
 		err = in.language().errTextArgument.New(arg.value.Type.Name, t.Name)
 	}

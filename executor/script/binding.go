@@ -47,7 +47,7 @@ func (f *frame) unbind() {
 // Describe gives the columns of a source's first query, which only declarations may precede. It runs nothing.
 func (in *Interpreter) Describe(ctx context.Context, source *diag.Source, bindings []Binding) ([]rows.Column, error) {
 	defer in.s.DB.StopWaitingOn(ctx)()
-	if err := in.inheritParameters(); err != nil {
+	if err := in.options.inheritParameters(); err != nil {
 		return nil, err
 	}
 	if err := in.s.Refresh(); err != nil {
@@ -60,7 +60,7 @@ func (in *Interpreter) Describe(ctx context.Context, source *diag.Source, bindin
 	err := in.within(ctx, f, func() (err error) {
 		columns, err = in.describeSource(ctx)
 		if err != nil {
-			return in.locate(new(*diag.From(err)))
+			return in.frame.locate(new(*diag.From(err)))
 		}
 		return nil
 	})

@@ -3,31 +3,27 @@ package script
 import (
 	"context"
 	"slices"
-	"strconv"
 	"strings"
 
 	"copyinto/executor/session"
 	"copyinto/grammar"
 	"copyinto/grammar/diag"
-	"copyinto/planner/builtin"
 	"copyinto/planner/catalog"
 	"copyinto/planner/precheck"
 	"copyinto/planner/scope"
 	"copyinto/planner/value"
-	"copyinto/planner/value/rows"
-	"copyinto/planner/value/types"
 )
 
 // call is Snowflake's CALL.
 func (in *Interpreter) call(ctx context.Context, stmt *grammar.CallProcedure) (*session.Result, error) {
-	object, err := in.object(catalog.Procedure, stmt.Procedure)
+	object, err := in.routines.object(catalog.Procedure, stmt.Procedure)
 	switch {
 	case err != nil:
 		return nil, err
-	case object == nil && in.isBuiltIn(stmt.Procedure):
+	case object == nil && in.routines.isBuiltIn(stmt.Procedure):
 		return nil, diag.NotSupported.New(strings.Join(in.s.Scope.Parts(stmt.Procedure), "."))
 	case object == nil:
-		return nil, in.noProcedure(stmt.Procedure)
+		return nil, in.routines.noProcedure(stmt.Procedure)
 	}
 	args := make([]argument, len(stmt.Args))
 	for i, arg := range stmt.Args {
@@ -45,7 +41,7 @@ func (in *Interpreter) call(ctx context.Context, stmt *grammar.CallProcedure) (*
 	if err != nil || stmt.Into == nil {
 		return result, err
 	}
-	target, err := in.variable(stmt.Into.Text, stmt.Into)
+	target, err := in.variables.named(stmt.Into.Text, stmt.Into)
 	if err != nil {
 		return nil, err
 	}
@@ -53,7 +49,7 @@ func (in *Interpreter) call(ctx context.Context, stmt *grammar.CallProcedure) (*
 	if err != nil {
 		return nil, err
 	}
-	return nil, in.setFromRow([]*variable{target}, set)
+	return nil, in.variables.setFromRow([]*variable{target}, set)
 }
 
 // exec is T-SQL's EXEC of a procedure.
@@ -63,7 +59,7 @@ func (in *Interpreter) exec(ctx context.Context, stmt *grammar.Exec) (*session.R
 			return nil, err
 		}
 	}
-	object, err := in.object(catalog.Procedure, stmt.Procedure)
+	object, err := in.routines.object(catalog.Procedure, stmt.Procedure)
 	if err != nil {
 		return nil, err
 	}
@@ -73,10 +69,10 @@ func (in *Interpreter) exec(ctx context.Context, stmt *grammar.Exec) (*session.R
 	case name == "xp_cmdshell":
 		refusal := errShellEscape.New(name).WithHint("to list a folder, use EXEC xp_dirtree @path, 1, 1")
 		return nil, &failure{err: refusal, final: true}
-	case in.isBuiltIn(stmt.Procedure):
+	case in.routines.isBuiltIn(stmt.Procedure):
 		return in.handOn(ctx, stmt)
 	default:
-		return nil, in.noProcedure(stmt.Procedure)
+		return nil, in.routines.noProcedure(stmt.Procedure)
 	}
 	args, err := in.execArguments(ctx, stmt.Args)
 	if err != nil {
@@ -84,22 +80,22 @@ func (in *Interpreter) exec(ctx context.Context, stmt *grammar.Exec) (*session.R
 	}
 	var result *session.Result
 	var status *scope.Datum
-	if before := in.transactionDepth(); object == nil {
+	if before := in.transaction.depth(); object == nil {
 		result, err = in.ownProcedure(ctx, name, stmt, args)
 	} else if result, status, err = in.invoke(ctx, object, args); err == nil {
-		err = in.checkBalance(before)
+		err = in.transaction.checkBalance(before)
 	}
 	if err != nil || stmt.Status == nil {
 		return result, err
 	}
 	if status == nil || status.Value == value.Null {
-		status = new(in.integer(0))
+		status = new(in.values.integer(0))
 	}
-	target, err := in.variable(stmt.Status.Name, stmt.Status)
+	target, err := in.variables.named(stmt.Status.Name, stmt.Status)
 	if err != nil {
 		return nil, err
 	}
-	return result, in.set(target, *status)
+	return result, in.variables.set(target, *status)
 }
 
 // ownProcedures are the system procedures that run SQL or set variables, or that feed those that do.
@@ -111,7 +107,7 @@ func (in *Interpreter) ownProcedure(
 	switch name {
 	case "sp_executesql":
 		if len(args) > 0 && args[0].value.Value.IsNull() {
-			in.ranNothing(stmt, stmt.Args[0].Value)
+			in.setbacks.ranNothing(stmt, stmt.Args[0].Value)
 		}
 		return nil, in.executeSQL(ctx, args)
 	case "sp_msforeachtable":
@@ -122,27 +118,11 @@ func (in *Interpreter) ownProcedure(
 	return in.dirTree(ctx, args)
 }
 
-// isBuiltIn reports whether the vendor has a procedure. Those of sys answer under any schema's name.
-func (in *Interpreter) isBuiltIn(written *grammar.Name) bool {
-	name, err := in.s.Scope.Qualify(catalog.Procedure, in.s.Scope.Parts(written)...)
-	return err == nil && slices.ContainsFunc([]string{name.Schema, "sys"}, func(schema string) bool {
-		return builtin.Has(in.dialect(), builtin.Procedure, name.Database, schema, name.Object)
-	})
-}
-
-func (in *Interpreter) noProcedure(name *grammar.Name) error {
-	parts := in.s.Scope.Parts(name)
-	if refusal := in.s.Scope.Refused(parts...); refusal != nil {
-		return refusal
-	}
-	return errNoProcedure.New(strings.Join(parts, ".")).WithHint(in.s.Scope.NotFound(catalog.Procedure, parts...).Hint)
-}
-
 // invoke runs a procedure. Its result is what a Snowflake procedure returns, and status what a T-SQL one does.
 func (in *Interpreter) invoke(
 	ctx context.Context, object *catalog.Object, args []argument,
 ) (result *session.Result, status *scope.Datum, err error) {
-	r, err := in.overloadFor(object, args)
+	r, err := in.routines.overloadFor(object, args)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -157,14 +137,14 @@ func (in *Interpreter) invoke(
 	// In a survey, NULL also stands for a value that is not known.
 	mindsNulls := in.survey == nil
 	if procedure.Strict && mindsNulls && slices.ContainsFunc(args, isNullArgument) {
-		result, err = in.resultOf(object.Name.Object, nil, procedure.Returns)
+		result, err = in.values.resultOf(object.Name.Object, nil, procedure.Returns)
 		return result, nil, err
 	}
 	f := &frame{
 		source: r.bodySource, procedure: procedure.Name.String(), object: object.ID,
 		scripting: !languages[object.Dialect].hasBatches,
 	}
-	err = in.visiting(object, f.scripting && !procedure.AsCaller, func() error {
+	err = in.routines.visiting(object, f.scripting && !procedure.AsCaller, func() error {
 		return in.withParameters(ctx, f, procedure.Parameters, matched, func() error {
 			returned, err := in.runRoutine(ctx, r)
 			in.consulted = nil
@@ -173,11 +153,11 @@ func (in *Interpreter) invoke(
 			}
 			switch {
 			case returned != nil && returned.table != nil && procedure.Columns != nil:
-				result, err = in.declaredTable(returned.table, procedure.Columns)
+				result, err = in.values.declaredTable(returned.table, procedure.Columns)
 			case err == nil && procedure.NotNull && mindsNulls && returnsNull(returned):
 				err = errNullReturned.New()
 			case err == nil && f.scripting:
-				result, err = in.resultOf(object.Name.Object, returned, procedure.Returns)
+				result, err = in.values.resultOf(object.Name.Object, returned, procedure.Returns)
 			case returned != nil:
 				status = returned.value
 			}
@@ -212,49 +192,4 @@ func (in *Interpreter) runRoutine(ctx context.Context, r *routine) (*jump, error
 		return nil, in.failureOf(ctx, nil, err)
 	}
 	return in.finish(ctx, in.body(ctx, r.body))
-}
-
-// resultOf is what a Snowflake block or procedure gave, in the declared type if there is one.
-func (in *Interpreter) resultOf(name string, returned *jump, declared *grammar.Type) (*session.Result, error) {
-	d := scope.Datum{Type: types.Of(in.dialect()).Text}
-	switch {
-	case returned == nil:
-	case returned.table != nil:
-		return session.Table(returned.table.columns, returned.table.data...), nil
-	case returned.value != nil && returned.value.Type.Kind != value.Unknown:
-		d = *returned.value
-	}
-	if declared != nil {
-		t, err := in.resolveType(declared)
-		if err != nil {
-			return nil, err
-		}
-		if d, err = in.convert(d, t); err != nil {
-			return nil, err
-		}
-	}
-	return session.Table(oneColumn(name, d.Type), []value.Value{d.Value}), nil
-}
-
-// declaredTable gives a procedure's rows the names and types of its RETURNS TABLE.
-func (in *Interpreter) declaredTable(set *resultSet, declared []*grammar.SchemaColumn) (*session.Result, error) {
-	if len(set.columns) != len(declared) {
-		return nil, errReturnedColumns.New(strconv.Itoa(len(set.columns)), strconv.Itoa(len(declared)))
-	}
-	columns := make([]rows.Column, len(declared))
-	for i, column := range declared {
-		t, err := in.resolveType(column.Type)
-		if err != nil {
-			return nil, err
-		}
-		columns[i] = rows.Column{Name: column.Name.Folded(), Type: t}
-		for _, row := range set.data {
-			d, err := in.convert(scope.Datum{Type: set.columns[i].Type, Value: row[i]}, t)
-			if err != nil {
-				return nil, err
-			}
-			row[i] = d.Value.Clone()
-		}
-	}
-	return session.Table(columns, set.data...), nil
 }

@@ -21,11 +21,19 @@ type cursor struct {
 	opening bool
 }
 
+// cursorStore declares and finds cursors. It holds T-SQL's global ones, and the frames hold the rest.
+type cursorStore struct {
+	stack  *callStack
+	global map[string]*cursor
+	// fetchStatus is @@FETCH_STATUS, and openedRows is @@CURSOR_ROWS.
+	fetchStatus, openedRows int
+}
+
 const fetchFailed = -1
 
-// cursorsWith returns the T-SQL cursors that hold a name, or nil.
-func (in *Interpreter) cursorsWith(name string) map[string]*cursor {
-	for _, cursors := range []map[string]*cursor{in.frame.cursors, in.cursors} {
+// holding returns the T-SQL cursors that hold a name, or nil.
+func (cs *cursorStore) holding(name string) map[string]*cursor {
+	for _, cursors := range []map[string]*cursor{cs.stack.frame.cursors, cs.global} {
 		if cursors[key(name)] != nil {
 			return cursors
 		}
@@ -33,37 +41,37 @@ func (in *Interpreter) cursorsWith(name string) map[string]*cursor {
 	return nil
 }
 
-func (in *Interpreter) declareCursor(d *grammar.Declaration) error {
-	cursors := in.cursors
+func (cs *cursorStore) declare(d *grammar.Declaration) error {
+	cursors := cs.global
 	if d.Local {
-		if in.frame.cursors == nil {
-			in.frame.cursors = map[string]*cursor{}
+		if cs.stack.frame.cursors == nil {
+			cs.stack.frame.cursors = map[string]*cursor{}
 		}
-		cursors = in.frame.cursors
+		cursors = cs.stack.frame.cursors
 	}
 	if cursors[key(d.Name.Text)] != nil {
 		return errCursorExists.New(d.Name.Text).WithHint("DEALLOCATE " + d.Name.Text + " first")
 	}
-	cursors[key(d.Name.Text)] = &cursor{declaration: d, source: in.frame.source}
+	cursors[key(d.Name.Text)] = &cursor{declaration: d, source: cs.stack.frame.source}
 	return nil
 }
 
-func (in *Interpreter) cursor(name grammar.VariableName) (*cursor, error) {
-	if v := in.find(name.Text); v != nil && v.cursor != nil {
+func (cs *cursorStore) named(name grammar.VariableName) (*cursor, error) {
+	if v := cs.stack.frame.find(name.Text); v != nil && v.cursor != nil {
 		return v.cursor, nil
 	}
-	if c := in.cursorsWith(name.Text)[key(name.Text)]; c != nil {
+	if c := cs.holding(name.Text)[key(name.Text)]; c != nil {
 		return c, nil
 	}
 	return nil, errNoCursor.New(name.Text)
 }
 
-// cursorStatus is CURSOR_STATUS, whose arguments are 'local' or 'global', and a name.
-func (in *Interpreter) cursorStatus(args []value.Value) (value.Value, error) {
+// status is CURSOR_STATUS, whose arguments are 'local' or 'global', and a name.
+func (cs *cursorStore) status(args []value.Value) (value.Value, error) {
 	const closed, absent = -1, -3
-	cursors := in.frame.cursors
+	cursors := cs.stack.frame.cursors
 	if key(args[0].Text()) == "GLOBAL" {
-		cursors = in.cursors
+		cursors = cs.global
 	}
 	switch c := cursors[key(args[1].Text())]; {
 	case c == nil:
@@ -75,12 +83,12 @@ func (in *Interpreter) cursorStatus(args []value.Value) (value.Value, error) {
 }
 
 func (in *Interpreter) cursorAction(ctx context.Context, stmt *grammar.CursorAction) error {
-	c, err := in.cursor(stmt.Cursor)
+	c, err := in.cursors.named(stmt.Cursor)
 	switch {
 	case err != nil:
 		return err
 	case stmt.Verb == "DEALLOCATE":
-		delete(in.cursorsWith(stmt.Cursor.Text), key(stmt.Cursor.Text))
+		delete(in.cursors.holding(stmt.Cursor.Text), key(stmt.Cursor.Text))
 	case stmt.Verb == "OPEN" && c.set != nil && in.language().errReopen != nil:
 		return in.language().errReopen.New(stmt.Cursor.Text)
 	case stmt.Verb == "OPEN":
@@ -108,7 +116,7 @@ func (in *Interpreter) open(ctx context.Context, c *cursor, using []grammar.Expr
 	defer func() { f.source, in.s.Scope.Source = outer, outer }()
 	numberPlaceholders([]grammar.Statement{c.declaration.Cursor})
 	if c.set, err = in.resultSetOf(ctx, c.declaration.Cursor); err == nil {
-		in.cursorRows = len(c.set.data)
+		in.cursors.openedRows = len(c.set.data)
 	}
 	return err
 }
@@ -126,7 +134,7 @@ func (in *Interpreter) rowsOf(ctx context.Context, x grammar.Expr) (*resultSet, 
 
 // namedRows gives a result set, or all that a cursor has left, after which it is closed.
 func (in *Interpreter) namedRows(ctx context.Context, name grammar.Ident) (*resultSet, error) {
-	v, err := in.variable(name.Text, name)
+	v, err := in.variables.named(name.Text, name)
 	switch {
 	case err != nil:
 		return nil, err
@@ -153,8 +161,8 @@ func (in *Interpreter) fetch(ctx context.Context, stmt *grammar.Fetch) error {
 	if stmt.Into == nil {
 		return diag.NotSupported.New("FETCH without INTO")
 	}
-	in.fetchStatus = fetchFailed
-	c, err := in.cursor(stmt.Cursor)
+	in.cursors.fetchStatus = fetchFailed
+	c, err := in.cursors.named(stmt.Cursor)
 	switch {
 	case err != nil:
 		return err
@@ -170,19 +178,19 @@ func (in *Interpreter) fetch(ctx context.Context, stmt *grammar.Fetch) error {
 	}
 	targets := make([]*variable, len(stmt.Into))
 	for i, name := range stmt.Into {
-		if targets[i], err = in.variable(name.Text, name); err != nil {
+		if targets[i], err = in.variables.named(name.Text, name); err != nil {
 			return err
 		}
 	}
 	if c.position >= 1 && c.position <= len(c.set.data) {
-		in.fetchStatus, in.rowCount = 0, 1
-		return in.setEach(targets, c.set, c.set.data[c.position-1])
+		in.cursors.fetchStatus, in.rowCount = 0, 1
+		return in.variables.setEach(targets, c.set, c.set.data[c.position-1])
 	}
 	in.rowCount = 0
 	if !in.language().clearsPastEnd {
 		return nil
 	}
-	return in.setEach(targets, c.set, make([]value.Value, len(targets)))
+	return in.variables.setEach(targets, c.set, make([]value.Value, len(targets)))
 }
 
 func (in *Interpreter) move(ctx context.Context, c *cursor, stmt *grammar.Fetch) error {

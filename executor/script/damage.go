@@ -32,30 +32,37 @@ var (
 	warnTruncated = &diag.Kind{Text: "text is cut to fit a variable, a parameter or ISNULL (at {1}), as on the server"}
 )
 
-// reportDamage warns of the hazards that the running statement's expressions have met, once however often it runs.
-func (in *Interpreter) reportDamage() {
-	settings := &in.s.Scope.Settings
+// damageLog remembers what each statement of the running source has been warned of.
+type damageLog struct {
+	onSession
+	stack    *callStack
+	reported map[grammar.Statement]value.Damage
+}
+
+// report warns of the hazards that the running statement's expressions have met, once however often it runs.
+func (dl *damageLog) report() {
+	settings := &dl.s.Scope.Settings
 	met := settings.Damage.Take()
 	if met == 0 {
 		return
 	}
-	stmt := in.frame.statement
-	met &^= in.reportedDamage[stmt]
-	if in.reportedDamage == nil {
-		in.reportedDamage = map[grammar.Statement]value.Damage{}
+	stmt := dl.stack.frame.statement
+	met &^= dl.reported[stmt]
+	if dl.reported == nil {
+		dl.reported = map[grammar.Statement]value.Damage{}
 	}
-	in.reportedDamage[stmt] |= met
+	dl.reported[stmt] |= met
 
-	warning, place := warnDamageAvoided, in.locate(warnDamageAvoided.New()).Place()
+	warning, place := warnDamageAvoided, dl.stack.frame.locate(warnDamageAvoided.New()).Place()
 	if settings.Exact {
 		warning = warnDamageCopied
 	}
 	if met&value.Truncated != 0 { // the script may mean it
-		in.s.Out.Warn(warnTruncated.New(place).WithHint("declare it longer, or cut the text with LEFT"), false)
+		dl.s.Out.Warn(warnTruncated.New(place).WithHint("declare it longer, or cut the text with LEFT"), false)
 	}
 	for _, d := range damages {
 		if met&d.damage != 0 {
-			in.s.Out.Warn(warning.New(d.cause, place, d.server).WithHint(d.fix), true)
+			dl.s.Out.Warn(warning.New(d.cause, place, d.server).WithHint(d.fix), true)
 		}
 	}
 }

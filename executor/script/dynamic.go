@@ -29,17 +29,9 @@ func (in *Interpreter) execText(ctx context.Context, stmt *grammar.ExecText) (*s
 	}
 	source := cmp.Or(precheck.Embedded(in.frame.source, stmt), &diag.Source{Name: dynamicSource, Text: text})
 	if text == "" {
-		in.ranNothing(stmt, stmt.Text)
+		in.setbacks.ranNothing(stmt, stmt.Text)
 	}
 	return in.runText(ctx, &frame{source: source, scopes: []variables{bound}})
-}
-
-// ranNothing tells of a statement whose text to run is NULL or empty, which a server passes in silence.
-func (in *Interpreter) ranNothing(stmt grammar.Statement, text grammar.Expr) {
-	in.s.Out.Warn(errEmptyText.New().WithHint("joining text to a NULL gives NULL: check each part of it"), false)
-	if in.newLoadFinder().buildsLoad(text) {
-		in.s.Tally.Omit(in.site(stmt, ""), dynamicLoad+" did not run, because a part of the string was NULL")
-	}
 }
 
 // placeholders evaluates the values of USING, as the variables :1, :2 and so on.

@@ -9,11 +9,8 @@ import (
 	"copyinto/executor/session"
 	"copyinto/grammar"
 	"copyinto/grammar/diag"
-	"copyinto/planner/plan/fault"
-	"copyinto/planner/query"
 	"copyinto/planner/scope"
 	"copyinto/planner/value"
-	"copyinto/planner/value/convert"
 	"copyinto/planner/value/rows"
 	"copyinto/planner/value/types"
 )
@@ -79,7 +76,7 @@ func (in *Interpreter) evalAs(ctx context.Context, x grammar.Expr, t value.Type)
 	if err != nil {
 		return d, err
 	}
-	return in.convert(d, t)
+	return in.values.convert(d, t)
 }
 
 // evalInt gives 0 for NULL.
@@ -95,32 +92,7 @@ func (in *Interpreter) evalText(ctx context.Context, x grammar.Expr) (string, er
 	if err != nil {
 		return "", err
 	}
-	return in.textOf(d)
-}
-
-func (in *Interpreter) textOf(d scope.Datum) (string, error) {
-	d, err := in.convert(d, types.Of(in.dialect()).Text)
-	return d.Value.Text(), err
-}
-
-// convert casts as an assignment does, which in T-SQL cuts long text without a word.
-func (in *Interpreter) convert(d scope.Datum, to value.Type) (scope.Datum, error) {
-	if d.Type == to || d.Value.IsNull() {
-		return scope.Datum{Type: to, Value: d.Value}, nil
-	}
-	caster, err := convert.Cast(d.Type, to, convert.Implicit, in.s.Scope.Settings)
-	if err != nil {
-		return d, err
-	}
-	v, err := caster.Apply(d.Value)
-	if err != nil && in.language().cutsText && d.Type.Kind == value.Text && convert.FaultOf(err) == fault.Truncation {
-		err = nil
-	}
-	return scope.Datum{Type: to, Value: v}, err
-}
-
-func (in *Interpreter) resolveType(t *grammar.Type) (value.Type, error) {
-	return query.Type(in.s.Scope, t)
+	return in.values.textOf(d)
 }
 
 // resultSet is a result in memory.

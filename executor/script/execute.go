@@ -107,7 +107,7 @@ func (in *Interpreter) simple(ctx context.Context, stmt grammar.Statement) (*ses
 	case *grammar.SetVariables:
 		return in.logged(ctx, stmt, func() (*session.Result, error) { return in.setVariables(ctx, stmt) })
 	case *grammar.UnsetVariables:
-		return in.logged(ctx, stmt, func() (*session.Result, error) { return in.unsetVariables(stmt) })
+		return in.logged(ctx, stmt, func() (*session.Result, error) { return in.variables.unset(stmt) })
 	case *grammar.AlterSession:
 		return in.alterSession(ctx, stmt)
 	case *grammar.Unsupported:
@@ -118,10 +118,10 @@ func (in *Interpreter) simple(ctx context.Context, stmt grammar.Statement) (*ses
 
 // sql runs the SQL statements in which the interpreter has a part, and hands on the rest.
 func (in *Interpreter) sql(ctx context.Context, stmt grammar.Statement) (*session.Result, error) {
-	if in.lost && (writes(stmt) || isRollback(stmt)) {
-		return in.afterLoss(stmt)
+	if in.transaction.lost && (writes(stmt) || isRollback(stmt)) {
+		return in.transaction.afterLoss(stmt)
 	}
-	if in.doomed && writes(stmt) {
+	if in.transaction.doomed && writes(stmt) {
 		return nil, errUncommittable.New()
 	}
 	switch stmt := stmt.(type) {
@@ -135,18 +135,18 @@ func (in *Interpreter) sql(ctx context.Context, stmt grammar.Statement) (*sessio
 		}
 	case *grammar.Show:
 		if stmt.Kind == "VARIABLES" && stmt.Like == nil {
-			return in.logged(ctx, stmt, in.showVariables)
+			return in.logged(ctx, stmt, in.variables.show)
 		}
 	case *grammar.Housekeeping:
 		if changes := accountChanges(stmt); len(changes) > 0 {
-			return in.logged(ctx, stmt, func() (*session.Result, error) { return in.alterAccount(changes) })
+			return in.logged(ctx, stmt, func() (*session.Result, error) { return in.options.alterAccount(changes) })
 		}
 	case *grammar.Describe:
 		if result, handled, err := in.describeOverload(ctx, stmt); handled {
 			return result, err
 		}
 	case *grammar.Comment:
-		if _, err := in.overloadNamed(stmt.Kind, stmt.Name, stmt.Signature); err != nil && !stmt.IfExists {
+		if _, err := in.routines.overloadNamed(stmt.Kind, stmt.Name, stmt.Signature); err != nil && !stmt.IfExists {
 			return nil, err
 		}
 	case *grammar.Transaction:
@@ -190,21 +190,21 @@ func (in *Interpreter) define(
 	case *grammar.CreateTask:
 		result, err = in.createTask(ctx, stmt)
 	case *grammar.LinkTask:
-		result, err = in.linkTask(stmt)
+		result, err = in.tasks.link(stmt)
 	case *grammar.TriggerMode:
-		err = in.setTriggers(stmt.On, stmt)
+		err = in.triggers.setMode(stmt.On, stmt)
 	case *grammar.AlterTable:
 		if stmt.Triggers == nil {
 			return nil, false, nil
 		}
-		err = in.setTriggers(stmt.Table, stmt.Triggers)
+		err = in.triggers.setMode(stmt.Table, stmt.Triggers)
 	case *grammar.AlterObject:
 		if stmt.Kind != "TASK" || stmt.Action == "" {
 			return nil, false, nil
 		}
-		result, err = in.alterTask(stmt)
+		result, err = in.tasks.alter(stmt)
 	case *grammar.Drop:
-		return in.dropOverload(stmt)
+		return in.routines.dropOverload(stmt)
 	default:
 		return nil, false, nil
 	}
@@ -214,23 +214,23 @@ func (in *Interpreter) define(
 func (in *Interpreter) handOn(ctx context.Context, stmt grammar.Statement) (*session.Result, error) {
 	var load *session.Site
 	if label := precheck.LoadLabel(stmt); label != "" {
-		load = new(in.site(stmt, label))
+		load = new(in.frame.site(stmt, label))
 	}
 	wasOpen := in.s.DB.InTransaction()
-	unfiredBefore := len(in.unfired)
+	unfiredBefore := len(in.triggers.unfired)
 	result, err := in.runner.Run(session.WithLoading(ctx, load), stmt)
 	if err == nil {
-		for _, text := range in.unfired[unfiredBefore:] {
-			in.s.Tally.Omit(in.site(stmt, ""), text)
+		for _, text := range in.triggers.unfired[unfiredBefore:] {
+			in.s.Tally.Omit(in.frame.site(stmt, ""), text)
 		}
 		in.noteStars(stmt)
 	}
-	in.unfired = in.unfired[:unfiredBefore]
+	in.triggers.unfired = in.triggers.unfired[:unfiredBefore]
 	if !wasOpen && in.s.DB.InTransaction() {
-		in.begun, in.uncommitted, in.spoiler = in.site(stmt, ""), nil, nil
+		in.transaction.begin(in.frame.site(stmt, ""))
 	}
 	if load != nil && err == nil {
-		in.loadRan(stmt, *load)
+		in.setbacks.loadRan(stmt, *load)
 	}
 	in.rowCount = 0
 	if result != nil {
@@ -275,9 +275,9 @@ func (in *Interpreter) resolveNamesIn(n grammar.Node) (err error) {
 func (in *Interpreter) resolveName(name *grammar.Name) error {
 	d, ok := in.Lookup(name.Variable.Name)
 	if !ok {
-		return in.undefined(name.Variable.Name).At(name.Span())
+		return in.variables.undefined(name.Variable.Name).At(name.Span())
 	}
-	text, err := in.textOf(d)
+	text, err := in.values.textOf(d)
 	if err != nil {
 		return err
 	}

@@ -45,8 +45,7 @@ func (f *failure) Error() string { return f.err.Error() }
 func (f *failure) Unwrap() error { return f.err }
 
 // locate fills in where an error arose.
-func (in *Interpreter) locate(err *diag.Error) *diag.Error {
-	f := in.frame
+func (f *frame) locate(err *diag.Error) *diag.Error {
 	if err.Source == nil {
 		err.Source = f.source
 		if f.statement != nil {
@@ -78,7 +77,7 @@ func (in *Interpreter) failureOf(ctx context.Context, stmt grammar.Statement, er
 		f = &failure{err: &copied}
 	}
 	in.frame.statement = stmt
-	wording := in.locate(f.err).In(in.dialect())
+	wording := in.frame.locate(f.err).In(in.dialect())
 	f.frame, f.reach, f.causes = in.frame, wording.Reach, slices.Clone(in.handling)
 	f.start = f.err.Span.Start
 	if stmt != nil && !f.inExpression {
@@ -93,13 +92,13 @@ func (in *Interpreter) failureOf(ctx context.Context, stmt grammar.Statement, er
 	if in.frame.caller != nil && in.frame.procedure == "" {
 		f.err.Notes = append(slices.Clip(f.err.Notes), in.frame.origin()...)
 	}
-	in.noteLoss(f)
+	in.transaction.noteLoss(f)
 	if stmt != nil {
-		in.noteRemains(f)
+		in.transaction.noteRemains(f)
 	}
 	if in.language().errorsHaveReach && !f.interrupted {
 		in.lastError, in.lastFailure = errorNumber(wording), f
-		in.affectTransaction(f)
+		in.transaction.noteFailure(f)
 	}
 	return f
 }
@@ -149,21 +148,6 @@ func errorNumber(w diag.Wording) int {
 		return userErrorNumber
 	}
 	return w.Code
-}
-
-func (in *Interpreter) affectTransaction(f *failure) {
-	aborts := in.isOn("XACT_ABORT") || in.inTrigger()
-	switch {
-	case f.raised && !aborts, f.raised && f.reach == diag.ReachStatement && in.tries == 0, f.reach == diag.ReachCompile:
-		return
-	case aborts && f.reach == diag.ReachStatement && !f.raised:
-		f.reach = diag.ReachBatch
-	case !aborts && f.reach != diag.ReachBatch:
-		return
-	}
-	// The batch's end rolls back what no handler has.
-	in.doomed, in.spoiler = in.s.DB.InTransaction(), f
-	in.doomReported = in.tries == 0
 }
 
 func (in *Interpreter) show(f *failure) {

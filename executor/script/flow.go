@@ -84,15 +84,6 @@ func (in *Interpreter) scoped(ctx context.Context, own variables, body grammar.B
 	return in.body(ctx, body)
 }
 
-func (in *Interpreter) openScope(own variables) (closeScope func()) {
-	f := in.frame
-	if in.language().hoistsVariables {
-		return func() {}
-	}
-	f.scopes = append(f.scopes, own)
-	return func() { f.scopes = f.scopes[:len(f.scopes)-1] }
-}
-
 func (in *Interpreter) branch(ctx context.Context, stmt *grammar.If) error {
 	var cause *failure
 	for _, branch := range stmt.Branches {
@@ -116,7 +107,7 @@ func (in *Interpreter) branch(ctx context.Context, stmt *grammar.If) error {
 func (in *Interpreter) take(ctx context.Context, stmt *grammar.If, chosen grammar.Body, cause *failure) error {
 	if cause != nil {
 		outer := in.frame.guard
-		if len(in.loadsIn(chosen.Statements...)) == 0 {
+		if len(in.setbacks.loadsIn(chosen.Statements...)) == 0 {
 			in.passOver(cause, stmt)
 		}
 		in.frame.guard = cause
@@ -270,7 +261,7 @@ func (in *Interpreter) anonymousBlock(ctx context.Context, block *grammar.Block)
 		if err != nil {
 			return nil, err
 		}
-		return in.resultOf("anonymous block", returned, nil)
+		return in.values.resultOf("anonymous block", returned, nil)
 	})
 }
 

@@ -27,7 +27,7 @@ func (in *Interpreter) dirTree(ctx context.Context, args []argument) (*session.R
 			WithHint("ask for files too: EXEC xp_dirtree @path, 1, 1")
 	}
 	path := args[0].value.Value.Text()
-	depth, err := in.convert(args[1].value, usual.Int)
+	depth, err := in.values.convert(args[1].value, usual.Int)
 	if err != nil {
 		return nil, err
 	}
@@ -80,11 +80,11 @@ func (in *Interpreter) fileExists(ctx context.Context, args []argument) error {
 	_, err := in.s.Files.Find(ctx, plan.Location{URL: args[0].value.Value.Text()})
 	switch {
 	case err == nil:
-		return in.set(args[1].variable, in.integer(1))
+		return in.variables.set(args[1].variable, in.values.integer(1))
 	case !files.NotFound.Is(err):
 		return err
 	case in.s.Files.MountNeeded(plan.Location{URL: args[0].value.Value.Text()}) != "":
 		in.s.Out.Warn(diag.From(err), false)
 	}
-	return in.set(args[1].variable, in.integer(0))
+	return in.variables.set(args[1].variable, in.values.integer(0))
 }

@@ -3,14 +3,12 @@ package script
 import (
 	"context"
 	"errors"
-	"maps"
 	"strconv"
 
 	"copyinto/executor/run"
 	"copyinto/executor/session"
 	"copyinto/grammar"
 	"copyinto/grammar/diag"
-	"copyinto/planner/catalog"
 	"copyinto/planner/precheck"
 )
 
@@ -60,7 +58,7 @@ func (in *Interpreter) within(ctx context.Context, f *frame, work func() error) 
 	if sc.Frame >= maxDepth {
 		return errTooDeep.New(strconv.Itoa(maxDepth)).WithHint("a procedure or a string calls itself without end")
 	}
-	restore, outerSource := in.saveSettings(), sc.Source
+	restore, outerSource := in.options.save(), sc.Source
 	defer in.scopeIdentity()()
 	f.caller, in.frame, sc.Source = in.frame, f, f.source
 	sc.Frame++
@@ -80,40 +78,14 @@ func (in *Interpreter) within(ctx context.Context, f *frame, work func() error) 
 	return err
 }
 
-// saveSettings returns what undoes USE and SET, which in T-SQL last only to the end of their frame.
-func (in *Interpreter) saveSettings() (restore func()) {
-	sc := in.s.Scope
-	settings, parameters, database, schema := sc.Settings, maps.Clone(sc.Parameters), sc.Database, sc.Schema
-	return func() { sc.Settings, sc.Parameters, sc.Database, sc.Schema = settings, parameters, database, schema }
-}
-
-// visiting runs work where an object lives, and in the dialect that made it.
-func (in *Interpreter) visiting(object *catalog.Object, inSchema bool, work func() error) error {
-	sc := in.s.Scope
-	d, database, schema := in.dialect(), sc.Database, sc.Schema
-	sc.SetDialect(object.Dialect)
-	defer func() { sc.SetDialect(d) }()
-	if in.language().framesEnd || inSchema {
-		defer func() { sc.Settings.Dialect, sc.Database, sc.Schema = d, database, schema }()
-		sc.Database = object.Name.Database
-	}
-	if inSchema {
-		sc.Schema = object.Name.Schema
-	} else if in.language().framesEnd {
-		defer func(outer string) { sc.ModuleSchema = outer }(sc.ModuleSchema)
-		sc.ModuleSchema = object.Name.Schema
-	}
-	return work()
-}
-
 // compile parses and checks the frame's source. It returns no statements for a batch that is too long to hold.
 func (in *Interpreter) compile(ctx context.Context) ([]grammar.Statement, error) {
 	source := in.frame.source
 	in.findSecrets()
-	if err := in.checkQuotes(source); err != nil {
+	if err := in.options.checkQuotes(source); err != nil {
 		return nil, err
 	}
-	outline := precheck.NewOutline(precheck.Context{Dialect: in.dialect(), Declared: in.isDeclared}, source)
+	outline := precheck.NewOutline(precheck.Context{Dialect: in.dialect(), Declared: in.frame.isDeclared}, source)
 	hold := len(source.Text) <= HeldBytes || !in.language().hasBatches
 	list, err := in.outline(ctx, outline, hold)
 	if err != nil {
@@ -166,7 +138,7 @@ func (in *Interpreter) compileFailure(ctx context.Context, err error) *failure {
 	f.reach = diag.ReachCompile
 	f.load = f.load || in.frame.caller != nil && precheck.MentionsLoad(in.dialect(), in.frame.source.Text)
 	if !f.load && !in.stopsRun(f) && (in.KeepGoing || in.frame.caller != nil) {
-		in.skipLoads(f, in.loadsFrom(0))
+		in.setbacks.skipLoads(f, in.setbacks.loadsFrom(0))
 	}
 	return f
 }
@@ -193,7 +165,7 @@ func (in *Interpreter) runSource(ctx context.Context) error {
 			_, jumped := errors.AsType[*jump](err)
 			goesOn := jumped || in.KeepGoing || in.frame.caller != nil
 			if cause := causeOf(err); cause != nil && goesOn && !in.stopsRun(cause) {
-				in.skipLoads(cause, in.loadsFrom(stmt.Span().End))
+				in.setbacks.skipLoads(cause, in.setbacks.loadsFrom(stmt.Span().End))
 			}
 			_, err = in.finish(ctx, err)
 			return err
@@ -244,3 +216,18 @@ func (in *Interpreter) runText(ctx context.Context, f *frame) (result *session.R
 	})
 	return result, err
 }
+
+// site is a statement of the running frame.
+func (f *frame) site(stmt grammar.Statement, label string) session.Site {
+	return session.Site{Source: f.source, Span: stmt.Span(), Label: label}
+}
+
+// triggerFrame is the innermost trigger that is running, or nil.
+func (f *frame) triggerFrame() *frame {
+	for f != nil && !f.isTrigger {
+		f = f.caller
+	}
+	return f
+}
+
+func (f *frame) inTrigger() bool { return f.triggerFrame() != nil }

@@ -28,14 +28,6 @@ func (in *Interpreter) handle(ctx context.Context, f *failure, handler grammar.B
 	return err
 }
 
-// handled is the failure whose handler is running, or nil.
-func (in *Interpreter) handled() *failure {
-	if len(in.handling) == 0 {
-		return nil
-	}
-	return in.handling[len(in.handling)-1]
-}
-
 func (in *Interpreter) try(ctx context.Context, stmt *grammar.Try) error {
 	in.tries++
 	err := in.body(ctx, stmt.Body)
@@ -92,7 +84,7 @@ func (in *Interpreter) handlerFor(block *grammar.Block, f *failure) *grammar.Han
 		case "EXPRESSION_ERROR":
 			return f.inExpression
 		}
-		return f.exception != nil && in.find(name.Text) == f.exception
+		return f.exception != nil && in.frame.find(name.Text) == f.exception
 	}
 	for _, handler := range block.Handlers {
 		if !f.final && slices.ContainsFunc(handler.Exceptions, catches) {

@@ -1,6 +1,7 @@
 package script
 
 import (
+	"copyinto/executor/session"
 	"copyinto/grammar/diag"
 	"copyinto/grammar/dialect"
 )
@@ -72,4 +73,11 @@ func transactSQL(errNarrowBatch *diag.Kind) language {
 	}
 }
 
-func (in *Interpreter) language() *language { return &languages[in.dialect()] }
+// onSession is what the interpreter and each of its parts know of the session.
+type onSession struct{ s *session.Session }
+
+func (on onSession) language() *language { return &languages[on.dialect()] }
+
+func (on onSession) dialect() dialect.Dialect { return on.s.Scope.Settings.Dialect }
+
+func (on onSession) isOn(option string) bool { return on.s.Scope.Parameters[option] == "ON" }

@@ -15,7 +15,12 @@ import (
 // loadFinder lists the loads that statements would run, through the procedures that they call and the text that
 // they build. It runs nothing.
 type loadFinder struct {
-	in    *Interpreter
+	onSession
+	routines *routineStore
+	tasks    *taskStore
+	// frame is the running one, whose variables may hold the text of a load.
+	frame *frame
+
 	found []session.Site
 	// commits is set once it has met a COMMIT.
 	commits bool
@@ -25,22 +30,25 @@ type loadFinder struct {
 	assigned, building map[string]bool
 }
 
-func (in *Interpreter) newLoadFinder() *loadFinder {
-	return &loadFinder{in: in, entered: map[int64]bool{}, assigned: map[string]bool{}, building: map[string]bool{}}
+func (sl *setbackLog) newLoadFinder() *loadFinder {
+	return &loadFinder{
+		onSession: sl.onSession, routines: sl.routines, tasks: sl.tasks, frame: sl.stack.frame,
+		entered: map[int64]bool{}, assigned: map[string]bool{}, building: map[string]bool{},
+	}
 }
 
 // loadsIn lists the loads that statements of the running frame would run.
-func (in *Interpreter) loadsIn(list ...grammar.Statement) []session.Site {
-	finder := in.newLoadFinder()
-	finder.search(in.frame.source, list)
+func (sl *setbackLog) loadsIn(list ...grammar.Statement) []session.Site {
+	finder := sl.newLoadFinder()
+	finder.search(sl.stack.frame.source, list)
 	return finder.found
 }
 
 // loadsFrom is loadsIn for the statements of the running frame's source that start at an offset or later.
 // It passes over those that do not parse.
-func (in *Interpreter) loadsFrom(offset int) []session.Site {
-	finder := in.newLoadFinder()
-	finder.searchText(in.frame.source, offset)
+func (sl *setbackLog) loadsFrom(offset int) []session.Site {
+	finder := sl.newLoadFinder()
+	finder.searchText(sl.stack.frame.source, offset)
 	return finder.found
 }
 
@@ -48,7 +56,7 @@ func (l *loadFinder) searchText(source *diag.Source, offset int) {
 	if !grammar.Mentions(source.Text[offset:], "BULK", "COPY", "EXEC", "CALL", "PIPE", "FROM") {
 		return // a long run of INSERTs is not worth parsing again
 	}
-	for stmt, err := range grammar.Statements(l.in.dialect(), source) {
+	for stmt, err := range grammar.Statements(l.dialect(), source) {
 		if err == nil && stmt.Span().Start >= offset {
 			l.search(source, []grammar.Statement{stmt})
 		}
@@ -137,12 +145,12 @@ func (l *loadFinder) holdsLoad(name string) bool {
 	if l.building[key(name)] {
 		return true
 	}
-	v := l.in.find(name)
+	v := l.frame.find(name)
 	return v != nil && (v.lostLoad || v.Type.Kind == value.Text && l.isLoadText(v.Value.Text()))
 }
 
 func (l *loadFinder) isLoadText(text string) bool {
-	return grammar.MayLoad(text) && precheck.MentionsLoad(l.in.dialect(), text)
+	return grammar.MayLoad(text) && precheck.MentionsLoad(l.dialect(), text)
 }
 
 func (l *loadFinder) searchDynamic(source *diag.Source, stmt grammar.Statement, text grammar.Expr) {
@@ -150,7 +158,7 @@ func (l *loadFinder) searchDynamic(source *diag.Source, stmt grammar.Statement, 
 		l.searchText(constant, 0)
 	} else if l.buildsLoad(text) {
 		site := session.Site{Source: source, Span: stmt.Span(), Label: dynamicLoad}
-		if source == l.in.frame.source {
+		if source == l.frame.source {
 			site.Built = l.readyText(text)
 		}
 		l.found = append(l.found, site)
@@ -166,7 +174,7 @@ func (l *loadFinder) readyText(x grammar.Expr) string {
 	case *grammar.ColumnRef:
 		name = x.Name.String()
 	}
-	v := l.in.find(name)
+	v := l.frame.find(name)
 	if v == nil || l.assigned[key(name)] || v.Type.Kind != value.Text || v.Value.IsNull() {
 		return ""
 	}
@@ -182,7 +190,7 @@ func (l *loadFinder) searchObject(kind catalog.Kind, name *grammar.Name, argumen
 	if name.Variable != nil {
 		return
 	}
-	object, err := l.in.object(kind, name)
+	object, err := l.routines.object(kind, name)
 	if err != nil {
 		return
 	}
@@ -191,7 +199,7 @@ func (l *loadFinder) searchObject(kind catalog.Kind, name *grammar.Name, argumen
 		return
 	}
 	written := name.Last().Text
-	for _, other := range l.in.s.Scope.Catalog.AllObjects(kind) {
+	for _, other := range l.s.Scope.Catalog.AllObjects(kind) {
 		if strings.EqualFold(other.Name.Object, written) ||
 			diag.DidYouMean(written, []string{other.Name.Object}) != "" {
 			l.searchRoutine(other, arguments)
@@ -200,7 +208,7 @@ func (l *loadFinder) searchObject(kind catalog.Kind, name *grammar.Name, argumen
 }
 
 func (l *loadFinder) searchTasksAfter(parent *catalog.Object) {
-	for _, task := range l.in.tasksAfter(parent, false) {
+	for _, task := range l.tasks.after(parent, false) {
 		l.searchRoutine(task, 0)
 	}
 }
@@ -215,13 +223,13 @@ func (l *loadFinder) searchRoutine(object *catalog.Object, arguments int) {
 		return
 	}
 	for _, defined := range d.Definitions {
-		r, err := l.in.readRoutine(object, defined)
+		r, err := l.routines.read(object, defined)
 		if err != nil || len(d.Definitions) > 1 && !takes(r, arguments) {
 			continue
 		}
 		procedure, _ := r.statement.(*grammar.CreateProcedure)
 		inSchema := !languages[object.Dialect].hasBatches && (procedure == nil || !procedure.AsCaller)
-		_ = l.in.visiting(object, inSchema, func() error {
+		_ = l.routines.visiting(object, inSchema, func() error {
 			l.search(r.bodySource, r.body.Statements)
 			return nil
 		})
@@ -236,12 +244,4 @@ func takes(r *routine, arguments int) bool {
 	parameters := r.statement.(*grammar.CreateProcedure).Parameters
 	needsValue := func(p *grammar.Parameter) bool { return p.Default == nil }
 	return arguments <= len(parameters) && !slices.ContainsFunc(parameters[arguments:], needsValue)
-}
-
-// readRoutine is routineOf for a routine that is not about to run.
-func (in *Interpreter) readRoutine(object *catalog.Object, d definition) (*routine, error) {
-	if r := in.routines[routineKey{object.Dialect, d.Source.Text}]; r != nil {
-		return r, nil
-	}
-	return parseRoutine(object.Dialect, &d.Source)
 }

@@ -12,31 +12,31 @@ var errAfterLoss = &diag.Kind{Text: "the transaction begun at {1} was rolled bac
 
 // noteLoss makes a failure final if the database has rolled back the transaction for it. No handler could tell, and
 // the statements after it would each commit alone.
-func (in *Interpreter) noteLoss(f *failure) {
-	if !in.s.DB.Lost() {
+func (tx *transaction) noteLoss(f *failure) {
+	if !tx.s.DB.Lost() {
 		return
 	}
-	in.s.DB.AcceptLoss()
-	in.lost, in.doomed, f.final = true, false, true
+	tx.s.DB.AcceptLoss()
+	tx.lost, tx.doomed, f.final = true, false, true
 	note := "the transaction was rolled back, with all its work"
-	if in.begun.Source != nil {
-		note = "the transaction begun at " + in.begun.Place() + " was rolled back, with all its work"
+	if tx.begun.Source != nil {
+		note = "the transaction begun at " + tx.begun.Place() + " was rolled back, with all its work"
 	}
 	f.err.Notes = append(slices.Clip(f.err.Notes), note)
 }
 
 // LostTransaction reports whether the database has rolled back a transaction that the script takes to be open.
-func (in *Interpreter) LostTransaction() bool { return in.lost }
+func (in *Interpreter) LostTransaction() bool { return in.transaction.lost }
 
 // afterLoss stands in for a statement that follows the loss of its transaction, as a pasted one does in the shell.
-func (in *Interpreter) afterLoss(stmt grammar.Statement) (*session.Result, error) {
+func (tx *transaction) afterLoss(stmt grammar.Statement) (*session.Result, error) {
 	if isRollback(stmt) {
-		in.lost = false
-		return in.s.Status(session.Executed), nil
+		tx.lost = false
+		return tx.s.Status(session.Executed), nil
 	}
-	refusal := errAfterLoss.New(in.begun.Place())
+	refusal := errAfterLoss.New(tx.begun.Place())
 	if ending, ok := stmt.(*grammar.Transaction); ok && ending.Verb == "COMMIT" {
-		in.lost = false
+		tx.lost = false
 	} else {
 		refusal.Hint = "enter ROLLBACK to go on"
 	}
@@ -48,19 +48,6 @@ func isRollback(stmt grammar.Statement) bool {
 	return ok && ending.Verb == "ROLLBACK"
 }
 
-// beginStatement and finishStatement pass over a trigger's statements, which share the fate of the one that fired it.
-func (in *Interpreter) beginStatement(stmt grammar.Statement) {
-	if !in.inTrigger() {
-		in.s.BeginStatement(in.site(stmt, ""))
-	}
-}
-
-func (in *Interpreter) finishStatement() {
-	if !in.inTrigger() {
-		in.s.FinishStatement()
-	}
-}
-
 // hasDoneItsWork is false for a query, which works as its rows are read.
 func hasDoneItsWork(stmt grammar.Statement, result *session.Result) bool {
 	_, isQuery := stmt.(*grammar.Query)
@@ -69,13 +56,13 @@ func hasDoneItsWork(stmt grammar.Statement, result *session.Result) bool {
 
 // noteRemains tells of the work that a failed statement leaves, as one that commits in batches does.
 // Inside a transaction, the transaction's own fate decides that.
-func (in *Interpreter) noteRemains(f *failure) {
-	if f.interrupted || in.inTrigger() {
+func (tx *transaction) noteRemains(f *failure) {
+	if f.interrupted || tx.stack.frame.inTrigger() {
 		return
 	}
-	remains := in.s.Remains()
-	in.s.ForgetStatement()
-	if remains != "" && !in.lost && !in.s.DB.InTransaction() {
+	remains := tx.s.Remains()
+	tx.s.ForgetStatement()
+	if remains != "" && !tx.lost && !tx.s.DB.InTransaction() {
 		f.err.Notes = append(slices.Clip(f.err.Notes), "the statement "+remains)
 	}
 }

@@ -2,15 +2,25 @@ package script
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
 	"copyinto/grammar"
 	"copyinto/grammar/diag"
+	"copyinto/grammar/dialect"
 	"copyinto/planner/catalog"
 	"copyinto/planner/noeffect"
 )
+
+// sessionOptions applies T-SQL's SET options and Snowflake's session and account parameters.
+type sessionOptions struct {
+	onSession
+	// ownParameters are those that ALTER SESSION has set. inherited says where the account's have been applied.
+	ownParameters map[string]bool
+	inherited     dialect.Table[bool]
+}
 
 // switches are the options that have an effect, and are on or off.
 var switches = []string{"ANSI_PADDING", "IMPLICIT_TRANSACTIONS", "NOCOUNT", "NOEXEC", "QUOTED_IDENTIFIER", "XACT_ABORT"}
@@ -26,15 +36,13 @@ var localConventions = map[string]struct {
 	"BRITISH": {"British", "dmy", 1}, "BRITISH ENGLISH": {"British", "dmy", 1},
 }
 
-func (in *Interpreter) isOn(option string) bool { return in.s.Scope.Parameters[option] == "ON" }
-
 // checkQuotes refuses a batch whose double-quoted names the server would read as strings.
-func (in *Interpreter) checkQuotes(source *diag.Source) error {
-	if !in.language().hasQuotedIdentifier || in.s.Scope.Parameters["QUOTED_IDENTIFIER"] != "OFF" ||
+func (o *sessionOptions) checkQuotes(source *diag.Source) error {
+	if !o.language().hasQuotedIdentifier || o.s.Scope.Parameters["QUOTED_IDENTIFIER"] != "OFF" ||
 		!strings.Contains(source.Text, `"`) {
 		return nil
 	}
-	for _, token := range grammar.Tokens(in.dialect(), source.Text) {
+	for _, token := range grammar.Tokens(o.dialect(), source.Text) {
 		if source.Text[token.Span.Start] == '"' {
 			return diag.NotSupported.New("a double-quoted string under SET QUOTED_IDENTIFIER OFF").At(token.Span).
 				WithHint("use single quotes")
@@ -44,8 +52,8 @@ func (in *Interpreter) checkQuotes(source *diag.Source) error {
 }
 
 // skips reports whether SET NOEXEC ON keeps a statement from running.
-func (in *Interpreter) skips(stmt grammar.Statement) bool {
-	if !in.isOn("NOEXEC") {
+func (o *sessionOptions) skips(stmt grammar.Statement) bool {
+	if !o.isOn("NOEXEC") {
 		return false
 	}
 	option, ok := stmt.(*grammar.SetOption)
@@ -60,9 +68,9 @@ func (in *Interpreter) setOption(ctx context.Context, stmt *grammar.SetOption) e
 	in.rowCount = 0
 	for _, name := range stmt.Names {
 		if name == "IDENTITY_INSERT" {
-			err = in.setIdentityInsert(stmt.Table, text == "ON")
+			err = in.options.setIdentityInsert(stmt.Table, text == "ON")
 		} else {
-			err = in.applyOption(name, strings.ToUpper(text))
+			err = in.options.applyOption(name, strings.ToUpper(text))
 		}
 		if err != nil {
 			return err
@@ -83,8 +91,8 @@ func (in *Interpreter) optionText(ctx context.Context, v *grammar.Value) (string
 	return v.Text, nil
 }
 
-func (in *Interpreter) applyOption(name, text string) error {
-	settings := &in.s.Scope.Settings
+func (o *sessionOptions) applyOption(name, text string) error {
+	settings := &o.s.Scope.Settings
 	switch {
 	case slices.Contains(switches, name) && text != "ON" && text != "OFF":
 		return grammar.Syntax.New(text).WithHint("write ON or OFF")
@@ -104,24 +112,24 @@ func (in *Interpreter) applyOption(name, text string) error {
 		}
 		settings.FirstWeekday = day
 	case name == "LANGUAGE":
-		return in.setLanguage(text)
+		return o.setLanguage(text)
 	case name == "IMPLICIT_TRANSACTIONS":
-		in.s.DB.ManualCommit = text == "ON"
+		o.s.DB.ManualCommit = text == "ON"
 	default:
 		if err := noeffect.SetOptions.CheckSetting(name, text); err != nil {
 			return err
 		}
 	}
-	in.s.Scope.Parameters[name] = text
+	o.s.Scope.Parameters[name] = text
 	return nil
 }
 
-func (in *Interpreter) setLanguage(name string) error {
+func (o *sessionOptions) setLanguage(name string) error {
 	language, ok := localConventions[name]
 	if !ok {
 		return diag.NotSupported.New("SET LANGUAGE " + name).WithHint("set the order of dates with SET DATEFORMAT")
 	}
-	sc := in.s.Scope
+	sc := o.s.Scope
 	sc.Parameters["LANGUAGE"] = language.name
 	if sc.Parameters["DATEFORMAT"] == "" {
 		sc.Settings.DateOrder = language.dateOrder
@@ -133,9 +141,9 @@ func (in *Interpreter) setLanguage(name string) error {
 }
 
 // setIdentityInsert keeps the table's ID in the parameter IDENTITY_INSERT. Only one table can have it.
-func (in *Interpreter) setIdentityInsert(name *grammar.Name, on bool) error {
+func (o *sessionOptions) setIdentityInsert(name *grammar.Name, on bool) error {
 	const parameter = "IDENTITY_INSERT"
-	sc := in.s.Scope
+	sc := o.s.Scope
 	table, err := sc.Table(sc.Parts(name)...)
 	if err != nil {
 		return err
@@ -147,11 +155,18 @@ func (in *Interpreter) setIdentityInsert(name *grammar.Name, on bool) error {
 	tables := sc.Catalog.AllTables()
 	switch other := slices.IndexFunc(tables, isCurrent); {
 	case on && other >= 0 && !isCurrent(table):
-		return errSecondInsert.New(tables[other].NameIn(in.dialect()).String(), name.String())
+		return errSecondInsert.New(tables[other].NameIn(o.dialect()).String(), name.String())
 	case on:
 		sc.Parameters[parameter] = strconv.FormatInt(table.ID, 10)
 	case isCurrent(table):
 		delete(sc.Parameters, parameter)
 	}
 	return nil
+}
+
+// save returns what undoes USE and SET, which in T-SQL last only to the end of their frame.
+func (o *sessionOptions) save() (restore func()) {
+	sc := o.s.Scope
+	settings, parameters, database, schema := sc.Settings, maps.Clone(sc.Parameters), sc.Database, sc.Schema
+	return func() { sc.Settings, sc.Parameters, sc.Database, sc.Schema = settings, parameters, database, schema }
 }

@@ -21,8 +21,8 @@ type overloads struct {
 	routines []*routine
 }
 
-func (in *Interpreter) overloadsOf(object *catalog.Object) ([]*routine, error) {
-	if known := in.overloads[object.ID]; known.object == object {
+func (rs *routineStore) overloadsOf(object *catalog.Object) ([]*routine, error) {
+	if known := rs.overloads[object.ID]; known.object == object {
 		return known.routines, nil
 	}
 	d, err := detailsOf(object)
@@ -31,23 +31,23 @@ func (in *Interpreter) overloadsOf(object *catalog.Object) ([]*routine, error) {
 	}
 	routines := make([]*routine, len(d.Definitions))
 	for i, defined := range d.Definitions {
-		if routines[i], err = in.routineOf(object, defined); err != nil {
+		if routines[i], err = rs.routineOf(object, defined); err != nil {
 			return nil, err
 		}
 	}
-	in.overloads[object.ID] = overloads{object, routines}
+	rs.overloads[object.ID] = overloads{object, routines}
 	return routines, nil
 }
 
 // overloadFor picks the definition that takes these arguments, and among several the one whose types match most.
-func (in *Interpreter) overloadFor(object *catalog.Object, args []argument) (best *routine, err error) {
-	routines, err := in.overloadsOf(object)
+func (rs *routineStore) overloadFor(object *catalog.Object, args []argument) (best *routine, err error) {
+	routines, err := rs.overloadsOf(object)
 	if len(routines) == 1 {
 		return routines[0], nil
 	}
 	bestScore := -1
 	for _, r := range routines {
-		if score := in.fit(r.statement.(*grammar.CreateProcedure).Parameters, args); score >= bestScore {
+		if score := rs.fit(r.statement.(*grammar.CreateProcedure).Parameters, args); score >= bestScore {
 			best, bestScore = r, score
 		}
 	}
@@ -55,14 +55,15 @@ func (in *Interpreter) overloadFor(object *catalog.Object, args []argument) (bes
 }
 
 // fit is -1 when the arguments do not suit the parameters at all.
-func (in *Interpreter) fit(parameters []*grammar.Parameter, args []argument) int {
+func (rs *routineStore) fit(parameters []*grammar.Parameter, args []argument) int {
 	matched, err := match("", parameters, args)
 	if err != nil {
 		return -1
 	}
 	score := 0
 	for i, arg := range matched {
-		if t, err := in.resolveType(parameters[i].Type); err == nil && arg != nil && t.Kind == arg.value.Type.Kind {
+		t, err := rs.values.resolveType(parameters[i].Type)
+		if err == nil && arg != nil && t.Kind == arg.value.Type.Kind {
 			score++
 		}
 	}
@@ -70,10 +71,10 @@ func (in *Interpreter) fit(parameters []*grammar.Parameter, args []argument) int
 }
 
 // signature tells Snowflake's overloads apart. Lengths and precisions play no part in it.
-func (in *Interpreter) signature(list []*grammar.Type) (string, error) {
+func (rs *routineStore) signature(list []*grammar.Type) (string, error) {
 	names := make([]string, len(list))
 	for i, written := range list {
-		t, err := in.resolveType(written)
+		t, err := rs.values.resolveType(written)
 		switch {
 		case diag.NotSupported.Is(err): // a call fails, but the procedure can be created
 			names[i] = written.Name
@@ -88,9 +89,9 @@ func (in *Interpreter) signature(list []*grammar.Type) (string, error) {
 
 // otherOverloads returns the definitions that a new one leaves in place. Where it
 // only adds to them, the creation is changed to replace the object that holds them all.
-func (in *Interpreter) otherOverloads(creation *grammar.Creation, signature string) ([]definition, error) {
-	object, err := in.object(catalog.Procedure, creation.Name)
-	if object == nil || !in.language().hasOverloads || object.Dialect != in.dialect() {
+func (rs *routineStore) otherOverloads(creation *grammar.Creation, signature string) ([]definition, error) {
+	object, err := rs.object(catalog.Procedure, creation.Name)
+	if object == nil || !rs.language().hasOverloads || object.Dialect != rs.dialect() {
 		return nil, err
 	}
 	d, err := detailsOf(object)
@@ -103,39 +104,39 @@ func (in *Interpreter) otherOverloads(creation *grammar.Creation, signature stri
 }
 
 // dropOverload handles a DROP PROCEDURE that leaves other overloads.
-func (in *Interpreter) dropOverload(stmt *grammar.Drop) (result *session.Result, handled bool, err error) {
-	if stmt.Kind != "PROCEDURE" || !in.language().hasOverloads {
+func (rs *routineStore) dropOverload(stmt *grammar.Drop) (result *session.Result, handled bool, err error) {
+	if stmt.Kind != "PROCEDURE" || !rs.language().hasOverloads {
 		return nil, false, nil
 	}
 	creation := grammar.Creation{Name: stmt.Names[0]}
-	signature, err := in.signature(stmt.Signature)
+	signature, err := rs.signature(stmt.Signature)
 	if err != nil {
 		return nil, true, err
 	}
-	others, err := in.otherOverloads(&creation, signature)
+	others, err := rs.otherOverloads(&creation, signature)
 	switch {
 	case err != nil || len(others) == 0:
 		return nil, err != nil, err
 	case creation.OrReplace && stmt.IfExists:
-		return in.s.Status(session.Executed), true, nil
+		return rs.s.Status(session.Executed), true, nil
 	case creation.OrReplace:
-		return nil, true, in.noOverload(creation.Name, others)
+		return nil, true, rs.noOverload(creation.Name, others)
 	}
-	object, err := in.object(catalog.Procedure, creation.Name)
+	object, err := rs.object(catalog.Procedure, creation.Name)
 	if err == nil {
-		err = in.change(object, func(d *details) { d.Definitions = others })
+		err = rs.change(object, func(d *details) { d.Definitions = others })
 	}
-	return in.s.Status(ddl.Dropped(creation.Name.Last().Folded())), true, err
+	return rs.s.Status(ddl.Dropped(creation.Name.Last().Folded())), true, err
 }
 
 // overloadNamed finds the definition that has these argument types. It returns nil if there is no such procedure.
-func (in *Interpreter) overloadNamed(
+func (rs *routineStore) overloadNamed(
 	kind grammar.Kind, name *grammar.Name, written []*grammar.Type,
 ) (*definition, error) {
 	if catalog.Kind(kind) != catalog.Procedure {
 		return nil, nil
 	}
-	object, err := in.object(catalog.Procedure, name)
+	object, err := rs.object(catalog.Procedure, name)
 	if object == nil {
 		return nil, err
 	}
@@ -143,19 +144,19 @@ func (in *Interpreter) overloadNamed(
 	if err != nil {
 		return nil, err
 	}
-	signature, err := in.signature(written)
+	signature, err := rs.signature(written)
 	if err != nil {
 		return nil, err
 	}
 	i := slices.IndexFunc(d.Definitions, func(defined definition) bool { return defined.Signature == signature })
 	if i < 0 {
-		return nil, in.noOverload(name, d.Definitions)
+		return nil, rs.noOverload(name, d.Definitions)
 	}
 	return &d.Definitions[i], nil
 }
 
-func (in *Interpreter) noOverload(name *grammar.Name, others []definition) error {
-	return in.s.Scope.NotFound(catalog.Procedure, in.s.Scope.Parts(name)...).
+func (rs *routineStore) noOverload(name *grammar.Name, others []definition) error {
+	return rs.s.Scope.NotFound(catalog.Procedure, rs.s.Scope.Parts(name)...).
 		WithHint("give its argument types: (" + others[0].Signature + ")")
 }
 
@@ -163,7 +164,7 @@ func (in *Interpreter) noOverload(name *grammar.Name, others []definition) error
 func (in *Interpreter) describeOverload(
 	ctx context.Context, stmt *grammar.Describe,
 ) (result *session.Result, handled bool, err error) {
-	defined, err := in.overloadNamed(stmt.Kind, stmt.Name, stmt.Signature)
+	defined, err := in.routines.overloadNamed(stmt.Kind, stmt.Name, stmt.Signature)
 	if defined == nil {
 		return nil, err != nil, err
 	}

@@ -3,6 +3,7 @@ package script
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,24 +18,24 @@ import (
 )
 
 // sessionParameters are those of Snowflake's that have an effect. Each is given "" when it is unset.
-var sessionParameters = map[string]func(in *Interpreter, text string) error{
-	"TIMEZONE": func(in *Interpreter, text string) error {
-		zone, err := convert.LoadZone(cmp.Or(text, scope.HomeZones[in.dialect()]))
+var sessionParameters = map[string]func(s *session.Session, text string) error{
+	"TIMEZONE": func(s *session.Session, text string) error {
+		zone, err := convert.LoadZone(cmp.Or(text, scope.HomeZones[s.Scope.Settings.Dialect]))
 		if err != nil {
 			return errBadSetting.New("'"+text+"'", "TIMEZONE")
 		}
-		in.s.Scope.Settings.Zone = zone
+		s.Scope.Settings.Zone = zone
 		return nil
 	},
 	"DATE_INPUT_FORMAT":      inputFormat(func(s *value.Settings) *string { return &s.DateFormat }),
 	"TIME_INPUT_FORMAT":      inputFormat(func(s *value.Settings) *string { return &s.TimeFormat }),
 	"TIMESTAMP_INPUT_FORMAT": inputFormat(func(s *value.Settings) *string { return &s.TimestampFormat }),
-	"BINARY_INPUT_FORMAT": func(in *Interpreter, text string) error {
+	"BINARY_INPUT_FORMAT": func(s *session.Session, text string) error {
 		format := strings.ReplaceAll(strings.ToUpper(text), "-", "")
 		if !slices.Contains([]string{"", "HEX", "BASE64", "UTF8"}, format) {
 			return errBadSetting.New("'"+text+"'", "BINARY_INPUT_FORMAT")
 		}
-		in.s.Scope.Settings.BinaryFormat = format
+		s.Scope.Settings.BinaryFormat = format
 		return nil
 	},
 	"DATE_OUTPUT_FORMAT":          outputFormat(func(f *value.OutputFormats) *string { return &f.Date }),
@@ -43,47 +44,47 @@ var sessionParameters = map[string]func(in *Interpreter, text string) error{
 	"TIMESTAMP_NTZ_OUTPUT_FORMAT": outputFormat(func(f *value.OutputFormats) *string { return &f.TimestampNTZ }),
 	"TIMESTAMP_LTZ_OUTPUT_FORMAT": outputFormat(func(f *value.OutputFormats) *string { return &f.TimestampLTZ }),
 	"TIMESTAMP_TZ_OUTPUT_FORMAT":  outputFormat(func(f *value.OutputFormats) *string { return &f.TimestampTZ }),
-	"BINARY_OUTPUT_FORMAT": func(in *Interpreter, text string) error {
+	"BINARY_OUTPUT_FORMAT": func(s *session.Session, text string) error {
 		format := strings.ToUpper(text)
 		if !slices.Contains([]string{"", "HEX", "BASE64"}, format) {
 			return errBadSetting.New("'"+text+"'", "BINARY_OUTPUT_FORMAT")
 		}
-		return outputFormat(func(f *value.OutputFormats) *string { return &f.Binary })(in, format)
+		return outputFormat(func(f *value.OutputFormats) *string { return &f.Binary })(s, format)
 	},
-	"WEEK_START": func(in *Interpreter, text string) error {
+	"WEEK_START": func(s *session.Session, text string) error {
 		day, err := strconv.Atoi(cmp.Or(text, "0"))
 		if err != nil || day < 0 || day > 7 {
 			return errBadSetting.New(text, "WEEK_START")
 		}
-		in.s.Scope.Settings.FirstWeekday = day
+		s.Scope.Settings.FirstWeekday = day
 		return nil
 	},
-	"AUTOCOMMIT": func(in *Interpreter, text string) error {
+	"AUTOCOMMIT": func(s *session.Session, text string) error {
 		if !slices.Contains([]string{"", "TRUE", "FALSE"}, strings.ToUpper(text)) {
 			return errBadSetting.New(text, "AUTOCOMMIT")
 		}
-		in.s.DB.ManualCommit = strings.EqualFold(text, "FALSE")
-		return in.s.DB.Commit()
+		s.DB.ManualCommit = strings.EqualFold(text, "FALSE")
+		return s.DB.Commit()
 	},
 }
 
-func inputFormat(field func(*value.Settings) *string) func(*Interpreter, string) error {
-	return func(in *Interpreter, model string) error {
+func inputFormat(field func(*value.Settings) *string) func(*session.Session, string) error {
+	return func(s *session.Session, model string) error {
 		if strings.EqualFold(model, "AUTO") {
 			model = ""
 		}
-		*field(&in.s.Scope.Settings) = model
+		*field(&s.Scope.Settings) = model
 		return nil
 	}
 }
 
 // outputFormat changes a copy of the formats, since what was compiled under the old ones still points to them.
-func outputFormat(field func(*value.OutputFormats) *string) func(*Interpreter, string) error {
-	return func(in *Interpreter, model string) error {
+func outputFormat(field func(*value.OutputFormats) *string) func(*session.Session, string) error {
+	return func(s *session.Session, model string) error {
 		if strings.EqualFold(model, "AUTO") {
 			model = ""
 		}
-		settings := &in.s.Scope.Settings
+		settings := &s.Scope.Settings
 		formats := *cmp.Or(settings.Output, new(value.OutputFormats))
 		*field(&formats) = model
 		settings.Output = &formats
@@ -117,26 +118,42 @@ func (in *Interpreter) setParameter(ctx context.Context, option *grammar.Option,
 		return refusal
 	}
 	if unset {
-		_, defaults, err := in.account()
+		_, defaults, err := in.options.account()
 		if err != nil {
 			return err
 		}
 		text = defaults[name]
 	}
-	if err := in.applyParameter(name, text); err != nil {
+	if err := in.options.applyParameter(name, text); err != nil {
 		return err
 	}
-	in.ownParameters[name] = !unset
+	in.options.ownParameters[name] = !unset
 	return nil
 }
 
 // applyParameter remembers a parameter for whatever asks, and changes the setting that it stands for.
-func (in *Interpreter) applyParameter(name, text string) error {
+func (o *sessionOptions) applyParameter(name, text string) error {
 	if apply := sessionParameters[name]; apply != nil {
-		if err := apply(in, text); err != nil {
+		if err := apply(o.s, text); err != nil {
 			return err
 		}
 	}
-	in.s.Scope.Parameters[name] = text
+	o.s.Scope.Parameters[name] = text
+	return nil
+}
+
+// setTaskParameters applies the session parameters that a task was created with, as ALTER TASK has left them.
+func (o *sessionOptions) setTaskParameters(options []*grammar.Option, altered map[string]string) error {
+	parameters := parametersAmong(options)
+	maps.Copy(parameters, altered)
+	for _, name := range slices.Sorted(maps.Keys(parameters)) {
+		text := parameters[name]
+		if text == "" || name == "AUTOCOMMIT" { // a task's can only be TRUE
+			continue
+		}
+		if err := o.applyParameter(name, text); err != nil {
+			return err
+		}
+	}
 	return nil
 }

@@ -14,7 +14,7 @@ import (
 )
 
 func (in *Interpreter) createProcedure(ctx context.Context, stmt *grammar.CreateProcedure) (*session.Result, error) {
-	defined, r, err := in.definitionOf(stmt)
+	defined, r, err := in.routines.definitionOf(in.frame.source, stmt)
 	if err != nil {
 		return nil, err
 	}
@@ -22,11 +22,11 @@ func (in *Interpreter) createProcedure(ctx context.Context, stmt *grammar.Create
 	for i, p := range stmt.Parameters {
 		parameterTypes[i] = p.Type
 	}
-	if defined.Signature, err = in.signature(parameterTypes); err != nil {
+	if defined.Signature, err = in.routines.signature(parameterTypes); err != nil {
 		return nil, err
 	}
 	creation := stmt.Creation
-	others, err := in.otherOverloads(&creation, defined.Signature)
+	others, err := in.routines.otherOverloads(&creation, defined.Signature)
 	if err != nil {
 		return nil, err
 	}
@@ -34,7 +34,7 @@ func (in *Interpreter) createProcedure(ctx context.Context, stmt *grammar.Create
 	procedure.Comment, _ = ddl.Comment(stmt.Options)
 	result, err := in.store(ctx, stmt, &creation, details{Definitions: append(others, defined)}, procedure)
 	if err == nil {
-		err = in.maskCallers(stmt.Name.Last().Text)
+		err = in.routines.maskCallers(stmt.Name.Last().Text)
 	}
 	if call := in.exampleCall(stmt); err == nil && loadsFiles(r.body) && !slices.Contains(in.s.Tally.Procedures, call) {
 		in.s.Tally.Procedures = append(in.s.Tally.Procedures, call)

@@ -30,7 +30,7 @@ func (in *Interpreter) throw(ctx context.Context, stmt *grammar.Throw) error {
 	if stmt.Args == nil {
 		f := in.handled()
 		f.reach = diag.ReachBatch
-		in.doomReported = in.tries == 0
+		in.transaction.doomReported = in.tries == 0
 		return f
 	}
 	number, err := in.evalInt(ctx, stmt.Args[0])
@@ -113,7 +113,7 @@ func (in *Interpreter) raise(stmt *grammar.Raise) error {
 		}
 		return errNothingToRaise.New()
 	}
-	v := in.find(stmt.Name.Text)
+	v := in.frame.find(stmt.Name.Text)
 	if v == nil || v.exception == nil {
 		return errNoException.New(stmt.Name.Folded()).At(stmt.Name.Span())
 	}
@@ -133,7 +133,7 @@ func (in *Interpreter) print(ctx context.Context, stmt *grammar.Print) error {
 	var text string
 	if d.Type.Kind == value.Binary && !d.Value.IsNull() {
 		text = fmt.Sprintf("0x%X", d.Value.Text())
-	} else if text, err = in.textOf(d); err != nil {
+	} else if text, err = in.values.textOf(d); err != nil {
 		return err
 	}
 	in.s.Out.Print(grammar.Mask(in.dialect(), text)) // scripts print the statements that they build

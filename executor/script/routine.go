@@ -2,14 +2,25 @@ package script
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"copyinto/grammar"
 	"copyinto/grammar/diag"
 	"copyinto/grammar/dialect"
+	"copyinto/planner/builtin"
 	"copyinto/planner/catalog"
 	"copyinto/planner/precheck"
 )
+
+// routineStore finds and changes the catalog's procedures, triggers and tasks, and caches their parsed definitions.
+type routineStore struct {
+	onSession
+	values *converter
+	parsed map[routineKey]*routine
+	// overloads are those of each procedure that has been called, by its ID.
+	overloads map[int64]overloads
+}
 
 // details is what the catalog keeps of a procedure, a trigger or a task, beside its latest text.
 type details struct {
@@ -68,36 +79,36 @@ type routineKey struct {
 
 // definitionOf parses the running statement's text anew, since it may be part of a larger source.
 // The routine keeps its credentials, which are not stored, for the rest of this run.
-func (in *Interpreter) definitionOf(stmt grammar.Statement) (definition, *routine, error) {
+func (rs *routineStore) definitionOf(within *diag.Source, stmt grammar.Statement) (definition, *routine, error) {
 	span := stmt.Span()
-	if in.language().hasBatches {
+	if rs.language().hasBatches {
 		span.Start = 0 // a procedure's lines are counted from the start of its batch
 	}
-	source := precheck.Excerpt(in.frame.source, span.Start, in.frame.source.Text[span.Start:span.End])
-	source.Secrets = diag.Within(in.frame.source.Secrets, span, 0)
-	r, err := parseRoutine(in.dialect(), source)
+	source := precheck.Excerpt(within, span.Start, within.Text[span.Start:span.End])
+	source.Secrets = diag.Within(within.Secrets, span, 0)
+	r, err := parseRoutine(rs.dialect(), source)
 	if err != nil {
 		return definition{}, nil, err
 	}
 	stored := *source
 	stored.Text = source.Masked()
-	in.routines[routineKey{in.dialect(), stored.Text}] = r
+	rs.parsed[routineKey{rs.dialect(), stored.Text}] = r
 	return definition{Source: stored}, r, nil
 }
 
-func (in *Interpreter) routineOf(object *catalog.Object, d definition) (*routine, error) {
+func (rs *routineStore) routineOf(object *catalog.Object, d definition) (*routine, error) {
 	k := routineKey{object.Dialect, d.Source.Text}
-	if r := in.routines[k]; r != nil {
+	if r := rs.parsed[k]; r != nil {
 		return r, nil
 	}
 	if len(d.Source.Secrets) > 0 {
 		const hint = "run its CREATE statement in this run too, if it needs them"
-		in.s.Out.Warn(errLostSecrets.New(object.Name.Object).WithHint(hint), false)
+		rs.s.Out.Warn(errLostSecrets.New(object.Name.Object).WithHint(hint), false)
 	}
 	r, err := parseRoutine(object.Dialect, &d.Source)
 	if err == nil {
 		r.isStarred = len(d.Source.Secrets) > 0
-		in.routines[k] = r
+		rs.parsed[k] = r
 	}
 	return r, err
 }
@@ -146,25 +157,25 @@ func loadsFiles(body grammar.Body) (loads bool) {
 }
 
 // object returns nil when there is none of that kind and name.
-func (in *Interpreter) object(kind catalog.Kind, name *grammar.Name) (*catalog.Object, error) {
-	if err := in.s.DB.Refresh(); err != nil {
+func (rs *routineStore) object(kind catalog.Kind, name *grammar.Name) (*catalog.Object, error) {
+	if err := rs.s.DB.Refresh(); err != nil {
 		return nil, err
 	}
-	full, err := in.s.Scope.Qualify(kind, in.s.Scope.Parts(name)...)
+	full, err := rs.s.Scope.Qualify(kind, rs.s.Scope.Parts(name)...)
 	if err != nil {
 		return nil, err
 	}
-	found := in.s.Scope.FindObject(kind, full)
+	found := rs.s.Scope.FindObject(kind, full)
 	isShared := kind == catalog.Procedure && strings.HasPrefix(strings.ToLower(full.Object), "sp_")
-	if found == nil && isShared && in.language().sharesFromMaster {
+	if found == nil && isShared && rs.language().sharesFromMaster {
 		full.Database = "master"
-		found = in.s.Scope.FindObject(kind, full)
+		found = rs.s.Scope.FindObject(kind, full)
 	}
 	return found, nil
 }
 
 // change stores an object's new details.
-func (in *Interpreter) change(object *catalog.Object, edit func(*details)) error {
+func (rs *routineStore) change(object *catalog.Object, edit func(*details)) error {
 	d, err := detailsOf(object)
 	if err != nil {
 		return err
@@ -173,5 +184,48 @@ func (in *Interpreter) change(object *catalog.Object, edit func(*details)) error
 	if object, err = d.with(object); err != nil {
 		return err
 	}
-	return in.s.DB.Atomic(func() error { return in.s.DB.PutObject(object) })
+	return rs.s.DB.Atomic(func() error { return rs.s.DB.PutObject(object) })
+}
+
+// read is routineOf for a routine that is not about to run.
+func (rs *routineStore) read(object *catalog.Object, d definition) (*routine, error) {
+	if r := rs.parsed[routineKey{object.Dialect, d.Source.Text}]; r != nil {
+		return r, nil
+	}
+	return parseRoutine(object.Dialect, &d.Source)
+}
+
+// isBuiltIn reports whether the vendor has a procedure. Those of sys answer under any schema's name.
+func (rs *routineStore) isBuiltIn(written *grammar.Name) bool {
+	name, err := rs.s.Scope.Qualify(catalog.Procedure, rs.s.Scope.Parts(written)...)
+	return err == nil && slices.ContainsFunc([]string{name.Schema, "sys"}, func(schema string) bool {
+		return builtin.Has(rs.dialect(), builtin.Procedure, name.Database, schema, name.Object)
+	})
+}
+
+func (rs *routineStore) noProcedure(name *grammar.Name) error {
+	parts := rs.s.Scope.Parts(name)
+	if refusal := rs.s.Scope.Refused(parts...); refusal != nil {
+		return refusal
+	}
+	return errNoProcedure.New(strings.Join(parts, ".")).WithHint(rs.s.Scope.NotFound(catalog.Procedure, parts...).Hint)
+}
+
+// visiting runs work where an object lives, and in the dialect that made it.
+func (rs *routineStore) visiting(object *catalog.Object, inSchema bool, work func() error) error {
+	sc := rs.s.Scope
+	d, database, schema := rs.dialect(), sc.Database, sc.Schema
+	sc.SetDialect(object.Dialect)
+	defer func() { sc.SetDialect(d) }()
+	if rs.language().framesEnd || inSchema {
+		defer func() { sc.Settings.Dialect, sc.Database, sc.Schema = d, database, schema }()
+		sc.Database = object.Name.Database
+	}
+	if inSchema {
+		sc.Schema = object.Name.Schema
+	} else if rs.language().framesEnd {
+		defer func(outer string) { sc.ModuleSchema = outer }(sc.ModuleSchema)
+		sc.ModuleSchema = object.Name.Schema
+	}
+	return work()
 }

@@ -10,8 +10,6 @@ import (
 	"copyinto/executor/session"
 	"copyinto/grammar"
 	"copyinto/grammar/diag"
-	"copyinto/grammar/dialect"
-	"copyinto/planner/value"
 )
 
 // Runner takes the statements that the interpreter hands on: a run.Runner runs them, and a check only plans them.
@@ -22,75 +20,66 @@ type Runner interface {
 	Record(context.Context, grammar.Statement, session.Action) (*session.Result, error)
 }
 
-// Interpreter runs sources on one session.
+// Interpreter runs sources on one session. It does control flow and evaluation, and leaves the rest to its parts.
 type Interpreter struct {
 	// KeepGoing goes on after an error as far as the vendor's server would.
 	KeepGoing bool
 	// Interactive keeps T-SQL's variables from one batch to the next.
 	Interactive bool
 
-	s       *session.Session
+	onSession
+	callStack
 	runner  Runner
 	watched watchedOutput
 	// survey, if set, takes over each statement and expression, so that nothing depends on data.
 	survey *Survey
-	// root is the frame of the sources given to Run, and frame the one that is running.
-	root, frame *frame
 
-	sessionVariables variables
-	cursors          map[string]*cursor
-	routines         map[routineKey]*routine
-	// overloads are those of each procedure that has been called, by its ID.
-	overloads map[int64]overloads
-	// ownParameters are those that ALTER SESSION has set. inherited says where the account's have been applied.
-	ownParameters map[string]bool
-	inherited     dialect.Table[bool]
+	// No part refers back to the interpreter, so none can run a statement or evaluate an expression.
+	values      *converter
+	variables   *variableStore
+	cursors     *cursorStore
+	tables      *tableVariables
+	options     *sessionOptions
+	routines    *routineStore
+	tasks       *taskStore
+	triggers    *triggerStore
+	transaction *transaction
+	setbacks    *setbackLog
+	damage      *damageLog
 
-	// tries counts the TRY blocks that are running, in every frame.
-	tries int
-	// handling are the failures whose handlers are running, the innermost last.
-	handling []*failure
-	// consulted is the error that a value read by the running statement carries, and halted the one that turned
-	// NOEXEC on. lastFailure is behind @@ERROR.
-	consulted, halted, lastFailure *failure
-	// entered counts the frames that have begun.
-	entered int
-	// begun is the statement that opened the transaction, and uncommitted are the loads that have run in it.
-	begun       session.Site
-	uncommitted []session.Site
-	// spoiler is the error that doomed that transaction, or passed over its COMMIT.
-	spoiler *failure
-	// lost is set from the database's own rollback of the transaction until the user's.
-	lost bool
-	// unfired says which triggers the running statement would set off, and cannot.
-	unfired []string
-	// doomed is set when the open transaction can only be rolled back, and doomReported when the user sees why.
-	doomed, doomReported bool
+	// halted is the error that turned NOEXEC on, and lastFailure the one behind @@ERROR.
+	halted, lastFailure *failure
 	// collect takes the result sets in place of the user, for INSERT ... EXEC.
 	collect func(*session.Result) (int64, error)
 	// refreshed is when an expression last looked for other processes' changes to the catalog.
 	refreshed time.Time
-	// inExpression is set while a bare name may be a variable.
-	inExpression bool
-	// reportedDamage is what each statement of the running source has been warned of.
-	reportedDamage map[grammar.Statement]value.Damage
 
-	// identity is @@IDENTITY as of the last change of frame, and what the frame's own was then.
-	identity struct{ latest, frameHad value.Value }
-
-	rowCount                           int64
-	lastError, fetchStatus, cursorRows int
+	rowCount  int64
+	lastError int
 }
 
 // New installs an interpreter in the session.
 func New(s *session.Session, runner Runner) *Interpreter {
-	root := &frame{}
-	in := &Interpreter{
-		s: s, runner: runner, root: root, frame: root,
-		sessionVariables: variables{}, cursors: map[string]*cursor{},
-		routines: map[routineKey]*routine{}, overloads: map[int64]overloads{},
+	on, root := onSession{s}, &frame{}
+	in := &Interpreter{onSession: on, runner: runner}
+	in.callStack = callStack{onSession: on, root: root, frame: root}
+	stack := &in.callStack
+	in.values = &converter{on}
+	in.variables = &variableStore{onSession: on, stack: stack, values: in.values, ofSession: variables{}}
+	in.cursors = &cursorStore{stack: stack, global: map[string]*cursor{}}
+	in.tables = &tableVariables{on}
+	in.options = &sessionOptions{onSession: on, ownParameters: map[string]bool{}}
+	in.routines = &routineStore{
+		onSession: on, values: in.values, parsed: map[routineKey]*routine{}, overloads: map[int64]overloads{},
 	}
-	in.ownParameters = map[string]bool{}
+	in.tasks = &taskStore{onSession: on, routines: in.routines}
+	in.triggers = &triggerStore{onSession: on, stack: stack, routines: in.routines}
+	in.transaction = &transaction{onSession: on, stack: stack}
+	in.setbacks = &setbackLog{
+		onSession: on, stack: stack, transaction: in.transaction, routines: in.routines, tasks: in.tasks,
+	}
+	in.damage = &damageLog{onSession: on, stack: stack}
+
 	if s.Scope.Parameters == nil {
 		s.Scope.Parameters = map[string]string{}
 	}
@@ -105,7 +94,7 @@ func New(s *session.Session, runner Runner) *Interpreter {
 func (in *Interpreter) Run(
 	ctx context.Context, source *diag.Source, parsed []grammar.Statement, bindings []Binding, receiver session.Receiver,
 ) error {
-	if err := in.inheritParameters(); err != nil {
+	if err := in.options.inheritParameters(); err != nil {
 		return err
 	}
 	out := in.s.Out
@@ -116,7 +105,7 @@ func (in *Interpreter) Run(
 
 	in.frame, in.tries, in.handling, in.collect = in.root, 0, nil, nil
 	in.root.source, in.root.parsed, in.s.Scope.Source = source, parsed, source
-	clear(in.reportedDamage)
+	clear(in.damage.reported)
 	if len(bindings) > 0 {
 		in.root.bind(bindings)
 	}
@@ -130,7 +119,7 @@ func (in *Interpreter) Run(
 		in.showCauses(f)
 		f.markReported()
 		if !in.KeepGoing {
-			in.forgetSetbacks(f)
+			in.setbacks.forget(f)
 		}
 		return f.err
 	}
@@ -139,16 +128,16 @@ func (in *Interpreter) Run(
 
 func (in *Interpreter) endBatch(ctx context.Context) error {
 	var err error
-	if in.doomed {
-		if !in.doomReported {
+	if in.transaction.doomed {
+		if !in.transaction.doomReported {
 			err = errUncommittableAtEnd.New()
 		}
-		if failed := in.keepingTableVariables(context.WithoutCancel(ctx), in.s.DB.Rollback); failed != nil {
+		if failed := in.rollBackWith(context.WithoutCancel(ctx), in.s.DB.Rollback); failed != nil {
 			return failed
 		}
 	}
 	if !in.Interactive {
-		if failed := in.dropTableVariables(); failed != nil {
+		if failed := in.tables.dropAll(in.frame); failed != nil {
 			return failed
 		}
 		*in.root = frame{}
@@ -156,19 +145,17 @@ func (in *Interpreter) endBatch(ctx context.Context) error {
 	return err
 }
 
-func (in *Interpreter) dialect() dialect.Dialect { return in.s.Scope.Settings.Dialect }
-
 // step runs one statement of a body. It returns a jump, or a failure that the body must not survive.
 func (in *Interpreter) step(ctx context.Context, stmt grammar.Statement) error {
 	if in.survey != nil {
 		return in.survey.step(ctx, stmt)
 	}
-	if in.skips(stmt) {
+	if in.options.skips(stmt) {
 		in.passOver(in.halted, stmt)
 		return nil
 	}
 	entered := in.entered
-	in.reportDamage() // met by the condition or the call that leads here
+	in.damage.report() // met by the condition or the call that leads here
 	result, err := in.execute(ctx, stmt)
 	if err == nil && result != nil {
 		err = in.deliver(result)
@@ -176,7 +163,7 @@ func (in *Interpreter) step(ctx context.Context, stmt grammar.Statement) error {
 	if _, isQuery := stmt.(*grammar.Query); isQuery && err == nil {
 		in.finishStatement()
 	}
-	in.reportDamage()
+	in.damage.report()
 	if _, jumped := errors.AsType[*jump](err); err == nil || jumped {
 		in.reportOutcome(stmt, result, nil)
 		return err
@@ -209,7 +196,7 @@ func (in *Interpreter) reportOutcome(stmt grammar.Statement, result *session.Res
 // Transaction is the state of the user's transaction. The end of a batch rolls back one that is doomed.
 func (in *Interpreter) Transaction() session.TransactionState {
 	depth := in.s.DB.TransactionDepth()
-	return session.TransactionState{Depth: depth, Doomed: in.doomed && depth > 0}
+	return session.TransactionState{Depth: depth, Doomed: in.transaction.doomed && depth > 0}
 }
 
 // deliver shows a result. Inside a Snowflake block nobody sees one, but it is still read to its end.
@@ -251,10 +238,10 @@ func (w *watchedOutput) Error(err *diag.Error) {
 		}
 		in.frame.toleratedError, in.lastFailure = wording.Code, &failure{err: err, reported: true}
 	}
-	w.Receiver.Error(in.locate(err))
+	w.Receiver.Error(in.frame.locate(err))
 }
 
 // Warn points a warning at the running statement.
 func (w *watchedOutput) Warn(warning *diag.Error, hazard bool) {
-	w.Receiver.Warn(w.in.locate(warning), hazard)
+	w.Receiver.Warn(w.in.frame.locate(warning), hazard)
 }

@@ -27,7 +27,7 @@ func (in *Interpreter) DefinitionsOf(name string) (texts []string) {
 	if err != nil {
 		return nil
 	}
-	object, _ := in.object(catalog.Procedure, written) // the call itself reports what is wrong with its name
+	object, _ := in.routines.object(catalog.Procedure, written) // the call itself reports what is wrong with its name
 	procedures := []*catalog.Object{object}
 	if object == nil {
 		procedures = slices.DeleteFunc(in.s.Scope.Catalog.AllObjects(catalog.Procedure), func(o *catalog.Object) bool {
@@ -48,14 +48,14 @@ func (in *Interpreter) DefinitionsOf(name string) (texts []string) {
 }
 
 // maskCallers stars out what the routines that were stored before a procedure pass to it by position.
-func (in *Interpreter) maskCallers(procedure string) error {
-	if !in.s.Secrets.TakesSecret(procedure) {
+func (rs *routineStore) maskCallers(procedure string) error {
+	if !rs.s.Secrets.TakesSecret(procedure) {
 		return nil
 	}
-	return run.Define(in.s, func() error {
+	return run.Define(rs.s, func() error {
 		for _, kind := range []catalog.Kind{catalog.Procedure, catalog.Trigger, catalog.Task} {
-			for _, caller := range in.s.Scope.Catalog.AllObjects(kind) {
-				if err := in.maskCaller(caller, procedure); err != nil {
+			for _, caller := range rs.s.Scope.Catalog.AllObjects(kind) {
+				if err := rs.maskCaller(caller, procedure); err != nil {
 					return err
 				}
 			}
@@ -64,7 +64,7 @@ func (in *Interpreter) maskCallers(procedure string) error {
 	})
 }
 
-func (in *Interpreter) maskCaller(caller *catalog.Object, procedure string) error {
+func (rs *routineStore) maskCaller(caller *catalog.Object, procedure string) error {
 	d, err := detailsOf(caller)
 	if err != nil {
 		return err
@@ -76,20 +76,20 @@ func (in *Interpreter) maskCaller(caller *catalog.Object, procedure string) erro
 		}
 		source := &d.Definitions[i].Source
 		source.Secrets = slices.Clone(source.Secrets)
-		in.s.Secrets.Find(caller.Dialect, source)
+		rs.s.Secrets.Find(caller.Dialect, source)
 		source.Text = source.Masked()
 		if source.Text == old.Source.Text {
 			continue
 		}
-		r, err := in.routineOf(caller, old)
+		r, err := rs.routineOf(caller, old)
 		if err != nil {
 			return err
 		}
-		in.routines[routineKey{caller.Dialect, source.Text}] = r // it keeps its real text for this run
+		rs.parsed[routineKey{caller.Dialect, source.Text}] = r // it keeps its real text for this run
 		changed = true
 	}
 	if !changed {
 		return nil
 	}
-	return in.change(caller, func(stored *details) { *stored = d })
+	return rs.change(caller, func(stored *details) { *stored = d })
 }

@@ -40,7 +40,7 @@ func assignedBy(q *grammar.Query) []*grammar.Variable {
 func (in *Interpreter) selectInto(ctx context.Context, q *grammar.Query, names []*grammar.Variable) (err error) {
 	targets := make([]*variable, len(names))
 	for i, name := range names {
-		if targets[i], err = in.variable(name.Name, name); err != nil {
+		if targets[i], err = in.variables.named(name.Name, name); err != nil {
 			return err
 		}
 	}
@@ -57,7 +57,7 @@ func (in *Interpreter) selectInto(ctx context.Context, q *grammar.Query, names [
 		if set, err = collect(result); err != nil {
 			return err
 		}
-		return in.setFromRow(targets, set)
+		return in.variables.setFromRow(targets, set)
 	}
 	count := int64(0)
 	err = rows.Each(result.Rows, func(row []value.Value) error {
@@ -68,11 +68,11 @@ func (in *Interpreter) selectInto(ctx context.Context, q *grammar.Query, names [
 	if err != nil || count == 0 {
 		return err
 	}
-	if err := in.setEach(targets, set, last); err != nil {
+	if err := in.variables.setEach(targets, set, last); err != nil {
 		return err
 	}
 	for _, v := range targets {
-		v.lostLoad = v.Value.IsNull() && v.Type.Kind == value.Text && in.newLoadFinder().buildsLoad(q)
+		v.lostLoad = v.Value.IsNull() && v.Type.Kind == value.Text && in.setbacks.newLoadFinder().buildsLoad(q)
 	}
 	return nil
 }
@@ -82,7 +82,7 @@ func (in *Interpreter) readsOwnTargets(selection *grammar.Select, targets []*var
 	for _, item := range selection.Items {
 		grammar.Walk(item.X, func(n grammar.Node) bool {
 			v, ok := n.(*grammar.Variable)
-			reads = reads || ok && slices.Contains(targets, in.find(v.Name))
+			reads = reads || ok && slices.Contains(targets, in.frame.find(v.Name))
 			return !reads
 		})
 	}

@@ -2,16 +2,11 @@ package script
 
 import (
 	"context"
-	"maps"
-	"slices"
 	"strconv"
 
 	"copyinto/executor/session"
 	"copyinto/grammar"
 	"copyinto/planner/scope"
-	"copyinto/planner/value"
-	"copyinto/planner/value/rows"
-	"copyinto/planner/value/types"
 )
 
 func (in *Interpreter) setVariables(ctx context.Context, stmt *grammar.SetVariables) (*session.Result, error) {
@@ -23,7 +18,7 @@ func (in *Interpreter) setVariables(ctx context.Context, stmt *grammar.SetVariab
 		return nil, errValueCount.New(strconv.Itoa(len(values)), strconv.Itoa(len(stmt.Names)))
 	}
 	for i, name := range stmt.Names {
-		in.sessionVariables["$"+key(name.Text)] = &variable{Datum: values[i]}
+		in.variables.ofSession["$"+key(name.Text)] = &variable{Datum: values[i]}
 	}
 	return in.s.Status(session.Executed), nil
 }
@@ -54,29 +49,4 @@ func (in *Interpreter) valuesOf(ctx context.Context, x grammar.Expr, wanted int)
 		return values, nil
 	}
 	return in.evalAll(ctx, []grammar.Expr{x})
-}
-
-func (in *Interpreter) unsetVariables(stmt *grammar.UnsetVariables) (*session.Result, error) {
-	for _, name := range stmt.Names {
-		delete(in.sessionVariables, "$"+key(name.Text))
-	}
-	return in.s.Status(session.Executed), nil
-}
-
-func (in *Interpreter) showVariables() (*session.Result, error) {
-	text := types.Of(in.dialect()).Text
-	var data [][]value.Value
-	for _, name := range slices.Sorted(maps.Keys(in.sessionVariables)) {
-		v := in.sessionVariables[name]
-		shown, err := in.convert(v.Datum, text)
-		if err != nil {
-			return nil, err
-		}
-		if !shown.Value.IsNull() {
-			shown.Value = value.OfText(in.s.Secrets.MaskVariable(name, shown.Value.Text()))
-		}
-		data = append(data, []value.Value{value.OfText(name[1:]), shown.Value, value.OfText(v.Type.Name)})
-	}
-	columns := []rows.Column{{Name: "name", Type: text}, {Name: "value", Type: text}, {Name: "type", Type: text}}
-	return session.Table(columns, data...), nil
 }

@@ -14,8 +14,14 @@ import (
 // followed through the script. A variable that is set in a handler, or from @@ERROR, carries the error; so does one
 // that is set from such a variable or whose assignment was jumped over, and so does a condition that reads one.
 
-// blame is the error that the running statement acts on, or nil.
-func (in *Interpreter) blame() *failure { return cmp.Or(in.consulted, in.frame.guard) }
+// setbackLog keeps the session's tally of the loads that errors have left out or undone.
+type setbackLog struct {
+	onSession
+	stack       *callStack
+	transaction *transaction
+	routines    *routineStore
+	tasks       *taskStore
+}
 
 // causeOf is the error behind a body's early end, or nil.
 func causeOf(err error) *failure {
@@ -31,11 +37,11 @@ func (in *Interpreter) passOver(cause *failure, list ...grammar.Statement) {
 	if cause == nil || len(list) == 0 || in.stopsRun(cause) {
 		return
 	}
-	finder := in.newLoadFinder()
+	finder := in.setbacks.newLoadFinder()
 	finder.search(in.frame.source, list)
-	in.skipLoads(cause, finder.found)
+	in.setbacks.skipLoads(cause, finder.found)
 	if finder.commits {
-		in.spoiler = cause
+		in.transaction.spoiler = cause
 	}
 }
 
@@ -46,7 +52,7 @@ func (in *Interpreter) jumpOver(cause *failure, list ...grammar.Statement) {
 	}
 	in.passOver(cause, list...)
 	for _, name := range assignedIn(list) {
-		if v := in.find(name); v != nil {
+		if v := in.frame.find(name); v != nil {
 			v.carries = cause
 		}
 	}
@@ -74,16 +80,16 @@ func assignedIn(list []grammar.Statement) (names []string) {
 // stopsRun reports whether nothing can follow a failure. The user needs no list of what then did not run.
 func (in *Interpreter) stopsRun(f *failure) bool { return f.interrupted || f.final && !in.KeepGoing }
 
-func (in *Interpreter) skipLoads(cause *failure, loads []session.Site) {
+func (sl *setbackLog) skipLoads(cause *failure, loads []session.Site) {
 	if len(loads) > 0 {
-		setback := in.setbackOf(cause)
+		setback := sl.entryFor(cause)
 		setback.Skipped = addSites(setback.Skipped, loads)
 	}
 }
 
-// setbackOf has one entry for an error that comes again, as in a loop.
-func (in *Interpreter) setbackOf(f *failure) *session.Setback {
-	tally, place := &in.s.Tally, f.err.Place()
+// entryFor has one entry for an error that comes again, as in a loop.
+func (sl *setbackLog) entryFor(f *failure) *session.Setback {
+	tally, place := &sl.s.Tally, f.err.Place()
 	for _, known := range tally.Setbacks {
 		if known.Cause.Place() == place {
 			f.setback = known
@@ -126,32 +132,32 @@ func (f *failure) markReported() {
 	}
 }
 
-// forgetSetbacks drops what a failure that ends the run has passed over, with those that led to it.
-func (in *Interpreter) forgetSetbacks(f *failure) {
+// forget drops what a failure that ends the run has passed over, with those that led to it.
+func (sl *setbackLog) forget(f *failure) {
 	for _, cause := range append(slices.Clip(f.causes), f) {
-		tally := &in.s.Tally
+		tally := &sl.s.Tally
 		tally.Setbacks = slices.DeleteFunc(tally.Setbacks, func(s *session.Setback) bool { return s == cause.setback })
 	}
 }
 
 // loadRan takes a load off the lists of those that were left out, as after a retry. One that has a variable in it may
 // have read other files this time, and stays.
-func (in *Interpreter) loadRan(stmt grammar.Statement, site session.Site) {
-	if len(in.s.Tally.Setbacks) > 0 && !hasVariables(stmt) {
-		text := grammar.Flatten(in.dialect(), site.Text())
+func (sl *setbackLog) loadRan(stmt grammar.Statement, site session.Site) {
+	if len(sl.s.Tally.Setbacks) > 0 && !hasVariables(stmt) {
+		text := grammar.Flatten(sl.dialect(), site.Text())
 		same := func(s session.Site) bool {
 			if s.Built != "" {
 				return s.Built == site.Source.Text
 			}
-			return s.Label == site.Label && grammar.Flatten(in.dialect(), s.Text()) == text
+			return s.Label == site.Label && grammar.Flatten(sl.dialect(), s.Text()) == text
 		}
-		for _, setback := range in.s.Tally.Setbacks {
+		for _, setback := range sl.s.Tally.Setbacks {
 			setback.Skipped = slices.DeleteFunc(setback.Skipped, same)
 			setback.Undone = slices.DeleteFunc(setback.Undone, same)
 		}
 	}
-	if in.s.DB.InTransaction() {
-		in.watchRollback(site)
+	if sl.s.DB.InTransaction() {
+		sl.watchRollback(site)
 	}
 }
 
@@ -165,14 +171,14 @@ func hasVariables(stmt grammar.Statement) (has bool) {
 }
 
 // watchRollback counts a load as undone if the script rolls it back because of an error.
-func (in *Interpreter) watchRollback(load session.Site) {
-	before := in.uncommitted
-	in.uncommitted = append(before, load)
-	in.s.DB.OnRollback(func() {
-		in.uncommitted = before
-		cause := cmp.Or(in.blame(), in.handled(), in.spoiler)
+func (sl *setbackLog) watchRollback(load session.Site) {
+	before := sl.transaction.uncommitted
+	sl.transaction.uncommitted = append(before, load)
+	sl.s.DB.OnRollback(func() {
+		sl.transaction.uncommitted = before
+		cause := cmp.Or(sl.stack.blame(), sl.stack.handled(), sl.transaction.spoiler)
 		if cause != nil && !cause.interrupted {
-			setback := in.setbackOf(cause)
+			setback := sl.entryFor(cause)
 			setback.Undone = slices.Insert(setback.Undone, 0, load) // the latest is undone first
 		}
 	})
@@ -180,10 +186,14 @@ func (in *Interpreter) watchRollback(load session.Site) {
 
 // OpenTransaction gives the statement that began the open transaction, and the loads that have run in it.
 func (in *Interpreter) OpenTransaction() (begun session.Site, loads []session.Site) {
-	return in.begun, in.uncommitted
+	return in.transaction.begun, in.transaction.uncommitted
 }
 
-// site is a statement of the running frame.
-func (in *Interpreter) site(stmt grammar.Statement, label string) session.Site {
-	return session.Site{Source: in.frame.source, Span: stmt.Span(), Label: label}
+// ranNothing tells of a statement whose text to run is NULL or empty, which a server passes in silence.
+func (sl *setbackLog) ranNothing(stmt grammar.Statement, text grammar.Expr) {
+	sl.s.Out.Warn(errEmptyText.New().WithHint("joining text to a NULL gives NULL: check each part of it"), false)
+	if sl.newLoadFinder().buildsLoad(text) {
+		const why = dynamicLoad + " did not run, because a part of the string was NULL"
+		sl.s.Tally.Omit(sl.stack.frame.site(stmt, ""), why)
+	}
 }

@@ -15,8 +15,8 @@ const stars = "****"
 
 // noteStars records a write that used such a secret.
 func (in *Interpreter) noteStars(stmt grammar.Statement) {
-	if in.inStarredRoutine() && storesValues(stmt) && in.hasStars(stmt) {
-		in.s.Tally.Omit(in.site(stmt, ""), usedStars)
+	if in.frame.inStarredRoutine() && storesValues(stmt) && in.hasStars(stmt) {
+		in.s.Tally.Omit(in.frame.site(stmt, ""), usedStars)
 	}
 }
 
@@ -35,7 +35,7 @@ func storesValues(stmt grammar.Statement) bool {
 
 // noteStarsCompared records a condition whose outcome such a secret may have changed.
 func (in *Interpreter) noteStarsCompared(condition grammar.Expr) {
-	if !in.inStarredRoutine() || in.frame.statement == nil {
+	if !in.frame.inStarredRoutine() || in.frame.statement == nil {
 		return
 	}
 	grammar.Walk(condition, func(n grammar.Node) bool {
@@ -44,7 +44,7 @@ func (in *Interpreter) noteStarsCompared(condition grammar.Expr) {
 			return true
 		}
 		if isWholeValue(test.Left) && isWholeValue(test.Right) && in.hasStars(test) {
-			in.s.Tally.Omit(in.site(in.frame.statement, ""), usedStars)
+			in.s.Tally.Omit(in.frame.site(in.frame.statement, ""), usedStars)
 		}
 		return false
 	})
@@ -61,8 +61,8 @@ func isWholeValue(x grammar.Expr) bool {
 	return false
 }
 
-func (in *Interpreter) inStarredRoutine() bool {
-	for f := in.frame; f != nil; f = f.caller {
+func (f *frame) inStarredRoutine() bool {
+	for ; f != nil; f = f.caller {
 		if f.isStarred {
 			return true
 		}
@@ -78,16 +78,16 @@ func (in *Interpreter) hasStars(root grammar.Node) (has bool) {
 		case *grammar.Literal:
 			has = has || strings.Contains(n.Text, stars)
 		case *grammar.Variable:
-			has = has || in.holdsStars(n.Name)
+			has = has || in.frame.holdsStars(n.Name)
 		case *grammar.ColumnRef:
-			has = has || in.inExpression && in.holdsStars(n.Name.String())
+			has = has || in.inExpression && in.frame.holdsStars(n.Name.String())
 		}
 		return !has
 	})
 	return has
 }
 
-func (in *Interpreter) holdsStars(name string) bool {
-	v := in.find(name)
+func (f *frame) holdsStars(name string) bool {
+	v := f.find(name)
 	return v != nil && v.Type.Kind == value.Text && strings.Contains(v.Value.Text(), stars)
 }

@@ -72,7 +72,7 @@ func (v *Survey) Read(ctx context.Context, source *diag.Source, statements []gra
 	*in.root = frame{source: source}
 	in.frame, in.s.Scope.Source = in.root, source
 	clear(v.diverted)
-	if err := in.checkQuotes(source); err != nil {
+	if err := in.options.checkQuotes(source); err != nil {
 		v.report(ctx, nil, err)
 		return nil
 	}
@@ -84,7 +84,7 @@ func (v *Survey) Read(ctx context.Context, source *diag.Source, statements []gra
 	if err := in.body(ctx, grammar.Body{Statements: statements}); err != nil {
 		return err
 	}
-	return in.dropTableVariables()
+	return in.tables.dropAll(in.frame)
 }
 
 // Guarded reports whether the statement in hand may not run, or may have its error caught.
@@ -134,7 +134,7 @@ func (v *Survey) place(err error) *diag.Error {
 	if f, ok := errors.AsType[*failure](err); !ok || f.frame == nil {
 		copied.Notes = slices.Concat(copied.Notes, v.Origin())
 	}
-	return v.in.locate(&copied)
+	return v.in.frame.locate(&copied)
 }
 
 // Origin says which statement runs the text in hand, when that text is in no file.
@@ -229,7 +229,7 @@ func (v *Survey) declare(ctx context.Context, stmt grammar.Statement, declaratio
 			continue
 		}
 		v.observer.Refused(ctx, stmt, v.place(diag.From(err).At(d.Span())), certainty)
-		if in.find(d.Name.Text) == nil {
+		if in.frame.find(d.Name.Text) == nil {
 			in.frame.add(d.Name.Text, &variable{})
 		}
 	}

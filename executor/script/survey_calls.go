@@ -104,7 +104,7 @@ func (v *Survey) followExec(ctx context.Context, stmt *grammar.Exec) error {
 }
 
 func (v *Survey) followProcedure(ctx context.Context, stmt grammar.Statement, name *grammar.Name) error {
-	procedure, err := v.in.object(catalog.Procedure, name)
+	procedure, err := v.in.routines.object(catalog.Procedure, name)
 	if err != nil {
 		return err
 	}
@@ -171,7 +171,7 @@ func (v *Survey) noteBody(stmt grammar.Statement) {
 		return
 	}
 	in := v.in
-	_, r, err := in.definitionOf(stmt)
+	_, r, err := in.routines.definitionOf(in.frame.source, stmt)
 	if err != nil {
 		return
 	}
@@ -195,7 +195,7 @@ func (v *Survey) Finish(ctx context.Context) error {
 		v.surveyed[b.bodySource.Text] = true
 		v.observer.Entering(b.bodySource)
 		f := &frame{source: b.bodySource, scripting: !languages[b.home.Dialect].hasBatches}
-		err := in.visiting(b.home, f.scripting, func() error {
+		err := in.routines.visiting(b.home, f.scripting, func() error {
 			return in.within(ctx, f, func() error { return v.surveyBody(ctx, b) })
 		})
 		if err != nil {
@@ -213,7 +213,7 @@ func (v *Survey) surveyBody(ctx context.Context, b body) error {
 			v.report(ctx, nil, err.At(stmt.Name.Span()))
 		}
 		for _, p := range stmt.Parameters {
-			t, _ := in.resolveType(p.Type) // creating the procedure has reported any error
+			t, _ := in.values.resolveType(p.Type) // creating the procedure has reported any error
 			held := &variable{}
 			held.Type = t
 			in.frame.add(p.Name.Text, held)
@@ -239,7 +239,7 @@ func (v *Survey) declareTriggerTables(ctx context.Context, table *catalog.Table)
 		columns[i] = rows.Column{Name: c.Name, Type: c.Type}
 	}
 	for _, name := range []string{insertedTable, deletedTable} {
-		if _, err := v.in.spool(ctx, name, rows.Of(columns, nil)); err != nil {
+		if _, err := v.in.tables.spool(ctx, name, rows.Of(columns, nil)); err != nil {
 			return err
 		}
 	}

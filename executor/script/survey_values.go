@@ -57,7 +57,7 @@ func (v *Survey) knowledgeOf(root grammar.Node) (certainty Certainty) {
 		switch n := n.(type) {
 		case *grammar.Variable:
 			certainty = max(certainty, v.knowledgeOfName(n.Name))
-			if isUserVariable(n.Name) && v.in.find(n.Name) == nil {
+			if isUserVariable(n.Name) && v.in.frame.find(n.Name) == nil {
 				certainty = Opaque // the batch's outline has reported it
 			}
 		case *grammar.ExecArg: // its name is the callee's
@@ -80,9 +80,9 @@ func isUserVariable(name string) bool {
 }
 
 func (v *Survey) knowledgeOfName(name string) Certainty {
-	held := v.in.find(name)
+	held := v.in.frame.find(name)
 	if strings.HasPrefix(name, "$") {
-		held = v.in.sessionVariables[key(name)]
+		held = v.in.variables.ofSession[key(name)]
 	}
 	_, isScriptingValue := v.in.scriptingValue(key(name))
 	switch {
@@ -102,7 +102,7 @@ func (v *Survey) knowledgeOfName(name string) Certainty {
 
 // visible lists the variables that the statement in hand could set.
 func (v *Survey) visible() (all []*variable) {
-	for _, own := range append(slices.Clip(v.in.frame.scopes), v.in.sessionVariables) {
+	for _, own := range append(slices.Clip(v.in.frame.scopes), v.in.variables.ofSession) {
 		for _, held := range own {
 			all = append(all, held)
 		}
@@ -127,7 +127,7 @@ func (v *Survey) forget(list []*variable) {
 // targetsOf lists the variables that a statement sets.
 func (v *Survey) targetsOf(stmt grammar.Statement) (targets []*variable) {
 	add := func(name string) {
-		if held := v.in.find(name); held != nil {
+		if held := v.in.frame.find(name); held != nil {
 			targets = append(targets, held)
 		}
 	}
@@ -157,7 +157,7 @@ func (v *Survey) targetsOf(stmt grammar.Statement) (targets []*variable) {
 		}
 	case *grammar.SetVariables:
 		for _, name := range stmt.Names {
-			if held := v.in.sessionVariables["$"+key(name.Text)]; held != nil {
+			if held := v.in.variables.ofSession["$"+key(name.Text)]; held != nil {
 				targets = append(targets, held)
 			}
 		}

@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strconv"
 
-	"copyinto/executor/session"
 	"copyinto/executor/sqlite/sink"
 	"copyinto/grammar"
 	"copyinto/planner/catalog"
@@ -14,11 +12,12 @@ import (
 	"copyinto/planner/value/rows"
 )
 
-// Table variables are temporary tables that belong to one frame.
+// tableVariables makes and drops table variables, which are temporary tables that belong to one frame.
+type tableVariables struct{ onSession }
 
 func (in *Interpreter) declareTable(ctx context.Context, d *grammar.Declaration) error {
 	name := &grammar.Name{Parts: []grammar.Ident{d.Name.Ident}}
-	if err := in.dropTableVariable(d.Name.Text); err != nil { // the shell may declare one again
+	if err := in.tables.dropNamed(d.Name.Text); err != nil { // the shell may declare one again
 		return err
 	}
 	in.frame.hasTables = true
@@ -28,53 +27,53 @@ func (in *Interpreter) declareTable(ctx context.Context, d *grammar.Declaration)
 	return err
 }
 
-func (in *Interpreter) dropTableVariable(name string) error {
-	full, err := in.s.Scope.Qualify(catalog.TableKind, name)
-	if table := in.s.Scope.FindTable(full); err == nil && table != nil {
-		return in.dropTable(table)
+func (tv *tableVariables) dropNamed(name string) error {
+	full, err := tv.s.Scope.Qualify(catalog.TableKind, name)
+	if table := tv.s.Scope.FindTable(full); err == nil && table != nil {
+		return tv.drop(table)
 	}
 	return err
 }
 
-func (in *Interpreter) dropTable(table *catalog.Table) error {
-	return in.s.DB.Atomic(func() error { return in.s.DB.DropTable(table) })
+func (tv *tableVariables) drop(table *catalog.Table) error {
+	return tv.s.DB.Atomic(func() error { return tv.s.DB.DropTable(table) })
 }
 
-func (in *Interpreter) tableVariables() []*catalog.Table {
-	return slices.DeleteFunc(in.s.Scope.Catalog.AllTables(), func(t *catalog.Table) bool { return !t.IsVariable() })
+func (tv *tableVariables) all() []*catalog.Table {
+	return slices.DeleteFunc(tv.s.Scope.Catalog.AllTables(), func(t *catalog.Table) bool { return !t.IsVariable() })
 }
 
-func (in *Interpreter) dropTableVariables() (err error) {
-	if in.frame.hasTables {
-		for _, table := range in.tableVariables() {
-			err = errors.Join(err, in.dropTable(table))
+func (tv *tableVariables) dropAll(ending *frame) (err error) {
+	if ending.hasTables {
+		for _, table := range tv.all() {
+			err = errors.Join(err, tv.drop(table))
 		}
 	}
 	return err
 }
 
 // spool makes a table variable of a source's rows, and counts them.
-func (in *Interpreter) spool(ctx context.Context, name string, source *rows.Source) (count int64, err error) {
-	table := &catalog.Table{Dialect: in.dialect(), Temporary: true, Frame: in.s.Scope.Frame}
-	if table.Name, err = in.s.Scope.Qualify(catalog.TableKind, name); err != nil {
+func (tv *tableVariables) spool(ctx context.Context, name string, source *rows.Source) (count int64, err error) {
+	table := &catalog.Table{Dialect: tv.dialect(), Temporary: true, Frame: tv.s.Scope.Frame}
+	if table.Name, err = tv.s.Scope.Qualify(catalog.TableKind, name); err != nil {
 		return 0, err
 	}
 	for _, column := range source.Columns {
 		table.Columns = append(table.Columns, catalog.Column{Name: column.Name, Type: column.Type})
 	}
-	err = in.s.DB.Atomic(func() error {
-		if err := in.s.DB.CreateTable(table); err != nil {
+	err = tv.s.DB.Atomic(func() error {
+		if err := tv.s.DB.CreateTable(table); err != nil {
 			return err
 		}
-		count, err = in.fill(ctx, table, source)
+		count, err = tv.fill(ctx, table, source)
 		return err
 	})
 	return count, err
 }
 
-func (in *Interpreter) fill(ctx context.Context, table *catalog.Table, source *rows.Source) (int64, error) {
+func (tv *tableVariables) fill(ctx context.Context, table *catalog.Table, source *rows.Source) (int64, error) {
 	const batchBytes = 1 << 20
-	out, err := sink.Open(in.s.DB, table, sink.Options{})
+	out, err := sink.Open(tv.s.DB, table, sink.Options{})
 	if err != nil {
 		return 0, err
 	}
@@ -108,12 +107,12 @@ func (in *Interpreter) fill(ctx context.Context, table *catalog.Table, source *r
 	return out.Written(), err
 }
 
-// keepingTableVariables runs a rollback, which on the server does not touch them.
-func (in *Interpreter) keepingTableVariables(ctx context.Context, rollBack func() error) error {
-	tables := in.tableVariables()
+// keepThrough runs a rollback, which on the server does not touch table variables.
+func (tv *tableVariables) keepThrough(ctx context.Context, rollBack func() error) error {
+	tables := tv.all()
 	kept := make([][][]value.Value, len(tables))
 	for i, table := range tables {
-		err := in.s.DB.EachRow(ctx, table, func(row []value.Value) error {
+		err := tv.s.DB.EachRow(ctx, table, func(row []value.Value) error {
 			kept[i] = append(kept[i], rows.Clone(row))
 			return nil
 		})
@@ -124,19 +123,18 @@ func (in *Interpreter) keepingTableVariables(ctx context.Context, rollBack func(
 	if err := rollBack(); err != nil {
 		return err
 	}
-	in.doomed = in.doomed && in.s.DB.InTransaction()
-	for _, table := range in.tableVariables() { // some are back from frames that have ended
-		if err := in.dropTable(table); err != nil {
+	for _, table := range tv.all() { // some are back from frames that have ended
+		if err := tv.drop(table); err != nil {
 			return err
 		}
 	}
 	for i, table := range tables {
-		err := in.s.DB.Atomic(func() error {
+		err := tv.s.DB.Atomic(func() error {
 			again := table.Clone()
-			if err := in.s.DB.CreateTable(again); err != nil {
+			if err := tv.s.DB.CreateTable(again); err != nil {
 				return err
 			}
-			_, err := in.fill(ctx, again, rows.Of(nil, kept[i]))
+			_, err := tv.fill(ctx, again, rows.Of(nil, kept[i]))
 			return err
 		})
 		if err != nil {
@@ -144,61 +142,4 @@ func (in *Interpreter) keepingTableVariables(ctx context.Context, rollBack func(
 		}
 	}
 	return nil
-}
-
-// insertExec is INSERT ... EXEC, which inserts every result set of a procedure or a string.
-func (in *Interpreter) insertExec(ctx context.Context, stmt *grammar.Insert) (*session.Result, error) {
-	var sets []*resultSet
-	outer := in.collect
-	in.collect = func(result *session.Result) (int64, error) {
-		set, err := collect(result)
-		sets = append(sets, set)
-		return int64(len(set.data)), err
-	}
-	result, err := in.execute(ctx, stmt.Exec)
-	if err == nil && result != nil {
-		err = in.deliver(result)
-	}
-	in.collect, in.frame.statement = outer, stmt
-	if err != nil {
-		return nil, err
-	}
-	in.beginStatement(stmt)
-	total := &session.Result{Counted: true}
-	err = in.s.DB.Atomic(func() error {
-		for _, set := range sets {
-			inserted, err := in.insertRows(ctx, *stmt, set)
-			if err != nil {
-				return err
-			}
-			total.Affected += inserted
-		}
-		return nil
-	})
-	in.rowCount = total.Affected
-	return total, err
-}
-
-func (in *Interpreter) insertRows(ctx context.Context, insert grammar.Insert, set *resultSet) (int64, error) {
-	const name = "@(result)"
-	columns := slices.Clone(set.columns)
-	for i := range columns {
-		columns[i].Name = "c" + strconv.Itoa(i+1)
-	}
-	if _, err := in.spool(ctx, name, rows.Of(columns, set.data)); err != nil {
-		return 0, err
-	}
-	from := &grammar.From{Table: &grammar.TableRef{Source: &grammar.Name{Parts: []grammar.Ident{{Text: name}}}}}
-	insert.Exec = nil
-	insert.Query = &grammar.Query{
-		Body: &grammar.Select{Items: []*grammar.SelectItem{{X: &grammar.Star{}}}, From: []*grammar.From{from}},
-	}
-	result, err := in.runner.Run(ctx, &insert)
-	if err != nil {
-		return 0, err
-	}
-	if err := discard(result); err != nil {
-		return 0, err
-	}
-	return result.Affected, in.dropTableVariable(name)
 }

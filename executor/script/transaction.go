@@ -4,13 +4,35 @@ import (
 	"context"
 	"strconv"
 
+	"copyinto/executor/session"
 	"copyinto/grammar"
+	"copyinto/grammar/diag"
 )
 
-// transactionDepth counts the statement that fired a trigger as a transaction, as the server does.
-func (in *Interpreter) transactionDepth() int {
-	depth := in.s.DB.TransactionDepth()
-	if trigger := in.triggerFrame(); trigger != nil {
+// transaction is what the script knows of the user's transaction, and the database does not.
+type transaction struct {
+	onSession
+	stack *callStack
+	// begun is the statement that opened it, and uncommitted are the loads that have run in it.
+	begun       session.Site
+	uncommitted []session.Site
+	// spoiler is the error that doomed it, or passed over its COMMIT.
+	spoiler *failure
+	// doomed is set when it can only be rolled back, and doomReported when the user sees why.
+	doomed, doomReported bool
+	// lost is set from the database's own rollback until the user's.
+	lost bool
+}
+
+// begin starts the books of the transaction that a statement has opened.
+func (tx *transaction) begin(at session.Site) {
+	tx.begun, tx.uncommitted, tx.spoiler = at, nil, nil
+}
+
+// depth counts the statement that fired a trigger as a transaction, as the server does.
+func (tx *transaction) depth() int {
+	depth := tx.s.DB.TransactionDepth()
+	if trigger := tx.stack.frame.triggerFrame(); trigger != nil {
 		if trigger.rolledBack {
 			return 0
 		}
@@ -22,13 +44,24 @@ func (in *Interpreter) transactionDepth() int {
 // rollBack is T-SQL's ROLLBACK. In a trigger it takes effect when the trigger ends, and fails the
 // statement that fired it.
 func (in *Interpreter) rollBack(ctx context.Context, stmt *grammar.Transaction) error {
-	if trigger := in.triggerFrame(); trigger != nil && stmt.Name == nil {
+	if trigger := in.frame.triggerFrame(); trigger != nil && stmt.Name == nil {
 		trigger.rolledBack = true
 		return nil
 	}
-	return in.keepingTableVariables(ctx, func() error {
+	return in.rollBackWith(ctx, func() error {
 		_, err := in.handOn(ctx, stmt)
 		return err
+	})
+}
+
+// rollBackWith runs a rollback, which spares table variables, and lifts the doom of a transaction that it ends.
+func (in *Interpreter) rollBackWith(ctx context.Context, rollBack func() error) error {
+	return in.tables.keepThrough(ctx, func() error {
+		if err := rollBack(); err != nil {
+			return err
+		}
+		in.transaction.doomed = in.transaction.doomed && in.s.DB.InTransaction()
+		return nil
 	})
 }
 
@@ -50,10 +83,27 @@ func writes(stmt grammar.Statement) bool {
 }
 
 // checkBalance fails a call that left more or fewer transactions open than it found.
-func (in *Interpreter) checkBalance(before int) error {
-	after := in.transactionDepth()
-	if after == before || in.isOn("IMPLICIT_TRANSACTIONS") {
+func (tx *transaction) checkBalance(before int) error {
+	after := tx.depth()
+	if after == before || tx.isOn("IMPLICIT_TRANSACTIONS") {
 		return nil
 	}
 	return errUnbalanced.New(strconv.Itoa(before), strconv.Itoa(after))
+}
+
+// noteFailure dooms the transaction, and widens the failure's reach, where the server would.
+func (tx *transaction) noteFailure(f *failure) {
+	aborts := tx.isOn("XACT_ABORT") || tx.stack.frame.inTrigger()
+	switch {
+	case f.raised && !aborts, f.raised && f.reach == diag.ReachStatement && tx.stack.tries == 0,
+		f.reach == diag.ReachCompile:
+		return
+	case aborts && f.reach == diag.ReachStatement && !f.raised:
+		f.reach = diag.ReachBatch
+	case !aborts && f.reach != diag.ReachBatch:
+		return
+	}
+	// The batch's end rolls back what no handler has.
+	tx.doomed, tx.spoiler = tx.s.DB.InTransaction(), f
+	tx.doomReported = tx.stack.tries == 0
 }

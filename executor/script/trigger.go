@@ -14,6 +14,15 @@ import (
 	"copyinto/planner/value/rows"
 )
 
+// triggerStore knows which triggers a write sets off.
+type triggerStore struct {
+	onSession
+	stack    *callStack
+	routines *routineStore
+	// unfired says which triggers the running statement would set off, and cannot.
+	unfired []string
+}
+
 // A trigger's own tables are table variables, under names that no script can declare.
 const (
 	insertedTable = "@(inserted)"
@@ -28,7 +37,7 @@ func (in *Interpreter) createTrigger(ctx context.Context, stmt *grammar.CreateTr
 	if err != nil {
 		return nil, err
 	}
-	defined, _, err := in.definitionOf(stmt)
+	defined, _, err := in.routines.definitionOf(in.frame.source, stmt)
 	if err != nil {
 		return nil, err
 	}
@@ -63,35 +72,35 @@ func nameTriggerTables(trigger *grammar.CreateTrigger) (readsDeleted bool) {
 	return readsDeleted
 }
 
-func (in *Interpreter) triggersOf(tableID int64) []*catalog.Object {
-	triggers := slices.DeleteFunc(in.s.Scope.Catalog.AllObjects(catalog.Trigger), func(o *catalog.Object) bool {
+func (ts *triggerStore) onTable(tableID int64) []*catalog.Object {
+	triggers := slices.DeleteFunc(ts.s.Scope.Catalog.AllObjects(catalog.Trigger), func(o *catalog.Object) bool {
 		return o.Table != tableID
 	})
 	slices.SortFunc(triggers, func(a, b *catalog.Object) int { return cmp.Compare(a.ID, b.ID) })
 	return triggers
 }
 
-func (in *Interpreter) setTriggers(on *grammar.Name, mode *grammar.TriggerMode) error {
+func (ts *triggerStore) setMode(on *grammar.Name, mode *grammar.TriggerMode) error {
 	if on == nil {
 		return grammar.Syntax.New(";").WithHint("name the table with ON")
 	}
-	table, err := ddl.FindTable(in.s.Scope, on)
+	table, err := ddl.FindTable(ts.s.Scope, on)
 	if err != nil {
 		return err
 	}
-	triggers := in.triggersOf(table.ID)
+	triggers := ts.onTable(table.ID)
 	if mode.Names != nil {
 		triggers = nil
 	}
 	for _, name := range mode.Names {
-		trigger, err := in.s.Scope.Object(catalog.Trigger, in.s.Scope.Parts(besideTable(name, table))...)
+		trigger, err := ts.s.Scope.Object(catalog.Trigger, ts.s.Scope.Parts(besideTable(name, table))...)
 		if err != nil {
 			return err
 		}
 		triggers = append(triggers, trigger)
 	}
 	for _, trigger := range triggers {
-		if err := in.change(trigger, func(d *details) { d.Disabled = !mode.Enabled }); err != nil {
+		if err := ts.routines.change(trigger, func(d *details) { d.Disabled = !mode.Enabled }); err != nil {
 			return err
 		}
 	}
@@ -99,7 +108,7 @@ func (in *Interpreter) setTriggers(on *grammar.Name, mode *grammar.TriggerMode) 
 }
 
 func (in *Interpreter) Inserted(ctx context.Context, tableID int64, inserted *rows.Source) error {
-	triggers, err := in.triggersFor(tableID, "INSERT")
+	triggers, err := in.triggers.onEvent(tableID, "INSERT")
 	if err != nil {
 		return err
 	}
@@ -115,14 +124,14 @@ func (in *Interpreter) fire(ctx context.Context, trigger *catalog.Object, r *rou
 	f := &frame{source: r.source, procedure: trigger.Name.Object, object: trigger.ID, isTrigger: true}
 	queryID := in.s.QueryID
 	defer func() { in.s.QueryID = queryID }()
-	err := in.visiting(trigger, false, func() error {
+	err := in.routines.visiting(trigger, false, func() error {
 		return in.within(ctx, f, func() (err error) {
 			if r.readsDeleted {
-				if _, err = in.spool(ctx, deletedTable, rows.Of(inserted.Columns, nil)); err != nil {
+				if _, err = in.tables.spool(ctx, deletedTable, rows.Of(inserted.Columns, nil)); err != nil {
 					return err
 				}
 			}
-			if in.rowCount, err = in.spool(ctx, insertedTable, inserted); err != nil {
+			if in.rowCount, err = in.tables.spool(ctx, insertedTable, inserted); err != nil {
 				return err
 			}
 			_, err = in.runRoutine(ctx, r)
@@ -134,14 +143,3 @@ func (in *Interpreter) fire(ctx context.Context, trigger *catalog.Object, r *rou
 	}
 	return err
 }
-
-// triggerFrame is the innermost trigger that is running, or nil.
-func (in *Interpreter) triggerFrame() *frame {
-	f := in.frame
-	for f != nil && !f.isTrigger {
-		f = f.caller
-	}
-	return f
-}
-
-func (in *Interpreter) inTrigger() bool { return in.triggerFrame() != nil }

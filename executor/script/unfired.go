@@ -17,18 +17,18 @@ type activeTrigger struct {
 	insteadOf bool
 }
 
-// triggersFor lists a table's triggers on an event, which is "INSERT", "UPDATE" or "DELETE".
-func (in *Interpreter) triggersFor(tableID int64, event string) ([]activeTrigger, error) {
+// onEvent lists a table's triggers on an event, which is "INSERT", "UPDATE" or "DELETE".
+func (ts *triggerStore) onEvent(tableID int64, event string) ([]activeTrigger, error) {
 	var active []activeTrigger
-	for _, trigger := range in.triggersOf(tableID) {
+	for _, trigger := range ts.onTable(tableID) {
 		d, err := detailsOf(trigger)
 		if err != nil {
 			return nil, err
 		}
-		if d.Disabled || in.frame.object == trigger.ID { // by default a trigger does not fire itself
+		if d.Disabled || ts.stack.frame.object == trigger.ID { // by default a trigger does not fire itself
 			continue
 		}
-		r, err := in.routineOf(trigger, d.Definitions[0])
+		r, err := ts.routines.routineOf(trigger, d.Definitions[0])
 		if err != nil {
 			return nil, err
 		}
@@ -40,8 +40,8 @@ func (in *Interpreter) triggersFor(tableID int64, event string) ([]activeTrigger
 }
 
 // beforeWrite refuses a write that a trigger would replace, and notes the triggers that would follow it and cannot.
-func (in *Interpreter) beforeWrite(table *catalog.Table, event string) error {
-	triggers, err := in.triggersFor(table.ID, event)
+func (ts *triggerStore) beforeWrite(table *catalog.Table, event string) error {
+	triggers, err := ts.onEvent(table.ID, event)
 	if err != nil {
 		return err
 	}
@@ -53,7 +53,7 @@ func (in *Interpreter) beforeWrite(table *catalog.Table, event string) error {
 		}
 		if event != "INSERT" {
 			text := "the trigger " + name + " did not fire, since " + event + " triggers are not supported"
-			in.unfired = append(in.unfired, text)
+			ts.unfired = append(ts.unfired, text)
 		}
 	}
 	return nil
@@ -73,7 +73,7 @@ func (in *Interpreter) Changing(table *catalog.Table, event string, columns []in
 	}
 	writes := []write{{table, event, columns}}
 	for i := 0; i < len(writes); i++ {
-		if err := in.beforeWrite(writes[i].table, writes[i].event); err != nil {
+		if err := in.triggers.beforeWrite(writes[i].table, writes[i].event); err != nil {
 			return err
 		}
 		for _, reference := range in.s.Scope.Catalog.References(writes[i].table.ID) {

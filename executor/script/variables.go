@@ -1,16 +1,17 @@
 package script
 
 import (
-	"context"
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
+	"copyinto/executor/session"
 	"copyinto/grammar"
 	"copyinto/grammar/diag"
 	"copyinto/planner/scope"
 	"copyinto/planner/value"
+	"copyinto/planner/value/rows"
 	"copyinto/planner/value/types"
 )
 
@@ -32,11 +33,20 @@ type variable struct {
 // variables are found by key.
 type variables map[string]*variable
 
+// variableStore finds and sets variables. It holds the session's own, and the frames hold the rest.
+type variableStore struct {
+	onSession
+	stack  *callStack
+	values *converter
+	// ofSession are Snowflake's $ variables.
+	ofSession variables
+}
+
 func key(name string) string { return strings.ToUpper(strings.TrimPrefix(name, ":")) }
 
-func (in *Interpreter) find(name string) *variable {
+func (f *frame) find(name string) *variable {
 	name = key(name)
-	for _, own := range slices.Backward(in.frame.scopes) {
+	for _, own := range slices.Backward(f.scopes) {
 		if v := own[name]; v != nil {
 			return v
 		}
@@ -44,21 +54,21 @@ func (in *Interpreter) find(name string) *variable {
 	return nil
 }
 
-func (in *Interpreter) isDeclared(name string) bool { return in.find(name) != nil }
+func (f *frame) isDeclared(name string) bool { return f.find(name) != nil }
 
-func (in *Interpreter) variable(name string, at grammar.Node) (*variable, error) {
-	if v := in.find(name); v != nil {
+func (vs *variableStore) named(name string, at grammar.Node) (*variable, error) {
+	if v := vs.stack.frame.find(name); v != nil {
 		return v, nil
 	}
-	return nil, in.undefined(name).At(at.Span())
+	return nil, vs.undefined(name).At(at.Span())
 }
 
-func (in *Interpreter) undefined(name string) *diag.Error {
+func (vs *variableStore) undefined(name string) *diag.Error {
 	if strings.HasPrefix(name, "$") {
 		return errNoSessionVariable.New(key(name)).
-			WithHint(diag.DidYouMean(name, slices.Collect(maps.Keys(in.sessionVariables))))
+			WithHint(diag.DidYouMean(name, slices.Collect(maps.Keys(vs.ofSession))))
 	}
-	if in.language().foldsVariables {
+	if vs.language().foldsVariables {
 		name = key(name)
 	}
 	return errNoVariable.New(name)
@@ -83,9 +93,9 @@ func (in *Interpreter) Lookup(name string) (scope.Datum, bool) {
 	case strings.HasPrefix(name, "@@"):
 		return in.systemValue(key(name))
 	case strings.HasPrefix(name, "$"):
-		v = in.sessionVariables[key(name)]
+		v = in.variables.ofSession[key(name)]
 	case strings.HasPrefix(name, "@"), strings.HasPrefix(name, ":"), in.inExpression:
-		v = in.find(name)
+		v = in.frame.find(name)
 		if v == nil && in.frame.scripting {
 			return in.scriptingValue(key(name))
 		}
@@ -103,170 +113,19 @@ func (in *Interpreter) Lookup(name string) (scope.Datum, bool) {
 }
 
 // set converts a value to the variable's type.
-func (in *Interpreter) set(v *variable, d scope.Datum) error {
+func (vs *variableStore) set(v *variable, d scope.Datum) error {
 	if v.refusal != nil {
 		return v.refusal
 	}
-	d, err := in.convert(d, v.Type)
+	d, err := vs.values.convert(d, v.Type)
 	if err == nil {
-		v.Value, v.carries, v.lostLoad = d.Value.Clone(), in.blame(), false
+		v.Value, v.carries, v.lostLoad = d.Value.Clone(), vs.stack.blame(), false
 	}
 	return err
-}
-
-// hoist brings a T-SQL batch's variables into being before it runs.
-// One that is not supported fails only when its DECLARE is reached, or it is set.
-func (in *Interpreter) hoist(ctx context.Context, declarations []*grammar.Declaration) error {
-	for _, d := range declarations {
-		var err error
-		switch {
-		case d.Table != nil:
-			err = in.declareTable(ctx, d)
-		case d.Type == nil:
-			err = errNoType.New(d.Name.Text).At(d.Span())
-		default:
-			v := &variable{}
-			v.Type, err = in.resolveType(d.Type)
-			in.frame.add(d.Name.Text, v)
-		}
-		if diag.NotSupported.Is(err) {
-			in.frame.add(d.Name.Text, &variable{refusal: err})
-		} else if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (in *Interpreter) declareAll(ctx context.Context, declarations []*grammar.Declaration) error {
-	for _, d := range declarations {
-		var err error
-		switch hoisted := in.find(d.Name.Text); {
-		case !in.language().hoistsVariables:
-			err = in.let(ctx, d)
-		case d.Cursor != nil:
-			err = in.declareCursor(d)
-		case hoisted != nil && hoisted.refusal != nil:
-			err = hoisted.refusal
-		case d.Value != nil:
-			err = in.assignValue(ctx, hoisted, d.Value)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// let declares a name in a Snowflake block.
-func (in *Interpreter) let(ctx context.Context, d *grammar.Declaration) (err error) {
-	if scopes := in.frame.scopes; len(scopes) > 0 && scopes[len(scopes)-1][key(d.Name.Text)] != nil {
-		return errRedeclared.New(d.Name.Folded()).At(d.Name.Span())
-	}
-	v := &variable{isSet: d.IsResultSet}
-	switch {
-	case d.Cursor != nil, d.CursorOver != nil:
-		v.cursor = &cursor{declaration: d, source: in.frame.source}
-	case d.IsException:
-		v.exception, err = in.declareException(ctx, d)
-	case d.ResultSet != nil:
-		v.set, err = in.resultSetOf(ctx, d.ResultSet)
-	case d.IsResultSet:
-	default:
-		err = in.initialize(ctx, v, d)
-	}
-	in.frame.add(d.Name.Text, v)
-	return err
-}
-
-func (in *Interpreter) firstValue(ctx context.Context, d *grammar.Declaration) (scope.Datum, error) {
-	switch {
-	case d.Value != nil:
-		return in.eval(ctx, d.Value)
-	case d.Call == nil:
-		return scope.Datum{}, nil
-	}
-	set, err := in.resultSetOf(ctx, d.Call)
-	if err != nil {
-		return scope.Datum{}, err
-	}
-	returned := &variable{Datum: scope.Datum{Type: types.Of(in.dialect()).Text}}
-	if len(set.columns) > 0 {
-		returned.Type = set.columns[0].Type
-	}
-	err = in.setFromRow([]*variable{returned}, set)
-	return returned.Datum, err
-}
-
-// initialize gives a variable with no declared type the widest of its first value's family, as Snowflake does.
-func (in *Interpreter) initialize(ctx context.Context, v *variable, d *grammar.Declaration) error {
-	first, err := in.firstValue(ctx, d)
-	if err != nil {
-		return err
-	}
-	switch t, usual := first.Type, types.Of(in.dialect()); {
-	case d.Type != nil:
-		if v.Type, err = in.resolveType(d.Type); err != nil {
-			return err
-		}
-	case t.Kind == value.Unknown:
-		return errNoType.New(d.Name.Folded()).At(d.Span())
-	case t.Kind == value.Text:
-		v.Type = usual.Text
-	case t.Kind.IsExact() && t.Scale == 0:
-		v.Type = usual.Int
-	case t.Kind.IsExact():
-		v.Type = usual.Float
-	default:
-		v.Type = t
-	}
-	return in.setFrom(v, first, d.Value)
-}
-
-func (in *Interpreter) assign(ctx context.Context, stmt *grammar.Assign) error {
-	v, err := in.variable(stmt.Name.Text, &stmt.Name)
-	if err != nil {
-		return err
-	}
-	inner := stmt.Statement
-	if subquery, ok := stmt.Value.(*grammar.Subquery); ok && v.isSet {
-		inner = subquery.Query
-	}
-	if inner == nil {
-		return in.assignValue(ctx, v, stmt.Value)
-	}
-	set, err := in.resultSetOf(ctx, inner)
-	if err != nil {
-		return err
-	}
-	if v.isSet {
-		v.set = set
-		return nil
-	}
-	return in.setFromRow([]*variable{v}, set)
-}
-
-func (in *Interpreter) assignValue(ctx context.Context, v *variable, x grammar.Expr) error {
-	d, err := in.eval(ctx, x)
-	if err != nil {
-		return err
-	}
-	if in.language().expressionsCount {
-		in.rowCount = 1
-	}
-	return in.setFrom(v, d, x)
-}
-
-// setFrom sets a variable to the value that an expression gave. The expression may be nil.
-func (in *Interpreter) setFrom(v *variable, d scope.Datum, x grammar.Expr) error {
-	lostLoad := d.Value.IsNull() && v.Type.Kind == value.Text && in.newLoadFinder().buildsLoad(x)
-	err := in.set(v, d)
-	v.lostLoad = lostLoad
-	return in.asExpressionError(err)
 }
 
 // setFromRow sets Snowflake variables from a result's only row, or to NULL when it has none.
-func (in *Interpreter) setFromRow(targets []*variable, set *resultSet) error {
+func (vs *variableStore) setFromRow(targets []*variable, set *resultSet) error {
 	row := make([]value.Value, len(set.columns))
 	switch {
 	case len(set.columns) != len(targets):
@@ -276,14 +135,39 @@ func (in *Interpreter) setFromRow(targets []*variable, set *resultSet) error {
 	case len(set.data) == 1:
 		row = set.data[0]
 	}
-	return in.setEach(targets, set, row)
+	return vs.setEach(targets, set, row)
 }
 
-func (in *Interpreter) setEach(targets []*variable, set *resultSet, row []value.Value) error {
+func (vs *variableStore) setEach(targets []*variable, set *resultSet, row []value.Value) error {
 	for i, v := range targets {
-		if err := in.set(v, scope.Datum{Type: set.columns[i].Type, Value: row[i]}); err != nil {
+		if err := vs.set(v, scope.Datum{Type: set.columns[i].Type, Value: row[i]}); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (vs *variableStore) unset(stmt *grammar.UnsetVariables) (*session.Result, error) {
+	for _, name := range stmt.Names {
+		delete(vs.ofSession, "$"+key(name.Text))
+	}
+	return vs.s.Status(session.Executed), nil
+}
+
+func (vs *variableStore) show() (*session.Result, error) {
+	text := types.Of(vs.dialect()).Text
+	var data [][]value.Value
+	for _, name := range slices.Sorted(maps.Keys(vs.ofSession)) {
+		v := vs.ofSession[name]
+		shown, err := vs.values.convert(v.Datum, text)
+		if err != nil {
+			return nil, err
+		}
+		if !shown.Value.IsNull() {
+			shown.Value = value.OfText(vs.s.Secrets.MaskVariable(name, shown.Value.Text()))
+		}
+		data = append(data, []value.Value{value.OfText(name[1:]), shown.Value, value.OfText(v.Type.Name)})
+	}
+	columns := []rows.Column{{Name: "name", Type: text}, {Name: "value", Type: text}, {Name: "type", Type: text}}
+	return session.Table(columns, data...), nil
 }
