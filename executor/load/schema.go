@@ -42,8 +42,13 @@ func (WidthError) Error() string { return "a record has not as many fields as th
 
 // Observe counts rejected records too, but learns nothing from them.
 func (s *DelimitedSchema) Observe(ctx context.Context, file *files.File, limit int64) (int64, error) {
+	return s.ObserveAll(ctx, []*files.File{file}, limit)
+}
+
+// ObserveAll takes at most limit records from the files together. It starts one pipeline, and not one for each file.
+func (s *DelimitedSchema) ObserveAll(ctx context.Context, found []*files.File, limit int64) (int64, error) {
 	if s.fields == nil {
-		header, err := s.firstRecord(ctx, file)
+		file, header, err := s.firstRecord(ctx, found)
 		if err != nil || len(header) == 0 {
 			return 0, err
 		}
@@ -53,7 +58,7 @@ func (s *DelimitedSchema) Observe(ctx context.Context, file *files.File, limit i
 		s.used = len(header)
 	}
 	for {
-		result, err := s.observeFields(ctx, file, limit)
+		result, err := s.observeFields(ctx, found, limit)
 		switch {
 		case err != nil:
 			return 0, err
@@ -63,7 +68,7 @@ func (s *DelimitedSchema) Observe(ctx context.Context, file *files.File, limit i
 			return result.Parsed, nil
 		}
 		wider := make([]string, min(2*len(s.fields), catalog.MaxColumns))
-		if err := s.arrange(file, wider); err != nil {
+		if err := s.arrange(found[0], wider); err != nil {
 			return 0, err
 		}
 	}
@@ -80,19 +85,24 @@ func (s *DelimitedSchema) Headings() []record.Heading {
 	return headings
 }
 
-// firstRecord gives the header or, where there is none, an empty name for each field of the first record.
-func (s *DelimitedSchema) firstRecord(ctx context.Context, file *files.File) ([]string, error) {
+// firstRecord gives the header or, where there is none, an empty name for each field of the first record,
+// from the first file that has one.
+func (s *DelimitedSchema) firstRecord(ctx context.Context, found []*files.File) (*files.File, []string, error) {
 	probe := s.planFor([]plan.Field{{Position: 1}}, 1)
 	probe.Format.Delimited.Header = true
-	result, err := sampleFile(ctx, s.Session, probe, file, func([]value.Value) {})
-	if err != nil || len(result.Files) == 0 {
-		return nil, err
+	result, err := sampleFiles(ctx, s.Session, probe, found, func([]value.Value) {})
+	if err != nil {
+		return nil, nil, err
 	}
-	header := result.Files[0].Header
+	i := slices.IndexFunc(result.Files, func(o Outcome) bool { return len(o.Header) > 0 })
+	if i < 0 {
+		return nil, nil, nil
+	}
+	first := result.Files[i]
 	if !s.Plan.Format.Delimited.Header {
-		clear(header)
+		clear(first.Header)
 	}
-	return header, nil
+	return first.File, first.Header, nil
 }
 
 func (s *DelimitedSchema) arrange(file *files.File, header []string) (err error) {
@@ -103,13 +113,13 @@ func (s *DelimitedSchema) arrange(file *files.File, header []string) (err error)
 	return err
 }
 
-func (s *DelimitedSchema) observeFields(ctx context.Context, file *files.File, limit int64) (*Result, error) {
+func (s *DelimitedSchema) observeFields(ctx context.Context, found []*files.File, limit int64) (*Result, error) {
 	p := s.planFor(s.fields, limit)
 	if s.Ragged {
 		p.Format.Delimited.Width = len(s.fields)
 		p.Hazards |= fault.HazardsOf(fault.SurplusDropped)
 	}
-	return sampleFile(ctx, s.Session, p, file, func(row []value.Value) {
+	return sampleFiles(ctx, s.Session, p, found, func(row []value.Value) {
 		for i, v := range row {
 			if !v.IsNull() {
 				s.texts[i].Observe(v.Text())

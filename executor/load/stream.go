@@ -133,12 +133,12 @@ func Rehearse(
 	})
 }
 
-// sampleFile is Rehearse for a caller that wants the sound rows of one file, whatever the plan's input is.
-func sampleFile(
-	ctx context.Context, s *session.Session, p *plan.Load, file *files.File, visit func(row []value.Value),
+// sampleFiles is Rehearse for a caller that wants the sound rows of some files, whatever the plan's input is.
+func sampleFiles(
+	ctx context.Context, s *session.Session, p *plan.Load, found []*files.File, visit func(row []value.Value),
 ) (*Result, error) {
 	j := newJob(ctx, s, p)
-	j.quiet, j.files = true, []*files.File{file}
+	j.quiet, j.files = true, found
 	return j.readQuietly(shown, func(_ *files.File, event pipeline.Event) error {
 		for i := event.From; i < event.To; i++ {
 			visit(event.Rows.(*pipeline.Values).Row(i))

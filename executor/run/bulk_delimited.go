@@ -67,18 +67,9 @@ func (f *bulkFiles) fits(p plan.Load) (bool, error) {
 // It reports whether it saw them all.
 func (f *bulkFiles) inferDelimited(p *plan.Load, found []*files.File, limit int64) (whole bool, err error) {
 	schema := &load.DelimitedSchema{Session: f.session, Plan: p, Fields: rowsetFields, Ragged: true}
-	left := limit
-	for _, file := range found {
-		records, err := schema.Observe(f.ctx, file, left)
-		if err != nil {
-			return false, err
-		}
-		if limit > 0 {
-			left -= records
-			if left <= 0 {
-				break
-			}
-		}
+	records, err := schema.ObserveAll(f.ctx, found, limit)
+	if err != nil {
+		return false, err
 	}
 	headings := schema.Headings()
 	for _, h := range headings {
@@ -89,7 +80,7 @@ func (f *bulkFiles) inferDelimited(p *plan.Load, found []*files.File, limit int6
 		tsql.AddColumn(p, h.Name, field)
 	}
 	tsql.ExpectWidth(p, len(headings))
-	return limit == 0 || left > 0, nil
+	return limit == 0 || records < limit, nil
 }
 
 // rowsetFields finds fields by name, since files may order them differently.
