@@ -17,7 +17,7 @@ func upload(t *testing.T, server *filestest.Server, path, text string) {
 	allow := files.Permissions{RemoteWrite: true, Delete: true}
 	files := must.Get(files.New(files.Config{Allow: allow, Env: server.Env.Lookup}))
 	defer files.Close()
-	w := must.Get(files.Create(t.Context(), plan.Location{URL: server.URL + path}))
+	w := must.Get(files.Create(t.Context(), plan.Location{URL: plan.ParseURL(server.URL + path)}))
 	defer w.Close()
 	fmt.Fprint(w, text)
 	must.Get(w.Commit(t.Context()))

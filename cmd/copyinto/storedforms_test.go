@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"copyinto/executor/history/ledger"
 	"copyinto/grammar/diag"
 	"copyinto/grammar/must"
 	"copyinto/planner/catalog"
@@ -61,7 +62,7 @@ func TestStoredFieldsKeepTheirNames(t *testing.T) {
 		"bulk.External":    reflect.TypeFor[tsql.External](),
 		"diag.Source":      reflect.TypeFor[diag.Source](),
 		"diag.Kind":        reflect.TypeFor[diag.Kind](),
-		"plan.Location":    reflect.TypeFor[plan.Location](),
+		"plan.Location":    reflect.TypeFor[ledger.StoredLocation](),
 		"plan.Format":      reflect.TypeFor[plan.Format](),
 		"plan.Field":       reflect.TypeFor[plan.Field](),
 	} {

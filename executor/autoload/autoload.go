@@ -76,7 +76,7 @@ var errNoFiles = &diag.Kind{Text: "no file matches {1}"}
 
 // newJob finds the files, and waits for all of a stream.
 func newJob(ctx context.Context, s *session.Session, request *Request) (*job, error) {
-	location := plan.Location{URL: request.File, Match: plan.MatchGlob}
+	location := plan.Location{URL: plan.ParseURL(request.File), Match: plan.MatchGlob}
 	j := &job{Request: request, s: s, input: plan.Input{Locations: []plan.Location{location}}}
 	listing, err := s.Files.List(ctx, j.input)
 	if err != nil {
@@ -84,7 +84,7 @@ func newJob(ctx context.Context, s *session.Session, request *Request) (*job, er
 	}
 	j.files = listing.Files
 	if len(j.files) == 0 {
-		return nil, errNoFiles.New(plan.Public(request.File)).WithHint(listing.Hint)
+		return nil, errNoFiles.New(location.String()).WithHint(listing.Hint)
 	}
 	return j, nil
 }

@@ -13,7 +13,7 @@ import (
 func TestTildeIsTheGivenHome(t *testing.T) {
 	home := sandbox(t, Config{}, "a.csv").config.WorkDir
 	f := sandbox(t, Config{Env: filestest.Variables{"HOME": home, "USERPROFILE": home}.Lookup})
-	got, err := f.ReadFile(t.Context(), plan.Location{URL: "~/a.csv"})
+	got, err := f.ReadFile(t.Context(), plan.Location{URL: plan.ParseURL("~/a.csv")})
 	if string(got) != "a.csv" {
 		t.Errorf("got %q, %v", got, err)
 	}
@@ -47,7 +47,7 @@ func TestS3KeysComeOnlyFromTheGivenEnvironment(t *testing.T) {
 	} {
 		c.env["AWS_ENDPOINT_URL"] = server.Env["AWS_ENDPOINT_URL"]
 		f := sandbox(t, Config{Allow: everything, Env: c.env.Lookup})
-		_, err := f.List(t.Context(), at(plan.Location{URL: server.URL + "/in/", Match: plan.MatchPrefix}))
+		_, err := f.List(t.Context(), at(matching(server.URL+"/in/", plan.MatchPrefix)))
 		if c.accepted && err != nil || !c.accepted && !Failed.Is(err) {
 			t.Errorf("%s: got %v", name, err)
 		}

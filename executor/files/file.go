@@ -68,7 +68,7 @@ func (f *File) IsRemote() bool { return f.from.remote }
 
 // Find returns the one file that a location names, whatever its Match, or a NotFound error.
 func (f *Files) Find(ctx context.Context, loc plan.Location) (*File, error) {
-	if loc.URL == "-" && f.config.Stdin != nil {
+	if loc.URL.IsStdin() && f.config.Stdin != nil {
 		open := func() (io.ReadCloser, error) { return io.NopCloser(f.config.Stdin), nil }
 		return f.spooled(ctx, place{url: "<stdin>", name: "<stdin>"}, "", open)
 	}

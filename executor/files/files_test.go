@@ -53,6 +53,10 @@ func write(t *testing.T, f *Files, loc plan.Location, text string) error {
 	return err
 }
 
+func matching(url string, match plan.Match) plan.Location {
+	return plan.Location{URL: plan.ParseURL(url), Match: match}
+}
+
 func at(loc plan.Location) plan.Input { return plan.Input{Locations: []plan.Location{loc}} }
 
 func list(t *testing.T, f *Files, input plan.Input, show func(*File) string) string {
@@ -97,7 +101,7 @@ func TestMounts(t *testing.T) {
 		{stage: "@DB.X.low", path: "in/a.csv", want: "deep/a.csv"},
 		{stage: "@DB.X.OTHERS", url: "s3://b", path: "a.csv", want: "all/a.csv"},
 	} {
-		got, err := f.ReadFile(t.Context(), plan.Location{Stage: c.stage, URL: c.url, Path: c.path})
+		got, err := f.ReadFile(t.Context(), plan.Location{Stage: c.stage, URL: plan.ParseURL(c.url), Path: c.path})
 		if string(got) != c.want {
 			t.Errorf("%v: got %q, %v", c, got, err)
 		}
@@ -111,16 +115,16 @@ func TestRefusals(t *testing.T) {
 		kind *diag.Kind
 		hint string
 	}{
-		{plan.Location{URL: "s3://b/../private"}, Escapes, ""},
-		{plan.Location{URL: `C:\in\..\private`}, Escapes, ""},
-		{plan.Location{URL: "/in/../private"}, Escapes, ""},
-		{plan.Location{URL: "in", Path: `..\private`}, Escapes, ""},
+		{plan.Location{URL: plan.ParseURL("s3://b/../private")}, Escapes, ""},
+		{plan.Location{URL: plan.ParseURL(`C:\in\..\private`)}, Escapes, ""},
+		{plan.Location{URL: plan.ParseURL("/in/../private")}, Escapes, ""},
+		{plan.Location{URL: plan.ParseURL("in"), Path: `..\private`}, Escapes, ""},
 		{plan.Location{Stage: "@~", Folder: "user", Path: "../../private"}, Escapes, ""},
-		{plan.Location{URL: "s3://b/./a.csv"}, NotFound, ""},
-		{plan.Location{URL: `D:\x\a.csv`}, NotFound, `--mount 'D:\x=DIR'`},
-		{plan.Location{URL: "s3://bb/x/a.csv"}, NotMounted, "--mount 's3://bb/x=DIR'"},
+		{plan.Location{URL: plan.ParseURL("s3://b/./a.csv")}, NotFound, ""},
+		{plan.Location{URL: plan.ParseURL(`D:\x\a.csv`)}, NotFound, `--mount 'D:\x=DIR'`},
+		{plan.Location{URL: plan.ParseURL("s3://bb/x/a.csv")}, NotMounted, "--mount 's3://bb/x=DIR'"},
 		{
-			plan.Location{URL: "https://me:hunter2@h.example/x/a.csv?sig=hunter2"},
+			plan.Location{URL: plan.ParseURL("https://me:hunter2@h.example/x/a.csv?sig=hunter2")},
 			NotMounted, "--mount 'https://h.example/x=DIR'",
 		},
 	} {
@@ -136,7 +140,7 @@ func TestPrefixesPatternsAndFiles(t *testing.T) {
 	f := sandbox(t, Config{Mounts: []string{"s3://b=in", "s3://b/obj/m=more"}},
 		"in/obj.csv", "in/obj/a.csv", "in/obj/m/covered.csv", "in/obj_new/b.txt", "in/z.csv",
 		"in2/no.csv", "more/c.csv", "db.copyinto/s/good.csv")
-	external := plan.Location{Stage: "@S", URL: "s3://b/", Path: "obj", Match: plan.MatchPrefix}
+	external := plan.Location{Stage: "@S", URL: plan.ParseURL("s3://b/"), Path: "obj", Match: plan.MatchPrefix}
 	internal := plan.Location{Stage: "@S", Folder: "s", Match: plan.MatchPrefix}
 	for _, c := range []struct {
 		loc           plan.Location
@@ -153,8 +157,11 @@ func TestPrefixesPatternsAndFiles(t *testing.T) {
 		{loc: internal, pattern: `good[.]csv`},
 		{loc: internal, pattern: `.*good[.]csv`, want: "good.csv"},
 		{loc: internal, files: []string{"good.csv", "/good.csv"}, want: "good.csv missing:@S//good.csv"},
-		{loc: plan.Location{Stage: "@S", URL: "in", Match: plan.MatchPrefix}, pattern: `(z|no).csv`, want: "z.csv"},
-		{loc: plan.Location{URL: "./", Match: plan.MatchPrefix}, pattern: `.*(good|z).csv`, want: "./in/z.csv"},
+		{
+			loc:     plan.Location{Stage: "@S", URL: plan.ParseURL("in"), Match: plan.MatchPrefix},
+			pattern: `(z|no).csv`, want: "z.csv",
+		},
+		{loc: matching("./", plan.MatchPrefix), pattern: `.*(good|z).csv`, want: "./in/z.csv"},
 	} {
 		input := plan.Input{Locations: []plan.Location{c.loc}, Pattern: c.pattern, Files: c.files}
 		if got := list(t, f, input, name); got != c.want {
@@ -183,14 +190,14 @@ func TestWildcards(t *testing.T) {
 		{plan.MatchWildcards, `e/x\*y`, "e/x*y"},
 		{plan.MatchGlob, "d/**/*.csv", "d/_rejectedrows/t/id/row.csv d/_skip.csv d/a.csv d/y=1/m=2/p.csv"},
 	} {
-		got := list(t, f, at(plan.Location{URL: base + c.path, Match: c.match}), func(file *File) string {
+		got := list(t, f, at(matching(base+c.path, c.match)), func(file *File) string {
 			return strings.Join(append([]string{file.Name}, file.Wildcards...), "|")
 		})
 		if got != c.want {
 			t.Errorf("%v: got %q", c, got)
 		}
 	}
-	glob := plan.Location{URL: `file://d\?.csv`, Match: plan.MatchGlob}
+	glob := matching(`file://d\?.csv`, plan.MatchGlob)
 	if got := list(t, f, at(glob), (*File).Base); got != "B.CSV a.csv" {
 		t.Errorf("got %q", got)
 	}
@@ -199,7 +206,8 @@ func TestWildcards(t *testing.T) {
 func TestOnlyInternalStagesChangeWithoutPermission(t *testing.T) {
 	f := sandbox(t, Config{Mounts: []string{"@m=in"}}, "in/a", "db.copyinto/s/a")
 	for loc, allowed := range map[*plan.Location]bool{
-		{Stage: "@S", Folder: "s", Path: "a"}: true, {Stage: "@M", Folder: "s", Path: "a"}: false, {URL: "in/a"}: false,
+		{Stage: "@S", Folder: "s", Path: "a"}: true, {Stage: "@M", Folder: "s", Path: "a"}: false,
+		{URL: plan.ParseURL("in/a")}: false,
 	} {
 		overwrite := write(t, f, *loc, "new")
 		file := must.Get(f.Find(t.Context(), *loc))
@@ -208,17 +216,17 @@ func TestOnlyInternalStagesChangeWithoutPermission(t *testing.T) {
 			t.Errorf("%v: got %v and %v", loc, overwrite, remove)
 		}
 	}
-	if data, _ := f.ReadFile(t.Context(), plan.Location{URL: "in/a"}); string(data) != "in/a" {
+	if data, _ := f.ReadFile(t.Context(), plan.Location{URL: plan.ParseURL("in/a")}); string(data) != "in/a" {
 		t.Errorf("the file holds %q", data)
 	}
 }
 
 func TestWritesAreAtomic(t *testing.T) {
 	f := sandbox(t, Config{})
-	loc := plan.Location{URL: "new/a"}
+	loc := plan.Location{URL: plan.ParseURL("new/a")}
 	must.Do(f.CheckWrite(loc))
 	late := must.Get(f.Create(t.Context(), loc))
-	if got := list(t, f, at(plan.Location{URL: "./", Match: plan.MatchPrefix}), name); got != "" {
+	if got := list(t, f, at(matching("./", plan.MatchPrefix)), name); got != "" {
 		t.Errorf("a draft is listed: %s", got)
 	}
 	must.Do(write(t, f, loc, "first"))
@@ -241,13 +249,13 @@ func TestOverlayLeavesRealFoldersAlone(t *testing.T) {
 	config := Config{Overlay: t.TempDir(), Scratch: "own", Mounts: []string{"s3://b=in"}}
 	config.Allow.Delete = true
 	f := sandbox(t, config, "in/gone", "in/kept", "in/old")
-	must.Do(write(t, f, plan.Location{URL: "s3://b/old"}, "replaced"))
-	must.Do(write(t, f, plan.Location{URL: "in/sub/new"}, "added"))
-	must.Do(write(t, f, plan.Location{URL: "own/real"}, "real"))
+	must.Do(write(t, f, plan.Location{URL: plan.ParseURL("s3://b/old")}, "replaced"))
+	must.Do(write(t, f, plan.Location{URL: plan.ParseURL("in/sub/new")}, "added"))
+	must.Do(write(t, f, plan.Location{URL: plan.ParseURL("own/real")}, "real"))
 	must.Get(os.Stat(filepath.Join(f.config.WorkDir, "own", "real")))
-	gone := must.Get(f.Find(t.Context(), plan.Location{URL: "s3://b/gone"}))
+	gone := must.Get(f.Find(t.Context(), plan.Location{URL: plan.ParseURL("s3://b/gone")}))
 	must.Do(f.Remove(t.Context(), gone))
-	got := list(t, f, at(plan.Location{URL: "s3://b", Match: plan.MatchPrefix}), func(file *File) string {
+	got := list(t, f, at(matching("s3://b", plan.MatchPrefix)), func(file *File) string {
 		text := must.Get(content(t, file))
 		return file.Name + "=" + text
 	})
@@ -260,7 +268,7 @@ func TestOverlayLeavesRealFoldersAlone(t *testing.T) {
 
 func TestAFileThatShrinksIsNoticed(t *testing.T) {
 	f := sandbox(t, Config{}, "long.csv")
-	file := must.Get(f.Find(t.Context(), plan.Location{URL: "long.csv"}))
+	file := must.Get(f.Find(t.Context(), plan.Location{URL: plan.ParseURL("long.csv")}))
 	r := must.Get(file.Open(t.Context()))
 	defer r.Close()
 	must.Do(os.Truncate(filepath.Join(f.config.WorkDir, "long.csv"), 2))
@@ -272,7 +280,7 @@ func TestAFileThatShrinksIsNoticed(t *testing.T) {
 
 func TestFileRewrittenAtTheSameSizeIsNoticed(t *testing.T) {
 	f := sandbox(t, Config{}, "a.csv")
-	file := must.Get(f.Find(t.Context(), plan.Location{URL: "a.csv"}))
+	file := must.Get(f.Find(t.Context(), plan.Location{URL: plan.ParseURL("a.csv")}))
 	r := must.Get(file.Open(t.Context()))
 	defer r.Close()
 	must.Get(r.Read(make([]byte, 1)))
@@ -285,8 +293,8 @@ func TestFileRewrittenAtTheSameSizeIsNoticed(t *testing.T) {
 
 func TestStandardInputCanBeReadTwice(t *testing.T) {
 	f := sandbox(t, Config{Stdin: strings.NewReader("piped")})
-	first, err := f.ReadFile(t.Context(), plan.Location{URL: "-"})
-	second, errAgain := f.ReadFile(t.Context(), plan.Location{URL: "-"})
+	first, err := f.ReadFile(t.Context(), plan.Location{URL: plan.ParseURL("-")})
+	second, errAgain := f.ReadFile(t.Context(), plan.Location{URL: plan.ParseURL("-")})
 	if string(first) != "piped" || !slices.Equal(first, second) {
 		t.Errorf("got %q and %q, %v", first, second, cmp.Or(err, errAgain))
 	}
@@ -295,7 +303,7 @@ func TestStandardInputCanBeReadTwice(t *testing.T) {
 func TestReadingAFileGivesItsContentKey(t *testing.T) {
 	f := sandbox(t, Config{}, "a.csv")
 	find := func() *File {
-		return must.Get(f.Find(t.Context(), plan.Location{URL: "a.csv"}))
+		return must.Get(f.Find(t.Context(), plan.Location{URL: plan.ParseURL("a.csv")}))
 	}
 	want := must.Get(find().ContentKey(t.Context()))
 	file := find()
@@ -312,7 +320,7 @@ func TestNothingChangesThroughALinkThatLeadsOut(t *testing.T) {
 	must.Do(os.Symlink("../out", f.absolute("in/away")))
 	must.Do(os.Symlink("sub", f.absolute("in/near")))
 	must.Do(f.Mount("@S=in"))
-	for _, stage := range []plan.Location{{Stage: "@S"}, {Stage: "@T", URL: "in/"}} {
+	for _, stage := range []plan.Location{{Stage: "@S"}, {Stage: "@T", URL: plan.ParseURL("in/")}} {
 		stage.Path = "away/b.csv"
 		file := must.Get(f.Find(t.Context(), stage))
 		if err := f.Remove(t.Context(), file); !errLinkEscapes.Is(err) {

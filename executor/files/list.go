@@ -92,7 +92,7 @@ func (l *lister) location(ctx context.Context, loc plan.Location, names []string
 	if len(names) > 0 {
 		return nil
 	}
-	if loc.Match == plan.MatchExact || loc.URL == "-" {
+	if loc.Match == plan.MatchExact || loc.URL.IsStdin() {
 		return l.exact(ctx, loc)
 	}
 	match := l.wildcards
@@ -102,7 +102,7 @@ func (l *lister) location(ctx context.Context, loc plan.Location, names []string
 	found, err := match(ctx, loc)
 	l.Candidates += len(found)
 	if l.pattern != nil {
-		remote := plan.IsRemote(loc.URL)
+		remote := loc.URL.IsRemote()
 		found = slices.DeleteFunc(found, func(file *File) bool { return !l.matchesPattern(file, remote) })
 	}
 	slices.SortFunc(found, func(a, b *File) int { return strings.Compare(a.URL, b.URL) })
@@ -134,9 +134,8 @@ func (l *lister) named(ctx context.Context, loc plan.Location, name string) erro
 	if err != nil {
 		return err
 	}
-	u := plan.ParseURL(loc.URL)
 	isFolder := p.name == "" || strings.HasSuffix(p.name, "/") || p.address.isStage() && p.top
-	if !u.IsRemote() || isFolder {
+	if !loc.URL.IsRemote() || isFolder {
 		loc.Path = joinKey(loc.Path, name)
 		return l.exact(ctx, loc)
 	}
@@ -152,7 +151,8 @@ func (l *lister) named(ctx context.Context, loc plan.Location, name string) erro
 		return Escapes.New(p.url + name)
 	}
 	missed := len(l.Missing)
-	loc.URL = u.WithPath(u.Path + name).Reveal()
+	ending, signature, _ := strings.Cut(name, "?")
+	loc.URL = loc.URL.WithPath(loc.URL.Path + ending).WithQuery(cmp.Or(signature, loc.URL.Query()))
 	if p.top {
 		l.miss(loc)
 	} else if err := l.exact(ctx, loc); err != nil {

@@ -78,7 +78,7 @@ func (f *Files) locate(loc plan.Location) (place, error) {
 			p.key = "/" + matchCase("", p.key[1:])
 		}
 		if loc.Stage != "" {
-			p.root = f.localAddress(plan.ParseURL(loc.URL)).cleaned().key
+			p.root = f.localAddress(loc.URL).cleaned().key
 			p.top = loc.Path == ""
 		}
 	}
@@ -88,14 +88,14 @@ func (f *Files) locate(loc plan.Location) (place, error) {
 // named gives a location its address and its names.
 func (f *Files) named(loc plan.Location) place {
 	p := place{path: loc.Path, name: loc.Path}
-	if loc.URL == "" && loc.Stage != "" {
+	if loc.URL.IsZero() && loc.Stage != "" {
 		p.address = address{root: loc.Stage, key: loc.Path}
 		p.url = loc.Stage + "/" + loc.Path
 		return p
 	}
-	u := plan.ParseURL(loc.URL)
+	u := loc.URL
 	name := loc.Path
-	if loc.Stage == "" && loc.URL != "" {
+	if loc.Stage == "" && !u.IsZero() {
 		name = strings.TrimLeft(name, "/")
 	}
 	if loc.Stage == "" && u.IsWeb() && strings.Contains(name, "?") {

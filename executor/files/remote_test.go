@@ -39,20 +39,21 @@ func TestListingFollowsPages(t *testing.T) {
 		group.SetLimit(4)
 		for i := range count {
 			group.Go(func() error {
-				return write(t, f, plan.Location{URL: server.URL, Path: fmt.Sprintf("in/%04d.csv", i)}, "x")
+				file := plan.Location{URL: plan.ParseURL(server.URL), Path: fmt.Sprintf("in/%04d.csv", i)}
+				return write(t, f, file, "x")
 			})
 		}
 		must.Do(group.Wait())
-		folder := plan.Location{URL: server.URL + "/in/", Match: plan.MatchPrefix}
+		folder := matching(server.URL+"/in/", plan.MatchPrefix)
 		names := strings.Fields(list(t, f, at(folder), name))
 		if len(names) != count || names[count-1] != "in/1004.csv" {
 			t.Errorf("got %d names", len(names))
 		}
-		pattern := plan.Location{URL: server.URL + "/*/100*.csv", Match: plan.MatchWildcards}
+		pattern := matching(server.URL+"/*/100*.csv", plan.MatchWildcards)
 		if got := list(t, f, at(pattern), (*File).Base); got != "1000.csv 1001.csv 1002.csv 1003.csv 1004.csv" {
 			t.Errorf("got %s", got)
 		}
-		if got := list(t, f, at(plan.Location{URL: server.URL + "/out/", Match: plan.MatchPrefix}), name); got != "" {
+		if got := list(t, f, at(matching(server.URL+"/out/", plan.MatchPrefix)), name); got != "" {
 			t.Errorf("an empty listing gave %s", got)
 		}
 	})
@@ -61,7 +62,7 @@ func TestListingFollowsPages(t *testing.T) {
 func TestBrokenReadsResumeOrFail(t *testing.T) {
 	eachService(t, func(t *testing.T, server *filestest.Server) {
 		f := clientOf(t, server, everything)
-		loc, text := plan.Location{URL: server.URL + "/a b+c.csv"}, strings.Repeat(rand.Text(), 4000)
+		loc, text := plan.Location{URL: plan.ParseURL(server.URL + "/a b+c.csv")}, strings.Repeat(rand.Text(), 4000)
 		must.Do(write(t, f, loc, text))
 		file := must.Get(f.Find(t.Context(), loc))
 		server.CutAfter(30000)
@@ -91,7 +92,7 @@ func TestBrokenReadsResumeOrFail(t *testing.T) {
 
 func TestRemotePermissions(t *testing.T) {
 	eachService(t, func(t *testing.T, server *filestest.Server) {
-		loc := plan.Location{URL: server.URL + "/a.csv"}
+		loc := plan.Location{URL: plan.ParseURL(server.URL + "/a.csv")}
 		_, err := clientOf(t, server, Permissions{}).Find(t.Context(), loc)
 		if !NotMounted.Is(err) || server.Requests() != 0 {
 			t.Errorf("got %v after %d requests", err, server.Requests())
@@ -129,7 +130,8 @@ func TestStatementCredentialsNeverFallBack(t *testing.T) {
 			},
 			{"IDENTITY": "Managed Identity"},
 		} {
-			folder := plan.Location{URL: server.URL + "/in/", Match: plan.MatchPrefix, Credentials: given}
+			folder := matching(server.URL+"/in/", plan.MatchPrefix)
+			folder.Credentials = given
 			_, err := f.List(t.Context(), at(folder))
 			if !Failed.Is(err) {
 				t.Fatalf("got %v", err)
@@ -145,7 +147,7 @@ func TestStatementCredentialsNeverFallBack(t *testing.T) {
 func TestUnreachableLocationShowsItsMount(t *testing.T) {
 	eachService(t, func(t *testing.T, server *filestest.Server) {
 		server.Close()
-		folder := plan.Location{URL: server.URL + "/in/?sig=hunter2", Match: plan.MatchPrefix}
+		folder := matching(server.URL+"/in/?sig=hunter2", plan.MatchPrefix)
 		_, err := clientOf(t, server, everything).List(t.Context(), at(folder))
 		flag := "--mount '" + server.URL + "/in=DIR'"
 		if !Failed.Is(err) || !strings.Contains(diag.From(err).Hint, flag) || strings.Contains(err.Error(), "hunter2") {
@@ -174,7 +176,7 @@ func TestPlainWebFiles(t *testing.T) {
 	f := sandbox(t, Config{Allow: everything})
 	for _, path := range []string{"/ranged.csv?token=t", "/whole%20file.csv"} {
 		for _, match := range []plan.Match{plan.MatchExact, plan.MatchPrefix, plan.MatchRecursive, plan.MatchGlob} {
-			got := list(t, f, at(plan.Location{URL: server.URL + path, Match: match}), func(file *File) string {
+			got := list(t, f, at(matching(server.URL+path, match)), func(file *File) string {
 				return must.Get(content(t, file))
 			})
 			if got != text {
@@ -182,8 +184,8 @@ func TestPlainWebFiles(t *testing.T) {
 			}
 		}
 	}
-	_, cut := f.Find(t.Context(), plan.Location{URL: server.URL + "/cut.csv"})
-	_, absent := f.Find(t.Context(), plan.Location{URL: server.URL + "/ranged.csv"})
+	_, cut := f.Find(t.Context(), plan.Location{URL: plan.ParseURL(server.URL + "/cut.csv")})
+	_, absent := f.Find(t.Context(), plan.Location{URL: plan.ParseURL(server.URL + "/ranged.csv")})
 	if !Failed.Is(cut) || !NotFound.Is(absent) {
 		t.Errorf("got %v and %v", cut, absent)
 	}

@@ -23,7 +23,7 @@ func (l *lister) wildcards(ctx context.Context, loc plan.Location) ([]*File, err
 		return nil, err
 	}
 	p = p.asFolder()
-	if p.address.windows || !plan.IsRemote(loc.URL) {
+	if p.address.windows || !loc.URL.IsRemote() {
 		pattern = strings.ReplaceAll(pattern, `\`, "/")
 	}
 	if loc.Match == plan.MatchGlob && pattern != "" {
@@ -42,7 +42,7 @@ func (l *lister) wildcards(ctx context.Context, loc plan.Location) ([]*File, err
 
 // splitAtWildcard cuts a location before the segment that holds its first wildcard.
 func splitAtWildcard(loc plan.Location) (folder plan.Location, pattern string) {
-	u := plan.ParseURL(loc.URL)
+	u := loc.URL
 	wildcards, separators := "*", `/\`
 	if u.IsRemote() {
 		separators = "/"
@@ -62,7 +62,7 @@ func splitAtWildcard(loc plan.Location) (folder plan.Location, pattern string) {
 	}
 	cut := strings.LastIndexAny(path[:first], separators) + 1
 	if inURL {
-		loc.URL = u.WithPath(path[:cut]).Reveal()
+		loc.URL = u.WithPath(path[:cut])
 	} else {
 		loc.Path = path[:cut] + signature
 	}

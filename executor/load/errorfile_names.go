@@ -25,8 +25,7 @@ func withSuffix(file plan.Location, suffix string) plan.Location {
 	if file.Path != "" {
 		file.Path += suffix
 	} else {
-		u := plan.ParseURL(file.URL)
-		file.URL = u.WithPath(u.Path + suffix).Reveal()
+		file.URL.Path += suffix
 	}
 	return file
 }

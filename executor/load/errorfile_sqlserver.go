@@ -25,7 +25,7 @@ const folderHint = "create the folder first"
 func prepareServerFiles(ctx context.Context, s *session.Session, errorFile plan.Location) error {
 	store := s.Files
 	if store.LacksFolder(errorFile) {
-		name := plan.Public(errorFile.URL + errorFile.Path)
+		name := errorFile.URL.String() + errorFile.PublicPath()
 		if s.Scope.Server.Exact {
 			return errCannotOpen.New(name, "3(The system cannot find the path specified.)").WithHint(folderHint)
 		}

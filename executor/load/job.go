@@ -83,14 +83,7 @@ func (j *job) list() (err error) {
 func describeInput(input plan.Input) string {
 	names := make([]string, len(input.Locations))
 	for i, l := range input.Locations {
-		name := l.Stage
-		if name == "" {
-			name = plan.Public(l.URL)
-		}
-		if l.Path != "" {
-			name = strings.TrimSuffix(name, "/") + "/" + strings.TrimPrefix(plan.Public(l.Path), "/")
-		}
-		names[i] = "'" + name + "'"
+		names[i] = "'" + l.String() + "'"
 	}
 	if input.Pattern != "" {
 		return strings.Join(names, " or ") + " with PATTERN '" + input.Pattern + "'"

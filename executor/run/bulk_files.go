@@ -25,9 +25,9 @@ type bulkFiles struct {
 // publicLocation is a location as a script would spell it, without secrets.
 func publicLocation(location plan.Location) string {
 	if location.Path == "" {
-		return plan.Public(location.URL)
+		return location.URL.String()
 	}
-	return strings.TrimRight(plan.Public(location.URL), `/\`) + "/" + location.Path
+	return strings.TrimRight(location.URL.String(), `/\`) + "/" + location.PublicPath()
 }
 
 func (f *bulkFiles) Require(p *plan.Load, location plan.Location) error {

@@ -18,7 +18,7 @@ func TestALoadedFileThatIsPurgedAfterItWasListedIsPassedOver(t *testing.T) {
 	c.run("CREATE TABLE t (n INT)", "COPY INTO t FROM 'in/a.csv'")
 	p := &plan.Load{Target: c.Scope.FindTable(must.Get(c.Scope.ParseName(catalog.TableKind, "t")))}
 	p.Stage.Remember = true
-	p.Input.Locations = []plan.Location{{URL: "in/a.csv"}}
+	p.Input.Locations = []plan.Location{{URL: plan.ParseURL("in/a.csv")}}
 	listing := must.Get(c.Files.List(t.Context(), p.Input))
 	if len(listing.Files) != 1 {
 		t.Fatalf("listed %d files", len(listing.Files))

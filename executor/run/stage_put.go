@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"cmp"
 	"context"
-	"strings"
 
 	"copyinto/executor/files"
 	"copyinto/executor/files/codec"
@@ -39,7 +38,7 @@ func put(ctx context.Context, s *session.Session, stmt *grammar.Put) (*session.R
 		return nil, err
 	}
 	if len(listing.Files) == 0 {
-		return nil, errNoLocalFile.New(strings.TrimPrefix(p.From, "file://")).At(stmt.From.Span()).
+		return nil, errNoLocalFile.New(p.From.Path).At(stmt.From.Span()).
 			WithHint(listing.Hint)
 	}
 	if err := checkFlattened(listing.Files); err != nil {

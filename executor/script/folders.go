@@ -33,7 +33,7 @@ func (in *Interpreter) dirTree(ctx context.Context, args []argument) (*session.R
 	}
 	folder := strings.TrimRight(path, `/\`)
 	listing, err := in.s.Files.List(ctx, plan.Input{
-		Locations: []plan.Location{{URL: folder + separatorOf(path), Match: plan.MatchPrefix}},
+		Locations: []plan.Location{{URL: plan.ParseURL(folder + separatorOf(path)), Match: plan.MatchPrefix}},
 	})
 	if err != nil {
 		return nil, err
@@ -77,13 +77,14 @@ func (in *Interpreter) fileExists(ctx context.Context, args []argument) error {
 	if len(args) != 2 || !args[1].output || args[1].variable == nil {
 		return diag.NotSupported.New("xp_fileexist without an OUTPUT variable")
 	}
-	_, err := in.s.Files.Find(ctx, plan.Location{URL: args[0].value.Value.Text()})
+	location := plan.Location{URL: plan.ParseURL(args[0].value.Value.Text())}
+	_, err := in.s.Files.Find(ctx, location)
 	switch {
 	case err == nil:
 		return in.variables.set(args[1].variable, in.values.integer(1))
 	case !files.NotFound.Is(err):
 		return err
-	case in.s.Files.MountNeeded(plan.Location{URL: args[0].value.Value.Text()}) != "":
+	case in.s.Files.MountNeeded(location) != "":
 		in.s.Out.Warn(diag.From(err), false)
 	}
 	return in.variables.set(args[1].variable, in.values.integer(0))

@@ -43,6 +43,18 @@ func ParseURL(text string) URL {
 	return u
 }
 
+// IsZero reports whether u was parsed from no text.
+func (u URL) IsZero() bool { return u == URL{} }
+
+// LooksLikeURL reports whether u has a scheme, or is a path that may be a mistyped URL, such as " s3://bucket".
+func (u URL) LooksLikeURL() bool { return u.Scheme != "" || strings.Contains(u.Path, "://") }
+
+// WrittenScheme is the scheme in the case that it was written in.
+func (u URL) WrittenScheme() string { return u.writtenScheme }
+
+// IsStdin reports whether u is "-", which stands for standard input.
+func (u URL) IsStdin() bool { return u == URL{Path: "-"} }
+
 // IsRemote reports whether u is on another machine, and not a path or a file:// URL.
 func (u URL) IsRemote() bool { return u.Scheme != "" && u.Scheme != "file" }
 

@@ -6,6 +6,18 @@ import (
 	"testing"
 )
 
+func TestLocationPrintsNoSecret(t *testing.T) {
+	l := Location{
+		URL: ParseURL("https://me:hush@x.example/c?sig=hush"), Path: "a.csv?sig=hush",
+		Credentials: map[string]string{"SECRET": "hush"},
+	}
+	input := Input{Locations: []Location{l}}
+	printed := fmt.Sprintf("%s %v %+v %#v", l, &l, input, input)
+	if strings.Contains(printed, "hush") || l.String() != "https://x.example/c/a.csv" {
+		t.Errorf("it prints as %s", printed)
+	}
+}
+
 func TestParseURL(t *testing.T) {
 	for text, want := range map[string]string{
 		// scheme|container|host|path|user|query

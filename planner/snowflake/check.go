@@ -54,8 +54,8 @@ func (p *planning) created(kind catalog.Kind, stmt *grammar.CreateObject) []plan
 		return nil
 	}
 	location := p.place(&grammar.Location{Kind: grammar.NamedStage, Name: stmt.Name}).Location
-	location.URL = p.definition(defined.Details).URL
-	if location.URL == "" {
+	location.URL = plan.ParseURL(p.definition(defined.Details).URL)
+	if location.URL.IsZero() {
 		location.Folder = plan.StageFolder(defined.ID)
 	}
 	return []plan.Location{location}
@@ -63,7 +63,8 @@ func (p *planning) created(kind catalog.Kind, stmt *grammar.CreateObject) []plan
 
 func (p *planning) checked(places ...plan.Location) ([]*diag.Error, []plan.Location) {
 	slices.SortStableFunc(p.findings, func(a, b *diag.Error) int { return a.Span.Start - b.Span.Start })
-	return p.findings, slices.DeleteFunc(places, func(l plan.Location) bool { return l.URL == "" && l.Stage == "" })
+	isNowhere := func(l plan.Location) bool { return l.URL.IsZero() && l.Stage == "" }
+	return p.findings, slices.DeleteFunc(places, isNowhere)
 }
 
 // OptionNames lists the options of a dialect's statements over stages, for completion.

@@ -10,7 +10,7 @@ import (
 
 // Put uploads the local files that From matches.
 type Put struct {
-	From         string
+	From         plan.URL
 	To           Place
 	AutoCompress bool
 	Overwrite    bool
@@ -69,7 +69,7 @@ func (p *planning) put(stmt *grammar.Put) *Put {
 }
 
 // Get plans a download, and returns its local folder too.
-func (pl Planner) Get(stmt *grammar.Get) (*Selection, string, error) {
+func (pl Planner) Get(stmt *grammar.Get) (*Selection, plan.URL, error) {
 	p := &planning{Planner: pl}
 	return p.get(stmt), p.localPath(stmt.To), p.err()
 }
@@ -94,18 +94,18 @@ func (p *planning) selection(location *grammar.Location, options []*grammar.Opti
 
 func (p *planning) internalStage(l *grammar.Location) Place {
 	place := p.place(l)
-	if place.URL != "" {
+	if !place.URL.IsZero() {
 		p.fail(errExternalStage.New(place.Written).At(l.Span()).
 			WithHint("use a stage with no URL, or copy the files to the location itself"))
 	}
 	return place
 }
 
-func (p *planning) localPath(l *grammar.Location) string {
-	scheme, _, hasScheme := strings.Cut(l.Text, "://")
-	if l.Kind != grammar.URLLocation || l.Text == "" || hasScheme && scheme != "file" {
-		p.fail(errBadURL.New(plan.Public(l.Text)).At(l.Span()).
+func (p *planning) localPath(l *grammar.Location) plan.URL {
+	u := plan.ParseURL(l.Text)
+	if l.Kind != grammar.URLLocation || u.IsZero() || u.LooksLikeURL() && u.WrittenScheme() != "file" {
+		p.fail(errBadURL.New(u.String()).At(l.Span()).
 			WithHint("write file:// in lower case, then the local path"))
 	}
-	return l.Text
+	return u
 }

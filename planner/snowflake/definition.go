@@ -78,10 +78,10 @@ const urlWithUser = "URL"
 
 // setURL keeps a URL's password and shared access signature with the credentials, and so out of the catalog.
 func (d *definer) setURL(v option.Value) {
-	if err := checkURL(v.Text); err != nil {
+	u := plan.ParseURL(v.Text)
+	if err := checkURL(u); err != nil {
 		d.fail(err.At(v.Span))
 	}
-	u := plan.ParseURL(v.Text)
 	d.URL = u.String()
 	if d.URL != v.Text {
 		d.Credentials = map[string]string{}

@@ -63,7 +63,8 @@ func (p *planning) createPipe(stmt *grammar.CreatePipe) *catalog.Object {
 			p.fail(errRefused.New("a pipe's COPY cannot have " + s.Name).At(s.Span))
 		}
 	}
-	if from := p.copy(stmt.Copy, pipeDefaults).From; from.Stage == "" && from.URL != from.Written {
+	from := p.copy(stmt.Copy, pipeDefaults).From
+	if from.Stage == "" && from.URL.Reveal() != from.Written {
 		p.fail(errRefused.New("a pipe's COPY cannot have a signed URL").At(stmt.Copy.Span()).
 			WithHint("create a stage with that URL, and copy from it"))
 	}

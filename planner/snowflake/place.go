@@ -35,9 +35,9 @@ func (p *planning) place(l *grammar.Location) Place {
 	place := Place{Location: plan.Location{Path: l.Path, Match: plan.MatchPrefix}, Written: l.Text}
 	switch l.Kind {
 	case grammar.URLLocation:
-		place.URL, place.Names.ByURL = l.Text, true
-		place.Written = plan.Public(l.Text)
-		if err := checkURL(l.Text); err != nil {
+		place.URL, place.Names.ByURL = plan.ParseURL(l.Text), true
+		place.Written = place.URL.String()
+		if err := checkURL(place.URL); err != nil {
 			p.fail(err.At(l.Span()))
 		}
 	case grammar.UserStage:
@@ -50,8 +50,8 @@ func (p *planning) place(l *grammar.Location) Place {
 		name, err := p.Scope.Qualify(catalog.Stage, p.Scope.Parts(l.Name)...)
 		p.failAt(err, l.Span())
 		p.inNamedStage(&place, name)
-		if place.URL != "" && l.Path == "" && strings.HasSuffix(l.Text, "/") {
-			place.URL = strings.TrimSuffix(place.URL, "/") + "/"
+		if !place.URL.IsZero() && l.Path == "" && strings.HasSuffix(l.Text, "/") {
+			place.URL.Path = strings.TrimSuffix(place.URL.Path, "/") + "/"
 		}
 	}
 	return place
@@ -73,13 +73,15 @@ func (p *planning) inNamedStage(place *Place, name catalog.Name) {
 		return
 	}
 	d := p.definition(object.Details)
-	place.defaults, place.URL, place.Endpoint, place.Credentials = d, d.URL, d.Endpoint, p.Credentials[object.ID]
+	place.defaults, place.Endpoint, place.Credentials = d, d.Endpoint, p.Credentials[object.ID]
+	place.URL = plan.ParseURL(d.URL)
 	if url, kept := place.Credentials[urlWithUser]; kept {
 		place.Credentials = maps.Clone(place.Credentials)
 		// A password goes only to the URL that it was given with.
 		delete(place.Credentials, urlWithUser)
-		if plan.Public(url) == d.URL {
-			place.URL = url
+		withUser := plan.ParseURL(url)
+		if withUser.String() == d.URL {
+			place.URL = withUser
 		}
 	}
 	place.Names.ByURL = d.URL != ""
@@ -112,10 +114,9 @@ func (place *Place) useCredentials(options option.Result) {
 	}
 }
 
-func checkURL(url string) *diag.Error {
-	scheme, _, found := strings.Cut(url, "://")
-	if url != "" && (!found || slices.Contains(urlSchemes, strings.ToLower(scheme))) {
+func checkURL(u plan.URL) *diag.Error {
+	if !u.IsZero() && (!u.LooksLikeURL() || slices.Contains(urlSchemes, u.Scheme)) {
 		return nil
 	}
-	return errBadURL.New(plan.Public(url)).WithHint("use @stage, s3://, gcs://, azure://, file:// or a local path")
+	return errBadURL.New(u.String()).WithHint("use @stage, s3://, gcs://, azure://, file:// or a local path")
 }

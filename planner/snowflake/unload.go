@@ -114,17 +114,16 @@ func (p *planning) unload(stmt *grammar.Unload) *Unload {
 }
 
 // splitURL parts a URL or a path into its last folder, with any query string, and the name after it.
-func splitURL(text string) (folder, name string) {
-	u := plan.ParseURL(text)
+func splitURL(u plan.URL) (folder plan.URL, name string) {
 	cut := strings.LastIndexAny(u.Path, `/\`) + 1
-	folder, name = u.Path[:cut], u.Path[cut:]
+	path, name := u.Path[:cut], u.Path[cut:]
 	switch {
 	case u.IsRemote():
-		return u.WithPath(folder).Reveal(), name
-	case folder == "":
-		return ".", name
+		return u.WithPath(path), name
+	case path == "":
+		return plan.URL{Path: "."}, name
 	}
-	return folder, name
+	return plan.URL{Path: path}, name
 }
 
 func selectAll(source grammar.TableSource, more ...*grammar.SelectItem) *grammar.Query {

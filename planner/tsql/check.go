@@ -52,7 +52,7 @@ func Locations(sc *scope.Scope, stmt grammar.Statement) []plan.Location {
 	var locations []plan.Location
 	add := func(dataSource, path string) {
 		if dataSource == "" && path != "" {
-			locations = append(locations, plan.Location{URL: path})
+			locations = append(locations, plan.Location{URL: plan.ParseURL(path)})
 		}
 	}
 	if create, ok := stmt.(*grammar.CreateObject); ok && catalog.Kind(create.Kind) == catalog.DataSource {
@@ -66,7 +66,7 @@ func Locations(sc *scope.Scope, stmt grammar.Statement) []plan.Location {
 		}
 		add(s.formatSource, s.formatFile)
 		if s.errorFile != "" && s.errorFileSource == "" && isLake[s.dialect] {
-			locations = append(locations, errorFolder(s, plan.Location{URL: s.paths[0].Value}))
+			locations = append(locations, errorFolder(s, plan.Location{URL: plan.ParseURL(s.paths[0].Value)}))
 		} else {
 			add(s.errorFileSource, s.errorFile)
 		}

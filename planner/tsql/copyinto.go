@@ -40,7 +40,7 @@ func readCopyInto(sc *scope.Scope, stmt *grammar.FabricCopy) *statement {
 		s.refuse("FIRSTROW", errWrongFormat.New("FIRSTROW", s.format).WithHint("remove FIRSTROW"))
 	}
 	for _, path := range s.paths[1:] {
-		if container(plan.Location{URL: path.Value}) != container(plan.Location{URL: s.paths[0].Value}) {
+		if container(path.Value) != container(s.paths[0].Value) {
 			finding := errInvalid.New("the locations of one COPY INTO must share an account and a container")
 			s.findings = append(s.findings, finding.At(path.Span()))
 		}

@@ -100,7 +100,7 @@ func (e *External) Configure(
 // location resolves a path, which follows a data source's LOCATION when one is named.
 func (pl *Planner) location(dataSource, path string) (plan.Location, *diag.Error) {
 	if dataSource == "" {
-		return plan.Location{URL: path}, nil
+		return plan.Location{URL: plan.ParseURL(path)}, nil
 	}
 	object := findExternal(pl.Scope, catalog.DataSource, dataSource)
 	if object == nil {
@@ -112,7 +112,7 @@ func (pl *Planner) location(dataSource, path string) (plan.Location, *diag.Error
 	}
 	source := Details(object)
 	url := cmp.Or(pl.Secrets[object.ID]["LOCATION"], source.Location)
-	location := plan.Location{URL: url, Path: strings.TrimLeft(path, `/\`)}
+	location := plan.Location{URL: plan.ParseURL(url), Path: strings.TrimLeft(path, `/\`)}
 	if credential := findExternal(pl.Scope, catalog.Credential, source.Credential); credential != nil {
 		location.Credentials = map[string]string{"IDENTITY": Details(credential).Identity}
 		if secret, known := pl.Secrets[credential.ID]["SECRET"]; known {

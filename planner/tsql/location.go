@@ -43,11 +43,11 @@ func (pl *Planner) locate(s *statement, p *plan.Load, match plan.Match) error {
 
 // errorFolder places Fabric's ERRORFILE, where a path starts at the root of the source's container.
 func errorFolder(s *statement, source plan.Location) plan.Location {
-	folder := plan.Location{URL: s.errorFile, Credentials: source.Credentials}
+	folder := plan.Location{URL: plan.ParseURL(s.errorFile), Credentials: source.Credentials}
 	root := containerURL(source)
 	switch {
-	case root.IsRemote() && plan.ParseURL(s.errorFile).Scheme == "":
-		folder.URL, folder.Path = root.Reveal(), strings.TrimLeft(s.errorFile, "/")
+	case root.IsRemote() && folder.URL.Scheme == "":
+		folder.URL, folder.Path = root, strings.TrimLeft(s.errorFile, "/")
 	case s.errorCredential != nil:
 		folder.Credentials = s.errorCredential
 	case account(folder) != account(source):
@@ -62,12 +62,14 @@ func account(location plan.Location) plan.URL {
 	return containerURL(location).WithPath("").WithQuery("")
 }
 
-// container identifies a remote location's container. It is the same for all local paths.
-func container(location plan.Location) plan.URL { return containerURL(location).WithQuery("") }
+// container identifies the container of a URL in a statement. It is the same for all local paths.
+func container(text string) plan.URL {
+	return containerURL(plan.Location{URL: plan.ParseURL(text)}).WithQuery("")
+}
 
 // containerURL is the root of a remote location's container, with its secrets, and empty for a local path.
 func containerURL(location plan.Location) plan.URL {
-	u := plan.ParseURL(location.URL)
+	u := location.URL
 	if !u.IsRemote() {
 		return plan.URL{}
 	}

@@ -16,31 +16,35 @@ func TestErrorFolderStaysWithItsSourcesAccount(t *testing.T) {
 		want      plan.Location
 	}{
 		{
-			plan.Location{URL: account + "/c/in/*.csv?sig=1"},
+			plan.Location{URL: plan.ParseURL(account + "/c/in/*.csv?sig=1")},
 			"/bad",
-			plan.Location{URL: account + "/c?sig=1", Path: "bad", Credentials: secret},
+			plan.Location{URL: plan.ParseURL(account + "/c?sig=1"), Path: "bad", Credentials: secret},
 		},
 		{
-			plan.Location{URL: account, Path: "c/in/"},
+			plan.Location{URL: plan.ParseURL(account), Path: "c/in/"},
 			"bad",
-			plan.Location{URL: account + "/c", Path: "bad", Credentials: secret},
+			plan.Location{URL: plan.ParseURL(account + "/c"), Path: "bad", Credentials: secret},
 		},
 		{
-			plan.Location{URL: "abfss://c@a.dfs.core.windows.net/in"},
+			plan.Location{URL: plan.ParseURL("abfss://c@a.dfs.core.windows.net/in")},
 			"/bad",
-			plan.Location{URL: "abfss://c@a.dfs.core.windows.net", Path: "bad", Credentials: secret},
+			plan.Location{URL: plan.ParseURL("abfss://c@a.dfs.core.windows.net"), Path: "bad", Credentials: secret},
 		},
 		{
-			plan.Location{URL: "http://127.0.0.1:10000/dev/c/in/"},
+			plan.Location{URL: plan.ParseURL("http://127.0.0.1:10000/dev/c/in/")},
 			"/bad",
-			plan.Location{URL: "http://127.0.0.1:10000/dev/c", Path: "bad", Credentials: secret},
+			plan.Location{URL: plan.ParseURL("http://127.0.0.1:10000/dev/c"), Path: "bad", Credentials: secret},
 		},
 		{
-			plan.Location{URL: account + "/c/in/"},
+			plan.Location{URL: plan.ParseURL(account + "/c/in/")},
 			account + "/other/",
-			plan.Location{URL: account + "/other/", Credentials: secret},
+			plan.Location{URL: plan.ParseURL(account + "/other/"), Credentials: secret},
 		},
-		{plan.Location{URL: account + "/c/in/"}, "https://b.example/c/", plan.Location{URL: "https://b.example/c/"}},
+		{
+			plan.Location{URL: plan.ParseURL(account + "/c/in/")},
+			"https://b.example/c/",
+			plan.Location{URL: plan.ParseURL("https://b.example/c/")},
+		},
 	} {
 		c.source.Credentials = secret
 		got := errorFolder(&statement{options: options{errorFile: c.errorFile}}, c.source)

@@ -61,13 +61,13 @@ func (s *statement) singles() []string {
 
 // chooseFormat settles the type of files that no format file describes.
 func (s *statement) chooseFormat(rowset *grammar.OpenRowset) {
-	name := plan.Public(s.paths[0].Value)
-	extension := strings.ToLower(path.Ext(strings.TrimSuffix(name, ".gz")))
+	first := plan.ParseURL(s.paths[0].Value)
+	extension := strings.ToLower(path.Ext(strings.TrimSuffix(first.String(), ".gz")))
 	s.format = cmp.Or(s.format, formatsByExtension[extension])
 	if extension == ".tsv" {
 		s.fieldTerminator = cmp.Or(s.fieldTerminator, terminator{text: "\t"})
 	}
-	switch local := s.dataSource == "" && !strings.Contains(name, "://"); {
+	switch local := s.dataSource == "" && !first.LooksLikeURL(); {
 	case len(s.written.Findings) > 0:
 	case !isLake[s.dialect] && local && s.format != formatParquet:
 		kind := errNoSchema
@@ -79,7 +79,8 @@ func (s *statement) chooseFormat(rowset *grammar.OpenRowset) {
 		s.findings = append(s.findings, kind.New().At(rowset.Span()).
 			WithHint("add FORMATFILE; or use --dialect fabric, which takes a WITH clause or infers the columns"))
 	case s.format == "":
-		finding := errInvalid.New("the type of the files cannot be told from '" + name + "'").At(s.paths[0].Span())
+		finding := errInvalid.New("the type of the files cannot be told from '" + first.String() + "'").
+			At(s.paths[0].Span())
 		s.findings = append(s.findings, finding.WithHint("add FORMAT = 'CSV', 'JSONL' or 'PARQUET'"))
 	}
 }

@@ -179,5 +179,5 @@ func (c *Client) readInclude(ctx context.Context, command, path string) ([]byte,
 	if command == ".read" {
 		path = c.process.realPath(path)
 	}
-	return c.Session.Files.ReadFile(ctx, plan.Location{URL: path})
+	return c.Session.Files.ReadFile(ctx, plan.Location{URL: plan.ParseURL(path)})
 }

@@ -60,7 +60,7 @@ func withFile(t *testing.T, text string, use func(*files.File)) {
 		t.Fatal(err)
 	}
 	defer files.Close()
-	file, err := files.Find(t.Context(), plan.Location{URL: "-"})
+	file, err := files.Find(t.Context(), plan.Location{URL: plan.ParseURL("-")})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -55,7 +55,7 @@ func read(
 	t.Helper()
 	files, err := files.New(files.Config{})
 	check(t, err)
-	file, err := files.Find(t.Context(), plan.Location{URL: path})
+	file, err := files.Find(t.Context(), plan.Location{URL: plan.ParseURL(path)})
 	check(t, err)
 	format, err := Compile(&plan.Load{
 		Format: plan.Format{Parquet: options}, Fields: fields, Settings: snowflake, Rules: convert.Snowflake,

@@ -50,7 +50,7 @@ func ordersPlan() *plan.Load {
 	p.Target = &catalog.Table{ID: 7, Name: catalog.Name{Object: "orders"}}
 	p.Format.Delimited.FieldTerminator = "\xf9"
 	p.Input.Locations = []plan.Location{
-		{URL: "https://a.example/c?sig=hunter2", Credentials: map[string]string{"SECRET": "hunter2"}},
+		{URL: plan.ParseURL("https://a.example/c?sig=hunter2"), Credentials: map[string]string{"SECRET": "hunter2"}},
 	}
 	return p
 }

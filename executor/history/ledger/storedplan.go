@@ -17,7 +17,7 @@ import (
 type storedPlan struct {
 	Statement plan.Statement
 	Dialect   string
-	Locations []plan.Location
+	Locations []StoredLocation
 	Format    plan.Format
 	Fields    []plan.Field
 	Target    *catalog.Table
@@ -26,6 +26,25 @@ type storedPlan struct {
 	DryRun    bool
 
 	DateOrder, DateFormat, TimeFormat, TimestampFormat, BinaryFormat string
+}
+
+// StoredLocation is a plan.Location as a rejected-row file holds it: as text, and with no place for a secret.
+type StoredLocation struct {
+	Stage, Folder, URL, Endpoint, Path string
+	Match                              plan.Match
+}
+
+func storeLocation(l plan.Location) StoredLocation {
+	path, _, _ := strings.Cut(l.Path, "?") // what follows may be a shared access signature
+	return StoredLocation{
+		Stage: l.Stage, Folder: l.Folder, URL: l.URL.String(), Endpoint: l.Endpoint, Path: path, Match: l.Match,
+	}
+}
+
+func (l StoredLocation) location() plan.Location {
+	return plan.Location{
+		Stage: l.Stage, Folder: l.Folder, URL: plan.ParseURL(l.URL), Endpoint: l.Endpoint, Path: l.Path, Match: l.Match,
+	}
 }
 
 type storedColumn struct {
@@ -45,9 +64,7 @@ func encodePlan(p *plan.Load) ([]byte, error) {
 		TimeFormat: s.TimeFormat, TimestampFormat: s.TimestampFormat, BinaryFormat: s.BinaryFormat,
 	}
 	for _, l := range p.Input.Locations {
-		l.URL, l.Credentials = plan.Public(l.URL), nil
-		l.Path, _, _ = strings.Cut(l.Path, "?") // what follows may be a shared access signature
-		stored.Locations = append(stored.Locations, l)
+		stored.Locations = append(stored.Locations, storeLocation(l))
 	}
 	for _, c := range p.Columns {
 		stored.Columns = append(stored.Columns, storedColumn{c.Name, c.Type, firstField(c.Value)})
@@ -95,7 +112,7 @@ func decodePlan(encoded []byte) (*plan.Load, error) {
 		return nil, err
 	}
 	p := &plan.Load{
-		Statement: s.Statement, Input: plan.Input{Locations: s.Locations}, Format: s.Format, Fields: s.Fields,
+		Statement: s.Statement, Format: s.Format, Fields: s.Fields,
 		Target: s.Target, Policy: plan.Policy{MaxRejects: s.Policy.MaxRejects}, DryRun: s.DryRun,
 	}
 	if err := p.Dialect.UnmarshalText([]byte(s.Dialect)); err != nil {
@@ -104,6 +121,9 @@ func decodePlan(encoded []byte) (*plan.Load, error) {
 	p.Settings = value.Settings{
 		Dialect: p.Dialect, Zone: time.UTC, DateOrder: s.DateOrder, DateFormat: s.DateFormat,
 		TimeFormat: s.TimeFormat, TimestampFormat: s.TimestampFormat, BinaryFormat: s.BinaryFormat,
+	}
+	for _, l := range s.Locations {
+		p.Input.Locations = append(p.Input.Locations, l.location())
 	}
 	for _, c := range s.Columns {
 		column := plan.Column{Name: c.Name, Type: c.Type}

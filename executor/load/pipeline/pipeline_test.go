@@ -58,7 +58,7 @@ func writeFiles(t testing.TB, dir string, contents ...string) []*files.File {
 		if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		file, err := store.Find(context.Background(), plan.Location{URL: name})
+		file, err := store.Find(context.Background(), plan.Location{URL: plan.ParseURL(name)})
 		if err != nil {
 			t.Fatal(err)
 		}

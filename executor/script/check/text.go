@@ -87,7 +87,7 @@ func (c *Checker) addIn(source *diag.Source, at grammar.Node, isError bool, errs
 
 func (c *Checker) noteMounts(locations []plan.Location) {
 	for _, location := range locations {
-		if location.Stage != "" && location.URL+location.Folder != "" {
+		if location.Stage != "" && (!location.URL.IsZero() || location.Folder != "") {
 			c.stages = append(c.stages, location.Stage)
 		} else if slices.Contains(c.stages, location.Stage) {
 			continue

@@ -42,7 +42,7 @@ func Apply(sc *scope.Scope, clause *grammar.Redirect, p *plan.Load) (err error) 
 		return err
 	}
 	if clause.File != nil {
-		r.File = &plan.Location{URL: clause.File.Value}
+		r.File = &plan.Location{URL: plan.ParseURL(clause.File.Value)}
 	}
 	if clause.Table != nil {
 		r.Table, err = outputTable(sc, clause.Table, p.Target)
