@@ -62,8 +62,9 @@ func (db *Database) newSession(start func(*Session) error) (_ *Session, err erro
 
 func (s *Session) open() error {
 	config := s.config
-	s.Session = &session.Session{
-		ID: config.NewID(), Out: session.Silence{}, Clock: config.Clock, Tuning: config.Tuning,
+	s.Session = &session.Session{Out: session.Silence{}}
+	s.State = &session.State{
+		ID: config.NewID(), Clock: config.Clock, Tuning: config.Tuning,
 		Credentials: map[int64]map[string]string{}, Vault: &s.database.vault,
 	}
 	if err := s.openStores(); err != nil {
@@ -71,7 +72,7 @@ func (s *Session) open() error {
 	}
 	s.Scope = &scope.Scope{
 		Catalog: s.DB.Catalog, Server: config.Server, Parameters: map[string]string{},
-		Warn: func(warning *diag.Error) { s.Out.Warn(warning, warning.Kind.Hazard) },
+		Warn: s.Warn,
 	}
 	s.Scope.NewID, s.Scope.Settings.Exact = config.NewID, config.Server.Exact
 	s.Scope.Settings.Damage = new(value.DamageLog)

@@ -12,7 +12,6 @@ import (
 	"copyinto/executor/format/sniff"
 	"copyinto/executor/session"
 	"copyinto/grammar"
-	"copyinto/grammar/diag"
 	"copyinto/planner/plan"
 )
 
@@ -25,10 +24,10 @@ const mostFixes = 64
 // Doctor examines loads in a session, and leaves it as it was.
 type Doctor struct {
 	Session *session.Session
-	// Plan plans a load statement whose source is the scope's.
-	Plan func(context.Context, grammar.Statement) (*plan.Load, error)
-	// Run runs a statement whose source is the scope's.
-	Run func(context.Context, grammar.Statement) (*session.Result, error)
+	// Plan plans a load statement whose source is that of the given session's scope.
+	Plan func(context.Context, *session.Session, grammar.Statement) (*plan.Load, error)
+	// Run runs a statement whose source is that of the given session's scope.
+	Run func(context.Context, *session.Session, grammar.Statement) (*session.Result, error)
 }
 
 // fix is a proposed change.
@@ -177,12 +176,14 @@ func (x *examination) pare(ctx context.Context, r remedy, current, outcome *evid
 }
 
 // Apply runs a report's statement with its fixes, and adds to the report the keys that its rows break.
+// It shows nothing. A fix to the order of dates holds for the rest of the session, as the SET that makes it would.
 func (d *Doctor) Apply(ctx context.Context, r *Report) (*session.Result, error) {
-	defer func(outer *diag.Source) { d.Session.Scope.Source = outer }(d.Session.Scope.Source)
-	stmt, err := d.prepare(ctx, r.fixed)
+	r.fixed.setDateOrder(d.Session.Scope)
+	s := d.Session.ShownTo(session.Silence{})
+	stmt, err := d.prepare(ctx, s, r.fixed)
 	if err != nil {
 		return nil, err
 	}
-	r.Causes = append(r.Causes, d.violations(ctx, stmt)...)
-	return d.Run(ctx, stmt)
+	r.Causes = append(r.Causes, d.violations(ctx, s, stmt)...)
+	return d.Run(ctx, s, stmt)
 }

@@ -7,8 +7,8 @@ import (
 	"copyinto/executor/load"
 	"copyinto/executor/session"
 	"copyinto/grammar"
-	"copyinto/grammar/diag"
 	"copyinto/planner/plan/fault"
+	"copyinto/planner/scope"
 )
 
 // observe makes a dry run of the statement under some fixes, over at most limit records unless that is 0.
@@ -19,11 +19,9 @@ func (x *examination) observe(ctx context.Context, fixes []*fix, limit int64) *e
 	if err != nil {
 		return e
 	}
-	s := x.Session
-	source, settings, warn, out := s.Scope.Source, s.Scope.Settings, s.Scope.Warn, s.Out
-	defer func() { s.Scope.Source, s.Scope.Settings, s.Scope.Warn, s.Out = source, settings, warn, out }()
-	s.Scope.Warn, s.Out = func(*diag.Error) {}, progressOnly{shown: out}
-	run := func() error { return x.dryRun(ctx, d, e, limit) }
+	s := x.Session.ShownTo(progressOnly{shown: x.Session.Out})
+	d.setDateOrder(s.Scope)
+	run := func() error { return x.dryRun(ctx, s, d, e, limit) }
 	if len(d.prelude) == 0 {
 		e.err = run()
 	} else {
@@ -40,11 +38,11 @@ type progressOnly struct {
 
 func (o progressOnly) Progress(label string, done, total int64) { o.shown.Progress(label, done, total) }
 
-func (x *examination) dryRun(ctx context.Context, d draft, e *evidence, limit int64) (err error) {
-	if e.stmt, err = x.prepare(ctx, d); err != nil {
+func (x *examination) dryRun(ctx context.Context, s *session.Session, d draft, e *evidence, limit int64) (err error) {
+	if e.stmt, err = x.prepare(ctx, s, d); err != nil {
 		return err
 	}
-	if e.plan, err = x.Plan(ctx, e.stmt); err != nil {
+	if e.plan, err = x.Plan(ctx, s, e.stmt); err != nil {
 		e.plan = nil
 		return err
 	}
@@ -56,7 +54,7 @@ func (x *examination) dryRun(ctx context.Context, d draft, e *evidence, limit in
 	e.plan.Limit = limit
 	// The doctor has rules of its own for these, which say more.
 	e.plan.Hazards &^= fault.HazardsOf(fault.HeaderOrder, fault.DayNumber)
-	result, err := load.Rehearse(ctx, x.Session, e.plan, e.add)
+	result, err := load.Rehearse(ctx, s, e.plan, e.add)
 	if result != nil {
 		e.result, e.partial = *result, limit > 0 && result.Parsed >= limit
 	}
@@ -65,15 +63,18 @@ func (x *examination) dryRun(ctx context.Context, d draft, e *evidence, limit in
 	return err
 }
 
-// prepare runs what comes before a draft's statement, and leaves the scope ready for that.
-func (d *Doctor) prepare(ctx context.Context, fixed draft) (stmt grammar.Statement, err error) {
-	sc := d.Session.Scope
-	sc.Settings.DateOrder = cmp.Or(fixed.dateOrder, sc.Settings.DateOrder)
+func (d draft) setDateOrder(sc *scope.Scope) {
+	sc.Settings.DateOrder = cmp.Or(d.dateOrder, sc.Settings.DateOrder)
+}
+
+// prepare runs what comes before a draft's statement in a fork of the session, and leaves its scope ready for that.
+func (d *Doctor) prepare(ctx context.Context, s *session.Session, fixed draft) (stmt grammar.Statement, err error) {
+	sc := s.Scope
 	for _, text := range fixed.prelude {
 		if stmt, sc.Source, err = fixed.parse(text); err != nil {
 			return nil, err
 		}
-		result, err := d.Run(ctx, stmt)
+		result, err := d.Run(ctx, s, stmt)
 		if err == nil && result != nil && result.Rows != nil {
 			err = result.Rows.Close()
 		}

@@ -51,9 +51,9 @@ func (k *Prepared) take(s *session.Session, p *plan.Load, use rowUse) (*preparat
 		variables: s.Scope.Variables,
 	}
 	if k != nil {
-		lasting := *s.Scope
-		lasting.Running, lasting.Variables = &s.Scope.Env, made
-		s = &session.Session{Scope: &lasting, DB: s.DB}
+		lasting := s.Fork()
+		lasting.Scope.Running, lasting.Scope.Variables = &s.Scope.Env, made
+		s = lasting
 	}
 	table, err := tableOf(s, p, use)
 	if err != nil {

@@ -39,7 +39,7 @@ func (t *triggers) fire(ctx context.Context) error {
 	for i, c := range t.table.Columns {
 		columns[i] = rows.Column{Name: c.Name, Type: c.Type}
 	}
-	return t.session.Inserted(ctx, t.table.ID, t.inserted.Source(columns))
+	return t.session.Inserted(ctx, t.table.ID, t.inserted.Source(columns), t.session.Out)
 }
 
 // close drops the rows so far.

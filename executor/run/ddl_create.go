@@ -135,9 +135,9 @@ func createView(ctx context.Context, s *session.Session, stmt *grammar.CreateVie
 		if err != nil {
 			return "", err
 		}
-		leave := ddl.EnterView(s.Scope, name)
-		selected, err := DescribeQuery(ctx, s, stmt.Query)
-		leave()
+		inView := s.Fork()
+		ddl.EnterView(inView.Scope, name)
+		selected, err := DescribeQuery(ctx, inView, stmt.Query)
 		if err != nil {
 			return "", err
 		}

@@ -31,7 +31,7 @@ import (
 func openForQueries(t *testing.T, d dialect.Dialect) *session.Session {
 	db := must.Get(sqlite.OpenTemporary(filepath.Join(t.TempDir(), "test.db")))
 	t.Cleanup(func() { _ = db.Close() })
-	s := &session.Session{DB: db, Scope: &scope.Scope{Catalog: db.Catalog}}
+	s := &session.Session{State: new(session.State), DB: db, Scope: &scope.Scope{Catalog: db.Catalog}}
 	if err := s.Scope.Start(d, "", ""); err != nil {
 		t.Fatal(err)
 	}

@@ -74,6 +74,11 @@ func (r *Runner) Record(ctx context.Context, stmt grammar.Statement, work sessio
 	return r.journal.Run(ctx, stmt, work)
 }
 
+// executeIn is execute in a fork of the session. What a runner makes ready is bound to its scope, so it shares none.
+func executeIn(ctx context.Context, fork *session.Session, stmt grammar.Statement) (*session.Result, error) {
+	return (&Runner{s: fork}).execute(ctx, stmt)
+}
+
 // execute takes the write lock for a statement that needs it before it reads the catalog, and dispatches it.
 func (r *Runner) execute(ctx context.Context, stmt grammar.Statement) (result *session.Result, err error) {
 	if !plansUnderLock(stmt) {

@@ -277,12 +277,10 @@ func (r *Runner) tiedTo(id int64) []int64 {
 }
 
 func (r *Runner) runAgain(ctx context.Context, g dialectGuess, source *diag.Source, stmt grammar.Statement) error {
-	sc := r.s.Scope
-	outer, database, schema := sc.Source, sc.Database, sc.Schema
-	defer func() { sc.Source, sc.Database, sc.Schema = outer, database, schema }()
-	place := g.Place.Translate(g.Dialect, r.s.Dialect())
-	sc.Source, sc.Database, sc.Schema = source, place.Database, place.Schema
-	_, err := r.execute(ctx, stmt)
+	s := r.s.Fork()
+	place := g.Place.Translate(g.Dialect, s.Dialect())
+	s.Scope.Source, s.Scope.Database, s.Scope.Schema = source, place.Database, place.Schema
+	_, err := executeIn(ctx, s, stmt)
 	if failure, ok := errors.AsType[*diag.Error](err); ok {
 		failure.Source = source
 	}

@@ -39,21 +39,25 @@ func (r *Runner) readsFiles(stmt grammar.Statement) bool {
 
 // PlanLoad plans a statement that reads files, without running it.
 func (r *Runner) PlanLoad(ctx context.Context, stmt grammar.Statement) (*plan.Load, error) {
+	return planLoad(ctx, r.s, stmt)
+}
+
+func planLoad(ctx context.Context, s *session.Session, stmt grammar.Statement) (*plan.Load, error) {
 	if copyInto, ok := stmt.(*grammar.CopyInto); ok {
-		planned, err := snowflakePlanner(r.s).Copy(copyInto)
+		planned, err := snowflakePlanner(s).Copy(copyInto)
 		if err != nil {
 			return nil, err
 		}
 		return planned.Load, nil
 	}
 	if rowset := doctor.RowsetOf(stmt); rowset != nil {
-		relation, err := tsqlPlanner(ctx, r.s, r.s.Scope).OpenRowset(rowset)
+		relation, err := tsqlPlanner(ctx, s, s.Scope).OpenRowset(rowset)
 		if err != nil {
 			return nil, err
 		}
 		return relation.Load, nil
 	}
-	return PlanBulkLoad(ctx, r.s, stmt)
+	return PlanBulkLoad(ctx, s, stmt)
 }
 
 func (r *Runner) explain(ctx context.Context, stmt *grammar.Explain) (*session.Result, error) {
@@ -67,8 +71,8 @@ func (r *Runner) explain(ctx context.Context, stmt *grammar.Explain) (*session.R
 	return load.Explain(ctx, r.s, p)
 }
 
-func (r *Runner) doctor() *doctor.Doctor {
-	return &doctor.Doctor{Session: r.s, Plan: r.PlanLoad, Run: r.execute}
+func doctorOf(s *session.Session) *doctor.Doctor {
+	return &doctor.Doctor{Session: s, Plan: planLoad, Run: executeIn}
 }
 
 // runLoad runs a statement that reads files. If it fails for its rows, the error gets the doctor's hint.
@@ -85,7 +89,7 @@ func (r *Runner) runLoad(ctx context.Context, stmt grammar.Statement) (*session.
 		r.s.Tally.FailedLoads = failed + 1 // it may not have reached the loader, which counts the others
 	}
 	if failure, ok := errors.AsType[*diag.Error](err); ok && r.s.Tally.Rejected > rejected && ctx.Err() == nil {
-		if hint := r.doctor().Hint(ctx, r.last.text); hint != "" {
+		if hint := doctorOf(r.s).Hint(ctx, r.last.text); hint != "" {
 			failure.Hint = hint
 		}
 	}
@@ -98,17 +102,14 @@ func (r *Runner) rehearseLoad(ctx context.Context, stmt grammar.Statement) (*ses
 	if err != nil {
 		return nil, err
 	}
-	out := r.s.Out
-	r.s.Out = session.Silence{}
 	result, err := r.journal.Run(ctx, stmt, func(ctx context.Context, _ *session.Session) (*session.Result, error) {
-		return r.doctor().Apply(ctx, report)
+		return doctorOf(r.s).Apply(ctx, report)
 	})
 	if err == nil && result != nil && result.Rows != nil {
 		var kept [][]value.Value
 		kept, err = rows.Collect(rows.First(result.Rows, rehearsedRows))
 		result.Rows = rows.Slice(kept)
 	}
-	r.s.Out = out
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
@@ -132,9 +133,9 @@ func (r *Runner) Why(ctx context.Context) (*doctor.Report, error) {
 	if r.last == nil {
 		return nil, errNoLoad.New()
 	}
-	defer r.s.Scope.SetDialect(r.s.Dialect())
-	r.s.Scope.SetDialect(r.last.dialect)
-	report, err := r.doctor().Examine(ctx, r.last.text)
+	s := r.s.Fork()
+	s.Scope.SetDialect(r.last.dialect)
+	report, err := doctorOf(s).Examine(ctx, r.last.text)
 	if err == nil {
 		report.Place = r.last.place
 	}

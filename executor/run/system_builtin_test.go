@@ -19,7 +19,7 @@ func TestEveryColumnIsTheVendors(t *testing.T) {
 	for d, least := range map[dialect.Dialect]int{dialect.Snowflake: 7, dialect.SQLServer: 50} {
 		db := must.Get(sqlite.OpenTemporary(filepath.Join(t.TempDir(), "test.db")))
 		t.Cleanup(func() { _ = db.Close() })
-		s := &session.Session{DB: db, Scope: &scope.Scope{Catalog: db.Catalog}}
+		s := &session.Session{State: new(session.State), DB: db, Scope: &scope.Scope{Catalog: db.Catalog}}
 		if err := s.Scope.Start(d, "", ""); err != nil {
 			t.Fatal(err)
 		}

@@ -55,7 +55,7 @@ func (in *Interpreter) call(ctx context.Context, stmt *grammar.CallProcedure) (*
 // exec is T-SQL's EXEC of a procedure.
 func (in *Interpreter) exec(ctx context.Context, stmt *grammar.Exec) (*session.Result, error) {
 	if stmt.Procedure.Variable != nil {
-		if err := in.resolveName(stmt.Procedure); err != nil {
+		if err := in.resolveName(stmt.Procedure, in); err != nil {
 			return nil, err
 		}
 	}

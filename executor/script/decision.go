@@ -63,13 +63,12 @@ func decidingOperands(x grammar.Expr, outcome bool) []grammar.Expr {
 }
 
 func (in *Interpreter) holds(ctx context.Context, x grammar.Expr) (bool, error) {
-	done, err := in.evaluating(x)
-	defer done()
+	s, err := in.evaluating(x)
 	if err != nil {
 		return false, err
 	}
 	in.noteStarsCompared(x)
-	return run.Test(ctx, in.s, x)
+	return run.Test(ctx, s, x)
 }
 
 // decide evaluates a condition. In T-SQL that resets @@ERROR and @@ROWCOUNT, as any statement does.

@@ -15,17 +15,21 @@ import (
 	"copyinto/planner/value/types"
 )
 
-// evaluating prepares for an expression of the script's own, and returns what ends it.
-func (in *Interpreter) evaluating(x grammar.Expr) (done func(), err error) {
+// evaluating prepares for an expression of the script's own, and returns the session to evaluate it in.
+func (in *Interpreter) evaluating(x grammar.Expr) (s *session.Session, err error) {
 	in.s.Scope.Now = in.s.Clock()
 	if err := in.refreshCatalog(); err != nil {
-		return func() {}, err
+		return nil, err
 	}
-	in.inExpression = in.frame.scripting
+	s = in.s
+	if in.frame.scripting {
+		s = s.Fork()
+		s.Scope.Variables = bareNames{in}
+	}
 	if in.language().namesFromVariables {
-		err = in.resolveNamesIn(x)
+		err = in.resolveNamesIn(x, s.Scope.Variables)
 	}
-	return func() { in.inExpression = false }, err
+	return s, err
 }
 
 // refreshInterval spares a tight loop the system calls of a look at the file for each expression.
@@ -44,10 +48,9 @@ func (in *Interpreter) eval(ctx context.Context, x grammar.Expr) (d scope.Datum,
 	if in.survey != nil {
 		return in.survey.evaluate(ctx, x, false)
 	}
-	done, err := in.evaluating(x)
-	defer done()
+	s, err := in.evaluating(x)
 	if err == nil {
-		d, err = run.Eval(ctx, in.s, x)
+		d, err = run.Eval(ctx, s, x)
 	}
 	d.Value = d.Value.Clone()
 	return d, in.asExpressionError(err)

@@ -7,6 +7,7 @@ import (
 	"copyinto/grammar"
 	"copyinto/planner/noeffect"
 	"copyinto/planner/precheck"
+	"copyinto/planner/scope"
 )
 
 // execute runs a statement and returns its result, unread.
@@ -259,21 +260,21 @@ func (in *Interpreter) resolveNames(stmt grammar.Statement) (err error) {
 	case *grammar.CreateProcedure, *grammar.CreateTask, *grammar.Declare, *grammar.Assign:
 		return nil // what is inside is resolved when it runs
 	}
-	return in.resolveNamesIn(stmt)
+	return in.resolveNamesIn(stmt, in)
 }
 
-func (in *Interpreter) resolveNamesIn(n grammar.Node) (err error) {
+func (in *Interpreter) resolveNamesIn(n grammar.Node, known scope.Variables) (err error) {
 	grammar.Walk(n, func(n grammar.Node) bool {
 		if name, ok := n.(*grammar.Name); ok && name.Variable != nil && err == nil {
-			err = in.resolveName(name)
+			err = in.resolveName(name, known)
 		}
 		return err == nil
 	})
 	return err
 }
 
-func (in *Interpreter) resolveName(name *grammar.Name) error {
-	d, ok := in.Lookup(name.Variable.Name)
+func (in *Interpreter) resolveName(name *grammar.Name, known scope.Variables) error {
+	d, ok := known.Lookup(name.Variable.Name)
 	if !ok {
 		return in.variables.undefined(name.Variable.Name).At(name.Span())
 	}

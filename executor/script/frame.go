@@ -31,6 +31,8 @@ type frame struct {
 	procedure string
 	object    int64
 	isTrigger bool
+	// isSilent is set for the trigger of a write that shows nothing, and for all that it calls.
+	isSilent bool
 	// isStarred is set for a routine that has lost its secrets.
 	isStarred bool
 	// scopes hold variables, the innermost block last. T-SQL has one.
@@ -60,6 +62,7 @@ func (in *Interpreter) within(ctx context.Context, f *frame, work func() error) 
 	}
 	restore, outerSource := in.options.save(), sc.Source
 	defer in.scopeIdentity()()
+	f.isSilent = f.isSilent || in.frame.isSilent
 	f.caller, in.frame, sc.Source = in.frame, f, f.source
 	sc.Frame++
 	in.entered++

@@ -10,27 +10,39 @@ import (
 	"copyinto/planner/value/rows"
 )
 
+// collector takes the result sets of an INSERT ... EXEC in place of the user.
+type collector struct{ sets []*resultSet }
+
+type collectorKey struct{}
+
+// collectorOf returns nil outside an INSERT ... EXEC.
+func collectorOf(ctx context.Context) *collector {
+	c, _ := ctx.Value(collectorKey{}).(*collector)
+	return c
+}
+
+func (c *collector) take(result *session.Result) (count int64, err error) {
+	set, err := collect(result)
+	c.sets = append(c.sets, set)
+	return int64(len(set.data)), err
+}
+
 // insertExec is INSERT ... EXEC, which inserts every result set of a procedure or a string.
 func (in *Interpreter) insertExec(ctx context.Context, stmt *grammar.Insert) (*session.Result, error) {
-	var sets []*resultSet
-	outer := in.collect
-	in.collect = func(result *session.Result) (int64, error) {
-		set, err := collect(result)
-		sets = append(sets, set)
-		return int64(len(set.data)), err
-	}
-	result, err := in.execute(ctx, stmt.Exec)
+	var results collector
+	collecting := context.WithValue(ctx, collectorKey{}, &results)
+	result, err := in.execute(collecting, stmt.Exec)
 	if err == nil && result != nil {
-		err = in.deliver(result)
+		err = in.deliver(collecting, result)
 	}
-	in.collect, in.frame.statement = outer, stmt
+	in.frame.statement = stmt
 	if err != nil {
 		return nil, err
 	}
 	in.beginStatement(stmt)
 	total := &session.Result{Counted: true}
 	err = in.s.DB.Atomic(func() error {
-		for _, set := range sets {
+		for _, set := range results.sets {
 			inserted, err := in.insertRows(ctx, *stmt, set)
 			if err != nil {
 				return err

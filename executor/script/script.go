@@ -49,8 +49,6 @@ type Interpreter struct {
 
 	// halted is the error that turned NOEXEC on, and lastFailure the one behind @@ERROR.
 	halted, lastFailure *failure
-	// collect takes the result sets in place of the user, for INSERT ... EXEC.
-	collect func(*session.Result) (int64, error)
 	// refreshed is when an expression last looked for other processes' changes to the catalog.
 	refreshed time.Time
 
@@ -98,12 +96,12 @@ func (in *Interpreter) Run(
 		return err
 	}
 	out := in.s.Out
-	in.watched = watchedOutput{receiver, in}
+	in.watched = watchedOutput{in, receiver}
 	in.s.Out = &in.watched
 	defer func() { in.s.Out = out }()
 	defer in.s.DB.StopWaitingOn(ctx)()
 
-	in.frame, in.tries, in.handling, in.collect = in.root, 0, nil, nil
+	in.frame, in.tries, in.handling = in.root, 0, nil
 	in.root.source, in.root.parsed, in.s.Scope.Source = source, parsed, source
 	clear(in.damage.reported)
 	if len(bindings) > 0 {
@@ -158,7 +156,7 @@ func (in *Interpreter) step(ctx context.Context, stmt grammar.Statement) error {
 	in.damage.report() // met by the condition or the call that leads here
 	result, err := in.execute(ctx, stmt)
 	if err == nil && result != nil {
-		err = in.deliver(result)
+		err = in.deliver(ctx, result)
 	}
 	if _, isQuery := stmt.(*grammar.Query); isQuery && err == nil {
 		in.finishStatement()
@@ -200,12 +198,12 @@ func (in *Interpreter) Transaction() session.TransactionState {
 }
 
 // deliver shows a result. Inside a Snowflake block nobody sees one, but it is still read to its end.
-func (in *Interpreter) deliver(result *session.Result) (err error) {
+func (in *Interpreter) deliver(ctx context.Context, result *session.Result) (err error) {
 	count := result.Affected
 	switch {
 	case result.Rows == nil:
-	case in.collect != nil:
-		in.rowCount, err = in.collect(result)
+	case collectorOf(ctx) != nil:
+		in.rowCount, err = collectorOf(ctx).take(result)
 		return err
 	case in.frame.scripting:
 		return discard(result)
@@ -219,29 +217,4 @@ func (in *Interpreter) deliver(result *session.Result) (err error) {
 		in.s.ReportCount(count)
 	}
 	return nil
-}
-
-// watchedOutput sees the errors that a statement sends without failing, such as a load's tolerated rows.
-type watchedOutput struct {
-	session.Receiver
-	in *Interpreter
-}
-
-const lastNoticeLevel = 10
-
-// Error hides an error inside TRY, as the server does. The rows are still in the closing summary.
-func (w *watchedOutput) Error(err *diag.Error) {
-	in := w.in
-	if wording := err.In(in.dialect()); wording.Level > lastNoticeLevel && in.language().errorsHaveReach {
-		if in.tries > 0 {
-			return
-		}
-		in.frame.toleratedError, in.lastFailure = wording.Code, &failure{err: err, reported: true}
-	}
-	w.Receiver.Error(in.frame.locate(err))
-}
-
-// Warn points a warning at the running statement.
-func (w *watchedOutput) Warn(warning *diag.Error, hazard bool) {
-	w.Receiver.Warn(w.in.frame.locate(warning), hazard)
 }

@@ -23,8 +23,6 @@ type callStack struct {
 	handling []*failure
 	// consulted is the error that a value read by the running statement carries.
 	consulted *failure
-	// inExpression is set while a bare name may be a variable.
-	inExpression bool
 }
 
 func (cs *callStack) openScope(own variables) (closeScope func()) {

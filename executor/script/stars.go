@@ -15,7 +15,7 @@ const stars = "****"
 
 // noteStars records a write that used such a secret.
 func (in *Interpreter) noteStars(stmt grammar.Statement) {
-	if in.frame.inStarredRoutine() && storesValues(stmt) && in.hasStars(stmt) {
+	if in.frame.inStarredRoutine() && storesValues(stmt) && in.hasStars(stmt, false) {
 		in.s.Tally.Omit(in.frame.site(stmt, ""), usedStars)
 	}
 }
@@ -43,7 +43,7 @@ func (in *Interpreter) noteStarsCompared(condition grammar.Expr) {
 		if !ok || test.Op != "=" && test.Op != "<>" {
 			return true
 		}
-		if isWholeValue(test.Left) && isWholeValue(test.Right) && in.hasStars(test) {
+		if isWholeValue(test.Left) && isWholeValue(test.Right) && in.hasStars(test, in.frame.scripting) {
 			in.s.Tally.Omit(in.frame.site(in.frame.statement, ""), usedStars)
 		}
 		return false
@@ -70,7 +70,8 @@ func (f *frame) inStarredRoutine() bool {
 	return false
 }
 
-func (in *Interpreter) hasStars(root grammar.Node) (has bool) {
+// hasStars looks for a lost secret. With bare, a name without a sigil may be a variable.
+func (in *Interpreter) hasStars(root grammar.Node, bare bool) (has bool) {
 	grammar.Walk(root, func(n grammar.Node) bool {
 		switch n := n.(type) {
 		case *grammar.OpenRowset:
@@ -80,7 +81,7 @@ func (in *Interpreter) hasStars(root grammar.Node) (has bool) {
 		case *grammar.Variable:
 			has = has || in.frame.holdsStars(n.Name)
 		case *grammar.ColumnRef:
-			has = has || in.inExpression && in.frame.holdsStars(n.Name.String())
+			has = has || bare && in.frame.holdsStars(n.Name.String())
 		}
 		return !has
 	})

@@ -87,7 +87,7 @@ func (v *Survey) followExec(ctx context.Context, stmt *grammar.Exec) error {
 			v.observer.Unseen(ctx, nil)
 			return nil
 		}
-		if err := v.in.resolveName(stmt.Procedure); err != nil {
+		if err := v.in.resolveName(stmt.Procedure, v.in); err != nil {
 			return err
 		}
 	}

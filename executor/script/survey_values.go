@@ -16,12 +16,11 @@ import (
 // evaluate gives a NULL of the right type where the value would depend on what is not known.
 func (v *Survey) evaluate(ctx context.Context, x grammar.Expr, isCondition bool) (scope.Datum, error) {
 	in := v.in
-	done, err := in.evaluating(x)
-	defer done()
+	s, err := in.evaluating(x)
 	if err != nil {
 		return scope.Datum{}, err
 	}
-	bound, plan, err := query.Expression(in.s.Scope, run.Relations(ctx, in.s), x, isCondition)
+	bound, plan, err := query.Expression(s.Scope, run.Relations(ctx, s), x, isCondition)
 	if err != nil {
 		return scope.Datum{}, err
 	}

@@ -12,7 +12,7 @@ import (
 )
 
 func (in *Interpreter) createTask(ctx context.Context, stmt *grammar.CreateTask) (*session.Result, error) {
-	if err := in.resolveNamesIn(stmt.Name); err != nil {
+	if err := in.resolveNamesIn(stmt.Name, in); err != nil {
 		return nil, err
 	}
 	defined, _, err := in.routines.definitionOf(in.frame.source, stmt)

@@ -107,21 +107,24 @@ func (ts *triggerStore) setMode(on *grammar.Name, mode *grammar.TriggerMode) err
 	return nil
 }
 
-func (in *Interpreter) Inserted(ctx context.Context, tableID int64, inserted *rows.Source) error {
+func (in *Interpreter) Inserted(ctx context.Context, tableID int64, inserted *rows.Source, out session.Receiver) error {
+	_, silent := out.(session.Silence)
 	triggers, err := in.triggers.onEvent(tableID, "INSERT")
 	if err != nil {
 		return err
 	}
 	for _, trigger := range triggers {
-		if err := in.fire(ctx, trigger.Object, trigger.routine, inserted); err != nil {
+		if err := in.fire(ctx, trigger.Object, trigger.routine, inserted, silent); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (in *Interpreter) fire(ctx context.Context, trigger *catalog.Object, r *routine, inserted *rows.Source) error {
-	f := &frame{source: r.source, procedure: trigger.Name.Object, object: trigger.ID, isTrigger: true}
+func (in *Interpreter) fire(
+	ctx context.Context, trigger *catalog.Object, r *routine, inserted *rows.Source, silent bool,
+) error {
+	f := &frame{source: r.source, procedure: trigger.Name.Object, object: trigger.ID, isTrigger: true, isSilent: silent}
 	queryID := in.s.QueryID
 	defer func() { in.s.QueryID = queryID }()
 	err := in.routines.visiting(trigger, false, func() error {

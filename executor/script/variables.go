@@ -87,14 +87,22 @@ func (f *frame) add(name string, v *variable) {
 }
 
 // Lookup implements scope.Variables.
-func (in *Interpreter) Lookup(name string) (scope.Datum, bool) {
+func (in *Interpreter) Lookup(name string) (scope.Datum, bool) { return in.lookup(name, false) }
+
+// bareNames are the variables as Snowflake Scripting's own expressions see them, where a name needs no colon.
+type bareNames struct{ in *Interpreter }
+
+// Lookup implements scope.Variables.
+func (b bareNames) Lookup(name string) (scope.Datum, bool) { return b.in.lookup(name, true) }
+
+func (in *Interpreter) lookup(name string, bare bool) (scope.Datum, bool) {
 	var v *variable
 	switch {
 	case strings.HasPrefix(name, "@@"):
 		return in.systemValue(key(name))
 	case strings.HasPrefix(name, "$"):
 		v = in.variables.ofSession[key(name)]
-	case strings.HasPrefix(name, "@"), strings.HasPrefix(name, ":"), in.inExpression:
+	case strings.HasPrefix(name, "@"), strings.HasPrefix(name, ":"), bare:
 		v = in.frame.find(name)
 		if v == nil && in.frame.scripting {
 			return in.scriptingValue(key(name))

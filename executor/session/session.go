@@ -18,14 +18,20 @@ import (
 	"copyinto/planner/value/rows"
 )
 
-// Session is one connection to one database.
+// Session is one connection to one database, as a piece of work sees it. Work that needs another scope or another
+// receiver is handed a Fork.
 type Session struct {
+	*State
 	Scope  *scope.Scope
 	DB     *sqlite.DB
 	Ledger *ledger.Ledger
 	Files  *files.Files
 	// Out is the receiver of the running statement. Between statements it is the front end's to set.
-	Out   Receiver
+	Out Receiver
+}
+
+// State is what a session shares with its forks.
+type State struct {
 	Clock func() time.Time
 	// ID identifies the session, and QueryID the running statement.
 	ID, QueryID string
@@ -48,6 +54,26 @@ type Session struct {
 	vaultVersion int64
 }
 
+// Fork is the same session with a copy of its scope, whose fields the caller may set. The scope's maps are shared.
+func (s *Session) Fork() *Session {
+	fork, sc := *s, *s.Scope
+	fork.Scope = &sc
+	return &fork
+}
+
+// ShownTo is a Fork whose results and messages go to out.
+func (s *Session) ShownTo(out Receiver) *Session {
+	fork := s.Fork()
+	fork.Out = out
+	if !s.WithoutData { // a check collects the planner's warnings itself
+		fork.Scope.Warn = fork.Warn
+	}
+	return fork
+}
+
+// Warn shows a warning of the planner's.
+func (s *Session) Warn(warning *diag.Error) { s.Out.Warn(warning, warning.Kind.Hazard) }
+
 // History knows the session's earlier statements. A check, which runs none, has its own.
 type History interface {
 	// Relation resolves a view or a table function over them; nil when there is none of that name.
@@ -60,7 +86,8 @@ type Triggers interface {
 	// columns are the positions of those that an UPDATE sets.
 	Changing(table *catalog.Table, event string, columns []int) error
 	// Inserted fires a table's insert triggers. It is called only for tables that have some.
-	Inserted(ctx context.Context, tableID int64, inserted *rows.Source) error
+	// The triggers of a write whose receiver, out, is Silence show nothing either.
+	Inserted(ctx context.Context, tableID int64, inserted *rows.Source, out Receiver) error
 }
 
 // Dialect is the dialect in use.

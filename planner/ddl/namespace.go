@@ -80,16 +80,11 @@ func CheckDroppable(sc *scope.Scope, kind catalog.Kind, place catalog.Name) erro
 	return nil
 }
 
-// EnterView makes names start where those of a view's query do, until leave is called.
+// EnterView makes names start where those of a view's query do.
 // That is the view's own schema, and in T-SQL then the default one.
-func EnterView(sc *scope.Scope, view catalog.Name) (leave func()) {
-	here, module := sc.Here(), sc.ModuleSchema
+func EnterView(sc *scope.Scope, view catalog.Name) {
 	if sc.Settings.Dialect.IsTSQL() {
 		sc.ModuleSchema, view = view.Schema, view.OfDatabase()
 	}
 	Enter(sc, view)
-	return func() {
-		Enter(sc, here)
-		sc.ModuleSchema = module
-	}
 }
