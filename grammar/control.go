@@ -49,10 +49,12 @@ type Declaration struct {
 	// Table is set for a table variable.
 	Table *TableElements `parser:"( 'TABLE' (?= '(') @@"`
 	// A cursor has a query in Cursor, or reads the result set CursorOver.
-	Local bool `parser:"| ('INSENSITIVE' | 'SCROLL')* 'CURSOR' ( @'LOCAL' | 'GLOBAL' | 'FORWARD_ONLY' | 'SCROLL' | 'STATIC' | 'FAST_FORWARD' | 'READ_ONLY' | 'SCROLL_LOCKS' | 'OPTIMISTIC' | 'TYPE_WARNING'"`
+	Local       bool `parser:"| ('INSENSITIVE' | 'SCROLL')* 'CURSOR' ( @'LOCAL' | 'GLOBAL' | 'FORWARD_ONLY' | 'SCROLL' | 'STATIC' | 'FAST_FORWARD' | 'READ_ONLY' | 'OPTIMISTIC' | 'TYPE_WARNING'"`
+	ScrollLocks bool `parser:"| @'SCROLL_LOCKS'"`
 	// Live is "DYNAMIC" or "KEYSET" for a cursor that is to see changes made after it opens.
 	Live       string `parser:"| @('DYNAMIC' | 'KEYSET') )*"`
-	Cursor     *Query `parser:"'FOR' ( @@ ('FOR' ('READ' 'ONLY' | 'UPDATE' ('OF' (Word | Clause | Quoted) (',' (Word | Clause | Quoted))*)?))?"`
+	Cursor     *Query `parser:"'FOR' ( @@"`
+	ForUpdate  bool   `parser:"('FOR' ('READ' 'ONLY' | @'UPDATE' ('OF' (Word | Clause | Quoted) (',' (Word | Clause | Quoted))*)?))?"`
 	CursorOver *Ident `parser:"| @@ )"`
 	// Exception holds an exception's code and message, if it has them.
 	IsException bool   `parser:"| @'EXCEPTION'"`

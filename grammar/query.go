@@ -21,6 +21,8 @@ type Query struct {
 	Fetch Expr `parser:"((?= 'FETCH' ('FIRST' | 'NEXT')? (?! 'FROM' | Word ('INTO' | ';'))) 'FETCH' ('FIRST' | 'NEXT')? @@ ('ROW' | 'ROWS')? 'ONLY'?)?"`
 	// Hints are those of T-SQL's OPTION (...).
 	Hints *OptionList `parser:"('OPTION':Keyword @@)?"`
+	// ForUpdate is set when a cursor's FOR UPDATE precedes Hints.
+	ForUpdate bool
 }
 
 // Parse implements participle.Parseable.
@@ -33,7 +35,11 @@ func (q *Query) Parse(lex *lexer.PeekingLexer) error {
 	if c.at("FOR") && c.takeGap(&afterQueryGaps) {
 		q.EndPos = c.Peek().Pos
 	}
-	if c.tsql() && c.at("FOR") && (c.takeForm(readOnlyBeforeHints) || c.takeForm(updateBeforeHints)) {
+	if !c.tsql() || !c.at("FOR") {
+		return nil
+	}
+	q.ForUpdate = c.takeForm(updateBeforeHints)
+	if q.ForUpdate || c.takeForm(readOnlyBeforeHints) {
 		q.Hints = own[OptionList](c)
 		q.EndPos = c.Peek().Pos
 	}

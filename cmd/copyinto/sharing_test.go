@@ -72,7 +72,7 @@ func (r *openRun) close(status int, fragments ...string) {
 func (w *workplace) whileWaiting(sql string, waiters ...*process) {
 	w.Helper()
 	holder := w.open("sqlserver")
-	holder.run("BEGIN TRAN")
+	holder.run("BEGIN TRAN; CREATE TABLE #first_write (n int)")
 	for _, p := range waiters {
 		must.Do(p.Start())
 	}

@@ -26,9 +26,21 @@ func CompileQuery(ctx context.Context, s *session.Session, q *grammar.Query) (*q
 	return query.Compile(s.Scope, Relations(ctx, s), q)
 }
 
+// compileToRun plans a query, and plans it again under the write lock if its transaction must take that first.
+func compileToRun(ctx context.Context, s *session.Session, q *grammar.Query) (*query.Plan, error) {
+	p, err := CompileQuery(ctx, s, q)
+	if err != nil || !locksBeforeReading(s, p) {
+		return p, err
+	}
+	if err := s.DB.LockTransaction(); err != nil {
+		return nil, err
+	}
+	return CompileQuery(ctx, s, q)
+}
+
 // OpenQuery starts a query. The caller closes the cursor.
 func OpenQuery(ctx context.Context, s *session.Session, q *grammar.Query) ([]rows.Column, rows.Cursor, error) {
-	p, err := CompileQuery(ctx, s, q)
+	p, err := compileToRun(ctx, s, q)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -72,6 +84,12 @@ func evaluate(ctx context.Context, s *session.Session, e grammar.Expr, test bool
 	bound, p, err := query.Expression(s.Scope, Relations(ctx, s), e, test)
 	if err != nil {
 		return scope.Datum{}, err
+	}
+	if p != nil && locksBeforeReading(s, p) {
+		if err := s.DB.LockTransaction(); err != nil {
+			return scope.Datum{}, err
+		}
+		return evaluate(ctx, s, e, test) // the catalog may have changed during the wait
 	}
 	var v value.Value
 	if p == nil {

@@ -3,9 +3,24 @@ package run
 import (
 	"slices"
 
+	"copyinto/executor/session"
 	"copyinto/grammar"
+	"copyinto/planner/ddl"
 	"copyinto/planner/query"
 )
+
+// repeatableLevels are the isolation levels under which a transaction may write what it has read, and lose no update.
+var repeatableLevels = []string{"REPEATABLE READ", "SNAPSHOT", "SERIALIZABLE"}
+
+// locksBeforeReading reports whether a transaction that has only read must take the write lock to run a plan.
+func locksBeforeReading(s *session.Session, p *query.Plan) bool {
+	if !s.DB.BeforeFirstWrite() {
+		return false
+	}
+	level := s.Scope.Parameters["TRANSACTION ISOLATION LEVEL"]
+	return p.AdvancesSequence || p.HoldsLocks || slices.Contains(repeatableLevels, level) ||
+		ddl.RulesOf(s.Scope).ReadsSnapshot
+}
 
 // plansUnderLock reports whether a statement must hold the write lock before it is planned.
 // One that is not named here does, so a new kind of write is safe from the start.

@@ -106,6 +106,11 @@ func (in *Interpreter) open(ctx context.Context, c *cursor, using []grammar.Expr
 		c.set, err = in.namedRows(ctx, *over)
 		return err
 	}
+	if d := c.declaration; d.ForUpdate || d.ScrollLocks || d.Cursor.ForUpdate {
+		if err := in.s.DB.LockTransaction(); err != nil {
+			return err
+		}
+	}
 	bound, err := in.placeholders(ctx, using)
 	if err != nil {
 		return err

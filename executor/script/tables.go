@@ -109,6 +109,9 @@ func (tv *tableVariables) fill(ctx context.Context, table *catalog.Table, source
 
 // keepThrough runs a rollback, which on the server does not touch table variables.
 func (tv *tableVariables) keepThrough(ctx context.Context, rollBack func() error) error {
+	if tv.s.DB.BeforeFirstWrite() {
+		return rollBack() // it has nothing to undo, and making the tables again would take the lock
+	}
 	tables := tv.all()
 	kept := make([][][]value.Value, len(tables))
 	for i, table := range tables {

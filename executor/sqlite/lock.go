@@ -33,8 +33,17 @@ func (db *DB) reserve() error {
 	if err := db.begin(); err != nil {
 		return err
 	}
-	db.transaction.reserved = true
+	db.transaction.reserved = !db.InTransaction() // the user's keeps the lock to its end
 	return nil
+}
+
+// LockTransaction gives the user's transaction the write lock ahead of its first write, so that what it reads from
+// here on stays true until it ends. The catalog may change meanwhile. Outside a transaction it does nothing.
+func (db *DB) LockTransaction() error {
+	if !db.BeforeFirstWrite() {
+		return nil
+	}
+	return db.begin()
 }
 
 func (db *DB) unreserve() error {
@@ -50,6 +59,9 @@ func (db *DB) CommitAndRelock() error {
 	if !db.InTransaction() {
 		return nil
 	}
+	if db.BeforeFirstWrite() {
+		return db.Commit() // there is no lock to take again
+	}
 	version := db.stored.dataVersion
 	if err := db.Commit(); err != nil {
 		return err
@@ -63,8 +75,8 @@ func (db *DB) CommitAndRelock() error {
 	return nil
 }
 
-// ReadLocked runs a query that takes values from a counter. Outside a transaction it reads
-// all the rows under the write lock, and stores the counter before anyone sees one of them.
+// ReadLocked runs a query that takes values from a counter. Unless the write lock is held, it reads
+// all the rows under that lock, and stores the counter before anyone sees one of them.
 func (db *DB) ReadLocked(open func() (rows.Cursor, error)) (rows.Cursor, error) {
 	if db.transaction.active {
 		return open()

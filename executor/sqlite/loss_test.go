@@ -9,10 +9,15 @@ import (
 	"copyinto/grammar/must"
 )
 
+func beginLocked(db *DB) error {
+	must.Do(db.Begin())
+	return db.LockTransaction()
+}
+
 func TestNothingIsWrittenBetweenALossAndItsAcceptance(t *testing.T) {
 	db := openAt(t, newPath(t))
 	table := create(db, "t")
-	must.Do(db.Begin())
+	must.Do(beginLocked(db))
 	must.Do(db.run("ROLLBACK")) // as SQLite does by itself
 	write := func() error { return db.Atomic(func() error { return insert(db, table, 1) }) }
 	first, second := write(), write()
@@ -34,11 +39,11 @@ func TestATransactionBegunInsideAFailedStatementIsNoLoss(t *testing.T) {
 func TestAWaitForTheLockEndsWithItsContext(t *testing.T) {
 	path := newPath(t)
 	holder, waiter := openAt(t, path), openAt(t, path)
-	must.Do(holder.Begin())
+	must.Do(beginLocked(holder))
 	ctx, cancel := context.WithTimeout(t.Context(), 150*time.Millisecond)
 	defer cancel()
 	defer waiter.StopWaitingOn(ctx)()
-	if err := waiter.Begin(); !errors.Is(err, context.DeadlineExceeded) {
+	if err := beginLocked(waiter); !errors.Is(err, context.DeadlineExceeded) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -24,12 +24,12 @@ type storedSchema struct {
 }
 
 // Refresh brings the catalog up to date with other processes' commits, and saves
-// the counters that a query has moved. Call it between statements; in a transaction it costs nothing.
+// the counters that a query has moved. Call it between statements; under the write lock it costs nothing.
 func (db *DB) Refresh() error {
 	if db.transaction.active {
 		return nil
 	}
-	if db.counters.collect() {
+	if !db.InTransaction() && db.counters.collect() {
 		if err := db.savePending(); err != nil {
 			return err
 		}

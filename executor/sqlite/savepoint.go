@@ -105,9 +105,11 @@ func (db *DB) Savepoint() (*Savepoint, error) {
 		if err := db.begin(); err != nil {
 			return nil, err
 		}
-		if db.ManualCommit {
+		switch {
+		case db.InTransaction():
+		case db.ManualCommit:
 			db.transaction.depth = 1
-		} else {
+		default:
 			s.state = outermost
 		}
 	}

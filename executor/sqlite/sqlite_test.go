@@ -139,7 +139,7 @@ func TestSavepointsUndoRememberedAndJournalledRows(t *testing.T) {
 func TestRehearsalChangesNothing(t *testing.T) {
 	db := openAt(t, newPath(t))
 	table := create(db, "t")
-	must.Do(db.Begin())
+	must.Do(beginLocked(db))
 	must.Do(insert(db, table, 1))
 	must.Do(db.Rehearse(func() error {
 		must.Do(db.Commit())
@@ -198,12 +198,20 @@ func TestTwoConnections(t *testing.T) {
 	if n != 2 || must.Get(a.Identity()) != must.Get(b.Identity()) {
 		t.Errorf("the next identity value is %d, or the identities differ", n)
 	}
-	must.Do(a.Begin())
+	must.Do(beginLocked(a))
 	must.Do(b.run("PRAGMA busy_timeout = 1"))
-	if err := b.Begin(); !ErrLocked.Is(err) {
+	if err := beginLocked(b); !ErrLocked.Is(err) {
 		t.Errorf("got %v", err)
 	}
 	must.Do(a.Rollback())
+	if b.Lost() || !b.BeforeFirstWrite() {
+		t.Fatal("the wait that timed out ended the transaction")
+	}
+	create(b, "undone")
+	must.Do(b.Rollback())
+	if find(b, "undone") != nil {
+		t.Error("a write after the wait was committed alone")
+	}
 }
 
 func TestOpenWaitsForAnotherProcessToCommit(t *testing.T) {

@@ -8,9 +8,10 @@ import (
 	"strings"
 )
 
-// transaction is the one SQLite transaction, which the user's BEGIN or a statement's savepoint opens.
-// It keeps the books, and DB runs the SQL that begins and ends it.
+// transaction is the user's, or else a statement's own. SQLite's begins only with the first write, so until then no
+// lock is held. It keeps the books, and DB runs the SQL that begins and ends it.
 type transaction struct {
+	// active is set while SQLite's transaction is open, and holds the write lock.
 	active bool
 	// reserved is set while Locked holds the lock, and no savepoint or BEGIN has taken it over.
 	reserved bool
@@ -41,6 +42,9 @@ func (tx *transaction) TransactionDepth() int { return tx.depth }
 
 // InTransaction reports whether the user has a transaction open.
 func (tx *transaction) InTransaction() bool { return tx.depth > 0 }
+
+// BeforeFirstWrite reports whether the user has a transaction open that does not hold the write lock.
+func (tx *transaction) BeforeFirstWrite() bool { return tx.depth > 0 && !tx.active }
 
 // Uncommitted reports whether what has been written so far may yet be undone.
 func (tx *transaction) Uncommitted() bool { return tx.active }
@@ -76,15 +80,18 @@ func (tx *transaction) loseSavepoints() {
 	tx.savepoints = nil
 }
 
-// Begin opens the user's transaction and takes the write lock, or counts one more level of it.
+// Begin opens the user's transaction, or counts one more level of it. It takes no lock: the first write does.
 func (db *DB) Begin() error {
-	if err := db.begin(); err != nil {
-		return err
+	if db.lost {
+		return errLost.New()
 	}
+	db.transaction.reserved = false
 	db.transaction.depth++
 	return nil
 }
 
+// begin takes the write lock, and catches up with other processes' commits.
+// If it fails, the user's transaction stays as it was: open, and with nothing written.
 func (db *DB) begin() error {
 	if db.lost {
 		return errLost.New()
@@ -96,6 +103,7 @@ func (db *DB) begin() error {
 	if err := db.step(context.Background(), "BEGIN IMMEDIATE"); err != nil {
 		return err
 	}
+	unlocked := db.transaction
 	db.transaction.active = true
 	err := db.reloadIfChanged()
 	if err == nil {
@@ -104,9 +112,26 @@ func (db *DB) begin() error {
 	if err == nil {
 		err = db.dropStaleTriggers()
 	}
-	if err != nil {
-		return errors.Join(err, db.abort())
+	if err == nil {
+		err = db.openNamed()
 	}
+	if err != nil {
+		err = errors.Join(err, db.abort())
+		db.transaction = unlocked
+	}
+	return err
+}
+
+// openNamed tells SQLite of the places that the user saved before the first write.
+func (db *DB) openNamed() error {
+	named := slices.Clone(db.transaction.named) // begin may have to put the old ones back
+	for i := range named {
+		if err := db.run("SAVEPOINT " + userSavepoint(i)); err != nil {
+			return err
+		}
+		named[i].undo = len(db.transaction.undo)
+	}
+	db.transaction.named = named
 	return nil
 }
 
@@ -124,6 +149,10 @@ func (db *DB) Commit() error {
 
 func (db *DB) commitIfOutermost() error {
 	if db.transaction.depth > 0 || len(db.transaction.savepoints) > 0 {
+		return nil
+	}
+	if !db.transaction.active {
+		db.endTransaction()
 		return nil
 	}
 	db.activity.beginEnding()
@@ -154,6 +183,7 @@ func (db *DB) commitWithPending() error {
 // it used up are stored before its lock is given up, or another process would use them again.
 func (db *DB) Rollback() error {
 	if !db.transaction.active {
+		db.endTransaction()
 		return nil
 	}
 	db.activity.beginEnding()
@@ -199,8 +229,10 @@ func (db *DB) endTransaction() {
 
 // Save marks a place in the user's transaction.
 func (db *DB) Save(name string) error {
-	if err := db.Script("SAVEPOINT " + userSavepoint(len(db.transaction.named))); err != nil {
-		return err
+	if db.transaction.active {
+		if err := db.Script("SAVEPOINT " + userSavepoint(len(db.transaction.named))); err != nil {
+			return err
+		}
 	}
 	db.transaction.named = append(db.transaction.named, namedSavepoint{name, len(db.transaction.undo)})
 	return nil
@@ -218,6 +250,9 @@ func (db *DB) RollbackTo(name string) (bool, error) {
 		}
 		db.undoTo(saved.undo)
 		db.transaction.named = db.transaction.named[:i+1]
+		if !db.transaction.active {
+			return true, nil
+		}
 		return true, db.run("ROLLBACK TO " + userSavepoint(i))
 	}
 	if name != db.transaction.name {

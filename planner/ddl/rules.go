@@ -14,6 +14,8 @@ type Rules struct {
 	// NestsTransactions is set where BEGIN inside a transaction needs a COMMIT of its own, and ROLLBACK can name a
 	// savepoint.
 	NestsTransactions bool
+	// ReadsSnapshot is set where every transaction runs under snapshot isolation, whatever level is asked for.
+	ReadsSnapshot bool
 	// NeedsTransaction has the errors of the statements that fail outside a transaction, by verb.
 	NeedsTransaction map[string]*diag.Kind
 	// EntersCreated is set where a new database or schema becomes the current one.
@@ -44,7 +46,7 @@ var vendorRules = dialect.Table[Rules]{
 		hasChecks: true, dropsDependents: true,
 	},
 	dialect.SQLServer: tsqlRules(Rules{enforcesKeys: true, hasChecks: true}),
-	dialect.Fabric:    tsqlRules(Rules{keysSayUnenforced: true}),
+	dialect.Fabric:    tsqlRules(Rules{ReadsSnapshot: true, keysSayUnenforced: true}),
 }
 
 // tsqlRules adds what SQL Server and Fabric have in common.

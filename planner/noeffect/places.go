@@ -87,7 +87,7 @@ var (
 	SetOptions = &Place{
 		title: "`SET`", unknown: errSetOption,
 		acted: `ANSI_PADDING, DATEFIRST, DATEFORMAT, IDENTITY_INSERT, IMPLICIT_TRANSACTIONS, LANGUAGE, NOCOUNT, NOEXEC,
-			QUOTED_IDENTIFIER, XACT_ABORT`,
+			QUOTED_IDENTIFIER, TRANSACTION ISOLATION LEVEL, XACT_ABORT`,
 		lacked: "ANSI_DEFAULTS, AUTOCOMMIT, DISABLE_DEF_CNST_CHK, OFFSETS",
 	}
 	// commands are DBCC's.
@@ -125,8 +125,11 @@ var (
 		title: "Indexes and keys", noun: "CREATE INDEX", unknown: errOption,
 		acted: "IGNORE_DUP_KEY, DROP_EXISTING", joining: "WITH, MINUTES",
 	}
-	// TableHints follow a table's name.
-	TableHints  = &Place{title: "Table hints", unknown: errTableHint}
+	// TableHints follow a table's name. Those that are acted on make a transaction take the write lock.
+	TableHints = &Place{
+		title: "Table hints", unknown: errTableHint,
+		acted: "HOLDLOCK, REPEATABLEREAD, SERIALIZABLE, SNAPSHOT, TABLOCKX, UPDLOCK, XLOCK",
+	}
 	insertHints = &Place{
 		unknown: errTableHint, also: []*Place{TableHints},
 		acted: "KEEPIDENTITY, KEEPDEFAULTS, IGNORE_CONSTRAINTS, IGNORE_TRIGGERS",

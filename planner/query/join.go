@@ -126,6 +126,9 @@ func (b joiner) operand(ref *grammar.TableRef, lateral bool) (*Block, error) {
 	if err := noeffect.TableHints.Check(ref.Hints.All()); err != nil {
 		return nil, err
 	}
+	for _, hint := range ref.Hints.All() {
+		b.HoldsLocks = b.HoldsLocks || noeffect.TableHints.ActsOn(hint.Name)
+	}
 	side := b.sibling()
 	defer b.adopt(side)
 	if nested, ok := ref.Source.(*grammar.From); ok {

@@ -53,6 +53,8 @@ type Plan struct {
 	Rescans bool
 	// AdvancesSequence is set when the query takes values from a sequence, which is a write.
 	AdvancesSequence bool
+	// HoldsLocks is set when a hint asks that what the query reads stay as it is until the transaction ends.
+	HoldsLocks bool
 	// Tables holds the IDs of the tables that the query reads.
 	Tables map[int64]bool
 	// Projection is set when the query only computes scalars from each row of its one input. These are its
