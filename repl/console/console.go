@@ -37,7 +37,6 @@ type Console struct {
 	Broken bool
 
 	buffer      *bufio.Writer
-	last        reply
 	bar         *progressbar.ProgressBar
 	loadStarted time.Time
 }
@@ -72,7 +71,7 @@ func (c *Console) ResultSet(columns []rows.Column, cursor rows.Cursor, settings 
 		c.buffer = bufio.NewWriterSize(nil, 64<<10)
 	}
 	c.buffer.Reset(c.results())
-	count, err := c.show(columns, cursor, settings)
+	count, err := c.Style.Show(c.buffer, columns, cursor, settings)
 	if flushErr := c.buffer.Flush(); flushErr != nil {
 		c.Broken = true
 		return count, fmt.Errorf("the result cannot be written: %w", flushErr)
