@@ -13,7 +13,8 @@ import (
 
 const repository = "../.."
 
-// TestGolden runs every archive and every example in the docs, then again with tiny chunks and several workers.
+// TestGolden runs every archive and every example in the docs three times: as `copyinto test` does, with results
+// read ahead as they are for users, and with tiny chunks and several workers.
 func TestGolden(t *testing.T) {
 	paths, err := golden.Find([]string{filepath.Join(repository, "testdata")})
 	if err != nil {
@@ -23,13 +24,17 @@ func TestGolden(t *testing.T) {
 		pages, _ := filepath.Glob(filepath.Join(repository, pattern))
 		paths = append(paths, pages...)
 	}
+	runners := []golden.Runner{
+		{Program: run},
+		{Program: run, ReadAhead: true},
+		{Program: run, Tuning: session.Tuning{ChunkSize: 7, Workers: 3, SpoolChanges: true}},
+	}
 	for _, path := range paths {
 		t.Run(strings.TrimPrefix(filepath.ToSlash(path), repository+"/"), func(t *testing.T) {
 			t.Parallel()
-			for _, tuning := range []session.Tuning{{}, {ChunkSize: 7, Workers: 3, SpoolChanges: true}} {
-				runner := golden.Runner{Program: run, Tuning: tuning}
+			for _, runner := range runners {
 				if outcome := runner.Run(t.Context(), path); outcome.Failure != "" {
-					t.Fatalf("with %+v:\n%s", tuning, outcome.Failure)
+					t.Fatalf("with ReadAhead %t and %+v:\n%s", runner.ReadAhead, runner.Tuning, outcome.Failure)
 				}
 			}
 		})

@@ -162,7 +162,7 @@ func NewConsole(process Process) *console.Console {
 		Dialect: func() dialect.Dialect { return dialect.Snowflake }, Secrets: &grammar.Secrets{},
 	}
 	c.Style = render.Style{
-		Terminal: isTerminal(process.Stdout), InStep: process.Test != nil,
+		Terminal: isTerminal(process.Stdout), InStep: process.Test != nil && !process.Test.ReadAhead,
 		Width: func() int { return terminalWidth(c.Stdout) },
 	}
 	return c

@@ -35,6 +35,8 @@ type Test struct {
 	Root string
 	// Home is where .read and .mount look for what the test does not hold itself.
 	Home string
+	// ReadAhead reads results ahead, as outside a test. A long result's messages may then fall anywhere among its rows.
+	ReadAhead bool
 }
 
 // Path makes a path that the user gave absolute.

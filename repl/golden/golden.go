@@ -39,6 +39,8 @@ type Runner struct {
 	// Update rewrites expectations instead of failing on them.
 	Update bool
 	Tuning session.Tuning
+	// ReadAhead is client.Test's.
+	ReadAhead bool
 }
 
 // Outcome is the result of one test.
@@ -126,7 +128,8 @@ func (r Runner) play(ctx context.Context, test testCase, folder string) ([]compa
 	defer func() { _ = own.Discard() }() // a later run clears what is left
 	root := own.Path()
 	box := &sandbox{
-		ctx: ctx, program: r.Program, root: root, work: filepath.Join(root, "work"), home: home, tuning: r.Tuning,
+		ctx: ctx, program: r.Program, root: root, work: filepath.Join(root, "work"), home: home,
+		tuning: r.Tuning, readAhead: r.ReadAhead,
 	}
 	if err := os.Mkdir(box.work, 0o700); err != nil {
 		return nil, err

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -26,9 +27,10 @@ type sandbox struct {
 	program    Program
 	root, work string
 	// home is the folder of the test's file, where .read and .mount look for real files.
-	home   string
-	tuning session.Tuning
-	ids    atomic.Int64
+	home      string
+	tuning    session.Tuning
+	readAhead bool
+	ids       atomic.Int64
 }
 
 func (b *sandbox) write(name string, data []byte) error {
@@ -47,17 +49,29 @@ func (b *sandbox) write(name string, data []byte) error {
 
 // run returns what a user would see: both outputs in order, then the exit status unless it is 0.
 func (b *sandbox) run(args []string, stdin string) string {
-	var output bytes.Buffer
+	var output transcript
 	status := b.program(b.ctx, args, client.Process{
 		Dir: b.work, Stdin: strings.NewReader(stdin), Stdout: &output, Stderr: &output,
 		Clock:  func() time.Time { return fixedTime },
 		NewID:  func() string { return fmt.Sprintf("00000000-0000-4000-8000-%012d", b.ids.Add(1)) },
 		Tuning: b.tuning,
-		Test:   &client.Test{Root: b.root, Home: b.home},
+		Test:   &client.Test{Root: b.root, Home: b.home, ReadAhead: b.readAhead},
 	})
 	if status != 0 {
 		fmt.Fprintf(&output, "exit status %d\n", status)
 	}
 	relative := strings.NewReplacer(b.work+string(filepath.Separator), "", b.work, ".", b.root, "..")
-	return relative.Replace(output.String())
+	return relative.Replace(output.text.String())
+}
+
+// transcript takes both outputs. A query that is read ahead sends its messages from another goroutine.
+type transcript struct {
+	mutex sync.Mutex
+	text  bytes.Buffer
+}
+
+func (t *transcript) Write(data []byte) (int, error) {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	return t.text.Write(data)
 }
