@@ -60,6 +60,8 @@ func contests(scale float64) []contest {
 	add(million, "MERGE, no index", merging)
 	statements := shape{name: "100,000 statements", rows: 100_000, columns: repeated(1, integer, word)}
 	add(statements, "one-row INSERTs", inserting)
+	add(statements, "one-row INSERTs in T-SQL", insertingInTSQL)
+	add(shape{name: "200,000 turns", rows: 200_000, columns: repeated(0)}, "WHILE loop of arithmetic", looping)
 
 	small := mixed
 	small.name, small.rows = "100 rows", 100
@@ -77,6 +79,10 @@ var otherWaysIn = []contest{
 	{work: "INSERT from OPENROWSET", contestants: besideLoaders(func(d *dataset) contestant {
 		schema := d.definition(func(c column) string { return c.tsql })
 		sql := "INSERT INTO t SELECT * FROM OPENROWSET(BULK '" + lake + "/*.csv') WITH (" + schema + ");"
+		return d.loading(d.fabric(sql))
+	})},
+	{work: "INSERT from OPENROWSET, types inferred", contestants: besideLoaders(func(d *dataset) contestant {
+		sql := "INSERT INTO t SELECT * FROM OPENROWSET(BULK '" + lake + "/*.csv', HEADER_ROW = FALSE);"
 		return d.loading(d.fabric(sql))
 	})},
 	{work: "transforming COPY", contestants: besideLoaders(func(d *dataset) contestant {
@@ -175,17 +181,37 @@ func unloading(d *dataset) []contestant {
 	return loaded(d, "COPY INTO @~/out FROM t FILE_FORMAT = (COMPRESSION = NONE);", ".output out.csv\nSELECT * FROM t;")
 }
 
-func inserting(d *dataset) []contestant {
+func (d *dataset) oneRowInserts() string {
 	var inserts strings.Builder
 	for row := 1; row <= d.rows; row++ {
 		text := asciiWords[row%len(asciiWords)]
 		fmt.Fprintf(&inserts, "INSERT INTO t VALUES (%d, %d, '%s');\n", row, row*7919%1000, text)
 	}
-	body := "BEGIN;\n" + inserts.String() + "COMMIT;\n"
+	return "BEGIN TRANSACTION;\n" + inserts.String() + "COMMIT;\n"
+}
+
+func inserting(d *dataset) []contestant {
+	body := d.oneRowInserts()
 	return []contestant{
 		d.loading(d.snowflake(d.snowflakeTable() + body)),
 		d.loading(script(sqlite, d.sqliteTable()+body)),
 	}
+}
+
+func insertingInTSQL(d *dataset) []contestant {
+	body := d.oneRowInserts()
+	return []contestant{
+		d.loading(script(copyinto, d.tsqlTable()+body, "--dialect", "sqlserver")),
+		d.loading(script(sqlite, d.sqliteTable()+body)),
+	}
+}
+
+// looping takes one turn for each of the dataset's ids, and adds them up.
+func looping(d *dataset) []contestant {
+	sql := fmt.Sprintf(`DECLARE @i int = 0, @sum bigint = 0;
+		WHILE @i < %d BEGIN SET @i = @i + 1; SET @sum = @sum + @i * 2 / 2; END;
+		SELECT @sum;`, d.rows)
+	return []contestant{{run: script(copyinto, sql, "--dialect", "sqlserver"), want: fmt.Sprint(d.sum)}}
 }
 
 func afterManyLoads(d *dataset) []contestant {

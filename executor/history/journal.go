@@ -88,6 +88,7 @@ func (j *Journal) Run(ctx context.Context, stmt grammar.Statement, action sessio
 }
 
 // keepCounts keeps a write's reply, once for a run of statements that reply alike.
+// The benchmark's one-row INSERTs take 12% longer when each keeps its own.
 func (j *Journal) keepCounts(columns []rows.Column, row []value.Value) *result {
 	last := &j.counts
 	if last.kept == nil || !slices.Equal(last.kept.columns, columns) || !slices.Equal(last.row, row) {

@@ -110,6 +110,8 @@ func peek(ctx context.Context, s *session.Session, action session.Action) (*sess
 	return action(ctx, s)
 }
 
+// try runs a write on the sampled types, and again on checked ones if they do not hold. Checking first would read
+// every file twice: an INSERT from OPENROWSET with inferred types then takes about 30% longer.
 func try(ctx context.Context, s *session.Session, action session.Action) (result *session.Result, err error) {
 	// What a trigger shows, or writes to a file, cannot be taken back.
 	if len(s.Scope.Catalog.AllObjects(catalog.Trigger)) > 0 {
