@@ -63,12 +63,21 @@ type Splitter struct {
 // The pieces that it completes are valid until the next call. A command is the last of them.
 // secrets are spans of the line that are known to hold one.
 func (s *Splitter) Feed(name string, number int, line string, secrets ...diag.Span) ([]Piece, error) {
+	return s.feed(name, number, line, secrets, s.Interactive)
+}
+
+// FeedIncluded is Feed for a line of an included script, which nobody types even where the splitter is Interactive.
+func (s *Splitter) FeedIncluded(name string, number int, line string, secrets ...diag.Span) ([]Piece, error) {
+	return s.feed(name, number, line, secrets, false)
+}
+
+func (s *Splitter) feed(name string, number int, line string, secrets []diag.Span, typed bool) ([]Piece, error) {
 	s.pieces, s.secrets = s.pieces[:0], secrets
 	line = strings.TrimSuffix(line, "\n")
 	if s.open.closer == "" && s.clientLine(name, number, line) {
 		return s.pieces, nil
 	}
-	s.scan(name, number, line)
+	s.scan(name, number, line, typed)
 	limit, what, size := MaxBytes, "this statement", "64 MiB"
 	if s.Dialect.IsTSQL() && s.open.closer == "" {
 		limit, what, size = maxBatchBytes, "this batch", "256 MiB"
@@ -127,7 +136,7 @@ func (s *Splitter) emit(repeat int, last string) {
 	s.Reset()
 }
 
-func (s *Splitter) scan(name string, number int, line string) {
+func (s *Splitter) scan(name string, number int, line string, typed bool) {
 	tsql := s.Dialect.IsTSQL()
 	lex := scanner{language: languages[s.Dialect], text: line, open: s.open}
 	if tsql && s.source == nil { // a batch counts its lines from the GO before it
@@ -151,10 +160,10 @@ func (s *Splitter) scan(name string, number int, line string) {
 			break
 		}
 		s.hasToken = true
-		if !tsql || s.Interactive {
+		if !tsql || typed {
 			ended = s.blocks.ends(kind, token, tsql)
 		}
-		if tsql && s.Interactive {
+		if tsql && typed {
 			s.batch.take(token, len(s.blocks.open) > 0)
 		}
 		if ended && !tsql {

@@ -26,7 +26,7 @@ func (c *Client) take(ctx context.Context, name string, number int, line string)
 	filled, undefined := c.substitute(line)
 	if undefined != nil {
 		err := c.settleInTurn(ctx, undefined, &diag.Source{Name: name, Line: number - 1})
-		if err != nil && !c.Splitter.Interactive {
+		if err != nil && !c.isTyped() {
 			return err
 		}
 		c.spoiled = c.spoiled || err != nil // the shell reads on, lest the rest of a procedure run as statements
@@ -38,7 +38,7 @@ func (c *Client) take(ctx context.Context, name string, number int, line string)
 		warning := warnUnknownReference.New(name, strconv.Itoa(number), filled.unknown)
 		c.Console.Warn(warning.WithHint("define it, or write && for an ampersand"), false)
 	}
-	pieces, tooLong := c.Splitter.Feed(name, number, filled.text, filled.secrets...)
+	pieces, tooLong := c.split(name, number, filled.text, filled.secrets)
 	if c.spoiled {
 		pieces, c.spoiled = nil, c.Splitter.Open() != grammar.OpenNothing
 	}
@@ -46,6 +46,16 @@ func (c *Client) take(ctx context.Context, name string, number int, line string)
 		return err
 	}
 	return c.stop(ctx, tooLong, nil) // the rest of that statement must not run as statements of its own
+}
+
+// isTyped reports whether the line that is being read comes from the shell's user, and not from an included script.
+func (c *Client) isTyped() bool { return c.options.Interactive && c.includes == 0 }
+
+func (c *Client) split(name string, number int, line string, secrets []diag.Span) ([]grammar.Piece, error) {
+	if c.includes > 0 {
+		return c.Splitter.FeedIncluded(name, number, line, secrets...)
+	}
+	return c.Splitter.Feed(name, number, line, secrets...)
 }
 
 // Discard drops the statement or batch that is open.

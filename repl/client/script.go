@@ -159,12 +159,9 @@ func (c *Client) include(ctx context.Context, command, path string) error {
 	if err != nil {
 		return err
 	}
+	splices := command == ":r" && !c.isTyped()
 	c.includes++
-	defer func(interactive bool) {
-		c.includes, c.Splitter.Interactive = c.includes-1, interactive
-	}(c.Splitter.Interactive)
-	splices := command == ":r" && !c.Splitter.Interactive
-	c.Splitter.Interactive = false
+	defer func() { c.includes-- }()
 	script := Script{path, decode(bytes.NewReader(data))}
 	if splices {
 		return c.read(ctx, script)
