@@ -56,8 +56,10 @@ var errTransactionEnded = &diag.Kind{
 
 // Atomic runs work under a savepoint, and keeps its changes, to data and catalog, only if it returns nil.
 // The catalog is current once work starts, so plan inside it.
-func (db *DB) Atomic(work func() error) error {
-	s, err := db.Savepoint()
+func (db *DB) Atomic(work func() error) error { return db.atomic(db.ManualCommit, work) }
+
+func (db *DB) atomic(manualCommit bool, work func() error) error {
+	s, err := db.savepoint(manualCommit)
 	if err != nil {
 		return err
 	}
@@ -69,17 +71,11 @@ func (db *DB) Atomic(work func() error) error {
 }
 
 // AutoCommit is Atomic for work that must not open the user's transaction, whatever ManualCommit says.
-func (db *DB) AutoCommit(work func() error) error {
-	defer func(manual bool) { db.ManualCommit = manual }(db.ManualCommit)
-	db.ManualCommit = false
-	return db.Atomic(work)
-}
+func (db *DB) AutoCommit(work func() error) error { return db.atomic(false, work) }
 
 // Rehearse runs work and then undoes all of it, counters included. Meanwhile Commit does nothing.
 func (db *DB) Rehearse(work func() error) error {
-	defer func(manual bool) { db.ManualCommit = manual }(db.ManualCommit)
-	db.ManualCommit = false
-	s, err := db.Savepoint()
+	s, err := db.savepoint(false)
 	if err != nil {
 		return err
 	}
@@ -99,7 +95,10 @@ func (db *DB) Rehearse(work func() error) error {
 }
 
 // Savepoint starts a unit of work, and takes the write lock if it is the first.
-func (db *DB) Savepoint() (*Savepoint, error) {
+func (db *DB) Savepoint() (*Savepoint, error) { return db.savepoint(db.ManualCommit) }
+
+// savepoint is Savepoint. With manualCommit, the first one opens the user's transaction.
+func (db *DB) savepoint(manualCommit bool) (*Savepoint, error) {
 	s := &Savepoint{db: db}
 	if !db.transaction.active || db.transaction.reserved {
 		if err := db.begin(); err != nil {
@@ -107,7 +106,7 @@ func (db *DB) Savepoint() (*Savepoint, error) {
 		}
 		switch {
 		case db.InTransaction():
-		case db.ManualCommit:
+		case manualCommit:
 			db.transaction.depth = 1
 		default:
 			s.state = outermost
