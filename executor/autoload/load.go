@@ -58,10 +58,12 @@ func (j *job) prepareAndLoad(ctx context.Context) (loaded *load.Result, err erro
 // the sample and tolerating no reject.
 func (j *job) settleAndLoad(ctx context.Context) (*load.Result, error) {
 	if j.creating && !j.sampledAll && !j.Partial && !slices.ContainsFunc(j.fields, (*field).isAmbiguous) {
-		attempt, p := load.BeginAttempt(j.s), j.plan()
+		attempt, trial := load.BeginAttempt(j.s), *j
+		trial.s = attempt.Session
+		p := trial.plan()
 		p.Policy.MaxRejects = 0
-		j.describe()
-		loaded, err := j.load(ctx, p)
+		trial.describe()
+		loaded, err := trial.load(ctx, p)
 		if loaded == nil || loaded.Rejected == 0 {
 			attempt.Keep()
 			return loaded, err

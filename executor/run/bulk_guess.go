@@ -99,7 +99,7 @@ const invalidColumnName = 207
 // peek runs a query on the sampled columns, and again on them all if it names one that the sample lacks.
 func peek(ctx context.Context, s *session.Session, action session.Action) (*session.Result, error) {
 	attempt := load.BeginAttempt(s)
-	result, err := action(context.WithValue(ctx, guessesKey{}, &guesses{peek: true}), s)
+	result, err := action(context.WithValue(ctx, guessesKey{}, &guesses{peek: true}), attempt.Session)
 	if err == nil || diag.From(err).In(s.Scope.Settings.Dialect).Code != invalidColumnName {
 		attempt.Keep()
 		return result, err
@@ -120,12 +120,13 @@ func try(ctx context.Context, s *session.Session, action session.Action) (result
 	g, attempt := &guesses{}, load.BeginAttempt(s)
 	again := func() bool { return len(g.plans) > 0 && ctx.Err() == nil }
 	err = s.DB.Attempt(func() error {
-		if result, err = action(context.WithValue(ctx, guessesKey{}, g), s); err != nil || !attempt.Warned() {
+		result, err = action(context.WithValue(ctx, guessesKey{}, g), attempt.Session)
+		if err != nil || !attempt.Warned() {
 			return err
 		}
 		// A warning may be of fields that the sample did not foresee.
 		for _, p := range g.plans {
-			if fits, err := (&bulkFiles{ctx, s}).fits(*p); !fits {
+			if fits, err := (&bulkFiles{ctx, attempt.Session}).fits(*p); !fits {
 				return errors.Join(errMisfit, err)
 			}
 		}

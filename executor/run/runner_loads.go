@@ -83,7 +83,7 @@ func (r *Runner) runLoad(ctx context.Context, stmt grammar.Statement) (*session.
 		return r.rehearseLoad(ctx, stmt)
 	}
 	rejected, failed := r.s.Tally.Rejected, r.s.Tally.FailedLoads
-	execute := func(ctx context.Context, _ *session.Session) (*session.Result, error) { return r.execute(ctx, stmt) }
+	execute := func(ctx context.Context, s *session.Session) (*session.Result, error) { return executeIn(ctx, s, stmt) }
 	result, err := r.journal.Run(ctx, stmt, trustSample(stmt, execute))
 	if sqlite.ErrLocked.Is(err) {
 		r.s.Tally.FailedLoads = failed + 1 // it may not have reached the loader, which counts the others
