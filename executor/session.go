@@ -62,7 +62,7 @@ func (db *Database) newSession(start func(*Session) error) (_ *Session, err erro
 
 func (s *Session) open() error {
 	config := s.config
-	s.Session = &session.Session{Out: session.Silence{}}
+	s.Session = new(session.Session)
 	s.State = &session.State{
 		ID: config.NewID(), Clock: config.Clock, Tuning: config.Tuning,
 		Credentials: map[int64]map[string]string{}, Vault: &s.database.vault,
@@ -79,7 +79,7 @@ func (s *Session) open() error {
 	s.runner = run.NewRunner(s.Session)
 	s.onClose(s.runner.Close)
 	s.Interpreter = script.New(s.Session, s.runner)
-	s.Secrets.Definitions = s.Interpreter.DefinitionsOf
+	s.Out, s.Secrets.Definitions = s.Interpreter.Output(), s.Interpreter.DefinitionsOf
 	return nil
 }
 
@@ -174,8 +174,10 @@ func (s *Session) Mount(spec string) error {
 	return nil
 }
 
-// Why diagnoses the latest load, and changes nothing.
-func (s *Session) Why(ctx context.Context) (*doctor.Report, error) { return s.runner.Why(ctx) }
+// Why diagnoses the latest load, and changes nothing. The receiver is told how far the trials have got.
+func (s *Session) Why(ctx context.Context, receiver session.Receiver) (*doctor.Report, error) {
+	return s.runner.Why(ctx, receiver)
+}
 
 // DiagnoseLoads hands the diagnosis of each load from now on to diagnosed. The load then runs as fixed.
 func (s *Session) DiagnoseLoads(diagnosed func(*doctor.Report)) { s.runner.Diagnosed = diagnosed }

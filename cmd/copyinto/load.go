@@ -88,8 +88,8 @@ func (l *loadCommand) execute(ctx context.Context, process client.Process) (int,
 	// Naming a URL is asking for it to be read.
 	readNamedURL := func(o *client.Options) { o.Allow.RemoteRead = o.Allow.RemoteRead || plan.IsRemote(l.File) }
 	return l.withClient(ctx, process, readNamedURL, func(c *client.Client) int {
-		s := c.Session.Session
 		return c.Finish(ctx, c.Do(ctx, func() error {
+			s := c.Session.ShownTo(c.Console)
 			if l.ShowSQL {
 				sql, err := autoload.Script(ctx, s, request)
 				if sql != "" {

@@ -98,7 +98,7 @@ func (r *Runner) runLoad(ctx context.Context, stmt grammar.Statement) (*session.
 
 // rehearseLoad diagnoses the last load, then runs it as fixed, so that the rest of the script has its rows to work on.
 func (r *Runner) rehearseLoad(ctx context.Context, stmt grammar.Statement) (*session.Result, error) {
-	report, err := r.Why(ctx)
+	report, err := r.Why(ctx, r.s.Out)
 	if err != nil {
 		return nil, err
 	}
@@ -129,11 +129,11 @@ const rehearsedRows = 10_000
 var errNoLoad = &diag.Kind{Text: "no load has run in this session"}
 
 // Why diagnoses the latest load, and changes nothing.
-func (r *Runner) Why(ctx context.Context) (*doctor.Report, error) {
+func (r *Runner) Why(ctx context.Context, out session.Receiver) (*doctor.Report, error) {
 	if r.last == nil {
 		return nil, errNoLoad.New()
 	}
-	s := r.s.Fork()
+	s := r.s.ShownTo(out)
 	s.Scope.SetDialect(r.last.dialect)
 	report, err := doctorOf(s).Examine(ctx, r.last.text)
 	if err == nil {

@@ -46,6 +46,7 @@ func (f *frame) unbind() {
 
 // Describe gives the columns of a source's first query, which only declarations may precede. It runs nothing.
 func (in *Interpreter) Describe(ctx context.Context, source *diag.Source, bindings []Binding) ([]rows.Column, error) {
+	in.watched.client = session.Silence{}
 	defer in.s.DB.StopWaitingOn(ctx)()
 	if err := in.options.inheritParameters(); err != nil {
 		return nil, err

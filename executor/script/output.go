@@ -15,6 +15,9 @@ type watchedOutput struct {
 	client session.Receiver
 }
 
+// Output is the receiver for the session's statements. It leads to the one that Run was given.
+func (in *Interpreter) Output() session.Receiver { return &in.watched }
+
 func (w *watchedOutput) receiver() session.Receiver {
 	if w.in.frame.isSilent {
 		return session.Silence{}

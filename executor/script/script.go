@@ -61,6 +61,7 @@ func New(s *session.Session, runner Runner) *Interpreter {
 	on, root := onSession{s}, &frame{}
 	in := &Interpreter{onSession: on, runner: runner}
 	in.callStack = callStack{onSession: on, root: root, frame: root}
+	in.watched = watchedOutput{in: in, client: session.Silence{}}
 	stack := &in.callStack
 	in.values = &converter{on}
 	in.variables = &variableStore{onSession: on, stack: stack, values: in.values, ofSession: variables{}}
@@ -95,10 +96,7 @@ func (in *Interpreter) Run(
 	if err := in.options.inheritParameters(); err != nil {
 		return err
 	}
-	out := in.s.Out
-	in.watched = watchedOutput{in, receiver}
-	in.s.Out = &in.watched
-	defer func() { in.s.Out = out }()
+	in.watched.client = receiver
 	defer in.s.DB.StopWaitingOn(ctx)()
 
 	in.frame, in.tries, in.handling = in.root, 0, nil

@@ -26,7 +26,7 @@ type Session struct {
 	DB     *sqlite.DB
 	Ledger *ledger.Ledger
 	Files  *files.Files
-	// Out is the receiver of the running statement. Between statements it is the front end's to set.
+	// Out leads to the receiver that the running statement came with. Other work is handed a fork: see ShownTo.
 	Out Receiver
 }
 

@@ -111,7 +111,7 @@ func Open(ctx context.Context, options Options, process Process) (*Client, error
 	if err != nil {
 		return nil, err
 	}
-	c.Session.Out, c.Console.Dialect = c.Console, c.Session.Dialect
+	c.Console.Dialect = c.Session.Dialect
 	c.Console.Secrets = &c.Session.Secrets
 	c.keepGoing(options.KeepGoing)
 	c.Session.Interpreter.Interactive, c.Splitter.Interactive = options.Interactive, options.Interactive
@@ -148,7 +148,7 @@ func (c *Client) execute(ctx context.Context, sql executor.Statement) error {
 	if c.checker != nil {
 		return executor.Guard(c.Env(), func() error { return c.checker.Read(ctx, sql.Source) })
 	}
-	return c.Session.Run(ctx, sql, nil, c.Session.Out)
+	return c.Session.Run(ctx, sql, nil, c.receiver(ctx))
 }
 
 // Env is the run's environment.

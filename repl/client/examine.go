@@ -64,12 +64,11 @@ func (o errorsOnly) Progress(label string, done, total int64) { o.shown.Progress
 func (c *Client) Doctor(ctx context.Context, scripts []Script) int {
 	loads, found := 0, false
 	var writeErr error
-	c.Session.Out = errorsOnly{shown: c.Console}
 	c.Session.DiagnoseLoads(func(report *doctor.Report) {
 		loads, found = loads+1, found || len(report.Causes) > 0
 		writeErr = errors.Join(writeErr, c.Console.Diagnosis(report))
 	})
-	ended := c.Run(ctx, scripts)
+	ended := c.Run(showingTo(ctx, errorsOnly{shown: c.Console}), scripts)
 	_ = c.settle(ctx, writeErr, nil) // it shows the error, and sets c.failed
 	if ctx.Err() != nil {
 		c.endWatch()

@@ -21,10 +21,8 @@ func exitSQLCmd(ctx context.Context, c *Client, argument string) error {
 		return ErrQuit
 	}
 	query = strings.TrimSuffix(query, ")")
-	out := &firstValueOutput{Receiver: c.Session.Out}
-	c.Session.Out = out
-	err := c.readWhole(ctx, Script{":exit", strings.NewReader(query)})
-	c.Session.Out = out.Receiver
+	out := &firstValueOutput{Receiver: c.receiver(ctx)}
+	err := c.readWhole(showingTo(ctx, out), Script{":exit", strings.NewReader(query)})
 	if err != nil {
 		return err
 	}

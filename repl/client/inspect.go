@@ -32,7 +32,7 @@ func (c *Client) Relations() []Relation {
 	return all
 }
 
-func listTables(_ context.Context, c *Client, _ string) error {
+func listTables(ctx context.Context, c *Client, _ string) error {
 	if err := c.Session.DB.Refresh(); err != nil {
 		return err
 	}
@@ -42,7 +42,7 @@ func listTables(_ context.Context, c *Client, _ string) error {
 	}
 	text := value.Type{Kind: value.Text}
 	columns := []rows.Column{{Name: "name", Type: text}, {Name: "kind", Type: text}}
-	_, err := c.Session.Out.ResultSet(columns, rows.Slice(data), c.Session.Scope.Settings)
+	_, err := c.receiver(ctx).ResultSet(columns, rows.Slice(data), c.Session.Scope.Settings)
 	return err
 }
 
@@ -98,7 +98,7 @@ func showRejects(ctx context.Context, c *Client, argument string) error {
 }
 
 func why(ctx context.Context, c *Client, _ string) error {
-	report, err := c.Session.Why(ctx)
+	report, err := c.Session.Why(ctx, c.receiver(ctx))
 	if err != nil {
 		return err
 	}

@@ -25,8 +25,8 @@ func vendorCommands() []Command {
 		{Name: "!exit", run: quit}, {Name: "!quit", run: quit},
 		{Name: "!define", Argument: "NAME=VALUE", run: define},
 		{Name: "!set", Argument: "OPTION=VALUE", run: setOption},
-		{Name: "!print", run: func(_ context.Context, c *Client, text string) error {
-			c.Session.Out.Print(unquote(text))
+		{Name: "!print", run: func(ctx context.Context, c *Client, text string) error {
+			c.receiver(ctx).Print(unquote(text))
 			return nil
 		}},
 		{Name: "!!", run: refuseShell}, {Name: ":!!", run: refuseShell}, {Name: "!system", run: refuseShell},
