@@ -144,7 +144,7 @@ func (in *Interpreter) invoke(
 		source: r.bodySource, procedure: procedure.Name.String(), object: object.ID,
 		scripting: !languages[object.Dialect].hasBatches,
 	}
-	err = in.routines.visiting(object, f.scripting && !procedure.AsCaller, func() error {
+	err = in.visiting(object, f.scripting && !procedure.AsCaller, func() error {
 		return in.withParameters(ctx, f, procedure.Parameters, matched, func() error {
 			returned, err := in.runRoutine(ctx, r)
 			in.consulted = nil

@@ -116,9 +116,7 @@ func (in *Interpreter) open(ctx context.Context, c *cursor, using []grammar.Expr
 		return err
 	}
 	defer in.openScope(bound)()
-	f, outer := in.frame, in.frame.source
-	f.source, in.s.Scope.Source = c.source, c.source // a global cursor may come from another batch
-	defer func() { f.source, in.s.Scope.Source = outer, outer }()
+	defer in.enterSource(c.source)() // a global cursor may come from another batch
 	numberPlaceholders([]grammar.Statement{c.declaration.Cursor})
 	if c.set, err = in.resultSetOf(ctx, c.declaration.Cursor); err == nil {
 		in.cursors.openedRows = len(c.set.data)

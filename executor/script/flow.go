@@ -106,12 +106,10 @@ func (in *Interpreter) branch(ctx context.Context, stmt *grammar.If) error {
 // take runs the branch that was chosen. Where an error chose one with no load, it has cost those of the others.
 func (in *Interpreter) take(ctx context.Context, stmt *grammar.If, chosen grammar.Body, cause *failure) error {
 	if cause != nil {
-		outer := in.frame.guard
 		if len(in.setbacks.loadsIn(chosen.Statements...)) == 0 {
 			in.passOver(cause, stmt)
 		}
-		in.frame.guard = cause
-		defer func() { in.frame.guard = outer }()
+		defer in.enterGuard(cause)()
 	}
 	return in.scoped(ctx, nil, chosen)
 }
@@ -266,8 +264,6 @@ func (in *Interpreter) anonymousBlock(ctx context.Context, block *grammar.Block)
 }
 
 func (in *Interpreter) runBlock(ctx context.Context, block *grammar.Block) (*jump, error) {
-	f := in.frame
-	f.scripting = true
-	defer func() { f.scripting = false }()
+	defer in.enterScripting()()
 	return in.finish(ctx, in.block(ctx, block))
 }

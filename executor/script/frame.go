@@ -3,9 +3,7 @@ package script
 import (
 	"context"
 	"errors"
-	"strconv"
 
-	"copyinto/executor/run"
 	"copyinto/executor/session"
 	"copyinto/grammar"
 	"copyinto/grammar/diag"
@@ -52,33 +50,6 @@ type frame struct {
 	toleratedError int
 	// rolledBack is set when a trigger has asked to undo its statement.
 	rolledBack bool
-}
-
-// within runs work in a new frame. An error that ends only that frame is then its caller's statement's.
-func (in *Interpreter) within(ctx context.Context, f *frame, work func() error) error {
-	sc := in.s.Scope
-	if sc.Frame >= maxDepth {
-		return errTooDeep.New(strconv.Itoa(maxDepth)).WithHint("a procedure or a string calls itself without end")
-	}
-	restore, outerSource := in.options.save(), sc.Source
-	defer in.scopeIdentity()()
-	f.isSilent = f.isSilent || in.frame.isSilent
-	f.caller, in.frame, sc.Source = in.frame, f, f.source
-	sc.Frame++
-	in.entered++
-	err := work()
-	if in.language().framesEnd {
-		if failed := run.DropLocals(context.WithoutCancel(ctx), in.s); err == nil {
-			err = failed
-		}
-		restore()
-	}
-	sc.Frame--
-	in.frame, sc.Source = f.caller, outerSource
-	if failed, ok := errors.AsType[*failure](err); ok && failed.frame == f && failed.reach != diag.ReachBatch {
-		failed.reach = diag.ReachStatement
-	}
-	return err
 }
 
 // compile parses and checks the frame's source. It returns no statements for a batch that is too long to hold.

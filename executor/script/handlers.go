@@ -12,10 +12,11 @@ import (
 
 // handle runs a failure's handler, and counts a failed load that it swallows.
 func (in *Interpreter) handle(ctx context.Context, f *failure, handler grammar.Body) error {
-	guard := in.frame.guard
-	in.handling, in.frame.guard = append(in.handling, f), f
+	leave := in.enterGuard(f)
+	in.handling = append(in.handling, f)
 	err := in.scoped(ctx, nil, handler)
-	in.handling, in.frame.guard = in.handling[:len(in.handling)-1], guard
+	in.handling = in.handling[:len(in.handling)-1]
+	leave()
 	if _, failed := errors.AsType[*failure](err); failed {
 		return err
 	}

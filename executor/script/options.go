@@ -2,7 +2,6 @@ package script
 
 import (
 	"context"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -162,11 +161,4 @@ func (o *sessionOptions) setIdentityInsert(name *grammar.Name, on bool) error {
 		delete(sc.Parameters, parameter)
 	}
 	return nil
-}
-
-// save returns what undoes USE and SET, which in T-SQL last only to the end of their frame.
-func (o *sessionOptions) save() (restore func()) {
-	sc := o.s.Scope
-	settings, parameters, database, schema := sc.Settings, maps.Clone(sc.Parameters), sc.Database, sc.Schema
-	return func() { sc.Settings, sc.Parameters, sc.Database, sc.Schema = settings, parameters, database, schema }
 }

@@ -210,22 +210,3 @@ func (rs *routineStore) noProcedure(name *grammar.Name) error {
 	}
 	return errNoProcedure.New(strings.Join(parts, ".")).WithHint(rs.s.Scope.NotFound(catalog.Procedure, parts...).Hint)
 }
-
-// visiting runs work where an object lives, and in the dialect that made it.
-func (rs *routineStore) visiting(object *catalog.Object, inSchema bool, work func() error) error {
-	sc := rs.s.Scope
-	d, database, schema := rs.dialect(), sc.Database, sc.Schema
-	sc.SetDialect(object.Dialect)
-	defer func() { sc.SetDialect(d) }()
-	if rs.language().framesEnd || inSchema {
-		defer func() { sc.Settings.Dialect, sc.Database, sc.Schema = d, database, schema }()
-		sc.Database = object.Name.Database
-	}
-	if inSchema {
-		sc.Schema = object.Name.Schema
-	} else if rs.language().framesEnd {
-		defer func(outer string) { sc.ModuleSchema = outer }(sc.ModuleSchema)
-		sc.ModuleSchema = object.Name.Schema
-	}
-	return work()
-}

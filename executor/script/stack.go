@@ -2,8 +2,15 @@ package script
 
 import (
 	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"strconv"
 
+	"copyinto/executor/run"
 	"copyinto/grammar"
+	"copyinto/grammar/diag"
+	"copyinto/planner/catalog"
 	"copyinto/planner/value"
 )
 
@@ -23,6 +30,83 @@ type callStack struct {
 	handling []*failure
 	// consulted is the error that a value read by the running statement carries.
 	consulted *failure
+}
+
+// within runs work in a new frame. An error that ends only that frame is then its caller's statement's.
+func (cs *callStack) within(ctx context.Context, f *frame, work func() error) error {
+	sc := cs.s.Scope
+	if sc.Frame >= maxDepth {
+		return errTooDeep.New(strconv.Itoa(maxDepth)).WithHint("a procedure or a string calls itself without end")
+	}
+	restore, outerSource := cs.saveOptions(), sc.Source
+	defer cs.scopeIdentity()()
+	if f.isTrigger { // the statement that fired it goes on under its own id
+		defer func(queryID string) { cs.s.QueryID = queryID }(cs.s.QueryID)
+	}
+	f.isSilent = f.isSilent || cs.frame.isSilent
+	f.caller, cs.frame, sc.Source = cs.frame, f, f.source
+	sc.Frame++
+	cs.entered++
+	err := work()
+	if cs.language().framesEnd {
+		if failed := run.DropLocals(context.WithoutCancel(ctx), cs.s); err == nil {
+			err = failed
+		}
+		restore()
+	}
+	sc.Frame--
+	cs.frame, sc.Source = f.caller, outerSource
+	if failed, ok := errors.AsType[*failure](err); ok && failed.frame == f && failed.reach != diag.ReachBatch {
+		failed.reach = diag.ReachStatement
+	}
+	return err
+}
+
+// visiting runs work where an object lives, and in the dialect that made it.
+func (on onSession) visiting(object *catalog.Object, inSchema bool, work func() error) error {
+	sc := on.s.Scope
+	d, database, schema := on.dialect(), sc.Database, sc.Schema
+	sc.SetDialect(object.Dialect)
+	defer func() { sc.SetDialect(d) }()
+	if on.language().framesEnd || inSchema {
+		defer func() { sc.Settings.Dialect, sc.Database, sc.Schema = d, database, schema }()
+		sc.Database = object.Name.Database
+	}
+	if inSchema {
+		sc.Schema = object.Name.Schema
+	} else if on.language().framesEnd {
+		defer func(outer string) { sc.ModuleSchema = outer }(sc.ModuleSchema)
+		sc.ModuleSchema = object.Name.Schema
+	}
+	return work()
+}
+
+// saveOptions returns what undoes USE and SET, which in T-SQL last only to the end of their frame.
+func (on onSession) saveOptions() (restore func()) {
+	sc := on.s.Scope
+	settings, parameters, database, schema := sc.Settings, maps.Clone(sc.Parameters), sc.Database, sc.Schema
+	return func() { sc.Settings, sc.Parameters, sc.Database, sc.Schema = settings, parameters, database, schema }
+}
+
+// enterSource makes the running frame's statements those of another source.
+func (cs *callStack) enterSource(source *diag.Source) (leave func()) {
+	f, outer := cs.frame, cs.frame.source
+	f.source, cs.s.Scope.Source = source, source
+	return func() { f.source, cs.s.Scope.Source = outer, outer }
+}
+
+// enterScripting begins the running frame's outermost Snowflake block.
+func (cs *callStack) enterScripting() (leave func()) {
+	f := cs.frame
+	f.scripting = true
+	return func() { f.scripting = false }
+}
+
+// enterGuard begins a handler or a branch that runs because of an error.
+func (cs *callStack) enterGuard(cause *failure) (leave func()) {
+	f, outer := cs.frame, cs.frame.guard
+	f.guard = cause
+	return func() { f.guard = outer }
 }
 
 func (cs *callStack) openScope(own variables) (closeScope func()) {

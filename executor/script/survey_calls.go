@@ -195,7 +195,7 @@ func (v *Survey) Finish(ctx context.Context) error {
 		v.surveyed[b.bodySource.Text] = true
 		v.observer.Entering(b.bodySource)
 		f := &frame{source: b.bodySource, scripting: !languages[b.home.Dialect].hasBatches}
-		err := in.routines.visiting(b.home, f.scripting, func() error {
+		err := in.visiting(b.home, f.scripting, func() error {
 			return in.within(ctx, f, func() error { return v.surveyBody(ctx, b) })
 		})
 		if err != nil {

@@ -142,8 +142,7 @@ func (v *Survey) forLoop(ctx context.Context, stmt *grammar.For) error {
 func (v *Survey) block(ctx context.Context, block *grammar.Block) error {
 	in, f := v.in, v.in.frame
 	if !in.language().hasBatches && !f.scripting {
-		f.scripting = true
-		defer func() { f.scripting = false }()
+		defer in.enterScripting()()
 	}
 	defer in.openScope(nil)()
 	v.declare(ctx, block, block.Declarations)

@@ -91,8 +91,8 @@ func (in *Interpreter) runTask(ctx context.Context, task *catalog.Object) (ran b
 		return false, err
 	}
 	f := &frame{source: r.source, procedure: task.Name.Object, scripting: true}
-	defer in.options.save()()
-	err = in.routines.visiting(task, true, func() error {
+	defer in.saveOptions()()
+	err = in.visiting(task, true, func() error {
 		return in.within(ctx, f, func() (err error) {
 			definition := r.statement.(*grammar.CreateTask)
 			ran = true

@@ -125,9 +125,7 @@ func (in *Interpreter) fire(
 	ctx context.Context, trigger *catalog.Object, r *routine, inserted *rows.Source, silent bool,
 ) error {
 	f := &frame{source: r.source, procedure: trigger.Name.Object, object: trigger.ID, isTrigger: true, isSilent: silent}
-	queryID := in.s.QueryID
-	defer func() { in.s.QueryID = queryID }()
-	err := in.routines.visiting(trigger, false, func() error {
+	err := in.visiting(trigger, false, func() error {
 		return in.within(ctx, f, func() (err error) {
 			if r.readsDeleted {
 				if _, err = in.tables.spool(ctx, deletedTable, rows.Of(inserted.Columns, nil)); err != nil {
