@@ -1,7 +1,7 @@
 # sqlite_vtable compiles go-sqlite3's virtual tables; without it, temporary tables stand in.
 TAGS := sqlite_vtable
 # The changelog's latest release, and the commit where there is one.
-VERSION ?= $(shell grep -m 1 -o '[0-9][0-9.]*' CHANGELOG.md)$(addprefix +,$(shell git describe --always --dirty --exclude '*' 2>/dev/null))
+VERSION ?= $(shell grep -m 1 -x '.. [0-9][0-9.]*' CHANGELOG.md | cut -c 4-)$(addprefix +,$(shell git describe --always --dirty --exclude '*' 2>/dev/null))
 PREFIX ?= $(HOME)/.local
 PROFILE := cmd/copyinto/cpu.pgo
 BUILD := go build -tags $(TAGS) -trimpath -pgo $(PROFILE) -ldflags '-s -w -X main.version=$(VERSION)'
