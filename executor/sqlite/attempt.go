@@ -4,8 +4,8 @@ package sqlite
 // the values that it took from counters are given back too.
 func (db *DB) Attempt(work func() error, again func() bool) error {
 	return db.Atomic(func() error {
-		db.counters.collect()
-		restore, identity, retrying := db.counters.snapshot(), db.LastIdentity, false
+		db.collect()
+		restore, identity, retrying := db.snapshot(), db.LastIdentity, false
 		db.OnRollback(func() {
 			if retrying {
 				restore()

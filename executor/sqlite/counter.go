@@ -172,9 +172,9 @@ func (db *DB) dropCounter(identity *catalog.Identity) error {
 		return nil
 	}
 	id, c := identity.Counter, db.Counter(identity)
-	delete(db.counters.byID, id)
-	delete(db.settings.pending, counterSetting(id))
-	db.OnRollback(func() { db.counters.byID[id], c.dirty = c, c.used })
+	delete(db.byID, id)
+	delete(db.pending, counterSetting(id))
+	db.OnRollback(func() { db.byID[id], c.dirty = c, c.used })
 	if id < 0 {
 		return nil
 	}

@@ -98,7 +98,7 @@ func (db *DB) dropTemporary(table string) error {
 		db.exposed.abandoned = map[string]bool{}
 	}
 	db.exposed.abandoned[table] = true
-	if db.conn == nil || db.Reading() || db.transaction.active && db.conn.AutoCommit() {
+	if db.conn == nil || db.Reading() || db.active && db.conn.AutoCommit() {
 		return nil
 	}
 	for table := range db.exposed.abandoned {

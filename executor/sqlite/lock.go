@@ -12,7 +12,7 @@ var errStale = &diag.Kind{Text: "another process changed the database while the 
 // Locked takes the write lock before work plans anything, so that what it reads of the catalog and the counters
 // still holds when it writes. Its first savepoint takes the lock over, and gives it up on commit.
 func (db *DB) Locked(work func() error) (err error) {
-	if db.transaction.reserved {
+	if db.reserved {
 		return work()
 	}
 	if err := db.reserve(); err != nil {
@@ -27,13 +27,13 @@ func (db *DB) Locked(work func() error) (err error) {
 }
 
 func (db *DB) reserve() error {
-	if db.transaction.active {
+	if db.active {
 		return nil
 	}
 	if err := db.begin(); err != nil {
 		return err
 	}
-	db.transaction.reserved = !db.InTransaction() // the user's keeps the lock to its end
+	db.reserved = !db.InTransaction() // the user's keeps the lock to its end
 	return nil
 }
 
@@ -47,7 +47,7 @@ func (db *DB) LockTransaction() error {
 }
 
 func (db *DB) unreserve() error {
-	if !db.transaction.reserved {
+	if !db.reserved {
 		return nil
 	}
 	return db.commitIfOutermost()
@@ -78,7 +78,7 @@ func (db *DB) CommitAndRelock() error {
 // ReadLocked runs a query that takes values from a counter. Unless the write lock is held, it reads
 // all the rows under that lock, and stores the counter before anyone sees one of them.
 func (db *DB) ReadLocked(open func() (rows.Cursor, error)) (rows.Cursor, error) {
-	if db.transaction.active {
+	if db.active {
 		return open()
 	}
 	held := &cursor{conn: &db.connection}

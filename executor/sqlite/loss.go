@@ -18,7 +18,7 @@ func (db *DB) giveUp() error {
 // Lost reports whether the user's transaction has been rolled back without being asked to.
 // Nothing can be written then, until AcceptLoss.
 func (db *DB) Lost() bool {
-	if db.InTransaction() && db.transaction.active && db.conn.AutoCommit() {
+	if db.InTransaction() && db.active && db.conn.AutoCommit() {
 		_ = db.giveUp() // SQLite has done its part, and the rest cannot fail
 	}
 	return db.lost

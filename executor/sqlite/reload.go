@@ -26,10 +26,10 @@ type storedSchema struct {
 // Refresh brings the catalog up to date with other processes' commits, and saves
 // the counters that a query has moved. Call it between statements; under the write lock it costs nothing.
 func (db *DB) Refresh() error {
-	if db.transaction.active {
+	if db.active {
 		return nil
 	}
-	if !db.InTransaction() && db.counters.collect() {
+	if !db.InTransaction() && db.collect() {
 		if err := db.savePending(); err != nil {
 			return err
 		}

@@ -79,14 +79,14 @@ func (db *DB) Rehearse(work func() error) error {
 	if err != nil {
 		return err
 	}
-	db.counters.collect()
-	restore, depth := db.counters.snapshot(), db.transaction.depth
+	db.collect()
+	restore, depth := db.snapshot(), db.depth
 	// Registered first, it runs last of all that undoes the work, and before a rollback stores the counters.
 	db.OnRollback(restore)
-	db.transaction.rehearsals++
+	db.rehearsals++
 	err = work()
-	if db.transaction.active {
-		db.transaction.rehearsals, db.transaction.depth = max(db.transaction.rehearsals-1, 0), depth
+	if db.active {
+		db.rehearsals, db.depth = max(db.rehearsals-1, 0), depth
 	}
 	if err != nil {
 		return s.Abandon(err)
@@ -100,19 +100,19 @@ func (db *DB) Savepoint() (*Savepoint, error) { return db.savepoint(db.ManualCom
 // savepoint is Savepoint. With manualCommit, the first one opens the user's transaction.
 func (db *DB) savepoint(manualCommit bool) (*Savepoint, error) {
 	s := &Savepoint{db: db}
-	if !db.transaction.active || db.transaction.reserved {
+	if !db.active || db.reserved {
 		if err := db.begin(); err != nil {
 			return nil, err
 		}
 		switch {
 		case db.InTransaction():
 		case manualCommit:
-			db.transaction.depth = 1
+			db.depth = 1
 		default:
 			s.state = outermost
 		}
 	}
-	db.transaction.push(s)
+	db.push(s)
 	return s, nil
 }
 
@@ -138,10 +138,10 @@ func (s *Savepoint) IsOutermost() bool { return s.level == 0 }
 func (s *Savepoint) name() string { return "statement_" + strconv.Itoa(s.level) }
 
 func (db *DB) openSavepoints() error {
-	if db.transaction.active && db.conn.AutoCommit() {
+	if db.active && db.conn.AutoCommit() {
 		return errTransactionEnded.New() // the write would be committed alone
 	}
-	for _, s := range db.transaction.savepoints {
+	for _, s := range db.savepoints {
 		if s.state != unopened {
 			continue
 		}
@@ -220,7 +220,7 @@ func (s *Savepoint) Abandon(cause error) error {
 
 // InsertOne runs a statement that inserts one row into t.
 func (db *DB) InsertOne(t *catalog.Table, sql string, args []value.Value) error {
-	current := db.transaction.innermost()
+	current := db.innermost()
 	canRemember := current != nil && current.state == unopened && len(current.inserted) < mostRemembered
 	if !canRemember || t.Adopted || db.conn.AutoCommit() {
 		return db.Do(context.Background(), sql, args...)

@@ -104,8 +104,8 @@ func (db *DB) initialize() error {
 }
 
 func (db *DB) hasPending() bool {
-	db.counters.collect()
-	return len(db.settings.pending) > 0 && db.Setting(identitySetting) != ""
+	db.collect()
+	return len(db.pending) > 0 && db.Setting(identitySetting) != ""
 }
 
 // writePending runs just before a commit.
@@ -116,16 +116,16 @@ func (db *DB) writePending() error {
 	if err := db.initialize(); err != nil {
 		return err
 	}
-	for name, text := range db.settings.pending {
+	for name, text := range db.pending {
 		const replace = "REPLACE INTO main._copyinto_settings VALUES (?, ?)"
 		if err := db.Do(context.Background(), replace, value.OfText(name), value.OfText(text)); err != nil {
 			return err
 		}
 	}
-	saved, pending := db.settings.saved, db.settings.pending
-	db.OnRollback(func() { db.settings.saved, db.settings.pending = saved, pending })
-	db.settings.saved, db.settings.pending = maps.Clone(saved), nil
-	maps.Copy(db.settings.saved, pending)
+	saved, pending := db.saved, db.pending
+	db.OnRollback(func() { db.saved, db.pending = saved, pending })
+	db.saved, db.pending = maps.Clone(saved), nil
+	maps.Copy(db.saved, pending)
 	return nil
 }
 
@@ -156,15 +156,15 @@ func (db *DB) readSettings() error {
 			return ErrNewerFormat.New(db.path, strconv.Quote(saved[formatSetting]), strconv.Itoa(formatVersion)).
 				WithHint("install a newer copyinto")
 		}
-		delete(db.settings.pending, identitySetting)
-		delete(db.settings.pending, stagesSetting)
+		delete(db.pending, identitySetting)
+		delete(db.pending, stagesSetting)
 	}
-	db.settings.saved = saved
+	db.saved = saved
 	lastID, _ := strconv.ParseInt(saved[lastIDSetting], 10, 64) // absent is 0
-	db.settings.lastID = max(db.settings.lastID, lastID)
-	if _, pending := db.settings.pending[lastIDSetting]; pending {
-		db.settings.pending[lastIDSetting] = strconv.FormatInt(db.settings.lastID, 10)
+	db.lastID = max(db.lastID, lastID)
+	if _, pending := db.pending[lastIDSetting]; pending {
+		db.pending[lastIDSetting] = strconv.FormatInt(db.lastID, 10)
 	}
-	db.counters.catchUp()
+	db.catchUp()
 	return nil
 }

@@ -85,8 +85,8 @@ func (db *DB) Begin() error {
 	if db.lost {
 		return errLost.New()
 	}
-	db.transaction.reserved = false
-	db.transaction.depth++
+	db.reserved = false
+	db.depth++
 	return nil
 }
 
@@ -96,15 +96,15 @@ func (db *DB) begin() error {
 	if db.lost {
 		return errLost.New()
 	}
-	if db.transaction.active {
-		db.transaction.reserved = false
+	if db.active {
+		db.reserved = false
 		return nil
 	}
 	if err := db.step(context.Background(), "BEGIN IMMEDIATE"); err != nil {
 		return err
 	}
 	unlocked := db.transaction
-	db.transaction.active = true
+	db.active = true
 	err := db.reloadIfChanged()
 	if err == nil {
 		err = db.step(context.Background(), "SAVEPOINT "+startSavepoint)
@@ -124,44 +124,44 @@ func (db *DB) begin() error {
 
 // openNamed tells SQLite of the places that the user saved before the first write.
 func (db *DB) openNamed() error {
-	named := slices.Clone(db.transaction.named) // begin may have to put the old ones back
+	named := slices.Clone(db.named) // begin may have to put the old ones back
 	for i := range named {
 		if err := db.run("SAVEPOINT " + userSavepoint(i)); err != nil {
 			return err
 		}
-		named[i].undo = len(db.transaction.undo)
+		named[i].undo = len(db.undo)
 	}
-	db.transaction.named = named
+	db.named = named
 	return nil
 }
 
 // Commit ends one level of the user's transaction, and the last level for good. With none open it does nothing.
 func (db *DB) Commit() error {
-	if db.transaction.depth == 0 || db.transaction.rehearsals > 0 {
+	if db.depth == 0 || db.rehearsals > 0 {
 		return nil
 	}
-	db.transaction.depth--
-	if db.transaction.depth == 0 && len(db.transaction.savepoints) == 0 {
+	db.depth--
+	if db.depth == 0 && len(db.savepoints) == 0 {
 		db.OnRollback(func() { db.lost = true }) // if the commit fails
 	}
 	return db.commitIfOutermost()
 }
 
 func (db *DB) commitIfOutermost() error {
-	if db.transaction.depth > 0 || len(db.transaction.savepoints) > 0 {
+	if db.depth > 0 || len(db.savepoints) > 0 {
 		return nil
 	}
-	if !db.transaction.active {
+	if !db.active {
 		db.endTransaction()
 		return nil
 	}
-	db.activity.beginEnding()
-	defer db.activity.finishEnding()
+	db.beginEnding()
+	defer db.finishEnding()
 	err := db.commitWithPending()
 	if err != nil {
 		return errors.Join(err, db.abort())
 	}
-	committed := db.transaction.committed
+	committed := db.committed
 	db.endTransaction()
 	for _, action := range committed {
 		err = errors.Join(err, action())
@@ -182,12 +182,12 @@ func (db *DB) commitWithPending() error {
 // Rollback undoes the whole transaction, if there is one. The ids and counter values that
 // it used up are stored before its lock is given up, or another process would use them again.
 func (db *DB) Rollback() error {
-	if !db.transaction.active {
+	if !db.active {
 		db.endTransaction()
 		return nil
 	}
-	db.activity.beginEnding()
-	defer db.activity.finishEnding()
+	db.beginEnding()
+	defer db.finishEnding()
 	db.undoTo(0)
 	if !db.conn.AutoCommit() && !db.writeFailed && db.hasPending() && db.commitOnlyPending() == nil {
 		db.endTransaction()
@@ -229,33 +229,33 @@ func (db *DB) endTransaction() {
 
 // Save marks a place in the user's transaction.
 func (db *DB) Save(name string) error {
-	if db.transaction.active {
-		if err := db.Script("SAVEPOINT " + userSavepoint(len(db.transaction.named))); err != nil {
+	if db.active {
+		if err := db.Script("SAVEPOINT " + userSavepoint(len(db.named))); err != nil {
 			return err
 		}
 	}
-	db.transaction.named = append(db.transaction.named, namedSavepoint{name, len(db.transaction.undo)})
+	db.named = append(db.named, namedSavepoint{name, len(db.undo)})
 	return nil
 }
 
 // RollbackTo undoes what followed the latest Save of this name, or the transaction of this name, and reports whether
 // there was one.
 func (db *DB) RollbackTo(name string) (bool, error) {
-	for i, saved := range slices.Backward(db.transaction.named) {
+	for i, saved := range slices.Backward(db.named) {
 		if !strings.EqualFold(saved.name, name) {
 			continue
 		}
-		if running := db.transaction.innermost(); running != nil && running.named > i {
+		if running := db.innermost(); running != nil && running.named > i {
 			return false, nil // it was saved before the running statement began
 		}
 		db.undoTo(saved.undo)
-		db.transaction.named = db.transaction.named[:i+1]
-		if !db.transaction.active {
+		db.named = db.named[:i+1]
+		if !db.active {
 			return true, nil
 		}
 		return true, db.run("ROLLBACK TO " + userSavepoint(i))
 	}
-	if name != db.transaction.name {
+	if name != db.name {
 		return false, nil
 	}
 	return true, db.Rollback()

@@ -149,7 +149,7 @@ func (s *Subject) Columns(names []grammar.Ident) (target *Target, ordinals []int
 		case err != nil:
 			return nil, nil, At(err, name)
 		case c == nil:
-			own := s.block.planner.block(s.block.scope)
+			own := s.block.block(s.block.scope)
 			own.visible = s.item.columns
 			return nil, nil, own.noColumn([]string{s.block.fold(name)}, name).At(name.Span())
 		case c.target == nil:
