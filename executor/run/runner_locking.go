@@ -6,6 +6,7 @@ import (
 	"copyinto/executor/session"
 	"copyinto/grammar"
 	"copyinto/planner/ddl"
+	"copyinto/planner/precheck"
 	"copyinto/planner/query"
 )
 
@@ -29,7 +30,7 @@ func plansUnderLock(stmt grammar.Statement) bool {
 	case *grammar.Query:
 		return query.Into(stmt) != nil
 	case *grammar.CopyInto:
-		return !slices.ContainsFunc(stmt.Options, func(o *grammar.Option) bool { return o.Name == "VALIDATION_MODE" })
+		return !precheck.OnlyValidates(stmt)
 	case *grammar.Exec:
 		return systemProcedureOf(stmt) != nil
 	case *grammar.Show, *grammar.Describe, *grammar.Explain, *grammar.Use:

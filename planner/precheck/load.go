@@ -20,7 +20,7 @@ func LoadLabel(stmt grammar.Statement) string {
 func targetOf(stmt grammar.Statement) (verb string, target *grammar.Name) {
 	switch stmt := stmt.(type) {
 	case *grammar.CopyInto:
-		if !slices.ContainsFunc(stmt.Options, func(o *grammar.Option) bool { return o.Name == "VALIDATION_MODE" }) {
+		if !OnlyValidates(stmt) {
 			return "COPY INTO", stmt.Table
 		}
 	case *grammar.FabricCopy:
@@ -43,4 +43,9 @@ func targetOf(stmt grammar.Statement) (verb string, target *grammar.Name) {
 		return "SELECT INTO", query.Into(stmt)
 	}
 	return "", nil
+}
+
+// OnlyValidates reports whether a COPY checks its files and loads nothing.
+func OnlyValidates(stmt *grammar.CopyInto) bool {
+	return slices.ContainsFunc(stmt.Options, func(o *grammar.Option) bool { return o.Name == "VALIDATION_MODE" })
 }
