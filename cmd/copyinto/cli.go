@@ -36,6 +36,7 @@ func subcommands() []subcommand {
 		{"check", &checkCommand{}, "", "Find what a run would refuse, with no database or data."},
 		{"doctor", &doctorCommand{}, "", "Rehearse scripts, name the causes of bad rows, and prove a fix."},
 		{"load", &loadCommand{}, "", "Load a file into a table, with no SQL."},
+		{"serve", &serveCommand{}, "", "Let the vendors' drivers connect, or run a command that uses them."},
 		{"test", &testCommand{}, "", "Run golden-file tests of load scripts."},
 		{"completion", &completionCommand{}, "", "Print the line that turns on completion in bash, zsh or fish."},
 	}

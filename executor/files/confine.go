@@ -10,6 +10,13 @@ import (
 
 var errLinkEscapes = &diag.Kind{Text: "cannot {2} '{1}': a symbolic link leads it out of its stage or mount"}
 
+var errOutsideMounts = &diag.Kind{
+	Text: "'{1}' is outside the mounts, and a client reaches no other path of the server's", Gap: true,
+}
+
+// Confine keeps the session from every local file but those of mounts and internal stages.
+func (f *Files) Confine() { f.mountsOnly, f.config.Stdin = true, nil }
+
 // confined refuses a change to a file whose folder really lies outside its stage or mount.
 // A link to a file is no such case, since it is the link that is replaced or removed.
 func (p place) confined(action string) error {

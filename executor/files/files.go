@@ -77,6 +77,8 @@ type Files struct {
 	local disk
 	// uncommitted counts each file's loads in the open transaction.
 	uncommitted map[string]int
+	// mountsOnly is set by Confine.
+	mountsOnly bool
 
 	mu        sync.Mutex
 	remotes   map[string]volume

@@ -72,6 +72,8 @@ func (f *Files) locate(loc plan.Location) (place, error) {
 	case loc.Folder != "":
 		f.placeIn(&p, path.Join(f.stageRoot(), loc.Folder), loc.Path)
 		p.own = true
+	case p.address.isPath() && f.mountsOnly:
+		return p, errOutsideMounts.New(p.url).WithHint("start the server with " + p.mountFlag())
 	case p.address.isPath() && (runtime.GOOS == "windows" || !isWindowsPath(p.address.key)):
 		p.volume, p.key = f.disk, p.address.key
 		if p.address.windows && !isWindowsPath(p.key) {
