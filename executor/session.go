@@ -177,13 +177,24 @@ func (s *Session) Mount(spec string) error {
 	return nil
 }
 
-// Why diagnoses the latest load, and changes nothing. The receiver is told how far the trials have got.
-func (s *Session) Why(ctx context.Context, receiver session.Receiver) (*doctor.Report, error) {
+// Why diagnoses a load of the history, and changes nothing. The receiver is told how far the trials have got.
+func (s *Session) Why(ctx context.Context, load *ledger.Load, receiver session.Receiver) (*doctor.Report, error) {
+	return s.runner.WhyOf(ctx, load, receiver)
+}
+
+// WhyLatest is Why for the session's latest statement that reads files, even if that failed before it read any.
+// It returns nil if there has been none.
+func (s *Session) WhyLatest(ctx context.Context, receiver session.Receiver) (*doctor.Report, error) {
+	if !s.runner.HasLoaded() {
+		return nil, nil
+	}
 	return s.runner.Why(ctx, receiver)
 }
 
-// DiagnoseLoads hands the diagnosis of each load from now on to diagnosed. The load then runs as fixed.
-func (s *Session) DiagnoseLoads(diagnosed func(*doctor.Report)) { s.runner.Diagnosed = diagnosed }
+// DiagnoseLoads hands the diagnosis of each load from now on to diagnosed. The load then runs as the mode says.
+func (s *Session) DiagnoseLoads(mode doctor.Mode, diagnosed func(*doctor.Report)) {
+	s.runner.Mode, s.runner.Diagnosed = mode, diagnosed
+}
 
 // NewChecker turns the session over to a check of scripts. Its database must be empty, and temporary.
 // unordered says that the scripts may run in another order than they are read in.

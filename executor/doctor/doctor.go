@@ -33,6 +33,19 @@ type Doctor struct {
 	Formats *Formats
 	// Pipe, where the statement is a pipe's COPY, is what stands before that to create the pipe anew.
 	Pipe string
+	Mode
+}
+
+// Mode is how a rehearsal treats the fixes that it finds.
+type Mode struct {
+	// AsWritten runs each load as the script has it. Otherwise it runs as fixed, and later statements have its rows.
+	AsWritten bool
+	// ForEditing asks for fixes that can be written into the scripts with no effect beyond them.
+	ForEditing bool
+	// KeptFormats name the file formats that no fix may change.
+	KeptFormats []string
+	// Accounts gives each report an Account.
+	Accounts bool
 }
 
 // examination is the work on one statement.
@@ -71,9 +84,33 @@ func (d *Doctor) Examine(ctx context.Context, site session.Site) (*Report, error
 			r.Causes[i].Files = nil
 		}
 	}
-	r.Edits = x.edits(site, r)
-	d.Formats.noteUse(x.subject)
-	return r, nil
+	r.Site, r.Edits, r.runsAsWritten = site, x.edits(site, r), d.AsWritten
+	if d.Accounts {
+		r.Account = x.account(ctx)
+	}
+	if !d.AsWritten {
+		d.Formats.noteUse(x.subject)
+	}
+	return r, ctx.Err()
+}
+
+// List lists the files of a load statement.
+func (d *Doctor) List(ctx context.Context, text string) (*files.Listing, error) {
+	s := d.Session.ShownTo(session.Silence{})
+	p, err := d.planOf(ctx, s, text)
+	if err != nil {
+		return nil, err
+	}
+	return s.Files.List(ctx, p.Input)
+}
+
+// planOf plans a statement in a fork of the session.
+func (d *Doctor) planOf(ctx context.Context, s *session.Session, text string) (*plan.Load, error) {
+	stmt, err := d.parse(s, text)
+	if err != nil {
+		return nil, err
+	}
+	return d.Plan(ctx, s, stmt)
 }
 
 // Hint gives one line on what is wrong at the start of the input, or "". It names only a fix that is proven there.
@@ -217,9 +254,17 @@ func (d *Doctor) executeAll(ctx context.Context, s *session.Session, texts ...st
 }
 
 // Apply runs a report's fixed SQL, or else its statement, and shows nothing. It adds to the report what only a real
-// run can tell. A fix to the order of dates holds for the rest of the session, as the SET that makes it would.
+// run can tell. A fix to the order of dates holds for the rest of the session, as the SET that makes it would,
+// unless it is ForEditing.
 func (d *Doctor) Apply(ctx context.Context, r *Report, written string) (result *session.Result, err error) {
 	scripts := r.scripts
+	if d.AsWritten {
+		scripts = nil
+	}
+	if d.ForEditing {
+		settings := &d.Session.Scope.Settings
+		defer func(order string) { settings.DateOrder = order }(settings.DateOrder)
+	}
 	if scripts == nil || d.Pipe != "" { // a pipe that is made anew has yet to load
 		scripts = append(slices.Clone(scripts), &remedy.Script{Statement: written})
 	}

@@ -1,22 +1,23 @@
 package doctor
 
 import (
+	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"copyinto/executor/doctor/remedy"
 	"copyinto/executor/session"
 	"copyinto/grammar"
-	"copyinto/grammar/diag"
+	"copyinto/grammar/dialect"
 	"copyinto/planner/catalog"
 )
 
-// Edit puts Text in the place of a span of a source, which may be a script, a procedure's body or dynamic SQL.
-// Where one statement becomes several, they must run as one block.
+// Edit puts statements in the place of one, which may be in a script, a procedure's body or dynamic SQL.
 type Edit struct {
-	Source *diag.Source
-	Span   diag.Span
-	Text   string
+	Site       session.Site
+	Dialect    dialect.Dialect
+	Statements []string
+	// Format names the file format that the statement defines, which other statements may use too; "" for a load.
+	Format string
 }
 
 // Formats remembers where a script defines its named file formats, and which of them a load has relied on.
@@ -42,10 +43,13 @@ func (f *Formats) noteUse(s *remedy.Subject) {
 	}
 }
 
-// mayAlter reports whether a statement's format can change with no harm to a load that came before.
-func (f *Formats) mayAlter(s *remedy.Subject) bool {
-	name, _ := s.NamedFormat()
-	return f == nil || !f.used[name]
+// mayAlterFormat reports whether the statement's format can change with no harm to a load that came before.
+func (x *examination) mayAlterFormat() bool {
+	name, _ := x.subject.NamedFormat()
+	if _, isDefined := x.formatSite(); x.ForEditing && !isDefined || slices.Contains(x.KeptFormats, name.Object) {
+		return false
+	}
+	return x.Formats == nil || !x.Formats.used[name]
 }
 
 // edits gives a proven fix as changes to the statement at a site, and to the definition of its format.
@@ -53,15 +57,17 @@ func (x *examination) edits(site session.Site, r *Report) (edits []Edit) {
 	if !r.Proven {
 		return nil
 	}
+	d := x.Session.Dialect()
 	var statements []string
 	for _, script := range r.scripts {
 		for _, statement := range script.Statements() {
 			switch defined, isDefined := x.formatSite(); {
 			case script.Format != "" && isDefined && strings.HasPrefix(statement, "ALTER FILE FORMAT"):
-				redefined := remedy.SetOptions(x.Session.Dialect(), defined.Text(), script.FormatSettings)
-				edits = appendEdit(edits, defined, redefined)
+				name, _ := x.subject.NamedFormat()
+				redefined := remedy.SetOptions(d, defined.Text(), script.FormatSettings)
+				edits = append(edits, Edit{defined, d, []string{redefined}, name.Object})
 			case remedy.NeedsOwnBatch(statement):
-				statements = append(statements, "EXEC("+grammar.Quote(x.Session.Dialect(), statement)+")")
+				statements = append(statements, "EXEC("+grammar.Quote(d, statement)+")")
 			case x.Pipe != "" && !strings.HasPrefix(statement, x.Pipe):
 				return nil // it has no place within CREATE PIPE
 			default:
@@ -69,10 +75,10 @@ func (x *examination) edits(site session.Site, r *Report) (edits []Edit) {
 			}
 		}
 	}
-	if statements == nil {
+	if statements == nil || slices.Equal(statements, []string{x.written}) {
 		return edits
 	}
-	return appendEdit(edits, site, strings.Join(statements, ";\n")+site.Text()[len(x.written):])
+	return append(edits, Edit{Site: site, Dialect: d, Statements: statements})
 }
 
 func (x *examination) formatSite() (site session.Site, isDefined bool) {
@@ -80,27 +86,4 @@ func (x *examination) formatSite() (site session.Site, isDefined bool) {
 		site, isDefined = x.Formats.sites[name]
 	}
 	return site, isDefined
-}
-
-// appendEdit adds the edit that gives a site another text, leaving out what the two share at each end.
-func appendEdit(edits []Edit, site session.Site, text string) []Edit {
-	old := site.Text()
-	start, end := 0, 0
-	for start < min(len(old), len(text)) && old[start] == text[start] {
-		start++
-	}
-	for start > 0 && start < len(old) && !utf8.RuneStart(old[start]) {
-		start--
-	}
-	for end < min(len(old), len(text))-start && old[len(old)-1-end] == text[len(text)-1-end] {
-		end++
-	}
-	for end > 0 && !utf8.RuneStart(old[len(old)-end]) {
-		end--
-	}
-	if old == text {
-		return edits
-	}
-	span := diag.Span{Start: site.Span.Start + start, End: site.Span.End - end}
-	return append(edits, Edit{site.Source, span, text[start : len(text)-end]})
 }

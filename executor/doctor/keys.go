@@ -7,6 +7,7 @@ import (
 	"copyinto/executor/doctor/remedy"
 	"copyinto/executor/files"
 	"copyinto/executor/load"
+	"copyinto/executor/load/digest"
 	"copyinto/executor/session"
 	"copyinto/grammar"
 	"copyinto/planner/catalog"
@@ -39,8 +40,8 @@ func (d *Doctor) violations(ctx context.Context, s *session.Session, stmt gramma
 			causes = append(causes, cause)
 		}
 		causes[i].Rows++
-		if len(causes[i].Samples) < samplesKept {
-			causes[i].Samples = append(causes[i].Samples, sampleOfReject(file, reject, first))
+		if len(causes[i].Samples) < digest.SamplesKept {
+			causes[i].Samples = append(causes[i].Samples, digest.SampleOf(file.Name, reject, first))
 		}
 	})
 	return causes

@@ -7,15 +7,16 @@ import (
 
 	"copyinto/executor/doctor/reading"
 	"copyinto/executor/doctor/remedy"
-	"copyinto/executor/files"
+	"copyinto/executor/load/digest"
+	"copyinto/executor/session"
 	"copyinto/grammar/diag"
-	"copyinto/planner/plan/fault"
 )
 
-// Report is the diagnosis of one load. Only its Edits may hold secrets.
+// Report is the diagnosis of one load. Only its Site and its Edits may hold secrets.
 type Report struct {
 	// Place is where the statement stands in its script.
 	Place, Statement string
+	Site             session.Site
 	Causes           []Cause
 	// Changes show, for each column, a value that loads now and that the fix gives another.
 	Changes []Change
@@ -41,8 +42,13 @@ type Report struct {
 	Unproven string
 	// Edits make a fix in the user's sources.
 	Edits []Edit
+	// Fails is set when the real run, as fixed unless the mode is AsWritten, ended in an error.
+	Fails bool
+	// Account is nil unless the mode asks for it.
+	Account *Account
 
-	scripts []*remedy.Script
+	runsAsWritten bool
+	scripts       []*remedy.Script
 	// readsRight is set when the fix gives the right rows, although bad data may still make it fail.
 	readsRight bool
 	// explainsFailure is set when the statement rejects more than the bad data.
@@ -64,7 +70,7 @@ type Cause struct {
 	Fix, Advice string
 	// BadData marks values that no statement could rightly load.
 	BadData bool
-	Samples []Sample
+	Samples []digest.Sample
 }
 
 // Change is one value as it loads now, and as it loads after the fix, both as SQL would show them.
@@ -76,49 +82,16 @@ type FileCounts struct {
 	Rows, RejectsBefore, RejectsAfter int64
 }
 
-// Sample is a record, cut around the field that is of interest.
-type Sample struct {
-	File string
-	Line int64
-	// Before and After are the row's text on each side of Marked.
-	Before, Marked, After string
-}
-
-const (
-	samplesKept = 3
-	// longestKept bounds each part of a sample.
-	longestKept = 200
-)
-
-func sampleAt(file string, line int64, text string, start, length int) Sample {
-	clip := func(text string) string { return strings.Clone(text[:min(len(text), longestKept)]) }
-	end := min(start+length, len(text))
-	return Sample{
-		File: file, Line: line,
-		Before: clip(text[max(0, start-longestKept):start]), Marked: clip(text[start:end]), After: clip(text[end:]),
-	}
-}
-
-func sampleOfReject(file *files.File, reject *fault.Reject, f *fault.Fault) Sample {
-	text := strings.TrimRight(string(reject.Decoded()), "\r\n")
-	start, length := min(f.Offset, len(text)), 1
-	if at := strings.Index(text[start:], f.Value); f.Value != "" && at >= 0 && at <= 1 {
-		length = len(f.Value) + 2*at // with its quotes, if it has them
-	}
-	line, _ := reject.Place(f)
-	return sampleAt(file.Name, line, text, start, length)
-}
-
 // samplesOf marks in each example its field or, failing that, a text.
-func samplesOf(seen *reading.Seen, mark string) (samples []Sample) {
-	for _, e := range seen.Examples[:min(len(seen.Examples), samplesKept)] {
+func samplesOf(seen *reading.Seen, mark string) (samples []digest.Sample) {
+	for _, e := range seen.Examples[:min(len(seen.Examples), digest.SamplesKept)] {
 		start, length := 0, 0
 		if text := e.Field; text != "" && strings.Contains(e.Raw[min(e.From, len(e.Raw)):], text) {
 			start, length = e.From+strings.Index(e.Raw[e.From:], text), len(text)
 		} else if at := strings.Index(e.Raw, mark); at >= 0 {
 			start, length = at, len(mark)
 		}
-		samples = append(samples, sampleAt(e.File, e.Line, e.Raw, start, length))
+		samples = append(samples, digest.SampleAt(e.File, e.Line, e.Raw, start, length))
 	}
 	return samples
 }
@@ -132,6 +105,10 @@ func causeOf(err error) Cause {
 func (r *Report) AddFailure(err error) {
 	isKnown := !r.Proven && r.RejectsAfter > 0 ||
 		slices.ContainsFunc(r.Causes, func(c Cause) bool { return c.Code == "error" || c.BadData && !r.Proven })
+	r.Fails = true
+	if r.Proven && r.runsAsWritten {
+		return // that is what the fix is for
+	}
 	if r.Proven {
 		r.Proven, r.Unproven, r.Edits = false, "run as fixed, it fails: "+diag.From(err).Error(), nil
 	} else if !isKnown {
@@ -141,7 +118,7 @@ func (r *Report) AddFailure(err error) {
 
 // confirm holds the real run's count against the trial's. It may be lower, for files that were loaded before.
 func (r *Report) confirm(loaded int64) {
-	if r.Proven && loaded > r.Loaded && len(r.scripts) > 1 {
+	if r.Proven && !r.runsAsWritten && loaded > r.Loaded && len(r.scripts) > 1 {
 		r.Proven, r.Edits = false, nil
 		r.Unproven = fmt.Sprintf("run as fixed, it loads %d rows, where the files have %d", loaded, r.Loaded)
 	}

@@ -54,7 +54,7 @@ func (x *examination) caseOf(g *group, t *truth, isPartial bool) *remedy.Case {
 func (x *examination) attempt(
 	ctx context.Context, c *remedy.Case, form remedy.Form, choices []remedy.Choice, t *truth,
 ) *attempt {
-	script := c.Write(form, choices, x.Formats.mayAlter(x.subject))
+	script := c.Write(form, choices, x.mayAlterFormat())
 	if script == nil || x.hintOnly && (script.Setup != "" || script.Query != "") {
 		return nil
 	}

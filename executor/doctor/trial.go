@@ -10,6 +10,7 @@ import (
 	"copyinto/executor/doctor/remedy"
 	"copyinto/executor/files"
 	"copyinto/executor/load"
+	"copyinto/executor/load/digest"
 	"copyinto/executor/load/wording"
 	"copyinto/executor/session"
 	"copyinto/grammar/diag"
@@ -173,8 +174,8 @@ func (o *outcome) addReject(p *plan.Load, file *files.File, reject *fault.Reject
 	}
 	cause := &o.faults[i].cause
 	cause.Rows++
-	if len(cause.Samples) < samplesKept {
-		cause.Samples = append(cause.Samples, sampleOfReject(file, reject, first))
+	if len(cause.Samples) < digest.SamplesKept {
+		cause.Samples = append(cause.Samples, digest.SampleOf(file.Name, reject, first))
 	}
 }
 

@@ -217,6 +217,9 @@ func (x *examination) offer(r *Report, scripts []remedy.Script) {
 		} else if scripts[i-1].DateOrder != "" { // this one was proven under the session's own
 			script.DateOrder = cmp.Or(script.DateOrder, order)
 		}
+		if x.ForEditing && i == len(scripts)-1 && cmp.Or(script.DateOrder, order) != order {
+			script.After = append(slices.Clip(script.After), "SET DATEFORMAT "+cmp.Or(order, "mdy"))
+		}
 		if x.Pipe != "" && script.Statement == x.written {
 			script.Statement, script.Before = script.Before[len(script.Before)-1], script.Before[:len(script.Before)-1]
 		} else {
@@ -302,14 +305,16 @@ func (x *examination) merge(all, own []Cause, g *group) []Cause {
 	}
 	for _, c := range own {
 		c.AtLeast = g.whole == nil && c.Rows > 0
+		if c.Files == nil || g.whole == nil {
+			c.Files = names
+		}
 		i := slices.IndexFunc(all, func(known Cause) bool { return known.Text == c.Text && known.Fix == c.Fix })
 		if i < 0 {
-			c.Files, all = names, append(all, Cause{})
-			all[len(all)-1] = c
+			all = append(all, c)
 			continue
 		}
-		if !slices.Contains(all[i].Files, names[0]) {
-			all[i].Rows, all[i].Files = all[i].Rows+c.Rows, slices.Concat(all[i].Files, names)
+		if !slices.Contains(all[i].Files, c.Files[0]) {
+			all[i].Rows, all[i].Files = all[i].Rows+c.Rows, slices.Concat(all[i].Files, c.Files)
 		}
 	}
 	return all

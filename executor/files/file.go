@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 	"time"
@@ -182,4 +183,12 @@ func (r *checkedReader) worded(err error) error {
 		return err
 	}
 	return r.file.place().failure("read", err)
+}
+
+// LocalPath is where a file is on this machine's disk; "" for one that is not.
+func (f *File) LocalPath() string {
+	if f.from.remote {
+		return ""
+	}
+	return filepath.FromSlash(f.object.key)
 }

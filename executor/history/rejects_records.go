@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"copyinto/executor/history/ledger"
+	"copyinto/executor/load/digest"
 	"copyinto/executor/load/wording"
 	"copyinto/planner/plan/fault"
 )
@@ -84,4 +85,17 @@ func FirstRejects(l *ledger.Ledger, loadIDs []int64, n int) ([]string, error) {
 		lines = append(lines, place+": "+wording.Describe(c.open.Plan, r, &r.Faults[0]))
 	}
 	return lines, nil
+}
+
+// Digest groups a load's rejected rows by cause. It is empty once they have been cleared.
+func Digest(ctx context.Context, l *ledger.Ledger, load *ledger.Load) (*digest.Digest, error) {
+	rejects, err := l.Rejects(load)
+	if err != nil {
+		return nil, err
+	}
+	var all digest.Digest
+	return &all, rejects.Each(func(r *fault.Reject) error {
+		all.Add(rejects.Plan, load.Files[r.File].Name, r)
+		return ctx.Err()
+	})
 }

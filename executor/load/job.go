@@ -219,6 +219,8 @@ func (j *job) end(failure error) error {
 		return failure
 	}
 	if j.recording != nil {
+		j.recording.Origin = j.origin()
+		j.session.Tally.Untold = append(j.session.Tally.Untold, r.ID)
 		err := j.recording.End(j.session.Clock(), failure)
 		if failure == nil {
 			failure = err

@@ -16,6 +16,7 @@ import (
 type Runner struct {
 	// Diagnosed, when set, receives the diagnosis of each load, which then runs as fixed.
 	Diagnosed func(*doctor.Report)
+	Mode      doctor.Mode
 
 	s       *session.Session
 	journal *history.Journal

@@ -119,7 +119,7 @@ func (f *refreshOfPipe) creation(s *session.Session) string {
 
 // doctorIn gives the doctor of the last load.
 func (r *Runner) doctorIn(s *session.Session) *doctor.Doctor {
-	d := &doctor.Doctor{Session: s, Plan: planForFiles, Run: executeIn, Formats: &r.defined.formats}
+	d := &doctor.Doctor{Session: s, Plan: planForFiles, Run: executeIn, Formats: &r.defined.formats, Mode: r.Mode}
 	if refresh := r.last.refresh; refresh != nil {
 		d.Plan, d.Pipe = refresh.plan, refresh.creation(s)
 	}
@@ -154,7 +154,7 @@ func (r *Runner) rehearseLoad(ctx context.Context, stmt grammar.Statement) (*ses
 		return nil, ctx.Err()
 	}
 	r.Diagnosed(report)
-	r.last.isMended = report.FixedSQL != ""
+	r.last.isMended = report.FixedSQL != "" && !r.Mode.AsWritten
 	if err != nil {
 		return nil, nil // it has been reported, and the loads after it deserve their turn
 	}
@@ -174,18 +174,17 @@ func keepFirstRows(result *session.Result) error {
 	return err
 }
 
-var errNoLoad = &diag.Kind{Text: "no load has run in this session"}
-
-// Why diagnoses the latest load, and changes nothing.
+// Why diagnoses the last load, of which there must be one, and changes nothing.
 func (r *Runner) Why(ctx context.Context, out session.Receiver) (*doctor.Report, error) {
-	if r.last == nil {
-		return nil, errNoLoad.New()
-	}
 	s := r.s.ShownTo(out)
 	s.Scope.SetDialect(r.last.dialect)
 	report, err := r.doctorIn(s).Examine(ctx, r.last.site)
 	if read := r.last.external; err == nil && read != nil {
 		report.Place, report.Statement = read.reader.Place(), "EXTERNAL TABLE "+read.table.Name.InDatabase()
+		report.Site = read.reader
+		for i := range report.Edits {
+			report.Edits[i].Format = read.format.Name.Object
+		}
 	}
 	return report, err
 }

@@ -208,7 +208,7 @@ func (r *Runner) mendExternal(
 	isShared := slices.ContainsFunc(r.defined.examined, hasFormat)
 	r.defined.examined = append(r.defined.examined, read)
 	switch {
-	case report.FixedSQL == "":
+	case report.FixedSQL == "", r.Mode.AsWritten:
 	case isShared:
 		report.Proven, report.Edits = false, nil
 		report.Unproven = "a table that was read before has this file format too, so give this table one of its own"

@@ -92,7 +92,7 @@ func validation(s *session.Session, result *load.Result) (*session.Result, error
 		}
 	}
 	cursor, err := history.Errors(s, entry, result.Listing.Missing)
-	return &session.Result{Columns: history.ErrorColumns(), Rows: cursor}, err
+	return &session.Result{Columns: history.ErrorColumns(), Rows: cursor, Reply: session.LoadReply}, err
 }
 
 func filesThatLoaded(result *load.Result) []*files.File {

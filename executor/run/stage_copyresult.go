@@ -61,7 +61,7 @@ func copyResult(s *session.Session, p *plan.Load, result *load.Result) *session.
 	reply := session.Table(snowflake.Columns("file status rows_parsed:number rows_loaded:number error_limit:number errors_seen:number "+
 		"first_error first_error_line:number first_error_character:number first_error_column_name"), data...)
 	reply.Affected = result.Loaded
-	return reply
+	return reply.As(session.LoadReply)
 }
 
 // listedName is a file's name in the results of COPY, LIST and REMOVE.

@@ -108,3 +108,16 @@ func (in *Interpreter) forEachTable(ctx context.Context, args []argument) error 
 	}
 	return nil
 }
+
+// InScript gives a place in the running SQL or, where that is in a built text, the statement that runs the text.
+func (in *Interpreter) InScript(source *diag.Source, span diag.Span) (*diag.Source, diag.Span) {
+	for f := in.frame; IsBuilt(source) && f != nil; f = f.caller {
+		if f.statement != nil {
+			source, span = f.source, f.statement.Span()
+		}
+	}
+	return source, span
+}
+
+// IsBuilt reports whether a source is a text that a script has put together.
+func IsBuilt(source *diag.Source) bool { return source.Name == dynamicSource }

@@ -214,7 +214,7 @@ func (in *Interpreter) deliver(ctx context.Context, result *session.Result) (err
 	case in.frame.scripting:
 		return discard(result)
 	default:
-		if count, err = in.s.Out.ResultSet(result.Columns, result.Rows, in.s.Scope.Settings); err != nil {
+		if count, err = result.Show(in.watched.receiver(), in.s.Scope.Settings); err != nil {
 			return err
 		}
 		in.rowCount = count

@@ -147,13 +147,7 @@ func (v *Survey) Origin() []string {
 
 // InScript gives an error's own place or, where that is in a built text, the place of the statement that runs the text.
 func (v *Survey) InScript(err *diag.Error) (*diag.Source, diag.Span) {
-	source, span := err.Source, err.Span
-	for f := v.in.frame; source.Name == dynamicSource && f != nil; f = f.caller {
-		if f.statement != nil {
-			source, span = f.source, f.statement.Span()
-		}
-	}
-	return source, span
+	return v.in.InScript(err.Source, err.Span)
 }
 
 // execute stands in for the interpreter's.

@@ -15,6 +15,40 @@ type Result struct {
 	// Affected is the number of rows changed; Counted says whether ReportCount is to hear of it.
 	Affected int64
 	Counted  bool
+	Reply    Reply
+}
+
+// Reply says what a result set is, where it only tells what its statement did.
+type Reply uint8
+
+const (
+	// NoReply is a result that was asked for.
+	NoReply Reply = iota
+	// StatusReply is one text, and CountsReply one row of the counts of a write.
+	StatusReply
+	CountsReply
+	// LoadReply lists the files or the rejects of a load, which the ledger has too.
+	LoadReply
+)
+
+// As marks a result as a reply.
+func (r *Result) As(reply Reply) *Result {
+	r.Reply = reply
+	return r
+}
+
+// ReplyReceiver is a Receiver that shows replies in a way of its own.
+type ReplyReceiver interface {
+	// Reply takes the place of ResultSet.
+	Reply(result *Result, settings value.Settings) (int64, error)
+}
+
+// Show hands the rows of a result to a receiver, and returns how many there were.
+func (r *Result) Show(out Receiver, settings value.Settings) (int64, error) {
+	if receiver, ok := out.(ReplyReceiver); ok && r.Reply != NoReply {
+		return receiver.Reply(r, settings)
+	}
+	return out.ResultSet(r.Columns, r.Rows, settings)
 }
 
 // Table is a result set that is already in memory.
@@ -44,7 +78,8 @@ func (s *Session) Status(text string) *Result {
 	if !protocols[d].answersWithRow {
 		return nil
 	}
-	return Table([]rows.Column{{Name: "status", Type: types.Of(d).Text}}, []value.Value{value.OfText(text)})
+	columns := []rows.Column{{Name: "status", Type: types.Of(d).Text}}
+	return Table(columns, []value.Value{value.OfText(text)}).As(StatusReply)
 }
 
 // RowCount is one column of the reply to a write.
@@ -56,7 +91,7 @@ type RowCount struct {
 // Changed is the reply to a write. It has a row of the counts where the vendor sends one.
 func (s *Session) Changed(affected int64, counts ...RowCount) *Result {
 	d := s.Scope.Settings.Dialect
-	result := &Result{Affected: affected, Counted: true}
+	result := &Result{Affected: affected, Counted: true, Reply: CountsReply}
 	if protocols[d].answersWithRow {
 		row := make([]value.Value, len(counts))
 		for i, count := range counts {

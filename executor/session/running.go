@@ -52,6 +52,9 @@ func (s *Session) runningState() runningState {
 	return s.running.state
 }
 
+// Running is the latest statement to begin. It has no Source where no SQL asked for the work.
+func (s *Session) Running() Site { return s.runningState().site }
+
 // Remains says what a statement that did not finish has left in the database; "" when it has left nothing.
 func (s *Session) Remains() string { return s.runningState().remains() }
 

@@ -6,6 +6,8 @@ import "copyinto/grammar/diag"
 type Tally struct {
 	// Loads are the ids of the loads that ran.
 	Loads []int64
+	// Untold are those that have ended since a front end last emptied this list.
+	Untold []int64
 	// Rejected counts rejected rows; Dropped, those lost to a tolerance that the script did not write.
 	Rejected, Dropped int64
 	// CaughtErrors are the failed loads that a handler swallowed.

@@ -64,7 +64,7 @@ func (o errorsOnly) Progress(label string, done, total int64) { o.shown.Progress
 func (c *Client) Doctor(ctx context.Context, scripts []Script) int {
 	loads, found := 0, false
 	var writeErr error
-	c.Session.DiagnoseLoads(func(report *doctor.Report) {
+	c.Session.DiagnoseLoads(doctor.Mode{}, func(report *doctor.Report) {
 		loads, found = loads+1, found || len(report.Causes) > 0
 		writeErr = errors.Join(writeErr, c.Console.Diagnosis(report))
 	})

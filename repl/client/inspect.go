@@ -98,9 +98,12 @@ func showRejects(ctx context.Context, c *Client, argument string) error {
 }
 
 func why(ctx context.Context, c *Client, _ string) error {
-	report, err := c.Session.Why(ctx, c.receiver(ctx))
+	report, err := c.Session.WhyLatest(ctx, c.receiver(ctx))
 	if err != nil {
 		return err
+	}
+	if report == nil {
+		return fmt.Errorf("no load has run in this session")
 	}
 	return c.Console.Diagnosis(report)
 }

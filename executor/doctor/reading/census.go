@@ -11,6 +11,8 @@ import (
 type Seen struct {
 	Count    int64
 	Examples []Example
+	// Files names those that they are in, for bad records only.
+	Files []string
 }
 
 // Example is a record, with the field that is of interest.

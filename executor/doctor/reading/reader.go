@@ -223,6 +223,9 @@ func (r *reader) fail(f Fault, field string) {
 		r.census.Faults[f] = seen
 	}
 	seen.Count++
+	if n := len(seen.Files); n == 0 || seen.Files[n-1] != r.file {
+		seen.Files = append(seen.Files, r.file)
+	}
 	if seen.Count <= examplesKept || seen.Count <= badKept && len(r.record.Raw) < 4<<10 {
 		r.keep(seen, field)
 	}

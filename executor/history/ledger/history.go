@@ -20,6 +20,8 @@ type Filter struct {
 	IntoTables, Written bool
 	// Rejecting keeps the loads that rejected a row.
 	Rejecting bool
+	// WithFiles leaves out the loads that had no file to read.
+	WithFiles bool
 	// OfPipes leaves out the loads that a statement ran itself.
 	OfPipes bool
 	// Last keeps only the latest match.
@@ -81,6 +83,7 @@ func (f Filter) clauses(database string) (string, []any) {
 	add(f.Since.After(time.Unix(0, 0)), "coalesce(ended, started) / 1000 >= ?", f.Since.UnixMicro())
 	add(f.IntoTables, "table_id <> 0")
 	add(f.Rejecting, "EXISTS (SELECT 1 FROM files WHERE load_id = id AND rejected > 0)")
+	add(f.WithFiles, "EXISTS (SELECT 1 FROM files WHERE load_id = id AND status <> ?)", string(Skipped))
 	add(f.OfPipes, "pipe <> ''")
 	add(f.Written, "NOT dry_run")
 	order := " ORDER BY id"

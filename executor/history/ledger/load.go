@@ -80,6 +80,11 @@ type FirstError struct {
 // Skipped counts the sound rows that were not kept.
 func (f *File) Skipped() int64 { return f.Parsed - f.Loaded - f.Rejected }
 
+// WasPassedOver reports whether the load did not open the file: it never got there, skipped it or did not find it.
+func (f File) WasPassedOver() bool {
+	return f.Status == "" || f.Status == Skipped || f.Parsed == 0 && f.Size == 0 && f.FirstError.Message != ""
+}
+
 // Rejected counts the rejected rows of all files.
 func (l *Load) Rejected() int64 {
 	var n int64

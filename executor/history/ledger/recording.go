@@ -19,6 +19,8 @@ import (
 type Recording struct {
 	// Load is the entry so far, as recorded and not as settled against the main file.
 	Load *Load
+	// Origin, unless nil, is kept by End.
+	Origin *Origin
 
 	ledger  *Ledger
 	plan    *plan.Load
@@ -116,6 +118,9 @@ func (r *Recording) End(now time.Time, failure error) error {
 	}
 	return errors.Join(closed, r.ledger.failure(transact(r.ledger.log, func(tx *sql.Tx) error {
 		if err := r.writeFiles(tx); err != nil {
+			return err
+		}
+		if err := r.writeOrigin(tx); err != nil {
 			return err
 		}
 		_, err := tx.Exec("UPDATE loads SET ended = ?, error = ?, details = ? WHERE id = ?",

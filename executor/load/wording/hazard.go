@@ -296,3 +296,11 @@ func Hazard(p *plan.Load, file *files.File, s fault.Sighting) *diag.Error {
 	}
 	return warnHazard.New(session.Count(s.Rows, "row"), text.cause, place, text.server).WithHint(text.fix)
 }
+
+// Gist is what a warning has in common with others that say the same of other rows, files or columns.
+func Gist(warning *diag.Error) string {
+	if warning.Kind == warnHazard {
+		return "rows " + warning.Args[1] + ": " + warning.Args[3]
+	}
+	return warning.Error()
+}
