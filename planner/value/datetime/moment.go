@@ -3,6 +3,7 @@
 package datetime
 
 import (
+	"encoding/binary"
 	"strconv"
 	"strings"
 	"time"
@@ -124,15 +125,15 @@ func (m *Moment) Append(dst []byte, kind value.Kind) []byte {
 		if m.Year > MaxYear {
 			dst = strconv.AppendInt(dst, int64(m.Year/(MaxYear+1)), 10)
 		}
-		century, year, month, day := pairs[uint(m.Year)/100%100], pairs[uint(m.Year)%100], pairs[m.Month], pairs[m.Day]
-		dst = append(dst, century[0], century[1], year[0], year[1], '-', month[0], month[1], '-', day[0], day[1])
+		year := pair(int(uint(m.Year)/100%100)) | pair(int(uint(m.Year)%100))<<16
+		dst = binary.LittleEndian.AppendUint64(dst, year|'-'<<32|pair(m.Month)<<40|'-'<<56)
+		dst = binary.LittleEndian.AppendUint16(dst, uint16(pair(m.Day)))
 		if kind == value.Date {
 			return dst
 		}
 		dst = append(dst, ' ')
 	}
-	hour, minute, second := pairs[m.Hour], pairs[m.Minute], pairs[m.Second]
-	dst = append(dst, hour[0], hour[1], ':', minute[0], minute[1], ':', second[0], second[1])
+	dst = binary.LittleEndian.AppendUint64(dst, pair(m.Hour)|':'<<16|pair(m.Minute)<<24|':'<<40|pair(m.Second)<<48)
 	if m.Nano != 0 {
 		dst = appendFraction(dst, m.Nano, 0)
 	}
@@ -142,13 +143,15 @@ func (m *Moment) Append(dst []byte, kind value.Kind) []byte {
 	return dst
 }
 
-// pairs holds the two digits of each number below 100.
-var pairs = func() (all [100][2]byte) {
+// pairs holds the two digits of each number below 100, with the first in the low byte.
+var pairs = func() (all [100]uint16) {
 	for n := range all {
-		appendPair(all[n][:0], n)
+		all[n] = binary.LittleEndian.Uint16(appendPair(nil, n))
 	}
 	return all
 }()
+
+func pair(n int) uint64 { return uint64(pairs[n]) }
 
 func appendPair(dst []byte, n int) []byte { return append(dst, byte('0'+n/10), byte('0'+n%10)) }
 

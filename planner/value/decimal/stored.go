@@ -79,6 +79,9 @@ func (a Number) Value() value.Value {
 
 // Narrow is FromScaled where that takes no text; ok is false elsewhere.
 func Narrow(n int64, scale int) (v value.Value, ok bool) {
+	if scale == 0 {
+		return value.OfInt(n), true
+	}
 	if -realLimit < n && n < realLimit && scale < len(Pow10) {
 		return Short(n, Pow10[scale]), true
 	}
@@ -197,7 +200,7 @@ func Append(dst []byte, v value.Value, scale int) []byte {
 // AppendShortest writes a stored Integer or Decimal with no trailing zeros.
 func AppendShortest(dst []byte, v value.Value) []byte {
 	if v.Class() == value.RealClass {
-		return strconv.AppendFloat(dst, v.Real(), 'f', -1, 64)
+		return AppendFloat(dst, v.Real())
 	}
 	return Append(dst, v, 0)
 }

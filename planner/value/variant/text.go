@@ -9,10 +9,14 @@ import (
 	"unicode/utf8"
 
 	"copyinto/planner/value"
+	"copyinto/planner/value/decimal"
 )
 
 // Quote gives s as a JSON string.
 func Quote(s string) string { return value.Alias(AppendString(make([]byte, 0, len(s)+2), s)) }
+
+// IsBare reports whether s is UTF-8 that needs no escape in a JSON string.
+func IsBare(s string) bool { return plainUntil(s, 0) == len(s) }
 
 // AppendString appends s as a JSON string. Bytes that are not UTF-8 become U+FFFD.
 func AppendString(dst []byte, s string) []byte {
@@ -161,6 +165,8 @@ func AppendFloat(dst []byte, f float64, size int) []byte {
 		return append(dst, '0')
 	case magnitude < 1e-6 || magnitude >= 1e21:
 		return strconv.AppendFloat(dst, f, 'e', -1, size)
+	case size == 64:
+		return decimal.AppendFloat(dst, f)
 	}
 	return strconv.AppendFloat(dst, f, 'f', -1, size)
 }

@@ -72,10 +72,11 @@ func (t Instant) Append(dst []byte, kind value.Kind) (out []byte, year int) {
 		return fmt.Appendf(dst, "%d:%02d:%02d", t.Seconds/3600, t.Seconds/60%60, t.Seconds%60), 0
 	}
 	year, month, day := time.Unix(t.Seconds, 0).UTC().Date()
-	clock := int(uint64(t.Seconds%SecondsPerDay+SecondsPerDay) % SecondsPerDay)
-	m := datetime.Moment{
-		Year: year, Month: int(month), Day: day,
-		Hour: clock / 3600, Minute: clock / 60 % 60, Second: clock % 60, Nano: int(t.Nanos),
+	var m datetime.Moment
+	m.Year, m.Month, m.Day = year, int(month), day
+	if kind != value.Date {
+		clock := uint32(t.Seconds%SecondsPerDay+SecondsPerDay) % SecondsPerDay
+		m.Hour, m.Minute, m.Second, m.Nano = int(clock/3600), int(clock/60%60), int(clock%60), int(t.Nanos)
 	}
 	if year < 0 {
 		dst, m.Year = append(dst, '-'), -year

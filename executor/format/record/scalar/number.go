@@ -44,6 +44,9 @@ func AppendWide(dst, raw []byte, scale int) []byte {
 
 // AppendDecimal appends digits divided by ten to the power of scale, with no zeros at the end of the fraction.
 func AppendDecimal(dst []byte, digits int64, scale int) []byte {
+	if uint(scale) <= decimal.WordDigits {
+		return decimal.AppendScaled(dst, digits, scale)
+	}
 	return insertPoint(strconv.AppendInt(dst, digits, 10), len(dst), scale)
 }
 
@@ -135,7 +138,7 @@ func (f *Float) Fill(c *record.Column, row int, number float64) bool {
 	switch {
 	case f.asText:
 		// Not every statement's rules take an exponent.
-		c.SetText(row, c.Keep(strconv.AppendFloat(*c.Scratch, number, 'f', -1, 64)))
+		c.SetText(row, c.Keep(decimal.AppendFloat(*c.Scratch, number)))
 	case f.nonFinite || !math.IsNaN(number) && !math.IsInf(number, 0):
 		c.Set(row, value.OfFloat(number))
 	default:
