@@ -2,6 +2,7 @@ package parquetfile
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"unicode/utf8"
 
@@ -52,32 +53,32 @@ func (a *assembler) absent(n *node) bool {
 	return true
 }
 
-// each calls item for each repetition of n.
-func (a *assembler) each(n *node, item func()) {
-	for more := !a.absent(n); more; more = a.lead(n).repeatsAt(n.repetition) {
-		item()
-	}
-}
+// repeats reports whether a repeated node has another item.
+func (a *assembler) repeats(n *node) bool { return a.lead(n).repeatsAt(n.repetition) }
 
 func (a *assembler) appendNode(dst []byte, n *node) []byte {
 	switch {
 	case n.repeated:
 		return a.appendList(dst, n, n, false)
-	case a.absent(n):
-		return append(dst, "null"...)
+	case n.isColumn():
+		if d, ok := a.lead(n).take(); ok {
+			return a.appendValue(dst, n, d)
+		}
+	case !a.absent(n):
+		return a.appendPresent(dst, n)
 	}
-	return a.appendPresent(dst, n)
+	return append(dst, "null"...)
 }
 
 func (a *assembler) appendList(dst []byte, repeated, item *node, wrapped bool) []byte {
 	dst = append(dst, '[')
-	a.each(repeated, func() {
+	for more := !a.absent(repeated); more; more = a.repeats(repeated) {
 		if wrapped {
 			dst = append(a.appendNode(dst, item), ',')
 		} else {
 			dst = append(a.appendPresent(dst, item), ',')
 		}
-	})
+	}
 	return variant.Close(dst, ']')
 }
 
@@ -85,26 +86,42 @@ func (a *assembler) appendPresent(dst []byte, n *node) []byte {
 	switch {
 	case n.isColumn():
 		d, _ := a.lead(n).take()
-		return a.appendScalar(dst, n, d)
+		return a.appendValue(dst, n, d)
 	case n.meaning == meansList:
-		item, wrapped := n.element()
-		return a.appendList(dst, n.children[0], item, wrapped)
+		return a.appendList(dst, n.children[0], n.element(), n.wraps)
 	case n.meaning == meansMap && a.showsAll():
 		return a.appendMap(dst, n.children[0])
 	case n.meaning == meansVariant:
 		return append(dst, a.variantOf(n)...)
 	}
+	return a.appendStruct(dst, n)
+}
+
+func (a *assembler) appendStruct(dst []byte, n *node) []byte {
 	dst = append(dst, '{')
+	showsAll := a.showsAll()
 	for _, member := range n.sorted {
 		start := len(dst)
-		dst = append(dst, member.key...)
-		afterKey := len(dst)
-		dst = append(a.appendNode(dst, member), ',')
-		if dst[afterKey] == 'n' && !a.showsAll() {
+		dst = a.appendNode(appendShort(dst, member.key), member)
+		if showsAll || string(dst[start+len(member.key):]) != "null" {
+			dst = append(dst, ',')
+		} else {
 			dst = dst[:start]
 		}
 	}
 	return variant.Close(dst, '}')
+}
+
+// shortText is how many bytes are copied at once.
+const shortText = 16
+
+// appendShort is append, but makes no call for a short text where both sides have room after their ends.
+func appendShort(dst, text []byte) []byte {
+	if len(text) > shortText || cap(text) < shortText || cap(dst)-len(dst) < shortText {
+		return append(dst, text...)
+	}
+	*(*[shortText]byte)(dst[len(dst):cap(dst)]) = *(*[shortText]byte)(text[:shortText])
+	return dst[:len(dst)+len(text)]
 }
 
 func (a *assembler) appendMap(dst []byte, pair *node) []byte {
@@ -114,19 +131,46 @@ func (a *assembler) appendMap(dst []byte, pair *node) []byte {
 		dst = a.appendNode(dst, n)
 		return value.Alias(dst[from:])
 	}
-	a.each(pair, func() {
+	for more := !a.absent(pair); more; more = a.repeats(pair) {
 		key := build(pair.children[0])
 		if variant.KindOf(key) == variant.String {
 			key = variant.Unquote(key)
 		}
 		member := variant.Member{Key: key, Value: build(pair.children[1])}
 		a.members = append(a.members, member)
-	})
+	}
 	// The object is built after its parts, and then takes their place.
 	parts := len(dst)
 	dst, _ = variant.AppendObject(dst, a.members[first:])
 	a.members = a.members[:first]
 	return append(dst[:start], dst[parts:]...)
+}
+
+// mostSpelled bounds the JSON of a dictionary.
+const mostSpelled = 4 << 20
+
+// spell gives the JSON of each of a dictionary's values, or nil if a row has to hear of something in one.
+func (s *settings) spell(n *node, dictionary *values) *values {
+	if s.misreads(n) {
+		return nil
+	}
+	a, json := assembler{settings: s}, values{offsets: []uint32{0}}
+	for at := range dictionary.count {
+		json.bytes = a.appendScalar(json.bytes, n, datum{dictionary, at})
+		if a.notUTF8 != nil || len(json.bytes) > mostSpelled {
+			return nil
+		}
+		json.offsets = append(json.offsets, uint32(len(json.bytes)))
+	}
+	json.bytes = slices.Grow(json.bytes, shortText)
+	return &json
+}
+
+func (a *assembler) appendValue(dst []byte, n *node, d datum) []byte {
+	if d.json == nil {
+		return a.appendScalar(dst, n, d)
+	}
+	return appendShort(dst, d.json.bytes[d.json.offsets[d.at]:d.json.offsets[d.at+1]])
 }
 
 func (a *assembler) appendScalar(dst []byte, n *node, d datum) []byte {
@@ -166,7 +210,10 @@ func (a *assembler) appendScalar(dst []byte, n *node, d datum) []byte {
 			return fmt.Appendf(dst, `"%X"`, d.array())
 		}
 	}
-	if !a.replaceInvalid && !utf8.Valid(d.array()) {
+	if d.isBare {
+		return append(appendShort(append(dst, '"'), d.array()), '"')
+	}
+	if !a.replaceInvalid && !d.isUTF8 && !utf8.Valid(d.array()) {
 		a.notUTF8 = d.array()
 	}
 	return variant.AppendString(dst, value.Alias(d.array()))

@@ -22,6 +22,7 @@ type block struct {
 	cursors   [][]cursor
 	assembler assembler
 	spans     []convert.Span
+	places    []int32
 
 	// finders stand at the row that Locate would give next.
 	finders []cursor
@@ -57,6 +58,7 @@ func (b *block) Next(most int, _ *record.Troubles) int {
 		}
 	}
 	b.done += b.current
+	b.places = slices.Grow(b.places[:0], b.current)[:b.current]
 	return b.current
 }
 
@@ -89,26 +91,34 @@ func (b *block) Fill(field int, c *record.Column) (err error) {
 
 func (b *block) fillTexts(c *record.Column, from *cursor) {
 	b.spans = slices.Grow(b.spans[:0], b.current)[:b.current]
-	clear(b.spans)
-	p := from.page
-	c.Present, c.Data, c.Spans = true, p.bytes, b.spans
-	for row := range b.spans {
-		switch d, ok := from.take(); {
-		case !ok:
-		case p.isUTF8 && p.offsets[d.at] < p.offsets[d.at+1]:
-			b.spans[row] = convert.Span{Start: int32(p.offsets[d.at]), End: int32(p.offsets[d.at+1])}
-		default:
-			c.SetText(row, value.Alias(d.array()))
+	texts, places := from.takeMany(b.places)
+	c.Present, c.Data, c.Spans = true, texts.bytes, b.spans
+	for row, place := range places {
+		c.Spans[row] = convert.Span{}
+		if place == noValue {
+			continue
 		}
+		if texts.isUTF8 {
+			if start, end := texts.bounds(int(place)); start < end {
+				c.Spans[row] = convert.Span{Start: int32(start), End: int32(end)}
+				continue
+			}
+		}
+		c.SetText(row, value.Alias(datum{texts, int(place)}.array()))
 	}
 }
 
 func (b *block) fillDirectly(c *record.Column, binding *binding, from *cursor) {
 	c.Present = true
-	for row := range b.current {
-		if d, ok := from.take(); ok && !binding.direct(c, row, d) {
-			binding.Fill(c, row, c.Keep(b.assembler.appendScalar(*c.Scratch, binding.node, d)))
+	for first := 0; first < b.current; {
+		page, places := from.takeMany(b.places[first:])
+		for i, place := range places {
+			row, d := first+i, datum{page, int(place)}
+			if place != noValue && !binding.direct(c, row, d) {
+				binding.Fill(c, row, c.Keep(b.assembler.appendScalar(*c.Scratch, binding.node, d)))
+			}
 		}
+		first += len(places)
 	}
 }
 

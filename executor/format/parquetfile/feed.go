@@ -71,6 +71,17 @@ func (f *feed) readAhead(size int64) {
 	if size >= f.mostAhead {
 		return
 	}
+	f.begin()
+}
+
+// expect starts on the next page if so many rows reach into it, so that the columns are decompressed side by side.
+func (f *feed) expect(rows int) {
+	if f.coming == nil && f.left.end-f.left.level < rows {
+		f.begin()
+	}
+}
+
+func (f *feed) begin() {
 	coming := make(chan delivery, 1)
 	f.coming = coming
 	go func() {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
-	"slices"
 	"strings"
 	"sync"
 
@@ -20,10 +19,11 @@ import (
 // pager reads the pages of one column of a row group. It takes the codecs and encodings from parquet-go, but not that
 // library's own reader of pages, which refuses what Spark, Impala and DuckDB write and has one codec for all groups.
 type pager struct {
-	file   *file
-	column *node
-	chunk  *format.ColumnMetaData
-	in     *bufio.Reader
+	file     *file
+	settings *settings
+	column   *node
+	chunk    *format.ColumnMetaData
+	in       *bufio.Reader
 	// size is how many bytes the column takes, and left how many of its levels are still to come.
 	size, left int64
 	dictionary *values
@@ -98,10 +98,8 @@ var (
 	errBadHeader = errors.New("a page's header makes no sense")
 )
 
-// buffers hold a page as it is stored, and decompressed, until it has been decoded.
-type buffers struct{ stored, plain []byte }
-
-var spareBuffers = sync.Pool{New: func() any { return new(buffers) }}
+// storedBuffers hold a page as it is stored, until it has been decompressed.
+var storedBuffers = sync.Pool{New: func() any { return new([]byte) }}
 
 // read gives nil for a page that has no levels, such as the dictionary.
 func (r *pager) read() (*page, error) {
@@ -113,42 +111,51 @@ func (r *pager) read() (*page, error) {
 	if size < 0 || int64(size) > r.size || header.UncompressedPageSize < 0 {
 		return nil, errBadHeader
 	}
-	b := spareBuffers.Get().(*buffers)
-	defer spareBuffers.Put(b)
-	b.stored = slices.Grow(b.stored[:0], size)[:size]
-	if _, err := io.ReadFull(r.in, b.stored); err != nil {
+	buffer := storedBuffers.Get().(*[]byte)
+	defer storedBuffers.Put(buffer)
+	*buffer = resized(*buffer, size)
+	stored := *buffer
+	if _, err := io.ReadFull(r.in, stored); err != nil {
 		return nil, err
 	}
-	if header.CRC != 0 && uint32(header.CRC) != crc32.ChecksumIEEE(b.stored) {
+	if header.CRC != 0 && uint32(header.CRC) != crc32.ChecksumIEEE(stored) {
 		return nil, errors.New("a page does not match its checksum")
 	}
 	switch {
 	case header.Type == format.DictionaryPage && header.DictionaryPageHeader.Valid:
-		return nil, r.readDictionary(&header, b)
+		return nil, r.readDictionary(&header, stored)
 	case header.Type == format.DataPage && header.DataPageHeader.Valid:
-		return r.readV1(&header, b)
+		return r.readV1(&header, stored)
 	case header.Type == format.DataPageV2 && header.DataPageHeaderV2.Valid:
-		return r.readV2(&header, b)
+		return r.readV2(&header, stored)
 	case header.Type == format.IndexPage:
 		return nil, nil
 	}
 	return nil, errBadHeader
 }
 
-// decompress passes empty data, which Spark writes for a page of nulls although it is no Snappy block.
-func (r *pager) decompress(b *buffers, data []byte, size int) ([]byte, error) {
-	if r.chunk.Codec == format.Uncompressed || len(data) == 0 {
-		return data, nil
+// resized drops a buffer's content. A new one has some room to spare, as a column's pages differ a little in size.
+func resized(buffer []byte, size int) []byte {
+	if size > cap(buffer) {
+		return make([]byte, size, size+size/16)
 	}
-	plain, err := parquet.LookupCompressionCodec(r.chunk.Codec).Decode(slices.Grow(b.plain[:0], size)[:size], data)
+	return buffer[:size]
+}
+
+// decompress fills room, or a new buffer. It passes empty data,
+// which Spark writes for a page of nulls although it is no Snappy block.
+func decompress(codec format.CompressionCodec, room, data []byte, size int) ([]byte, error) {
+	if codec == format.Uncompressed || len(data) == 0 {
+		return append(room[:0], data...), nil
+	}
+	plain, err := parquet.LookupCompressionCodec(codec).Decode(resized(room, size), data)
 	if err != nil {
 		return nil, fmt.Errorf("a page cannot be decompressed: %w", err)
 	}
-	b.plain = plain
 	return plain, nil
 }
 
-func (r *pager) readDictionary(header *format.PageHeader, b *buffers) error {
+func (r *pager) readDictionary(header *format.PageHeader, stored []byte) error {
 	own := &header.DictionaryPageHeader.V
 	if r.dictionary != nil || own.NumValues < 0 || own.Encoding != format.Plain && !isIndexed(own.Encoding) {
 		return errBadHeader
@@ -156,12 +163,19 @@ func (r *pager) readDictionary(header *format.PageHeader, b *buffers) error {
 	if err := r.checkSize(header, own.NumValues); err != nil {
 		return err
 	}
-	data, err := r.decompress(b, b.stored, int(header.UncompressedPageSize))
+	data, err := decompress(r.chunk.Codec, nil, stored, int(header.UncompressedPageSize))
 	if err != nil {
 		return err
 	}
-	r.dictionary = &values{}
-	return r.dictionary.decode(r.column, format.Plain, data, int(own.NumValues))
+	dictionary, err := new(valueRoom).decode(r.column, format.Plain, data, int(own.NumValues))
+	if err != nil {
+		return err
+	}
+	if r.column.assembled {
+		dictionary.json = r.settings.spell(r.column, &dictionary)
+	}
+	r.dictionary = &dictionary
+	return nil
 }
 
 // maxValue is the most that a value may take in a page, with room for its length and its levels.
@@ -189,16 +203,17 @@ func (r *pager) start(header *format.PageHeader, levels int32) (*page, error) {
 	return p, nil
 }
 
-func (r *pager) readV1(header *format.PageHeader, b *buffers) (*page, error) {
+func (r *pager) readV1(header *format.PageHeader, stored []byte) (*page, error) {
 	own, column := &header.DataPageHeader.V, r.column
 	p, err := r.start(header, own.NumValues)
 	if err != nil || p.levels == 0 {
 		return nil, err
 	}
-	data, err := r.decompress(b, b.stored, int(header.UncompressedPageSize))
+	p.plain, err = decompress(r.chunk.Codec, p.plain, stored, int(header.UncompressedPageSize))
 	if err != nil {
 		return nil, err
 	}
+	data := p.plain
 	p.repetitions, data, err = cutLevels(p.repetitions, data, own.RepetitionLevelEncoding, column.repetition, p.levels)
 	if err != nil {
 		return nil, err
@@ -210,7 +225,7 @@ func (r *pager) readV1(header *format.PageHeader, b *buffers) (*page, error) {
 	return p, r.readValues(p, own.Encoding, data)
 }
 
-func (r *pager) readV2(header *format.PageHeader, b *buffers) (*page, error) {
+func (r *pager) readV2(header *format.PageHeader, stored []byte) (*page, error) {
 	own := &header.DataPageHeaderV2.V
 	p, err := r.start(header, own.NumValues)
 	if err != nil || p.levels == 0 {
@@ -218,25 +233,26 @@ func (r *pager) readV2(header *format.PageHeader, b *buffers) (*page, error) {
 	}
 	middle := int(own.RepetitionLevelsByteLength)
 	end := middle + int(own.DefinitionLevelsByteLength)
-	if middle < 0 || end < middle || end > len(b.stored) {
+	if middle < 0 || end < middle || end > len(stored) {
 		return nil, errBadHeader
 	}
-	p.repetitions, err = decodeLevels(p.repetitions, b.stored[:middle], r.column.repetition, p.levels)
+	p.repetitions, err = decodeLevels(p.repetitions, stored[:middle], r.column.repetition, p.levels)
 	if err != nil {
 		return nil, err
 	}
-	p.definitions, err = decodeLevels(p.definitions, b.stored[middle:end], r.column.definition, p.levels)
+	p.definitions, err = decodeLevels(p.definitions, stored[middle:end], r.column.definition, p.levels)
 	if err != nil {
 		return nil, err
 	}
-	data := b.stored[end:]
+	codec := format.Uncompressed
 	if own.IsCompressed.V || !own.IsCompressed.Valid || deniesCompression(r.file.metadata.CreatedBy) {
-		data, err = r.decompress(b, data, max(int(header.UncompressedPageSize)-end, 0))
+		codec = r.chunk.Codec
 	}
+	p.plain, err = decompress(codec, p.plain, stored[end:], max(int(header.UncompressedPageSize)-end, 0))
 	if err != nil {
 		return nil, err
 	}
-	return p, r.readValues(p, own.Encoding, data)
+	return p, r.readValues(p, own.Encoding, p.plain)
 }
 
 const plainDictionary = format.PlainDictionary //nolint:staticcheck // writers still use it
@@ -254,6 +270,9 @@ func (r *pager) readValues(p *page, encoding format.Encoding, data []byte) error
 		return errors.New("the first value starts no row")
 	}
 	count := run{page: p, end: p.levels}.values()
+	if count == p.levels {
+		p.definitions = p.definitions[:0]
+	}
 	switch {
 	case count == 0:
 		return nil
@@ -264,8 +283,8 @@ func (r *pager) readValues(p *page, encoding format.Encoding, data []byte) error
 		}
 		return p.index(&falseAndTrue, runs, 1, count)
 	case !isIndexed(encoding):
-		err := p.own.decode(r.column, encoding, data, count)
-		p.values = p.own
+		own, err := p.own.decode(r.column, encoding, data, count)
+		p.values = own
 		return err
 	case r.dictionary == nil:
 		return errors.New("the dictionary is missing")

@@ -2,6 +2,7 @@ package parquetfile
 
 import (
 	"bytes"
+	"sync"
 	"sync/atomic"
 )
 
@@ -12,55 +13,48 @@ type page struct {
 	users  atomic.Int32
 	stored int64
 	levels int
-	// repetitions and definitions are empty where they would all be zero.
+	// repetitions are empty where they would all be zero, and definitions where every level has a value.
 	repetitions, definitions []byte
 	// present is the definition level of a value.
 	present byte
 	// indexes, when set, lead from a datum to its place in the dictionary, which values then are.
 	indexes []int32
 	values
-	// own and ownIndexes are the memory that the column's next page may use again.
-	own        values
+	// plain, own and ownIndexes are the memory that the column's next page may use again.
+	plain      []byte
+	own        valueRoom
 	ownIndexes []int32
+}
+
+// sparePages are a column's released pages. A sync.Pool would keep one more for each core, and a page can be huge.
+type sparePages struct {
+	sync.Mutex
+	pages []*page
 }
 
 // newPage gives a page that has one user.
 func (n *node) newPage() *page {
-	p, isSpare := n.sparePages.Get().(*page)
-	if !isSpare {
-		p = &page{column: n, present: n.definition}
+	n.spare.Lock()
+	defer n.spare.Unlock()
+	if len(n.spare.pages) == 0 {
+		n.spare.pages = append(n.spare.pages, &page{column: n, present: n.definition})
 	}
+	last := len(n.spare.pages) - 1
+	p := n.spare.pages[last]
+	n.spare.pages = n.spare.pages[:last]
 	p.users.Store(1)
 	return p
 }
 
 func (p *page) release() {
-	if p.users.Add(-1) == 0 {
-		p.values, p.indexes = values{}, nil
-		p.column.sparePages.Put(p)
+	if p.users.Add(-1) > 0 {
+		return
 	}
-}
-
-// datum is one value of a page.
-type datum struct {
-	*page
-	at int
-}
-
-func (d datum) boolean() bool { return d.bytes[d.at/8]>>(d.at%8)&1 != 0 }
-
-func (d datum) integer() int64 {
-	if d.int32s != nil {
-		return int64(d.int32s[d.at])
-	}
-	return d.int64s[d.at]
-}
-
-func (d datum) array() []byte {
-	if d.offsets != nil {
-		return d.bytes[d.offsets[d.at]:d.offsets[d.at+1]]
-	}
-	return d.bytes[d.at*d.size : (d.at+1)*d.size]
+	p.values, p.indexes = values{}, nil
+	spare := &p.column.spare
+	spare.Lock()
+	defer spare.Unlock()
+	spare.pages = append(spare.pages, p)
 }
 
 // run is a range of a page's levels, and the place of its first datum.
@@ -79,7 +73,7 @@ func newCursor(runs []run) cursor { return cursor{runs[0], runs[1:]} }
 
 func (c *cursor) definition() byte {
 	if len(c.page.definitions) == 0 {
-		return 0
+		return c.page.present
 	}
 	return c.page.definitions[c.level]
 }
@@ -93,17 +87,51 @@ func (c *cursor) repeatsAt(repetition byte) bool {
 func (c *cursor) take() (d datum, ok bool) {
 	p := c.page
 	if ok = len(p.definitions) == 0 || p.definitions[c.level] == p.present; ok {
-		d = (datum{p, c.next})
+		d = datum{&p.values, c.next}
 		if p.indexes != nil {
 			d.at = int(p.indexes[c.next])
 		}
 		c.next++
 	}
-	c.level++
+	c.pass(1)
+	return d, ok
+}
+
+// pass moves on by so many levels of the run, whose values have been counted.
+func (c *cursor) pass(levels int) {
+	c.level += levels
 	if c.level == c.end && len(c.rest) > 0 {
 		*c = newCursor(c.rest)
 	}
-	return d, ok
+}
+
+// noValue is the place of a level that has no value.
+const noValue = -1
+
+// takeMany passes up to a level for each of places, within one page. It gives the place of each one's value.
+func (c *cursor) takeMany(places []int32) (*values, []int32) {
+	p, next := c.page, c.next
+	places = places[:min(len(places), c.end-c.level)]
+	count := run{page: p, level: c.level, end: c.level + len(places)}.values()
+	// The values' places come first, and then move back to their levels.
+	if p.indexes != nil {
+		copy(places, p.indexes[next:next+count])
+	} else {
+		for i := range places[:count] {
+			places[i] = int32(next + i)
+		}
+	}
+	c.next += count
+	for i := len(places) - 1; i >= count; i-- {
+		place := int32(noValue)
+		if p.definitions[c.level+i] == p.present {
+			count--
+			place = places[count]
+		}
+		places[i] = place
+	}
+	c.pass(len(places))
+	return &p.values, places
 }
 
 // skipRow passes the rest of a row.

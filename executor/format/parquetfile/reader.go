@@ -90,7 +90,7 @@ func (r *reader) bind() error {
 		if err != nil {
 			return err
 		}
-		b.node.markRead()
+		b.node.markRead(!b.asText && b.direct == nil)
 		r.bindings = append(r.bindings, b)
 	}
 	r.columns = r.root.prune(nil)
@@ -113,6 +113,9 @@ func (r *reader) Next() (_ record.Block, err error) {
 	b := &block{
 		reader: r, rows: int(min(r.left, r.blockRows)), first: r.dealt.Load(), runs: make([][]run, len(r.feeds)),
 	}
+	for _, f := range r.feeds {
+		f.expect(b.rows)
+	}
 	for i := range r.feeds {
 		if b.runs[i], err = r.feeds[i].deal(nil, b.rows); err != nil {
 			group := len(r.metadata.RowGroups) - len(r.groups)
@@ -128,6 +131,8 @@ const (
 	// leastValueSize and maxBlockRows bound a block whose values a dictionary makes look small.
 	leastValueSize = 8
 	maxBlockRows   = 8192
+	// punctuationSize is about what JSON adds to a value, with its key.
+	punctuationSize = 16
 )
 
 // aheadBytes is shared among the columns, for pages that are decompressed before they are needed.
@@ -158,6 +163,9 @@ func (r *reader) openGroup() error {
 			return fmt.Errorf("the column %s has %d values in a group of %d rows", n.name, chunk.NumValues, r.left)
 		}
 		rowSize += max(chunk.TotalUncompressedSize/max(r.left, 1), leastValueSize)
+		if n.assembled {
+			rowSize += min(chunk.NumValues/max(r.left, 1), int64(r.blockSize)) * punctuationSize
+		}
 	}
 	r.blockRows = min(max(int64(r.blockSize)/rowSize, 1), maxBlockRows)
 	r.groups = r.groups[1:]
@@ -173,6 +181,7 @@ func (r *reader) startFeeds() error {
 		if err != nil {
 			return err
 		}
+		pages.settings = &r.settings
 		f, chunk := &feed{file: r.file, column: n, pages: pages}, pages.chunk
 		r.nextFeeds = append(r.nextFeeds, f)
 		// The other codecs are too quick to repay the memory.

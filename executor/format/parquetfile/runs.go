@@ -107,17 +107,18 @@ func checkLevels(levels []byte, highest byte) error {
 	return nil
 }
 
+const lengthSize = 4
+
 // cutPrefixed parts the bytes that follow their own length from the rest.
 func cutPrefixed(data []byte) (content, rest []byte, err error) {
-	const prefix = 4
-	if len(data) < prefix {
+	if len(data) < lengthSize {
 		return nil, nil, errShort
 	}
-	size := binary.LittleEndian.Uint32(data)
-	if uint64(size) > uint64(len(data)-prefix) {
+	size, body := binary.LittleEndian.Uint32(data), data[lengthSize:]
+	if uint64(size) > uint64(len(body)) {
 		return nil, nil, errShort
 	}
-	return data[prefix:][:size], data[prefix:][size:], nil
+	return body[:size], body[size:], nil
 }
 
 // index makes a page's count values those of a dictionary.

@@ -39,9 +39,9 @@ func (n *node) appendNumber(dst []byte, d datum) []byte {
 func (n *node) float(d datum) float64 {
 	switch n.physical {
 	case format.Double:
-		return d.doubles[d.at]
+		return math.Float64frombits(uint64(d.integer()))
 	case format.Float:
-		return float64(d.floats[d.at])
+		return float64(math.Float32frombits(uint32(d.integer())))
 	}
 	return halfFloat(binary.LittleEndian.Uint16(d.array()))
 }
@@ -69,8 +69,9 @@ const julianEpoch = 2440588
 // moment is a date, time or timestamp.
 func (n *node) moment(d datum) scalar.Instant {
 	if n.physical == format.Int96 {
-		words := d.int96s[d.at]
-		nanos, days := int64(words[1])<<32|int64(words[0]), int64(int32(words[2]))-julianEpoch
+		raw := d.array()
+		nanos, days := int64(binary.LittleEndian.Uint64(raw)), int64(int32(binary.LittleEndian.Uint32(raw[8:])))
+		days -= julianEpoch
 		// Spark writes far years with microseconds that overflow, and reads them back the same way.
 		t := time.UnixMicro(days*scalar.SecondsPerDay*1e6 + nanos/1e3).Add(time.Duration(nanos % 1e3))
 		return scalar.Instant{Seconds: t.Unix(), Nanos: int64(t.Nanosecond())}

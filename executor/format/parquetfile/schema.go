@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/parquet-go/parquet-go/format"
@@ -41,7 +40,8 @@ const (
 // node is a group or a column of the file's schema.
 type node struct {
 	// key is the name as it starts a member of a JSON object.
-	name, key          string
+	name               string
+	key                []byte
 	meaning            meaning
 	optional, repeated bool
 	// definition is the level at which the node is present, and repetition that at which it repeats.
@@ -50,14 +50,17 @@ type node struct {
 	children, sorted []*node
 	// first and end bound the node's columns among those that are read.
 	first, end int
-	read       bool
+	// assembled is set when the values are read as JSON.
+	read, assembled bool
+	// wraps is set on a list whose repeated group only wraps its item.
+	wraps bool
 
 	// column counts the file's columns, from 0.
 	column   int
 	physical format.Type
 	// size is how many bytes each plain value takes; 0 for booleans, and for arrays of any length.
-	size       int
-	sparePages sync.Pool
+	size  int
+	spare sparePages
 	// bits is an integer's width. Precision and scale are a decimal's.
 	bits, precision, scale int
 	unit                   time.Duration
@@ -122,6 +125,9 @@ func (p *schemaParser) children(parent *node, count int32, depth int) error {
 		}
 	}
 	nameApart(parent.children)
+	for _, n := range parent.children {
+		n.wraps = n.meaning == meansList && n.wrapsItem()
+	}
 	parent.sorted = slices.Clone(parent.children)
 	slices.SortStableFunc(parent.sorted, func(a, b *node) int { return strings.Compare(a.name, b.name) })
 	return nil
@@ -153,7 +159,7 @@ func nameApart(siblings []*node) {
 			suffixes[base]++
 			n.name = base + "_" + strconv.Itoa(suffixes[base])
 		}
-		owners[n.name], n.key = n, variant.Quote(n.name)+":"
+		owners[n.name], n.key = n, append(variant.AppendString(make([]byte, 0, shortText), n.name), ':')
 	}
 }
 
@@ -164,13 +170,18 @@ func (n *node) child(name string) *node {
 	return nil
 }
 
-// element is a list's item. Older writers leave out the group that wraps it.
-func (n *node) element() (item *node, wrapped bool) {
+// wrapsItem reports whether a list has a group around its item, which older writers leave out.
+func (n *node) wrapsItem() bool {
 	r := n.children[0]
-	if len(r.children) != 1 || r.name == "array" || r.name == n.name+"_tuple" || r.children[0].repeated {
-		return r, false
+	return len(r.children) == 1 && r.name != "array" && r.name != n.name+"_tuple" && !r.children[0].repeated
+}
+
+// element is a list's item.
+func (n *node) element() *node {
+	if n.wraps {
+		return n.children[0].children[0]
 	}
-	return r.children[0], true
+	return n.children[0]
 }
 
 // follow descends through structs for as long as a path names their members, and returns the rest of it.
@@ -181,11 +192,11 @@ func (n *node) follow(path variant.Path) (*node, variant.Path) {
 	return n, path
 }
 
-// markRead notes that all of a node's columns are needed.
-func (n *node) markRead() {
-	n.read = true
+// markRead notes that all of a node's columns are needed, and whether as JSON.
+func (n *node) markRead(asJSON bool) {
+	n.read, n.assembled = true, n.assembled || asJSON
 	for _, c := range n.children {
-		c.markRead()
+		c.markRead(asJSON)
 	}
 }
 

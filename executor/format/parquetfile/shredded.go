@@ -48,9 +48,11 @@ func (a *assembler) shredded(n *node, metadata encoded.Metadata) (json string) {
 		a.err = cmp.Or(a.err, errTwoValues)
 		return value.Alias(a.appendPresent(nil, typed))
 	case typed.meaning == meansList:
-		item, _ := typed.element()
+		item := typed.element()
 		var elements []string
-		a.each(typed.children[0], func() { elements = append(elements, a.part(item, metadata)) })
+		for more := !a.absent(typed.children[0]); more; more = a.repeats(typed.children[0]) {
+			elements = append(elements, a.part(item, metadata))
+		}
 		return value.Alias(variant.AppendArray(nil, elements))
 	case typed.meaning == meansStruct:
 		members := variant.MembersOf(json)
