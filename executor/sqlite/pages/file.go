@@ -3,6 +3,7 @@ package pages
 import (
 	"encoding/binary"
 	"io"
+	"sort"
 
 	"copyinto/planner/value"
 )
@@ -91,24 +92,25 @@ func (p *page) addRow(rowID int64, record []byte) bool {
 // addCells takes as many of the records from index from up to index to as fit, in one copy, and returns how many that
 // is. It stops at one that is too long for its prefix.
 func (p *page) addCells(r *Records, from, to, firstID int) int {
-	start, room, n := r.start(from), p.top-p.pointer, 0
-	end := start
-	for _, next := range r.ends[from:to] {
-		if next-start+2*(n+1) > room || next-end > prefixSize+longestPrefixed {
-			break
+	start, room := r.start(from), p.top-p.pointer
+	ends := r.ends[from:to]
+	ends = ends[:sort.Search(len(ends), func(i int) bool { return ends[i]-start+2*(i+1) > room })]
+	for i := 0; r.longest > longestPrefixed && i < len(ends); i++ {
+		if len(r.At(from+i)) > longestPrefixed {
+			ends = ends[:i]
 		}
-		end, n = next, n+1
 	}
-	p.top -= end - start
-	copy(p.data[p.top:], r.data[start:end])
-	data, pointer, shift, at := p.data, p.pointer, p.top-start, start
-	for i, next := range r.ends[from : from+n] {
-		binary.BigEndian.PutUint16(data[pointer+2*i:], uint16(at+shift))
-		putPrefix((*[prefixSize]byte)(data[at+shift:]), next-at-prefixSize, firstID+i)
-		at = next
+	cells := r.data[start:r.start(from+len(ends))]
+	p.top -= len(cells)
+	copy(p.data[p.top:], cells)
+	data, pointer, shift, at := (*[pageSize]byte)(p.data), p.pointer, p.top-start, p.top
+	for i, next := range ends {
+		binary.BigEndian.PutUint16(data[pointer+2*i:][:2], uint16(at))
+		putRowID((*[prefixSize]byte)(data[at:]), firstID+i)
+		at = next + shift
 	}
-	p.pointer, p.cells = pointer+2*n, p.cells+n
-	return n
+	p.pointer, p.cells = pointer+2*len(ends), p.cells+len(ends)
+	return len(ends)
 }
 
 // A cell starts with two varints: its record's length and its row id. Written with leading zeros,
@@ -118,8 +120,11 @@ const (
 	longestPrefixed = 1<<14 - 1
 )
 
-func putPrefix(prefix *[prefixSize]byte, length, rowID int) {
+func putLength(prefix *[prefixSize]byte, length int) {
 	prefix[0], prefix[1] = byte(length>>7)|0x80, byte(length)&0x7f
+}
+
+func putRowID(prefix *[prefixSize]byte, rowID int) {
 	prefix[2], prefix[3], prefix[4] = byte(rowID>>14)|0x80, byte(rowID>>7)|0x80, byte(rowID)&0x7f
 }
 

@@ -6,15 +6,6 @@ import "math/bits"
 // will not do.
 const maxVarint = 9
 
-// putVarint writes n at a place with room for it, and returns its end.
-func putVarint(out []byte, at, n int) int {
-	out[at] = byte(n)
-	if n < 0x80 {
-		return at + 1
-	}
-	return len(appendVarint(out[:at], uint64(n)))
-}
-
 func appendVarint(dst []byte, n uint64) []byte {
 	if n>>56 != 0 {
 		for shift := 57; shift >= 8; shift -= 7 {

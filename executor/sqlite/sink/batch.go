@@ -16,7 +16,7 @@ type Batch struct {
 	// stored lists the columns that the table stores; packed is room for a row without the others.
 	stored []int
 	packed []value.Value
-	// narrow are the columns that can hold a wide decimal, and in this batch do not yet; wide are those that do.
+	// narrow are the fields that can hold a wide decimal, and in this batch do not yet; wide are those that do.
 	narrow, wide []int
 	// folded are the key columns that ignore letter case; unicode is set once one holds more than ASCII.
 	folded  []int
@@ -29,9 +29,9 @@ type Batch struct {
 // NewBatch makes an empty batch of rows for t.
 func NewBatch(t *catalog.Table) *Batch {
 	b := &Batch{stored: sqlite.StoredColumns(t)}
-	for _, i := range b.stored {
+	for field, i := range b.stored {
 		if t.Columns[i].Type.MayBeWide() && !t.Columns[i].Wide {
-			b.narrow = append(b.narrow, i)
+			b.narrow = append(b.narrow, field)
 		}
 	}
 	for i := range t.Constraints {
@@ -46,13 +46,15 @@ func (b *Batch) Append(row []value.Value) { b.Add(value.GridOf(row)) }
 // Add copies rows that have a value for each of the table's columns. Those of computed
 // columns are ignored, and a NULL in an identity column is generated when it is written.
 func (b *Batch) Add(rows value.Grid) {
-	if !b.encode(rows) {
+	fields := b.storedOf(rows)
+	texts := b.records.Add(fields)
+	if texts == 0 {
 		return
 	}
-	b.narrow = slices.DeleteFunc(b.narrow, func(column int) bool {
-		wide := holdsText(rows, column)
+	b.narrow = slices.DeleteFunc(b.narrow, func(field int) bool {
+		wide := texts.MayHave(field) && holdsText(fields, field)
 		if wide {
-			b.wide = append(b.wide, column)
+			b.wide = append(b.wide, field)
 		}
 		return wide
 	})
@@ -63,9 +65,10 @@ func (b *Batch) Add(rows value.Grid) {
 	}
 }
 
-func (b *Batch) encode(rows value.Grid) (anyText bool) {
+// storedOf leaves out the computed columns.
+func (b *Batch) storedOf(rows value.Grid) value.Grid {
 	if len(b.stored) == rows.Width {
-		return b.records.Add(rows)
+		return rows
 	}
 	b.packed = b.packed[:0]
 	for row := range rows.Rows {
@@ -73,7 +76,7 @@ func (b *Batch) encode(rows value.Grid) (anyText bool) {
 			b.packed = append(b.packed, rows.Row(row)[column])
 		}
 	}
-	return b.records.Add(value.Grid{Values: b.packed, Rows: rows.Rows, Width: len(b.stored), Stride: len(b.stored)})
+	return value.Grid{Values: b.packed, Rows: rows.Rows, Width: len(b.stored), Stride: len(b.stored)}
 }
 
 func holdsText(rows value.Grid, column int) bool {

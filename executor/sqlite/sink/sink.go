@@ -129,8 +129,8 @@ func (s *Sink) writeAdded(ctx context.Context) error {
 }
 
 func (s *Sink) prepare(ctx context.Context, b *Batch, from, to int) error {
-	for _, column := range b.wide {
-		if err := s.db.MarkWide(s.table.ID, column); err != nil {
+	for _, field := range b.wide {
+		if err := s.db.MarkWide(s.table.ID, b.stored[field]); err != nil {
 			return err
 		}
 	}
