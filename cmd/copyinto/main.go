@@ -11,6 +11,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"copyinto/executor/cores"
 	"copyinto/repl/client"
 )
 
@@ -24,6 +25,7 @@ func main() {
 		os.Exit(client.StatusFailed)
 	}
 	collectRarely()
+	cores.KeepSpare()
 	uuid.EnableRandPool() // every statement takes an id
 	// A closed pipe then fails the write, where by default it kills the process before it can clean up.
 	signal.Ignore(syscall.SIGPIPE)

@@ -2,10 +2,11 @@ package files
 
 import (
 	"cmp"
-	"runtime"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
+
+	"copyinto/executor/cores"
 )
 
 // inParallel calls work with each number below n, on every core. A core stops at its first error.
@@ -23,7 +24,7 @@ func inParallel(n int, work func(i int) error) error {
 		}
 	}
 	var helpers errgroup.Group
-	for range min(n, runtime.GOMAXPROCS(0)) - 1 {
+	for range min(n, cores.Count()) - 1 {
 		helpers.Go(share)
 	}
 	return cmp.Or(share(), helpers.Wait())

@@ -7,7 +7,7 @@ import (
 )
 
 // writeBackBytes is how much a load appends between two early syncs.
-const writeBackBytes = 16 << 20
+const writeBackBytes = 4 << 20
 
 // writeBack sends a large load's pages to the disk while it still runs, so that the commit's sync
 // finds little left to wait for. It decides nothing: SQLite's own sync still reports any failure.

@@ -6,13 +6,13 @@ import (
 	"errors"
 	"io"
 	"maps"
-	"runtime"
 	"slices"
 	"strconv"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
 
+	"copyinto/executor/cores"
 	"copyinto/executor/files"
 	"copyinto/executor/format/record"
 	"copyinto/grammar/diag"
@@ -53,7 +53,7 @@ func (s *schema) Observe(ctx context.Context, file *files.File, limit int64) (ob
 	defer r.Close()
 	count := 1
 	if limit == 0 && file.Size > observedBlock {
-		count = min(runtime.GOMAXPROCS(0), mostObservers)
+		count = min(cores.Count(), mostObservers)
 	}
 	for len(s.observers) < count {
 		s.observers = append(s.observers, &observer{load: s.load, keys: map[string]*key{}})

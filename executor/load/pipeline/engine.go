@@ -2,11 +2,11 @@ package pipeline
 
 import (
 	"fmt"
-	"runtime"
 	"slices"
 	"strings"
 	"time"
 
+	"copyinto/executor/cores"
 	"copyinto/executor/files"
 	"copyinto/executor/files/codec"
 	"copyinto/executor/format/delimited"
@@ -79,7 +79,7 @@ func newEngine(config Config) (*engine, error) {
 	}
 	e.ChunkSize = min(e.ChunkSize, delimited.MaxRecord/2)
 	if e.Workers <= 0 {
-		e.Workers = min(runtime.GOMAXPROCS(0), maxWorkers)
+		e.Workers = min(cores.Count(), maxWorkers)
 	}
 	if stated := charset.Lookup(p.Format.Encoding); stated != nil && e.watches(fault.UTF8InCodePage) {
 		e.statedPage = codec.PageOf(stated)
