@@ -6,6 +6,7 @@ import (
 	"github.com/alecthomas/participle/v2"
 	"github.com/alecthomas/participle/v2/lexer"
 
+	"copyinto/grammar/diag"
 	"copyinto/grammar/dialect"
 )
 
@@ -29,6 +30,8 @@ type Location struct {
 	Name *Name
 	// Path is what follows the slash after a stage's name.
 	Path string
+	// Variable is set for a placeholder. The interpreter fills in the rest before the statement is planned.
+	Variable *Variable
 }
 
 // ParseLocation reads a location that was given as text.
@@ -76,14 +79,33 @@ func (l *Location) Parse(lex *lexer.PeekingLexer) error {
 		text = snowflakeLanguage.unquote(text)
 	case tokenStage, tokenURL:
 	default:
-		return participle.NextMatch
+		if !c.atPlaceholder() {
+			return participle.NextMatch
+		}
+		l.Variable = c.variable()
+		l.extent, l.Text = l.Variable.extent, l.Variable.Name
+		return nil
 	}
-	parsed, err := ParseLocation(text)
-	if err != nil {
+	l.span = diag.Span{Start: c.offset(), End: tokenEnd(c.Peek())}
+	if l.Set(text) != nil {
 		c.fail()
 	}
-	*l = *parsed
-	l.span = c.since(c.Next().Pos.Offset)
+	c.Next()
+	return nil
+}
+
+// atPlaceholder reports whether ? or :1 comes next.
+func (c cursor) atPlaceholder() bool {
+	return c.at("?") || c.at(":") && c.ahead(1).Type == tokenNumber
+}
+
+// Set makes the location the one that a text spells.
+func (l *Location) Set(text string) error {
+	parsed, err := ParseLocation(text)
+	if err != nil {
+		return err
+	}
+	l.Kind, l.Text, l.Name, l.Path = parsed.Kind, parsed.Text, parsed.Name, parsed.Path
 	if l.Name != nil {
 		l.Name.pointAt(l.span)
 	}

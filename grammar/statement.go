@@ -91,7 +91,8 @@ func (c cursor) snowflakeRule() statementRule {
 	next := c.ahead(1)
 	switch c.Peek().Value {
 	case "COPY":
-		if target := c.ahead(2).Type; target == tokenStage || target == tokenString || target == tokenURL {
+		target := c.ahead(2)
+		if target.Type == tokenStage || target.Type == tokenString || target.Type == tokenURL || target.Value == "?" {
 			return as[Unload]
 		}
 		if next.Value == "FILES" {

@@ -8,7 +8,6 @@ import (
 	"copyinto/planner/noeffect"
 	"copyinto/planner/precheck"
 	"copyinto/planner/query"
-	"copyinto/planner/scope"
 )
 
 // execute runs a statement and returns its result, unread.
@@ -259,41 +258,3 @@ func (in *Interpreter) logged(
 	})
 }
 
-// resolveNames fills in the names that IDENTIFIER() and TABLE() take from variables.
-func (in *Interpreter) resolveNames(stmt grammar.Statement) (err error) {
-	span := stmt.Span()
-	if !in.language().namesFromVariables ||
-		!grammar.Mentions(in.frame.source.Text[span.Start:span.End], "IDENTIFIER", "TABLE") {
-		return nil
-	}
-	switch stmt.(type) {
-	case *grammar.CreateProcedure, *grammar.CreateTask, *grammar.ModifyTask, *grammar.Declare, *grammar.Assign:
-		return nil // what is inside is resolved when it runs
-	}
-	return in.resolveNamesIn(stmt, in)
-}
-
-func (in *Interpreter) resolveNamesIn(n grammar.Node, known scope.Variables) (err error) {
-	grammar.Walk(n, func(n grammar.Node) bool {
-		if name, ok := n.(*grammar.Name); ok && name.Variable != nil && err == nil {
-			err = in.resolveName(name, known)
-		}
-		return err == nil
-	})
-	return err
-}
-
-func (in *Interpreter) resolveName(name *grammar.Name, known scope.Variables) error {
-	d, ok := known.Lookup(name.Variable.Name)
-	if !ok {
-		return in.variables.undefined(name.Variable.Name).At(name.Span())
-	}
-	text, err := in.values.textOf(d)
-	if err != nil {
-		return err
-	}
-	if name.Set(in.dialect(), text) != nil {
-		return errBadIdentifier.New(text).At(name.Span())
-	}
-	return nil
-}
