@@ -6,6 +6,7 @@
 package executor
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -30,6 +31,12 @@ type Config struct {
 	Rehearsal bool
 	// Disposable says that the database need not survive a crash.
 	Disposable bool
+	// Shared is for a server, whose sessions work at the same time. Readers and the writer then pass each other, and
+	// writers queue. Open then reads or creates the file, which has a write-ahead log until Close.
+	Shared bool
+	// LockWait is how long a session of a Shared database waits while one other holds the write lock, unless it has set
+	// LOCK_TIMEOUT. Zero is a minute.
+	LockWait time.Duration
 	// What Storage says of the database is set from its path.
 	Storage files.Config
 	Server  scope.Server
@@ -42,7 +49,7 @@ type Config struct {
 }
 
 // Database is a database file with its mounts and credentials. It is safe for concurrent use. Each of its
-// sessions has a connection of its own, so they take turns at writing just as processes do.
+// sessions has a connection of its own. Unless it is Shared, they take turns at the file just as processes do.
 type Database struct {
 	// Temporary is set when the database goes away on Close.
 	Temporary bool
@@ -50,13 +57,18 @@ type Database struct {
 	// path is the file that sessions open. original is the one whose stages they see: in a rehearsal, the one copied.
 	path, original string
 	// folder holds a temporary database or a rehearsal's copy; nil for any other.
-	folder *scratch.Folder
-	vault  session.Vault
+	folder   *scratch.Folder
+	vault    session.Vault
+	appLocks session.AppLocks
+	// shared is nil unless the configuration asks for it.
+	shared *sqlite.Shared
 
 	mu       sync.Mutex
 	config   Config
 	sessions []*Session
-	closed   bool
+	// opened counts the sessions that there have been.
+	opened int64
+	closed bool
 }
 
 // Open opens the database at path, or a temporary one for "". The first session reads the file, or creates it.
@@ -72,13 +84,33 @@ func Open(ctx context.Context, path string, config Config) (*Database, error) {
 	if db.Temporary && !config.Rehearsal {
 		db.config.Storage.OnlyCopies = &files.OnlyCopies{}
 	}
-	if !db.Temporary && !config.Rehearsal {
-		return db, nil
+	var err error
+	if db.Temporary || config.Rehearsal {
+		err = db.moveToScratch(ctx)
 	}
-	if err := db.moveToScratch(ctx); err != nil {
+	if err == nil && config.Shared {
+		err = db.share()
+	}
+	if err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
 	return db, nil
+}
+
+func (db *Database) share() error {
+	keeper, err := db.connect(db.config)
+	if err != nil {
+		return err
+	}
+	db.shared, err = sqlite.Share(keeper, cmp.Or(db.config.LockWait, time.Minute))
+	return err
+}
+
+func (db *Database) connect(config Config) (*sqlite.DB, error) {
+	if config.Disposable {
+		return sqlite.OpenTemporary(db.path)
+	}
+	return sqlite.Open(db.path)
 }
 
 // moveToScratch makes the database a temporary one, which for a rehearsal is a copy of the real one.
@@ -114,6 +146,9 @@ func (db *Database) Close() error {
 	for _, s := range sessions {
 		err = errors.Join(err, s.Close())
 	}
+	if db.shared != nil && !wasClosed {
+		err = errors.Join(err, db.shared.Close())
+	}
 	if db.folder != nil && !wasClosed {
 		err = errors.Join(err, db.folder.Discard())
 	}
@@ -122,15 +157,17 @@ func (db *Database) Close() error {
 
 var errClosed = errors.New("the session or its database is closed")
 
-// enter counts a session among those that Close must close, and gives the configuration as it is now.
-func (db *Database) enter(s *Session) (Config, error) {
+// enter counts a session among those that Close must close, and gives it its number and the configuration as it is now.
+func (db *Database) enter(s *Session) error {
 	db.mu.Lock()
 	defer db.mu.Unlock()
 	if db.closed {
-		return Config{}, errClosed
+		return errClosed
 	}
 	db.sessions = append(db.sessions, s)
-	return db.config, nil
+	db.opened++
+	s.number, s.config = db.opened, db.config
+	return nil
 }
 
 func (db *Database) leave(s *Session) {

@@ -13,7 +13,6 @@ import (
 	"copyinto/executor/script"
 	"copyinto/executor/script/check"
 	"copyinto/executor/session"
-	"copyinto/executor/sqlite"
 	"copyinto/grammar"
 	"copyinto/grammar/diag"
 	"copyinto/grammar/dialect"
@@ -29,6 +28,7 @@ type Session struct {
 
 	database *Database
 	config   Config
+	number   int64
 	runner   *run.Runner
 	// closers run in reverse order. A closed session has none.
 	closers []func() error
@@ -47,7 +47,7 @@ func (db *Database) NewGuessingSession() (*Session, error) {
 
 func (db *Database) newSession(start func(*Session) error) (_ *Session, err error) {
 	s := &Session{database: db}
-	s.config, err = db.enter(s)
+	err = db.enter(s)
 	if err == nil {
 		err = s.open()
 	}
@@ -66,7 +66,12 @@ func (s *Session) open() error {
 	s.State = &session.State{
 		ID: config.NewID(), Clock: config.Clock, Tuning: config.Tuning,
 		Credentials: map[int64]map[string]string{}, Vault: &s.database.vault,
+		Number: s.number, AppLocks: &s.database.appLocks,
 	}
+	s.onClose(func() error {
+		s.AppLocks.ReleaseAll(s.ID)
+		return nil
+	})
 	if err := s.openStores(); err != nil {
 		return err
 	}
@@ -85,11 +90,11 @@ func (s *Session) open() error {
 
 func (s *Session) openStores() (err error) {
 	db, config := s.database, s.config
-	open := sqlite.Open
-	if config.Disposable {
-		open = sqlite.OpenTemporary
+	if db.shared != nil {
+		s.DB, err = db.shared.Connect(s.Claim)
+	} else {
+		s.DB, err = db.connect(config)
 	}
-	s.DB, err = open(db.path)
 	if err != nil {
 		return err
 	}

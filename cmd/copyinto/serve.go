@@ -82,7 +82,8 @@ func (s *serveCommand) execute(ctx context.Context, process client.Process) (sta
 	serve := func(scripts []client.Script) (int, error) {
 		preparing := process
 		preparing.Stdout = process.Stderr // standard output is for the JSON line, or for the command
-		return s.withClient(ctx, preparing, nil, func(c *client.Client) int {
+		shared := func(o *client.Options) { o.Shared = true }
+		return s.withClient(ctx, preparing, shared, func(c *client.Client) int {
 			host, status := c.Host(ctx, c.Run(ctx, scripts))
 			if host == nil {
 				return status

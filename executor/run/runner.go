@@ -97,12 +97,17 @@ func executeIn(ctx context.Context, fork *session.Session, stmt grammar.Statemen
 
 // execute takes the write lock for a statement that needs it before it reads the catalog, and dispatches it.
 func (r *Runner) execute(ctx context.Context, stmt grammar.Statement) (result *session.Result, err error) {
-	if !plansUnderLock(stmt) {
-		return r.dispatch(ctx, stmt)
-	}
-	err = r.s.DB.Locked(func() (err error) {
+	work := func() (err error) {
 		result, err = r.dispatch(ctx, stmt)
 		return err
-	})
+	}
+	switch {
+	case plansUnderLock(stmt):
+		err = r.s.DB.Locked(work)
+	case readsTables(stmt):
+		err = r.s.DB.Consistently(work)
+	default:
+		err = work()
+	}
 	return result, err
 }

@@ -101,7 +101,7 @@ func (r *Runner) runLoad(ctx context.Context, stmt grammar.Statement) (*session.
 	rejected, failed := r.s.Tally.Rejected, r.s.Tally.FailedLoads
 	execute := func(ctx context.Context, s *session.Session) (*session.Result, error) { return executeIn(ctx, s, stmt) }
 	result, err := r.journal.Run(ctx, stmt, trustSample(stmt, execute))
-	if sqlite.ErrLocked.Is(err) {
+	if sqlite.ErrLocked.Is(err) || sqlite.ErrHeld.Is(err) {
 		r.s.Tally.FailedLoads = failed + 1 // it may not have reached the loader, which counts the others
 	}
 	if failure, ok := errors.AsType[*diag.Error](err); ok && r.s.Tally.Rejected > rejected && ctx.Err() == nil {

@@ -48,3 +48,12 @@ func plansUnderLock(stmt grammar.Statement) bool {
 	}
 	return true
 }
+
+// readsTables reports whether a statement that needs no lock must find the tables as they were when it was planned.
+func readsTables(stmt grammar.Statement) bool {
+	switch stmt.(type) {
+	case *grammar.Query, *grammar.Unload, *grammar.Show:
+		return true
+	}
+	return false
+}

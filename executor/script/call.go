@@ -87,9 +87,9 @@ func (in *Interpreter) exec(ctx context.Context, stmt *grammar.Exec) (*session.R
 	var status *scope.Datum
 	switch before := in.transaction.depth(); {
 	case object == nil && name == "sp_getapplock":
-		var code int64
-		code, err = in.getLock(args)
-		status = new(in.values.integer(code))
+		var code session.LockStatus
+		code, err = in.getLock(ctx, args)
+		status = new(in.values.integer(int64(code)))
 	case object == nil:
 		result, err = in.ownProcedure(ctx, name, stmt, args)
 	default:

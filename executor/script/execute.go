@@ -257,4 +257,3 @@ func (in *Interpreter) logged(
 		return work()
 	})
 }
-

@@ -31,8 +31,8 @@ func (in *Interpreter) systemValue(name string) (scope.Datum, bool) {
 		const sunday = 7
 		return in.values.integer(int64((in.s.Scope.Settings.FirstWeekday+sunday-1)%sunday + 1)), true
 	case "@@SPID":
-		const firstUserSession = 51
-		return in.values.integer(firstUserSession), true
+		const systemSessions = 50
+		return in.values.integer(systemSessions + in.s.Number), true
 	case "@@PROCID":
 		return in.values.integer(in.frame.object), true
 	case "@@IDENTITY":
@@ -82,6 +82,7 @@ func (in *Interpreter) provideFacts() {
 	provide := func(name string, answer func() value.Value) {
 		in.s.Scope.Provide(name, func([]value.Value) (value.Value, error) { return answer(), nil })
 	}
+	provide("CURRENT_SESSION", func() value.Value { return value.OfText(strconv.FormatInt(in.s.Number, 10)) })
 	aboutError := func(name string, answer func(*diag.Error, diag.Wording) value.Value) {
 		provide(name, func() value.Value {
 			f := in.handled()

@@ -30,13 +30,17 @@ func (in *Interpreter) resolveNamesIn(n grammar.Node, known scope.Variables) (er
 		}
 		switch n := n.(type) {
 		case *grammar.Name:
-			err = in.resolve(n, n.Variable, known, func(text string) error { return n.Set(in.dialect(), text) })
+			err = in.resolveName(n, known)
 		case *grammar.Location:
 			err = in.resolve(n, n.Variable, known, n.Set)
 		}
 		return err == nil
 	})
 	return err
+}
+
+func (in *Interpreter) resolveName(name *grammar.Name, known scope.Variables) error {
+	return in.resolve(name, name.Variable, known, func(text string) error { return name.Set(in.dialect(), text) })
 }
 
 // resolve hands set the text of the variable that a node stands for, if there is one.

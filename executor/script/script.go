@@ -89,7 +89,7 @@ func New(s *session.Session, runner Runner) *Interpreter {
 	s.Scope.Triggers, s.Scope.Functions = in.triggers, udf.Compiler{Session: s}
 	in.provideFacts()
 	in.provideTriggerFacts()
-	in.state = sessionState{context: map[string]contextValue{}, locks: map[string]int{}}
+	in.state = sessionState{context: map[string]contextValue{}}
 	in.s.Scope.Provide("SESSION_CONTEXT", in.state.contextOf)
 	in.provideTaskFacts()
 	return in

@@ -34,8 +34,14 @@ type State struct {
 	Clock func() time.Time
 	// ID identifies the session, and QueryID the running statement.
 	ID, QueryID string
-	Tuning      Tuning
-	Tally       Tally
+	// Number counts the sessions of its database, from 1. It and User name the session to one that it keeps
+	// waiting, and a front end may set both.
+	Number int64
+	User   string
+	// AppLocks are those of all the sessions of the database.
+	AppLocks *AppLocks
+	Tuning   Tuning
+	Tally    Tally
 	// WithoutData is set where statements are only checked. What a file would have to tell is then ErrUnknowable.
 	WithoutData bool
 	// Credentials are the secrets of stages and credential objects by catalog ID, kept for this run only.

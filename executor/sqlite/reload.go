@@ -2,7 +2,6 @@ package sqlite
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"strings"
 
@@ -26,7 +25,7 @@ type storedSchema struct {
 // Refresh brings the catalog up to date with other processes' commits, and saves
 // the counters that a query has moved. Call it between statements; under the write lock it costs nothing.
 func (db *DB) Refresh() error {
-	if db.active {
+	if db.active || db.pinned {
 		return nil
 	}
 	if !db.InTransaction() && db.collect() {
@@ -113,21 +112,21 @@ func (db *DB) readSchema() (map[string]relation, error) {
 
 // readCatalog leaves out a table that another program has dropped or replaced, and adopts whatever it does not know.
 func (db *DB) readCatalog(schema map[string]relation) (*catalog.Catalog, error) {
-	fresh := &catalog.Catalog{}
+	fresh, decoded := &catalog.Catalog{}, definitions{}
 	read := func(row []value.Value) error {
-		if row[0].Text() != string(catalog.TableKind) {
-			o := &catalog.Object{}
-			err := json.Unmarshal(row[1].Blob(), o)
-			fresh.PutObject(o)
+		d, err := db.definitions.decode(catalog.Kind(row[0].Text()), row[1].Text())
+		if err != nil {
 			return err
 		}
-		t := &catalog.Table{}
-		err := json.Unmarshal(row[1].Blob(), t)
-		if strings.Contains(schema[t.Storage].sql, ownMark) {
-			delete(schema, t.Storage)
-			fresh.PutTable(t)
+		decoded[row[1].Text()] = d
+		switch {
+		case d.object != nil:
+			fresh.PutObject(d.object)
+		case strings.Contains(schema[d.table.Storage].sql, ownMark):
+			delete(schema, d.table.Storage)
+			fresh.PutTable(d.table)
 		}
-		return err
+		return nil
 	}
 	if db.stored.initialized {
 		const query = "SELECT kind, definition FROM main._copyinto_catalog ORDER BY id DESC"
@@ -141,5 +140,6 @@ func (db *DB) readCatalog(schema map[string]relation) (*catalog.Catalog, error) 
 			return nil, err
 		}
 	}
+	db.definitions.latest.Store(&decoded)
 	return fresh, db.adopt(fresh, schema)
 }

@@ -145,8 +145,10 @@ func (db *DB) SavePending() error {
 	if !db.hasPending() {
 		return nil
 	}
+	db.hurried = true
 	err := db.AutoCommit(func() error { return nil })
-	if ErrReadOnly.Is(err) || ErrLocked.Is(err) || errMoved.Is(err) {
+	db.hurried = false
+	if ErrReadOnly.Is(err) || ErrLocked.Is(err) || ErrHeld.Is(err) || errMoved.Is(err) {
 		return nil
 	}
 	return err

@@ -34,10 +34,12 @@ type DB struct {
 	counters
 	scratchFiles
 	activity
+	member
 
-	stored   storedSchema
-	exposed  exposedSources
-	triggers map[string]Triggers
+	stored      storedSchema
+	definitions *definitionCache
+	exposed     exposedSources
+	triggers    map[string]Triggers
 	// lost is set from the loss of the user's transaction until AcceptLoss.
 	lost bool
 	// writeBack is nil for a temporary file.
@@ -47,23 +49,23 @@ type DB struct {
 
 // Open opens a database file, or creates it. A file that is not a database, or
 // that a newer release wrote, is refused and left as it is.
-func Open(path string) (*DB, error) {
-	db, err := open(path, "FULL")
-	if err == nil {
-		db.writeBack = &writeBack{}
-	}
-	return db, err
-}
+func Open(path string) (*DB, error) { return open(path, &writeBack{}, &definitionCache{}) }
 
 // OpenTemporary is Open for a file that will not outlive the process, so nothing need reach the disk.
-func OpenTemporary(path string) (*DB, error) { return open(path, "OFF") }
+func OpenTemporary(path string) (*DB, error) { return open(path, nil, &definitionCache{}) }
 
-func open(path, synchronous string) (*DB, error) {
+func open(path string, back *writeBack, definitions *definitionCache) (*DB, error) {
+	synchronous := "FULL"
+	if back == nil {
+		synchronous = "OFF"
+	}
 	db := &DB{
-		Catalog:    &catalog.Catalog{},
-		connection: connection{path: path, cache: QueryCache},
-		triggers:   map[string]Triggers{},
-		derived:    map[*catalog.Table]any{},
+		writeBack:   back,
+		definitions: definitions,
+		Catalog:     &catalog.Catalog{},
+		connection:  connection{path: path, cache: QueryCache},
+		triggers:    map[string]Triggers{},
+		derived:     map[*catalog.Table]any{},
 	}
 	db.counters.settings = &db.settings
 	db.scratchFiles = scratchFiles{owner: &db.connection, byColumns: map[string]*Scratch{}}

@@ -244,6 +244,14 @@ func (db *DB) integer(sql string, args ...value.Value) (int64, error) {
 	return row[0].Int(), err
 }
 
+func (db *DB) text(sql string) (string, error) {
+	row, err := db.Row(context.Background(), sql)
+	if row == nil {
+		return "", err
+	}
+	return row[0].Text(), err
+}
+
 // Reading reports whether a cursor is open. SQLite drops no table or index while one is.
 func (c *connection) Reading() bool { return len(c.statements.open) > 0 }
 

@@ -118,7 +118,11 @@ func (db *DB) begin() error {
 		db.reserved = false
 		return nil
 	}
+	if err := db.takeTurn(); err != nil {
+		return err
+	}
 	if err := db.step(context.Background(), "BEGIN IMMEDIATE"); err != nil {
+		db.endTurn()
 		return err
 	}
 	unlocked := db.transaction
@@ -247,6 +251,7 @@ func (db *DB) abort() error {
 func (db *DB) endTransaction() {
 	db.loseSavepoints()
 	db.transaction = transaction{}
+	db.endTurn()
 	db.detachScratches()
 }
 

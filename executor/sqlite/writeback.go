@@ -1,6 +1,7 @@
 package sqlite
 
 import (
+	"cmp"
 	"os"
 	"sync"
 	"sync/atomic"
@@ -11,7 +12,10 @@ const writeBackBytes = 4 << 20
 
 // writeBack sends a large load's pages to the disk while it still runs, so that the commit's sync
 // finds little left to wait for. It decides nothing: SQLite's own sync still reports any failure.
+// The connections of a Shared file have one between them, which the holder of the write lock uses.
 type writeBack struct {
+	// log is where the pages go, if that is a write-ahead log.
+	log      string
 	file     *os.File
 	appended int
 	busy     atomic.Bool
@@ -34,7 +38,7 @@ func (db *DB) Appended(bytes int) {
 	w.appended = 0
 	if w.file == nil {
 		var err error
-		if w.file, err = os.Open(db.path); err != nil {
+		if w.file, err = os.Open(cmp.Or(w.log, db.path)); err != nil {
 			return // it stays busy, so this is not tried again
 		}
 		neverClosed.Store(w.file, true)

@@ -38,6 +38,8 @@ type Options struct {
 	Interactive bool
 	// Rehearsal changes no database and no file, and no error stops it.
 	Rehearsal bool
+	// Shared is set where other sessions will work beside the run's own.
+	Shared bool
 }
 
 // Client is one run.
@@ -98,7 +100,7 @@ func Open(ctx context.Context, options Options, process Process) (*Client, error
 			Stdin: process.Stdin, Env: process.LookupEnv,
 		},
 		Server: options.Server, Database: options.Database, Schema: options.Schema, Rehearsal: options.Rehearsal,
-		Clock: process.Clock, NewID: process.NewID, Tuning: process.Tuning,
+		Clock: process.Clock, NewID: process.NewID, Tuning: process.Tuning, Shared: options.Shared,
 	}
 	path := ""
 	if options.DB != "" {

@@ -19,8 +19,6 @@ var ErrTooManySessions = &diag.Kind{Text: "the server already has its limit of {
 // One goroutine uses it at a time.
 type Session struct {
 	*executor.Session
-	// Number counts the server's sessions from 1.
-	Number int64
 
 	server *Server
 	log    sessionLog
@@ -28,7 +26,7 @@ type Session struct {
 	guest *client.Guest
 }
 
-// OpenSession opens a session for a client that has been admitted. Close must be called.
+// OpenSession opens a session for a client that has been admitted. The caller sets its User, and must Close it.
 func (s *Server) OpenSession(d dialect.Dialect) (*Session, error) {
 	number, err := s.enter()
 	if err != nil {
@@ -41,7 +39,8 @@ func (s *Server) OpenSession(d dialect.Dialect) (*Session, error) {
 	}
 	opened.Files.Confine()
 	opened.Interpreter.KeepGoing = true // as the vendor's server does
-	session := &Session{Session: opened, Number: number, server: s}
+	opened.Number = number              // the scripts' session is not counted
+	session := &Session{Session: opened, server: s}
 	session.log = sessionLog{log: &s.log, session: session, heading: &heading{}}
 	session.guest = s.host.Guest(opened, &session.log)
 	return session, nil
