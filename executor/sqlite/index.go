@@ -12,32 +12,6 @@ import (
 	"copyinto/planner/value"
 )
 
-// RowKey returns the index of the column that is SQLite's row id, or -1. A primary key of one integer
-// is: it needs no index, and rows come back in its order, as from a clustered index. A tracked table has
-// ids of its own.
-func RowKey(t *catalog.Table) int {
-	for i := range t.Constraints {
-		if c := &t.Constraints[i]; isRowKey(t, c) {
-			return t.Column(t.Dialect, c.Columns[0])
-		}
-	}
-	return -1
-}
-
-func isRowKey(t *catalog.Table, c *catalog.Constraint) bool {
-	return c.Kind == catalog.PrimaryKey && c.Enforced && !t.Adopted && t.Tracking == 0 && len(c.Columns) == 1 &&
-		t.Columns[t.Column(t.Dialect, c.Columns[0])].Type.Kind == value.Integer
-}
-
-// HasIndex reports whether a SQLite index of copyinto's making serves constraint c.
-func HasIndex(t *catalog.Table, c *catalog.Constraint) bool {
-	if c.Kind == catalog.Index {
-		computed := func(column int) bool { return t.Columns[column].Computed != "" }
-		return len(c.Columns) > 0 && !slices.ContainsFunc(t.Positions(c.Columns), computed)
-	}
-	return c.Kind.IsKey() && c.Enforced && !t.Adopted && !isRowKey(t, c)
-}
-
 // IndexName is the SQLite name of the index that serves constraint c.
 func IndexName(t *catalog.Table, c *catalog.Constraint) string {
 	return fmt.Sprintf("%s_%08x", OwnName("index", t), uint32(xxh3.HashString(c.Name)))
@@ -50,7 +24,7 @@ func EveryIndex(*catalog.Constraint) bool { return true }
 func (db *DB) CreateIndexes(ctx context.Context, t *catalog.Table, chosen func(*catalog.Constraint) bool) error {
 	for i := range t.Constraints {
 		c := &t.Constraints[i]
-		if !HasIndex(t, c) || !chosen(c) {
+		if !t.HasIndex(c) || !chosen(c) {
 			continue
 		}
 		if err := db.Do(ctx, indexSQL(t, c)); err != nil {
@@ -79,7 +53,7 @@ func (db *DB) Reindex(ctx context.Context, t *catalog.Table) error {
 	return db.Atomic(func() error {
 		kept := map[string]bool{}
 		for i := range t.Constraints {
-			if c := &t.Constraints[i]; HasIndex(t, c) {
+			if c := &t.Constraints[i]; t.HasIndex(c) {
 				kept[indexSQL(t, c)] = true
 			}
 		}
@@ -100,7 +74,7 @@ func (db *DB) Reindex(ctx context.Context, t *catalog.Table) error {
 // DropIndexes removes the SQLite indexes of the chosen constraints.
 func (db *DB) DropIndexes(t *catalog.Table, chosen func(*catalog.Constraint) bool) error {
 	for i := range t.Constraints {
-		if c := &t.Constraints[i]; HasIndex(t, c) && chosen(c) {
+		if c := &t.Constraints[i]; t.HasIndex(c) && chosen(c) {
 			if err := db.Script("DROP INDEX IF EXISTS " + t.SQLiteSchema() + "." + IndexName(t, c)); err != nil {
 				return err
 			}
@@ -115,7 +89,7 @@ func keyList(t *catalog.Table, c *catalog.Constraint) string {
 	for _, position := range t.Positions(c.Columns) {
 		column := &t.Columns[position]
 		operand := catalog.Quote(column.Storage)
-		terms = append(terms, KeyTerm(t, c, column, operand))
+		terms = append(terms, t.KeyTerm(c, column, operand))
 		if c.Kind.IsKey() && column.Type.Collation.IgnoreCase {
 			tails = append(tails, TailTerm(column, operand))
 		}
@@ -137,7 +111,7 @@ func (db *DB) MigrateIndexes(ctx context.Context, t *catalog.Table) error {
 	for i := range t.Constraints {
 		c := &t.Constraints[i]
 		ignoresCase := func(column int) bool { return t.Columns[column].Type.Collation.IgnoreCase }
-		if !HasIndex(t, c) || !c.Kind.IsKey() || !slices.ContainsFunc(t.Positions(c.Columns), ignoresCase) {
+		if !t.HasIndex(c) || !c.Kind.IsKey() || !slices.ContainsFunc(t.Positions(c.Columns), ignoresCase) {
 			continue
 		}
 		const outdated = "SELECT count(*) FROM main.sqlite_schema WHERE name = ? AND NOT instr(sql, ', char(0)) THEN ')"
@@ -159,30 +133,6 @@ func (db *DB) MigrateIndexes(ctx context.Context, t *catalog.Table) error {
 	return nil
 }
 
-// KeyTerm is the SQL that stands for a value of a column in constraint c's index: two values
-// are the same key when their terms are equal. It uses only what a stock SQLite has, which folds only ASCII letters.
-func KeyTerm(t *catalog.Table, c *catalog.Constraint, column *catalog.Column, operand string) string {
-	collation := column.Type.Collation
-	switch {
-	case column.Type.Kind == value.TimestampTZ:
-		operand = strings.ReplaceAll("strftime('%s', substr($, 1, 19) || substr($, -6)) || substr($, 20, length($) - 25)", "$", operand)
-	case collation.IgnoreTrailingSpaces:
-		operand = "rtrim(" + operand + ")"
-	}
-	// A key takes one NULL only, so NULL stands as a value of a class that the column never holds.
-	if c.Kind.IsKey() && !column.NotNull && !t.Adopted {
-		if column.Type.Kind == value.Binary {
-			operand = "ifnull(" + operand + ", 0)"
-		} else {
-			operand = "ifnull(" + operand + ", x'')"
-		}
-	}
-	if collation.IgnoreCase {
-		operand += " COLLATE NOCASE"
-	}
-	return operand
-}
-
 // FilterSQL is the condition under which a row is in a filtered index; it is true for any other index.
 func FilterSQL(t *catalog.Table, c *catalog.Constraint, qualifier string) string {
 	if len(c.Filter) == 0 {
@@ -191,7 +141,7 @@ func FilterSQL(t *catalog.Table, c *catalog.Constraint, qualifier string) string
 	tests := make([]string, len(c.Filter))
 	for i, test := range c.Filter {
 		column := &t.Columns[t.Column(t.Dialect, test.Column)]
-		tests[i] = KeyTerm(t, &catalog.Constraint{}, column, qualifier+catalog.Quote(column.Storage)) + " " + test.SQL
+		tests[i] = t.KeyTerm(&catalog.Constraint{}, column, qualifier+catalog.Quote(column.Storage)) + " " + test.SQL
 	}
 	return strings.Join(tests, " AND ")
 }

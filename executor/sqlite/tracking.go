@@ -19,7 +19,7 @@ func (db *DB) NewTracking(t *catalog.Table) int64 { return db.newID(t.Temporary)
 
 // TableDefinition is the SQL of all the columns of t's SQLite table.
 func TableDefinition(t *catalog.Table) string {
-	columns := ColumnDefinitions(t, RowKey(t))
+	columns := ColumnDefinitions(t, t.RowKey())
 	if t.Tracking == 0 {
 		return columns
 	}

@@ -77,6 +77,8 @@ type item struct {
 	nullable bool
 	// keepsRows is set once the item is in a full join.
 	keepsRows bool
+	// inMemory is set for a function's table variable.
+	inMemory bool
 	// sampled is set when the relation is only a part of the table or the input.
 	sampled bool
 	// enclosure is the union through which the item is read, once it is in a full join.
@@ -86,6 +88,11 @@ type item struct {
 	computed, keys []string
 	// filters are conditions on this item alone. They spare it the keys of the rows that they drop.
 	filters []expr.Expr
+	// lookups find its rows from those of other items, and sought are the filters as an index of its table serves them.
+	lookups []lookup
+	sought  []string
+	// parent is set for a table function that takes apart a document of the tables before it.
+	parent *parent
 	// step counts the steps that gave a row of a recursive CTE.
 	step string
 }

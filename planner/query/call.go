@@ -158,7 +158,7 @@ func (b exprBinder) aggregateCall(e *grammar.Call) (expr.Expr, error) {
 			return known, nil
 		}
 	}
-	a := &aggregate{*b.Program.Aggregate(call), call, operands}
+	a := &aggregate{*b.Program.Aggregate(b.aggregatePerParent(call)), call, operands}
 	b.aggregates = append(b.aggregates, a)
 	return a, nil
 }

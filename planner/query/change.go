@@ -217,7 +217,7 @@ func (b *Block) Select(list []expr.Expr) *Plan {
 	for _, e := range list {
 		b.Columns = append(b.Columns, Column{Column: rows.Column{Type: e.Type()}})
 	}
-	sql := []string{b.with, "SELECT ", b.Program.List(list), b.fromWhere()}
+	sql := []string{b.with, "SELECT ", b.Program.List(list), b.fromWhere(true)}
 	if b.top.count != "" {
 		sql = append(sql, " LIMIT ", b.top.count)
 	}

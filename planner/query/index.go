@@ -37,24 +37,82 @@ func (b *Block) indexed(conditions []expr.Expr, candidates []*item) (prepared []
 		if place(soleItem(sides[1])) < 0 {
 			continue
 		}
-		probe, key, err := b.equalityKeys(sides[0], sides[1])
-		if err != nil {
+		test := &subquery{reads: sides}
+		test.T = expr.Condition
+		key := b.lookUp(lookup{condition, test, sides[0], sides[1]})
+		if key == nil {
 			continue // the condition stands as it is
 		}
-		key = b.keyColumn(key)
-		if key == nil {
-			continue
-		}
-		test := &subquery{reads: sides}
-		test.T, test.SQL = expr.Condition, b.lookupSQL(probe, operator, key)
 		prepared[i] = test
 		if operator == " = " {
 			matched = key
 		}
-		isOuter := func(ref *reference) bool { return !b.owns(ref) }
-		b.probed = b.probed || slices.ContainsFunc(references(probe), isOuter)
+		b.probed = b.probed || b.readsOuter(sides[0])
 	}
 	return prepared, matched
+}
+
+// lookup is an equality by which an item's rows can be found.
+type lookup struct {
+	condition expr.Expr
+	// test stands for the condition in the block. Its SQL is final once the block's FROM clause is written.
+	test *subquery
+	// key is over the item, and probe over others.
+	probe, key expr.Expr
+}
+
+// lookUp writes a lookup's test, and returns the column that it compares. That is nil if there can be none.
+func (b *Block) lookUp(l lookup) expr.Expr {
+	probe, key, err := b.equalityKeys(l.probe, l.key)
+	if err != nil {
+		return nil
+	}
+	key = b.keyColumn(key)
+	if key == nil {
+		return nil
+	}
+	_, operator := equality(l.condition)
+	l.test.SQL = b.lookupSQL(probe, operator, key)
+	it := soleItem(l.key)
+	it.lookups = append(it.lookups, l)
+	return key
+}
+
+func (b *Block) readsOuter(e expr.Expr) bool {
+	return slices.ContainsFunc(references(e), func(ref *reference) bool { return !b.owns(ref) })
+}
+
+// turnAround has the first table of an inner join of two looked up from the second, where the search must start
+// at the second, or only the first has an index. isWhole is set if no other query can decide where it starts.
+func (b *Block) turnAround(isWhole bool) {
+	isFixed := func(it *item) bool { return it.nullable || it.lateral || it.step != "" || it.enclosure != nil }
+	if len(b.items) != 2 || slices.ContainsFunc(b.items, isFixed) || b.items[0].lookups != nil {
+		return
+	}
+	first, second := b.items[0], b.items[1]
+	var turned, kept []lookup
+	for _, l := range second.lookups {
+		if soleItem(l.probe) == first {
+			turned = append(turned, lookup{l.condition, l.test, l.key, l.probe})
+		} else {
+			kept = append(kept, l)
+		}
+	}
+	startsAtSecond := slices.ContainsFunc(kept, func(l lookup) bool { return b.readsOuter(l.probe) })
+	gainsIndex := isWhole && kept == nil && second.keys != nil &&
+		b.chooseIndex(second, second.lookups) == nil && b.chooseIndex(first, turned) != nil
+	if !startsAtSecond && !gainsIndex {
+		return
+	}
+	second.lookups = kept
+	if gainsIndex {
+		second.keys = nil
+	}
+	for _, l := range turned {
+		if b.lookUp(l) == nil {
+			l.test.SQL = b.Program.SQL(l.condition)
+		}
+	}
 }
 
 // lookupSQL compares so that SQLite can index either side. It does not when their affinities differ, and a + removes
@@ -83,6 +141,9 @@ func (p *planner) lookupSQL(probe expr.Expr, operator string, key expr.Expr) str
 
 // equality returns the two sides of a = b or of a IS NOT DISTINCT FROM b, and SQLite's operator.
 func equality(condition expr.Expr) ([]expr.Expr, string) {
+	if sides := equalOrBothNull(condition); sides != nil {
+		return sides, " IS "
+	}
 	call, ok := condition.(*expr.Call)
 	if !ok {
 		return nil, ""
@@ -99,6 +160,30 @@ func equality(condition expr.Expr) ([]expr.Expr, string) {
 		return slices.Clone(call.Args), " IS "
 	}
 	return nil, ""
+}
+
+// equalOrBothNull returns the two sides of a = b OR a IS NULL AND b IS NULL, or nil for any other condition.
+func equalOrBothNull(condition expr.Expr) []expr.Expr {
+	or, ok := condition.(*expr.Logic)
+	if !ok || !or.Or || len(or.Args) != 2 {
+		return nil
+	}
+	for i, alternative := range or.Args {
+		sides, _ := equality(alternative)
+		tests := conjuncts(or.Args[1-i])
+		if sides == nil || len(tests) != 2 {
+			continue
+		}
+		testsNull := func(test, side expr.Expr) bool {
+			isNull, ok := test.(*expr.IsNull)
+			return ok && !isNull.Not && sqlgen.Same(sqlgen.Bare(isNull.Arg), sqlgen.Bare(side))
+		}
+		if testsNull(tests[0], sides[0]) && testsNull(tests[1], sides[1]) ||
+			testsNull(tests[0], sides[1]) && testsNull(tests[1], sides[0]) {
+			return sides
+		}
+	}
+	return nil
 }
 
 // soleItem returns the item that e reads, or nil if it reads none or several.

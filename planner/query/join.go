@@ -20,6 +20,9 @@ type source interface {
 
 func (it *item) sql(p *sqlgen.Program) string {
 	sql := it.relation() + " AS " + it.alias
+	if it.sought != nil {
+		sql = it.extended([]string{"NULL"}, sql+" WHERE "+strings.Join(it.sought, " AND "))
+	}
 	if it.computed != nil {
 		sql = it.extended(it.computed, sql)
 	}
@@ -55,17 +58,27 @@ func (j *join) sql(p *sqlgen.Program) string {
 	if _, nested := j.right.(*join); nested {
 		right = "(" + right + ")"
 	}
-	return j.left.sql(p) + " " + j.operator + " " + right + clause(" ON ", p, j.on)
+	left := j.left.sql(p)
+	if it, ok := j.right.(*item); ok && it.parent.hasFacts() {
+		left += " JOIN " + it.parent.sql(p)
+	}
+	return left + " " + j.operator + " " + right + clause(" ON ", p, j.on)
 }
 
-func (b *Block) fromWhere() string {
+// fromWhere writes the block's last clauses. isWhole is set for the outermost block of a statement.
+func (b *Block) fromWhere(isWhole bool) string {
+	b.turnAround(isWhole)
+	for _, it := range b.items {
+		b.useIndex(it)
+	}
 	sql := clause(" WHERE ", b.Program, b.where)
 	if b.from == nil {
 		return sql
 	}
 	if b.probed {
-		// SQLite indexes a table for repeated lookups only in the inner loop of a join. This one row looks like many.
-		return " FROM json_each('[0]') CROSS JOIN " + b.from.sql(b.Program) + sql
+		// SQLite indexes a table for repeated lookups only in the inner loop of a join. This one row looks like 625,
+		// which is enough even after a GROUP BY, where SQLite expects a subquery to run once.
+		return " FROM json_each('[0]') CROSS JOIN json_each('[0]') CROSS JOIN " + b.from.sql(b.Program) + sql
 	}
 	return " FROM " + b.from.sql(b.Program) + sql
 }

@@ -113,6 +113,7 @@ func (b tableBinder) tableItem(t *catalog.Table) (*item, error) {
 	it := b.newItem(t.SQL())
 	if own := b.scope.InMemory(t); own != nil {
 		it = b.newItem(b.memoryRows(own))
+		it.inMemory = true
 	}
 	it.qualifier, it.maker, it.table = t.Name, t.Dialect, t
 	var target *Target

@@ -78,10 +78,11 @@ func (w *writer) write() *relation {
 		w.passRows(r)
 	}
 	w.passTrace(r)
+	w.usePerParent()
 	if w.isOutermost {
 		w.leaveToGo()
 	}
-	w.rest = w.fromWhere()
+	w.rest = w.fromWhere(w.isOutermost)
 	w.writeGrouping()
 	w.writeWindows()
 	if w.qualify != nil {

@@ -149,7 +149,7 @@ func (l lookup) query(allSpellings bool) string {
 	tests := []string{sqlite.FilterSQL(t, l.key, "found.")}
 	for i, position := range t.Positions(l.columns) {
 		column := &t.Columns[position]
-		term := func(operand string) string { return sqlite.KeyTerm(t, l.key, column, operand) }
+		term := func(operand string) string { return t.KeyTerm(l.key, column, operand) }
 		test := " = " + term("+"+l.operands[i]) // the plus sheds an affinity that would rule out the index
 		if allSpellings && isFolded(column.Type) {
 			folded := fold(column.Type, l.operands[i])

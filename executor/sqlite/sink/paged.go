@@ -60,7 +60,7 @@ func (s *Sink) writePaged(b *Batch, from, to int) (int, error) {
 		if s.numbersRows() {
 			keyed = sqlite.Exposed(keyed) // a record may end before the row id's field
 		}
-		s.paged.keyedColumns = scratchColumns(keyed, sqlite.RowKey(keyed))
+		s.paged.keyedColumns = scratchColumns(keyed, keyed.RowKey())
 	}
 	safe, err := s.cannotBeRefused(b, from, to)
 	switch {

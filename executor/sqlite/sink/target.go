@@ -56,7 +56,7 @@ func describe(db *sqlite.DB, t *catalog.Table) (*target, error) {
 			guards:     map[guardChoice]sqlite.Triggers{},
 			statements: map[int]string{},
 		}
-		d.rowKeyField = slices.Index(d.stored, sqlite.RowKey(t))
+		d.rowKeyField = slices.Index(d.stored, t.RowKey())
 		for field, column := range d.stored {
 			if t.Columns[column].Identity != nil || t.Columns[column].Type == types.RowVersion {
 				d.identityFields = append(d.identityFields, field)
@@ -77,7 +77,7 @@ func (d *target) listConstraints(known *catalog.Catalog) {
 		d.byMessage[raised(i)] = c
 		switch parent := known.Tables[c.References]; {
 		case isPlainIndex(c):
-			d.hasPlainIndex = d.hasPlainIndex || sqlite.HasIndex(t, c)
+			d.hasPlainIndex = d.hasPlainIndex || t.HasIndex(c)
 		case c.Enforced && c.Kind.IsKey():
 			if c.Kind == catalog.PrimaryKey {
 				d.keys = slices.Insert(d.keys, 0, c)

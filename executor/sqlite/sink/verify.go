@@ -97,7 +97,7 @@ func Restructure(ctx context.Context, db *sqlite.DB, t *catalog.Table) error {
 // CopyRows fills an empty table with the values of the columns of the same name in another. It checks nothing.
 func CopyRows(ctx context.Context, db *sqlite.DB, from, to *catalog.Table) error {
 	var sources, targets []string
-	if sqlite.RowKey(to) < 0 && to.Tracking == 0 && !from.WithoutRowID {
+	if to.RowKey() < 0 && to.Tracking == 0 && !from.WithoutRowID {
 		sources, targets = []string{catalog.RowID}, []string{catalog.RowID}
 	}
 	names := from.ColumnNames()

@@ -150,8 +150,8 @@ func unless(condition, sql string) string {
 	return "CASE WHEN " + condition + " THEN {go} ELSE " + sql + " END"
 }
 
-// notASCII is the SQLite condition that text has a character that its own functions may mishandle.
-func notASCII(operand string) string {
+// NotASCII is the SQLite condition that text has a character that its own functions may mishandle.
+func NotASCII(operand string) string {
 	return "length(" + operand + ") <> octet_length(" + operand + ")"
 }
 

@@ -147,7 +147,7 @@ func (c *call) nativeComparison(operator string, order value.Type) string {
 	case equal != "" && operator == "<>":
 		return "NOT (" + equal + ")"
 	}
-	return unless(notASCII("{1}")+" OR "+notASCII("{2}"), asciiComparison(operator, order.Collation))
+	return unless(NotASCII("{1}")+" OR "+NotASCII("{2}"), asciiComparison(operator, order.Collation))
 }
 
 // equalsASCIIConstant is an equality that can use an index, or "" unless one side is such a constant.
@@ -157,7 +157,7 @@ func (c *call) equalsASCIIConstant(collation value.Collation) string {
 		"{2} COLLATE NOCASE BETWEEN rtrim({1}) AND rtrim({1}) || '!'",
 		"{1} COLLATE NOCASE BETWEEN rtrim({2}) AND rtrim({2}) || '!'",
 	} {
-		if constant, ok := c.constantText(side); ok && isPlainASCII(constant) && !collation.IgnoreAccents {
+		if constant, ok := c.constantText(side); ok && IsPlainASCII(constant) && !collation.IgnoreAccents {
 			return startsAlike + " AND " + asciiComparison("=", collation)
 		}
 	}
@@ -178,6 +178,6 @@ func asciiComparison(operator string, collation value.Collation) string {
 
 func usesGo(sql string) bool { return strings.Contains(sql, "{go}") }
 
-func isPlainASCII(text string) bool {
+func IsPlainASCII(text string) bool {
 	return !strings.ContainsFunc(text, func(r rune) bool { return r == 0 || r >= utf8.RuneSelf })
 }

@@ -127,7 +127,7 @@ func bindNullIf(c *call) (*Bound, error) {
 	case !compared.NoOp || condition == "":
 	case usesGo(condition):
 		sql := "CASE WHEN " + asciiComparison("=", order.Collation) + " THEN NULL ELSE {1} END"
-		b.native(unless(notASCII("{1}")+" OR "+notASCII("{2}"), sql))
+		b.native(unless(NotASCII("{1}")+" OR "+NotASCII("{2}"), sql))
 	default:
 		b.native("CASE WHEN " + condition + " THEN NULL ELSE {1} END")
 	}

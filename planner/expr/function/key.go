@@ -207,7 +207,7 @@ func nativeTextKey(c value.Collation) string {
 		key = "lower(" + key + ")"
 	}
 	if c.IgnoreCase || c.IgnoreAccents {
-		key = unless(notASCII("{1}"), key)
+		key = unless(NotASCII("{1}"), key)
 	}
 	return key
 }

@@ -84,7 +84,7 @@ func (s likeSyntax) native(pattern string) string {
 		glob := strings.NewReplacer("%", "*", "_", "?", "*", "[*]", "?", "[?]", "[", "[[]").Replace(pattern)
 		return fmt.Sprintf("%s GLOB CAST(x'%x' AS TEXT)", subject, glob)
 	}
-	if isPlainASCII(pattern) {
+	if IsPlainASCII(pattern) {
 		return subject + " LIKE {2}"
 	}
 	return ""

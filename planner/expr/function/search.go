@@ -57,9 +57,9 @@ func bindPosition(c *call) (*Bound, error) {
 // findsNatively reports whether argument i is a constant, not empty, that matches only its own bytes.
 func (c *call) findsNatively(i int, collation value.Collation) bool {
 	sought, ok := c.constantText(i)
-	caseless := isPlainASCII(sought) && strings.ToLower(sought) == strings.ToUpper(sought)
+	caseless := IsPlainASCII(sought) && strings.ToLower(sought) == strings.ToUpper(sought)
 	exact := (caseless || !collation.IgnoreCase) && !collation.IgnoreAccents
-	return ok && sought != "" && isPlainASCII(sought[:1]) && exact
+	return ok && sought != "" && IsPlainASCII(sought[:1]) && exact
 }
 
 func containing(contains func(text, sought string) bool) binder {

@@ -31,7 +31,7 @@ func inCodeUnits(bind binder) binder {
 				continue
 			}
 			if text, constant := c.constantText(i); !constant || hasPairs(text) {
-				unusual = append(unusual, notASCII(placeholder(i)))
+				unusual = append(unusual, NotASCII(placeholder(i)))
 			}
 		}
 		if unusual == nil {

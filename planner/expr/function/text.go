@@ -142,7 +142,7 @@ func bindLength(c *call) (*Bound, error) {
 	}
 	return c.bound("t", c.types.Count, func(args []value.Value) (value.Value, error) {
 		return intOf(convert.Length(strings.TrimRight(args[0].Text(), ignored), unit))
-	}).native(unless(notASCII("{1}"), sql)), nil
+	}).native(unless(NotASCII("{1}"), sql)), nil
 }
 
 func bindDataLength(c *call) (*Bound, error) {
@@ -179,7 +179,7 @@ func bindUpper(c *call) (*Bound, error) {
 
 func recasing(sqlite string, recase func(string) string) binder {
 	eval := func(args []value.Value) (value.Value, error) { return textOf(recase(args[0].Text())) }
-	return withNative(unless(notASCII("{1}"), sqlite+"({1})"), simple("t", shorterResult, eval))
+	return withNative(unless(NotASCII("{1}"), sqlite+"({1})"), simple("t", shorterResult, eval))
 }
 
 func capitalize(args []value.Value) (value.Value, error) {

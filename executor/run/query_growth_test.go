@@ -1,0 +1,143 @@
+package run_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+
+	"copyinto/executor"
+	"copyinto/executor/run"
+	"copyinto/executor/session"
+	"copyinto/grammar"
+	"copyinto/grammar/dialect"
+	"copyinto/grammar/must"
+	"copyinto/planner/value"
+)
+
+func sessionAfter(t *testing.T, d dialect.Dialect, statements ...string) *session.Session {
+	db := must.Get(executor.Open(t.Context(), "", executor.Config{}))
+	t.Cleanup(func() { _ = db.Close() })
+	s := must.Get(db.NewSession(d))
+	for _, sql := range statements {
+		if err := s.Run(t.Context(), executor.SQL(sql), nil, session.Silence{}); err != nil {
+			t.Fatal(sql, err)
+		}
+	}
+	return s.Session
+}
+
+// sqlitePlan runs a query, and gives the steps by which SQLite did.
+func sqlitePlan(t *testing.T, s *session.Session, sql string) string {
+	must.Get(runQuery(s, sql))
+	p := must.Get(run.CompileQuery(t.Context(), s, must.Get(grammar.ParseQuery(s.Dialect(), sql))))
+	var steps []string
+	must.Get(0, s.DB.Each(t.Context(), "EXPLAIN QUERY PLAN "+p.SQL, func(row []value.Value) error {
+		steps = append(steps, row[3].Clone().Text())
+		return nil
+	}))
+	return strings.Join(steps, "\n")
+}
+
+var keyedQueries = []string{
+	"SELECT t.v FROM $ t WHERE k = 'A'",
+	"SELECT t.v FROM $ t WHERE k = N'É '",
+	"SELECT t.v FROM $ t WHERE k IN ('a', N'Я', NULL)",
+	"SELECT t.v FROM $ t WHERE k = 'ab' OR k = N'é'",
+	"SELECT s.v, t.v FROM s JOIN $ t ON t.k = s.k",
+	"SELECT s.v, t.v FROM $ t JOIN s ON t.k = s.k",
+	"SELECT s.v, t.v FROM s, $ t WHERE t.k = UPPER(s.k) + ''",
+	"SELECT s.v, t.v FROM s LEFT JOIN $ t ON t.k = s.k AND t.v > 1",
+	"SELECT s.v, t.v FROM $ t RIGHT JOIN s ON t.k = s.k",
+	"SELECT s.v FROM s WHERE NOT EXISTS (SELECT 1 FROM $ t WHERE t.k = s.k)",
+}
+
+func TestAnIndexFindsTheRowsThatAScanFinds(t *testing.T) {
+	spellings := []string{
+		"NULL", "''", "'a'", "'A '", "'ab'", "N'é'", "N'É'", "N'Éa'", "N'éA  '", "'e'", "N'я'", "N'Я'",
+		"'a' + CHAR(0) + 'x'", "'A' + CHAR(0) + 'X'", "'a' + CHAR(0) + 'y'",
+	}
+	random := rand.New(rand.NewPCG(3, 0))
+	for _, index := range []string{"INDEX i ON t (k)", "UNIQUE INDEX i ON t (k)", "UNIQUE INDEX i ON t (k, v)"} {
+		for _, collation := range []string{"Latin1_General_CI_AS", "Latin1_General_CS_AS"} {
+			columns := " (k nvarchar(9) COLLATE " + collation + ", v int);"
+			script := "CREATE TABLE t" + columns + "CREATE TABLE s" + columns + "CREATE " + index + ";"
+			for i, spelling := range spellings {
+				script += fmt.Sprintf("INSERT s VALUES (%s, %d);", spelling, i)
+				script += fmt.Sprintf("BEGIN TRY INSERT t VALUES (%s, %d) END TRY BEGIN CATCH END CATCH;",
+					spellings[random.IntN(len(spellings))], i)
+			}
+			s := sessionAfter(t, dialect.SQLServer, script, "SELECT * INTO plain FROM t")
+			for _, form := range keyedQueries {
+				rowsOf := func(table string) (lines []string) {
+					for _, row := range must.Get(runQuery(s, strings.ReplaceAll(form, "$", table))) {
+						lines = append(lines, fmt.Sprint(row))
+					}
+					slices.Sort(lines)
+					return lines
+				}
+				if got, want := rowsOf("t"), rowsOf("plain"); !slices.Equal(got, want) {
+					t.Errorf("%s, %s: %s gave %v, want %v", index, collation, form, got, want)
+				}
+				if plan := sqlitePlan(t, s, strings.ReplaceAll(form, "$", "t")); !strings.Contains(plan, "(<expr>=?") {
+					t.Errorf("%s, %s: %s uses no index:\n%s", index, collation, form, plan)
+				}
+			}
+		}
+	}
+}
+
+func TestNoJoinOnEqualValuesComparesEveryPair(t *testing.T) {
+	s := sessionAfter(t, dialect.SQLServer, `CREATE TABLE a (id int, k varchar(9)); SELECT * INTO b FROM a;
+		CREATE TABLE c (id int UNIQUE, k varchar(9) INDEX i)`)
+	for sql, searches := range map[string]int{
+		"SELECT 1 FROM c WHERE id = 5":                                                             1,
+		"SELECT 1 FROM a JOIN b ON a.k = b.k OR a.k IS NULL AND b.k IS NULL":                       1,
+		"SELECT 1 FROM a WHERE EXISTS (SELECT 1 FROM b JOIN b x ON b.k = x.k WHERE x.id = a.id)":   2,
+		"SELECT id, (SELECT ',' + k FROM b WHERE b.id = a.id FOR XML PATH('')) FROM a GROUP BY id": 1,
+	} {
+		if plan := sqlitePlan(t, s, sql); strings.Count(plan, "SEARCH") < searches {
+			t.Errorf("%s:\n%s", sql, plan)
+		}
+	}
+}
+
+func TestFlattenReadsItsParentOnce(t *testing.T) {
+	for _, sql := range []string{
+		"SELECT d:id::int + f.value FROM j, LATERAL FLATTEN(d:items) f",
+		"SELECT d:id, SUM(f.value * d:id) FROM j, LATERAL FLATTEN(d:items) f GROUP BY ROLLUP (d:id)",
+		"SELECT RANK() OVER (PARTITION BY d:id ORDER BY f.index) FROM j, LATERAL FLATTEN(d:items) f WHERE f.value > d:id",
+	} {
+		allocated := func(items int) uint64 {
+			s := sessionAfter(t, dialect.Snowflake,
+				fmt.Sprintf("CREATE TABLE j AS SELECT {'id': 7, 'items': ARRAY_GENERATE_RANGE(0, %d)} d", items))
+			var before, after runtime.MemStats
+			runtime.ReadMemStats(&before)
+			must.Get(runQuery(s, sql))
+			runtime.ReadMemStats(&after)
+			return after.TotalAlloc - before.TotalAlloc
+		}
+		if few, many := allocated(500), allocated(5000); many > 20*few {
+			t.Errorf("%s allocates %d bytes, and %d for ten times the items", sql, few, many)
+		}
+	}
+}
+
+func TestAParentsBadValueFailsOnlyTheRowsThatReadIt(t *testing.T) {
+	s := sessionAfter(t, dialect.Snowflake, `CREATE TABLE j AS SELECT PARSE_JSON(column1) d
+		FROM VALUES ('{"id":"x","items":[]}'), ('{"id":"y","items":[1]}'), ('{"id":3,"items":[2]}')`)
+	const from = " FROM j, LATERAL FLATTEN(d:items) f"
+	for _, sql := range []string{
+		"SELECT SUM(d:id::int)" + from + " WHERE f.value = 2",
+		"SELECT SUM(CASE WHEN f.value = 2 THEN d:id::int END)" + from,
+	} {
+		if got, err := runQuery(s, sql); err != nil || got[0][0] != value.OfInt(3) {
+			t.Errorf("%s gave %v, %v", sql, got, err)
+		}
+	}
+	if _, err := runQuery(s, "SELECT d:id::int"+from); err == nil || !strings.Contains(err.Error(), "y") {
+		t.Errorf("got %v, want the failure of y", err)
+	}
+}
