@@ -61,6 +61,10 @@ func get(ctx context.Context, s *session.Session, stmt *grammar.Get) (*session.R
 	if err != nil {
 		return nil, err
 	}
+	if courier := session.CourierOf(ctx); courier != nil {
+		courier.Download(found, folder.Path)
+		return s.Status(session.Executed), checkFlattened(found)
+	}
 	if len(found) == 0 {
 		return nil, errNothingToGet.New(selection.Written).At(stmt.From.Span())
 	}

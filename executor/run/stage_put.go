@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"cmp"
 	"context"
+	"io"
 
 	"copyinto/executor/files"
 	"copyinto/executor/files/codec"
@@ -32,6 +33,10 @@ func put(ctx context.Context, s *session.Session, stmt *grammar.Put) (*session.R
 	p, err := snowflakePlanner(s).Put(stmt)
 	if err != nil {
 		return nil, err
+	}
+	if courier := session.CourierOf(ctx); courier != nil {
+		courier.Upload(p)
+		return s.Status(session.Executed), s.Files.CheckWrite(p.To.Location)
 	}
 	listing, err := s.Files.List(ctx, plan.Input{Locations: []plan.Location{{URL: p.From, Match: plan.MatchGlob}}})
 	if err != nil {
@@ -68,25 +73,47 @@ func (u *uploader) upload(ctx context.Context, file *files.File) ([]value.Value,
 	if u.AutoCompress && from == codec.None {
 		to, added = codec.Gzip, codec.Gzip
 	}
-	name, target := file.Base()+codec.Extension(added), u.To.Location
-	target.Path += name
-	status, size := "SKIPPED", int64(0)
-	switch _, err := u.session.Files.Find(ctx, target); {
-	case err == nil && !u.Overwrite:
-		u.session.Out.Note(name + " is already staged, and stays as it was; OVERWRITE = TRUE would replace it")
-	case err != nil && !files.NotFound.Is(err):
+	name := file.Base() + codec.Extension(added)
+	written, err := u.store(ctx, name, content, added)
+	if err != nil {
 		return nil, err
-	default:
-		written, err := writeFile(ctx, u.session, target, content, added, u.Overwrite)
-		if err != nil {
-			return nil, err
-		}
-		status, size, u.written = "UPLOADED", written.Size, append(u.written, written)
+	}
+	status, size := "SKIPPED", int64(0)
+	if written != nil {
+		status, size = "UPLOADED", written.Size
 	}
 	return []value.Value{
 		value.OfText(file.Base()), value.OfText(name), value.OfInt(file.Size), value.OfInt(size),
 		value.OfText(from), value.OfText(to), value.OfText(status), value.OfText(""),
 	}, nil
+}
+
+// store writes a file into the stage. It gives nil where one of that name is there, and must stay.
+func (u *uploader) store(ctx context.Context, name string, content io.Reader, compression string) (*files.File, error) {
+	target := u.To.Location
+	target.Path += name
+	switch _, err := u.session.Files.Find(ctx, target); {
+	case err == nil && !u.Overwrite:
+		u.session.Out.Note(name + " is already staged, and stays as it was; OVERWRITE = TRUE would replace it")
+		return nil, nil
+	case err != nil && !files.NotFound.Is(err):
+		return nil, err
+	}
+	written, err := writeFile(ctx, u.session, target, content, compression, u.Overwrite)
+	if err == nil {
+		u.written = append(u.written, written)
+	}
+	return written, err
+}
+
+// Receive stores one file of a PUT that a session.Courier was told of. The driver has compressed it already.
+func Receive(ctx context.Context, s *session.Session, put *snowflake.Put, name string, content io.Reader) error {
+	defer s.DB.StopWaitingOn(ctx)()
+	u := &uploader{Put: put, session: s}
+	if _, err := u.store(ctx, name, content, codec.None); err != nil {
+		return err
+	}
+	return restage(ctx, s, put.To, u.written)
 }
 
 // compressionOf counts Parquet as compressed, as PUT does.

@@ -48,6 +48,8 @@ type State struct {
 	Credentials map[int64]map[string]string
 	// Vault carries them between the sessions of a database.
 	Vault *Vault
+	// NextQueryID is set by a front end that has to name a statement before it runs.
+	NextQueryID string
 	// Secrets masks whatever is stored or shown.
 	Secrets grammar.Secrets
 
@@ -90,7 +92,12 @@ type History interface {
 func (s *Session) Dialect() dialect.Dialect { return s.Scope.Settings.Dialect }
 
 // Stamp gives the next statement its time and its id.
-func (s *Session) Stamp() { s.Scope.Now, s.QueryID = s.Clock(), s.Scope.NewID() }
+func (s *Session) Stamp() {
+	s.Scope.Now, s.QueryID, s.NextQueryID = s.Clock(), s.NextQueryID, ""
+	if s.QueryID == "" {
+		s.QueryID = s.Scope.NewID()
+	}
+}
 
 // ErrUnknowable stands for what only data or a run could give, where statements are only checked.
 var ErrUnknowable = &diag.Kind{Text: "this cannot be known without running the script", Presence: diag.AbsentObject}
