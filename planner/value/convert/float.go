@@ -34,20 +34,53 @@ func (p *floatParser) compile() (parseFunc, func(string, *[]byte) Outcome) {
 		return p.general, nil
 	}
 	parse := func(text string, scratch *[]byte) (value.Value, Outcome) {
-		n, sign, places := plainFloat(text)
+		mantissa, exponent := cutExponent(text)
+		n, sign, places := plainFloat(mantissa)
 		if places == notPlain {
 			return p.general(text, scratch)
 		}
-		return p.finish(float64(sign) * quotient(n, uint64(decimal.Pow10[max(places, 0)])))
+		f, ok := scaled(n, exponent-max(places, 0))
+		if !ok {
+			f, _ = strconv.ParseFloat(text, 64) // it is well formed, and finish refuses an infinity
+			return p.finish(f)
+		}
+		return p.finish(float64(sign) * f)
 	}
 	check := func(text string, scratch *[]byte) Outcome {
-		if _, _, places := plainFloat(text); places != notPlain {
+		// Nineteen digits with this exponent are in the range of a single too.
+		const safeExponent = 19
+		mantissa, exponent := cutExponent(text)
+		if _, _, places := plainFloat(mantissa); places != notPlain && exponent <= safeExponent {
 			return Outcome{}
 		}
-		_, o := p.general(text, scratch)
+		_, o := parse(text, scratch)
 		return o
 	}
 	return parse, check
+}
+
+// cutExponent takes off an exponent as programs mostly print it, such as e-05.
+func cutExponent(text string) (mantissa string, exponent int) {
+	at := len(text) - len("e-05")
+	if at <= 0 || text[at]|0x20 != 'e' {
+		return text, 0
+	}
+	exponent, ok := scanExponent(text[at:])
+	if !ok {
+		return text, 0
+	}
+	return text[:at], exponent
+}
+
+// scaled is the float nearest to n times ten to a power, unless that takes more than one operation.
+func scaled(n uint64, power int) (f float64, ok bool) {
+	switch {
+	case power <= 0 && -power < len(decimal.Pow10):
+		return quotient(n, uint64(decimal.Pow10[-power])), true
+	case power > 0 && power < len(decimal.Pow10) && n < 1<<53:
+		return float64(int64(n)) * float64(decimal.Pow10[power]), true // both operands are exact
+	}
+	return 0, false
 }
 
 // plainFloat is plainNumber with a sign, for as many digits as programs print in a float.
@@ -77,7 +110,8 @@ func quotient(n, d uint64) float64 {
 	// A quotient of over 60 bits, whose last says whether any more follow, rounds as the true one does.
 	nShift, dShift := bits.LeadingZeros64(n), bits.LeadingZeros64(d)
 	q, rest := bits.Div64(n<<nShift>>2, n<<nShift<<62, d<<dShift)
-	return math.Ldexp(float64(int64(q|min(rest, 1))), dShift-nShift-62)
+	const exponentBias, fractionBits = 1023, 52
+	return float64(int64(q|min(rest, 1))) * math.Float64frombits(uint64(exponentBias+dShift-nShift-62)<<fractionBits)
 }
 
 func (p *floatParser) general(text string, _ *[]byte) (value.Value, Outcome) {

@@ -100,6 +100,7 @@ func TestFastPathsAgreeWithGeneralOnes(t *testing.T) {
 	texts := rapid.OneOf(
 		rapid.StringMatching(`-?[0-9]{0,20}(\.[0-9]{0,20})?`),
 		rapid.StringMatching(`-?[0-9]{1,3}\.[0-9]{14,18}|900719925474099[0-9]\.?[05]0?`),
+		rapid.StringMatching(`-?[0-9]{0,2}\.?[0-9]{0,19}[eE][-+0-9][0-4][0-9]`),
 		rapid.StringMatching(`[-+ ]?[0-9./:,]{1,19}(e-?[0-9]{1,3})?`),
 		rapid.StringMatching(`((00|17|19|20|99)[0-9]{2}-[01][0-9]-[0-3][0-9][ T]?)?([0-2][0-9]:[0-6][0-9]:[0-6][0-9](\.[0-9]{0,10})?)?(Z|[-+][01][0-5]:[036]0)?`),
 	)

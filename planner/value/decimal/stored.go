@@ -117,20 +117,28 @@ func FromDigits(negative bool, digits []byte, scale int, scratch *[]byte) value.
 	for ; scale > 0 && digits[len(digits)-1] == '0'; scale-- {
 		digits = digits[:len(digits)-1]
 	}
+	if scale == 0 && fitsInt64(negative, digits) {
+		return value.OfInt(wholeOf(negative, digits))
+	}
 	start := len(*scratch)
 	*scratch = appendPointed(*scratch, negative, digits, scale)
 	text := value.Alias((*scratch)[start:])
-	switch {
-	case scale == 0 && fitsInt64(negative, digits):
-		n, _ := strconv.ParseInt(text, 10, 64)
-		*scratch = (*scratch)[:start]
-		return value.OfInt(n)
-	case len(digits) <= value.RealDigits:
+	if len(digits) <= value.RealDigits {
 		f, _ := strconv.ParseFloat(text, 64)
 		*scratch = (*scratch)[:start]
 		return value.OfReal(f)
 	}
 	return value.OfText(text)
+}
+
+func wholeOf(negative bool, digits []byte) (n int64) {
+	for _, digit := range digits {
+		n = n*10 + int64(digit-'0')
+	}
+	if negative {
+		return -n
+	}
+	return n
 }
 
 func fitsInt64(negative bool, digits []byte) bool {
