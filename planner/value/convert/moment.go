@@ -112,6 +112,8 @@ type momentParser struct {
 	blankIsZero bool
 	// literal refuses text that spells other parts than the type has.
 	literal bool
+	// checksOnly spares the building of a value that is sure to be sound.
+	checksOnly bool
 }
 
 // modelFor is the format model that governs a kind, or "" for none.
@@ -166,6 +168,9 @@ func (p *momentParser) general(text string, scratch *[]byte) (value.Value, Outco
 		return value.Null, noSuchDay
 	case m.Year < 100 && !strings.Contains(text, "00"):
 		flags |= ShortYear
+	}
+	if p.checksOnly && m.Nano == 0 && !p.minutes && firstDateTimeYear < m.Year && m.Year < datetime.MaxYear {
+		return value.Null, Outcome{Flags: flags} // nothing is rounded, and no zone takes it out of range
 	}
 	v, o := p.store(&m, scratch)
 	o.Flags |= flags
@@ -223,6 +228,32 @@ func FromMoment(t value.Type, m datetime.Moment, s *value.Settings) (value.Value
 		return value.Null, errMomentRange.New(t.Name)
 	}
 	return v, nil
+}
+
+// MomentCast is a cast between dates and times, for a caller that has a value's parts and not its stored form.
+type MomentCast struct {
+	fitter momentFitter
+	// zone is that in which the values are seen, or nil where they are wall clocks.
+	zone *time.Location
+}
+
+// NewMomentCast takes types that Cast converts between. The first must be neither datetime nor one with offsets.
+func NewMomentCast(from, to value.Type, s *value.Settings) *MomentCast {
+	c := &MomentCast{fitter: newMomentFitter(to, localZone(s), s.Dialect.IsTSQL())}
+	if from.Kind == value.TimestampLTZ && to.Kind != value.TimestampLTZ {
+		c.zone = s.Location()
+	}
+	return c
+}
+
+// Apply takes a moment as datetime.Read would give it in UTC, and may change it. The value is appended to scratch.
+// It reports false where Cast has an error to give.
+func (c *MomentCast) Apply(m *datetime.Moment, scratch *[]byte) (value.Value, bool) {
+	if c.zone != nil {
+		*m = datetime.Of(m.Wall().In(c.zone))
+	}
+	v, o := c.fitter.store(m, scratch)
+	return v, o.Fault == fault.None
 }
 
 // FromTime is the stored form of an instant in date or time type t, or NULL when

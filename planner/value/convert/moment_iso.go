@@ -83,7 +83,7 @@ func cutOffset(text string) (clock, offset string) {
 
 // storedYear is the year of the stored date, after the first century, that text starts with; else 0.
 func storedYear(text string) int {
-	years, month, day, ok := threePairs(text[2:], '-')
+	years, month, day, ok := datetime.ThreePairs(text[2:], '-')
 	centuries := int(text[0]-'0')*10 + int(text[1]-'0')
 	year := centuries*100 + years
 	if ok && isDigit(text[0]) && isDigit(text[1]) && centuries > 0 && datetime.DayExists(year, month, day) {
@@ -97,7 +97,7 @@ func (p *momentParser) storedClock(text string) int {
 	if len(text) < clockLength {
 		return 0
 	}
-	if hour, minute, second, ok := threePairs(text, ':'); !ok || hour > 23 || minute > 59 || second > 59 {
+	if hour, minute, second, ok := datetime.ThreePairs(text, ':'); !ok || hour > 23 || minute > 59 || second > 59 {
 		return 0
 	}
 	if len(text) == clockLength {

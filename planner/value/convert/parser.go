@@ -43,7 +43,10 @@ func NewParser(t value.Type, s value.Settings, r Rules) (*Parser, error) {
 	case t.Kind == value.Float:
 		p.Parse, p.Check = newFloatParser(t, r).compile()
 	case t.Kind.IsTemporal():
-		p.Parse = newMomentParser(t, s, r).compile()
+		parser := newMomentParser(t, s, r)
+		checker := *parser
+		checker.checksOnly = true
+		p.Parse, p.Check = parser.compile(), checkBy(checker.compile())
 	case types.IsCLR(t):
 		p.Parse = clrParser(t)
 	case t.Kind == value.Binary:
@@ -69,15 +72,19 @@ func NewParser(t value.Type, s value.Settings, r Rules) (*Parser, error) {
 	}
 	r.wrap(p)
 	if p.Check == nil {
-		parse := p.Parse
-		p.Check = func(text string, scratch *[]byte) Outcome {
-			used := len(*scratch)
-			_, o := parse(text, scratch)
-			*scratch = (*scratch)[:used]
-			return o
-		}
+		p.Check = checkBy(p.Parse)
 	}
 	return p, nil
+}
+
+// checkBy keeps only a conversion's outcome.
+func checkBy(parse parseFunc) func(text string, scratch *[]byte) Outcome {
+	return func(text string, scratch *[]byte) Outcome {
+		used := len(*scratch)
+		_, o := parse(text, scratch)
+		*scratch = (*scratch)[:used]
+		return o
+	}
 }
 
 // Err words a failed outcome as a cast of that text would, or for Snowflake, a load.

@@ -104,11 +104,3 @@ func IsASCII(s string) bool {
 	}
 	return seen&highBits == 0
 }
-
-// threePairs reads eight bytes shaped like 12-34-56, with the given separator.
-func threePairs(s string, separator uint64) (a, b, c int, ok bool) {
-	const separators = 1<<16 | 1<<40
-	w := load64(s) ^ zeros ^ (separator^'0')*separators
-	pairs := w*10 + w>>8
-	return int(uint8(pairs)), int(uint8(pairs >> 24)), int(uint8(pairs >> 48)), nonDigits(w)|w&(0xFF*separators) == 0
-}

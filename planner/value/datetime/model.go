@@ -15,6 +15,7 @@ type Model struct {
 	elements []element
 	// century is the first year that two digits can mean.
 	century int
+	start   fixedStart
 }
 
 type part uint8
@@ -93,6 +94,7 @@ func SnowflakeModel(format string) *Model {
 	for s := (scanner{text: format}); !s.done(); {
 		model.elements = append(model.elements, s.snowflakeWord()...)
 	}
+	model.start = fixedStartOf(model.elements)
 	return model
 }
 
@@ -143,17 +145,18 @@ func (s *scanner) element(tokens []token, take func(*scanner, string) bool, quot
 // Parse reads the whole text. Parts that the model lacks are those of 1970-01-01 00:00:00.
 func (f *Model) Parse(text string, m *Moment) bool {
 	*m = Moment{Year: 1970, Month: 1, Day: 1}
-	s := scanner{text: text}
+	s, first := scanner{text: text}, 0
+	if f.start.read(text, m) {
+		s.text, first = text[f.start.length:], f.start.elements
+	}
 	var half byte
-	for i := 0; i < len(f.elements); i++ {
+	for i := first; i < len(f.elements); i++ {
 		e := &f.elements[i]
 		switch {
 		case e.text == "." && s.peek() != '.' && i+1 < len(f.elements) && f.elements[i+1].part == fraction:
 			i++ // whole seconds may leave out the fraction
 		case e.part == meridiem:
-			s.skipSpaces()
-			half = s.peek() &^ 0x20
-			if !s.takeFold("AM"[:e.width]) && !s.takeFold("PM"[:e.width]) {
+			if half = s.half(e.width); half == 0 {
 				return false
 			}
 		case !f.read(e, &s, m):
@@ -200,6 +203,20 @@ func (f *Model) read(e *element, s *scanner, m *Moment) bool {
 		return s.offset(m) && m.Zoned
 	}
 	return e.part == literal && s.takeFold(e.text)
+}
+
+// half reads so many letters of AM or PM, and gives the first in upper case, or else 0.
+func (s *scanner) half(letters int) byte {
+	s.skipSpaces()
+	first := s.peek() &^ 0x20
+	if first != 'A' && first != 'P' {
+		return 0
+	}
+	s.text = s.text[1:]
+	if letters > 1 && !s.take('M') && !s.take('m') {
+		return 0
+	}
+	return first
 }
 
 // Append writes m.

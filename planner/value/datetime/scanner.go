@@ -1,6 +1,7 @@
 package datetime
 
 import (
+	"encoding/binary"
 	"strings"
 	"time"
 )
@@ -76,6 +77,7 @@ func (s *scanner) fraction(m *Moment) bool {
 // clock reads H[:M[:S[.F]]].
 func (s *scanner) clock(m *Moment) bool {
 	switch {
+	case s.fullClock(m):
 	case !s.pair(&m.Hour):
 		return false
 	case !s.take(':'):
@@ -86,6 +88,8 @@ func (s *scanner) clock(m *Moment) bool {
 		return true
 	case !s.pair(&m.Second):
 		return false
+	}
+	switch {
 	case s.take('.'):
 		return s.fraction(m)
 	case s.colonMillis && s.take(':'):
@@ -94,6 +98,18 @@ func (s *scanner) clock(m *Moment) bool {
 		return digits > 0
 	}
 	return true
+}
+
+// fullClock reads HH:MM:SS, if that comes next.
+func (s *scanner) fullClock(m *Moment) bool {
+	if len(s.text) < clockLength {
+		return false
+	}
+	hour, minute, second, ok := ThreePairs(s.text, ':')
+	if ok {
+		m.Hour, m.Minute, m.Second, s.text = hour, minute, second, s.text[clockLength:]
+	}
+	return ok
 }
 
 // meridiem applies AM or PM, if one comes next, and reports whether the hour allows it.
@@ -143,9 +159,7 @@ func (s *scanner) offset(m *Moment) bool {
 
 // iso reads the whole text as YYYY-M-D, then perhaps a clock and an offset.
 func (s *scanner) iso(m *Moment) bool {
-	var digits int
-	m.Year, digits = s.number(4)
-	if digits < 4 || !s.take('-') || !s.pair(&m.Month) || !s.take('-') || !s.pair(&m.Day) {
+	if !s.isoDate(m) {
 		return false
 	}
 	if !s.take('T') && !s.take(' ') {
@@ -153,6 +167,33 @@ func (s *scanner) iso(m *Moment) bool {
 	}
 	s.skipSpaces()
 	return s.clock(m) && s.offset(m) && s.done()
+}
+
+func (s *scanner) isoDate(m *Moment) bool {
+	if len(s.text) >= dateLength {
+		century, isCentury := twoDigits(s.text)
+		if year, month, day, ok := ThreePairs(s.text[2:], '-'); ok && isCentury {
+			m.Year, m.Month, m.Day, s.text = century*100+year, month, day, s.text[dateLength:]
+			return true
+		}
+	}
+	var digits int
+	m.Year, digits = s.number(4)
+	return digits == 4 && s.take('-') && s.pair(&m.Month) && s.take('-') && s.pair(&m.Day)
+}
+
+func twoDigits(text string) (n int, ok bool) {
+	return int(text[0]-'0')*10 + int(text[1]-'0'), isDigit(text[0]) && isDigit(text[1])
+}
+
+// ThreePairs reads, all at once, eight bytes shaped like 12-34-56 with the given separator.
+func ThreePairs(text string, separator uint64) (a, b, c int, ok bool) {
+	const separators, eachByte = 1<<16 | 1<<40, 0x0101010101010101
+	w := binary.LittleEndian.Uint64([]byte(text[:8])) ^ '0'*eachByte ^ (separator^'0')*separators
+	// A digit is now at most 9, and a separator 0. More than that carries into its byte's high bit.
+	wrong := (w + 0x76*eachByte + 9*separators | w) & (0x80 * eachByte)
+	pairs := w*10 + w>>8
+	return int(uint8(pairs)), int(uint8(pairs >> 24)), int(uint8(pairs >> 48)), wrong == 0
 }
 
 const abbreviation = 3
