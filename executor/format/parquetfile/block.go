@@ -23,6 +23,7 @@ type block struct {
 	assembler assembler
 	spans     []convert.Span
 	places    []int32
+	numbers   []int64
 
 	// finders stand at the row that Locate would give next.
 	finders []cursor
@@ -112,6 +113,10 @@ func (b *block) fillDirectly(c *record.Column, binding *binding, from *cursor) {
 	c.Present = true
 	for first := 0; first < b.current; {
 		page, places := from.takeMany(b.places[first:])
+		if binding.short != nil {
+			b.numbers = page.gather(b.numbers, places)
+			binding.short(c, first, b.numbers, places)
+		}
 		for i, place := range places {
 			row, d := first+i, datum{page, int(place)}
 			if place != noValue && !binding.direct(c, row, d) {

@@ -32,6 +32,8 @@ type binding struct {
 	// direct hands over any other plain column's value, with no JSON in between.
 	// When it is nil, or reports false, the value goes by way of JSON.
 	direct filler
+	// short, unless nil, takes the usual values of a column of signed integers or doubles, many at a time.
+	short func(c *record.Column, first int, numbers []int64, places []int32)
 }
 
 type filler func(c *record.Column, row int, d datum) bool
@@ -70,12 +72,21 @@ func fillBoolean(c *record.Column, row int, d datum) bool {
 	return true
 }
 
+func fillUUID(c *record.Column, row int, d datum) bool {
+	c.AllUTF8 = true
+	c.SetText(row, c.Keep(appendUUID(*c.Scratch, d.array())))
+	return true
+}
+
 // exactFiller stores the numbers that fit their field as they are.
 func (b *binding) exactFiller() filler {
 	n := b.node
 	exact := scalar.NewExact(n.scale, b.Type)
 	if exact == nil {
 		return nil
+	}
+	if n.meaning != meansUnsigned && (n.physical == format.Int32 || n.physical == format.Int64) {
+		b.short = exact.FillShort
 	}
 	return func(c *record.Column, row int, d datum) bool {
 		digits, ok := n.coefficient(d)
@@ -89,6 +100,9 @@ func (b *binding) floatFiller(nonFinite bool) filler {
 	if float == nil {
 		return nil
 	}
+	if n.physical == format.Double {
+		b.short = float.FillShort
+	}
 	return func(c *record.Column, row int, d datum) bool { return float.Fill(c, row, n.float(d)) }
 }
 
@@ -101,7 +115,9 @@ func (b *binding) bindBytes(s *settings) {
 				return true
 			}
 		}
-	case t.Kind.IsSemiStructured(), n.meaning == meansUUID, n.meaning == meansBytes && !s.BinaryAsText && !s.Natural:
+	case n.meaning == meansUUID && !t.Kind.IsSemiStructured():
+		b.direct = fillUUID
+	case t.Kind.IsSemiStructured(), n.meaning == meansBytes && !s.BinaryAsText && !s.Natural:
 	default:
 		b.asText = true
 	}

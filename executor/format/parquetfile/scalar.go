@@ -2,11 +2,11 @@ package parquetfile
 
 import (
 	"encoding/binary"
+	"encoding/hex"
 	"math"
 	"strconv"
 	"time"
 
-	"github.com/google/uuid"
 	"github.com/parquet-go/parquet-go/format"
 
 	"copyinto/executor/format/record/scalar"
@@ -86,4 +86,9 @@ func (n *node) moment(d datum) scalar.Instant {
 	return t
 }
 
-func appendUUID(dst, raw []byte) []byte { return append(dst, uuid.UUID(raw).String()...) }
+func appendUUID(dst, raw []byte) []byte {
+	for _, size := range [...]int{4, 2, 2, 2} {
+		dst, raw = append(hex.AppendEncode(dst, raw[:size]), '-'), raw[size:]
+	}
+	return hex.AppendEncode(dst, raw)
+}

@@ -136,6 +136,15 @@ func (v *values) holdsUTF8() bool {
 // bounds gives the range of bytes that holds an array of any length.
 func (v *values) bounds(at int) (start, end uint32) { return v.offsets[at] + v.gap, v.offsets[at+1] }
 
+// gather gives the integer, or the bits of the double, at each of some places. That for noValue means nothing.
+func (v *values) gather(room []int64, places []int32) []int64 {
+	numbers := slices.Grow(room[:0], len(places))[:len(places)]
+	for i := 0; i < len(places) && v.count > 0; i++ {
+		numbers[i] = datum{v, int(max(places[i], 0))}.integer()
+	}
+	return numbers
+}
+
 // datum is one of some values.
 type datum struct {
 	*values

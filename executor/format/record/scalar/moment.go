@@ -71,17 +71,23 @@ func (t Instant) Append(dst []byte, kind value.Kind) (out []byte, year int) {
 	case kind == value.Time && t.Seconds >= SecondsPerDay:
 		return fmt.Appendf(dst, "%d:%02d:%02d", t.Seconds/3600, t.Seconds/60%60, t.Seconds%60), 0
 	}
-	year, month, day := time.Unix(t.Seconds, 0).UTC().Date()
 	var m datetime.Moment
-	m.Year, m.Month, m.Day = year, int(month), day
-	if kind != value.Date {
-		clock := uint32(t.Seconds%SecondsPerDay+SecondsPerDay) % SecondsPerDay
-		m.Hour, m.Minute, m.Second, m.Nano = int(clock/3600), int(clock/60%60), int(clock%60), int(t.Nanos)
-	}
+	t.split(&m, kind)
+	year = m.Year
 	if year < 0 {
 		dst, m.Year = append(dst, '-'), -year
 	}
 	return m.Append(dst, kind), year
+}
+
+// split sets the parts of a zero Moment that kind stores.
+func (t Instant) split(m *datetime.Moment, kind value.Kind) {
+	year, month, day := time.Unix(t.Seconds, 0).UTC().Date()
+	m.Year, m.Month, m.Day, m.Zoned = year, int(month), day, kind == value.TimestampLTZ
+	if kind != value.Date {
+		clock := uint32(t.Seconds%SecondsPerDay+SecondsPerDay) % SecondsPerDay
+		m.Hour, m.Minute, m.Second, m.Nano = int(clock/3600), int(clock/60%60), int(clock%60), int(t.Nanos)
+	}
 }
 
 // TimestampType is the type of a point in time, or else of a wall clock.
@@ -102,6 +108,8 @@ type Moments struct {
 	kind     value.Kind
 	cast     *convert.Caster
 	takesFar bool
+	// shortcut, unless nil, does what cast does with no text in between.
+	shortcut *convert.MomentCast
 }
 
 // NewMoments gives nil for a field whose values have to go by way of JSON.
@@ -116,11 +124,26 @@ func NewMoments(from value.Type, unit time.Duration, to value.Type, settings val
 	if err != nil {
 		return nil
 	}
-	return &Moments{kind: from.Kind, cast: cast, takesFar: farYears[settings.Dialect] && to.Kind == from.Kind}
+	m := &Moments{kind: from.Kind, cast: cast, takesFar: farYears[settings.Dialect] && to.Kind == from.Kind}
+	if !cast.NoOp && from.Kind != value.Time && from.Kind != value.TimestampTZ {
+		m.shortcut = convert.NewMomentCast(from, to, &settings)
+	}
+	return m
 }
+
+// These are the first and the last second of the years that text can spell.
+const firstSecond, lastSecond = -62135596800, 253402300799
 
 // Fill gives a row its value, or the text of one that is out of range.
 func (m *Moments) Fill(c *record.Column, row int, t Instant) {
+	if m.shortcut != nil && firstSecond <= t.Seconds && t.Seconds <= lastSecond {
+		var parts datetime.Moment
+		t.split(&parts, m.kind)
+		if v, ok := m.shortcut.Apply(&parts, c.Scratch); ok {
+			c.Set(row, v)
+			return
+		}
+	}
 	extended, year := t.Append(*c.Scratch, m.kind)
 	inRange := datetime.MinYear <= year && year <= datetime.MaxYear
 	switch text := c.Keep(extended); {

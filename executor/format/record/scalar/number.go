@@ -2,6 +2,7 @@
 package scalar
 
 import (
+	"encoding/binary"
 	"math"
 	"math/big"
 	"slices"
@@ -16,6 +17,10 @@ import (
 
 // Coefficient reads a big-endian number in two's complement, when it fits 64 bits.
 func Coefficient(raw []byte) (digits int64, ok bool) {
+	if len(raw) == 16 {
+		digits = int64(binary.BigEndian.Uint64(raw[8:]))
+		return digits, int64(binary.BigEndian.Uint64(raw)) == digits>>63
+	}
 	for i, b := range raw {
 		switch {
 		case i == 0:
@@ -117,6 +122,27 @@ func (e *Exact) Fill(c *record.Column, row int, digits int64) bool {
 	return ok
 }
 
+// FillShort gives the rows from first on those of some numbers that are sure to be stored with no text.
+// It passes over a row whose place is negative, and makes negative the place of each row that it fills.
+func (e *Exact) FillShort(c *record.Column, first int, numbers []int64, places []int32) {
+	const shortLimit = 1e15 // the first number with more than value.RealDigits digits
+	low, high, unit := e.low, e.high, decimal.Pow10[e.scale]
+	if unit > 1 {
+		low, high = max(low, 1-shortLimit), min(high, shortLimit-1)
+	}
+	for i, n := range numbers[:len(places)] {
+		if places[i] < 0 || n < low || n > high {
+			continue
+		}
+		places[i] = -1
+		if unit == 1 {
+			c.Set(first+i, value.OfInt(n))
+		} else {
+			c.Set(first+i, decimal.Short(n, unit))
+		}
+	}
+}
+
 // Float hands floats to a numeric field.
 type Float struct{ asText, nonFinite bool }
 
@@ -131,6 +157,19 @@ func NewFloat(isDouble bool, to value.Type, nonFinite bool) *Float {
 		return nil
 	}
 	return &Float{nonFinite: nonFinite}
+}
+
+// FillShort is that of an Exact, for the bits of doubles.
+func (f *Float) FillShort(c *record.Column, first int, doubles []int64, places []int32) {
+	if f.asText {
+		return
+	}
+	for i, bits := range doubles[:len(places)] {
+		if number := math.Float64frombits(uint64(bits)); places[i] >= 0 && math.Abs(number) <= math.MaxFloat64 {
+			places[i] = -1
+			c.Set(first+i, value.OfReal(number))
+		}
+	}
 }
 
 // Fill reports false for a number that has to go by way of JSON.
