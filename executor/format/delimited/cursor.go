@@ -39,6 +39,8 @@ const (
 	Escaped
 	// Missing marks a field past the end of its record.
 	Missing
+	// Padded marks a field that has spaces to trim, once MarkPadded has looked.
+	Padded
 )
 
 // Cursor scans one piece of a file, a batch of records at a time. It reuses its memory from piece to piece.

@@ -47,6 +47,15 @@ func (s *Scanner) HasStrayEscape(data []byte, f Field) bool {
 	return false
 }
 
+// MarkPadded finds the batch's fields whose text TrimSpace would change, among those that have no other flag.
+func (c *Cursor) MarkPadded() {
+	for i := range c.Fields {
+		if f := &c.Fields[i]; f.Flags == 0 && f.Start < f.End && (isSpace(c.Data[f.Start]) || isSpace(c.Data[f.End-1])) {
+			f.Flags = Padded
+		}
+	}
+}
+
 // TrimSpace removes the spaces and tabs around a field's text.
 func TrimSpace(text string) string {
 	for text != "" && isSpace(text[0]) {

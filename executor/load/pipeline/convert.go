@@ -20,7 +20,7 @@ func (w *worker) convertField(f *field, place int, traits chunkTraits) {
 		return
 	}
 	rows, unread := w.everyRow(), w.engine.discards && !f.read
-	unusual := !traits.valid || traits.foreign || traits.garbled || w.plan.Format.TrimSpace
+	unusual := !traits.valid || traits.foreign || traits.garbled
 	verbatim := f.parser.Verbatim
 	if traits.ascii {
 		verbatim = f.parser.VerbatimASCII
@@ -29,7 +29,7 @@ func (w *worker) convertField(f *field, place int, traits chunkTraits) {
 	case place < 0:
 	case w.isSparse(f, place):
 		rows = w.passEmpty(f, place, unread)
-	case f.numbers != nil && w.engine.plainNumbers:
+	case f.numbers != nil && w.engine.plainNumbers && !w.isLong(place):
 		rows = w.convertNumbers(f, place, unread)
 	case verbatim > 0 && !unusual && f.cast == nil:
 		rows = w.passVerbatim(f, place, verbatim, unread)
@@ -68,6 +68,17 @@ func (w *worker) isSparse(f *field, place int) bool {
 		}
 	}
 	return empty > sample/2
+}
+
+// isLong guesses, from its first rows, whether a field's numbers are too long for a column parser.
+func (w *worker) isLong(place int) bool {
+	const sample = 3
+	for row := range min(sample, len(w.rows)) {
+		if cell := w.cursor.Fields[row*w.cursor.Keep+place]; cell.End-cell.Start <= convert.LongestInColumn {
+			return false
+		}
+	}
+	return true
 }
 
 // passEmpty makes the field NULL, and lists the rows where it is not empty. It does not branch on which those are.

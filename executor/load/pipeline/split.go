@@ -33,6 +33,9 @@ func (w *worker) splitChunk() {
 	for size := min(w.frameRows(shape.keep), b.limit); w.cursor.Scan(size); {
 		w.reset(len(w.cursor.Records))
 		w.inspectRecords(traits)
+		if w.plan.Format.TrimSpace {
+			w.cursor.MarkPadded()
+		}
 		for i := range w.fields {
 			w.convertField(&w.fields[i], shape.places[i], traits)
 		}

@@ -34,6 +34,9 @@ type ColumnParser struct {
 
 const wordSize = 8
 
+// LongestInColumn is the most bytes of a number that a ColumnParser takes, with its sign.
+const LongestInColumn = wordSize + 1
+
 // NewColumnParser returns nil when the type or the rules have no such shortcut.
 func NewColumnParser(t value.Type, r Rules) *ColumnParser {
 	if syntax := syntaxOf(r); !t.Kind.IsNumber() || isSingle(t) || !syntax.allowsPlain() {
