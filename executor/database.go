@@ -155,6 +155,9 @@ func (db *Database) Close() error {
 	return err
 }
 
+// WritersWait reports whether a session of a Shared database is waiting for another to finish writing.
+func (db *Database) WritersWait() bool { return db.shared != nil && db.shared.WritersWait() }
+
 var errClosed = errors.New("the session or its database is closed")
 
 // enter counts a session among those that Close must close, and gives it its number and the configuration as it is now.

@@ -9,6 +9,7 @@ import (
 
 	"copyinto/repl/client"
 	"copyinto/repl/server"
+	"copyinto/repl/server/snowflake"
 )
 
 type serveCommand struct {
@@ -39,7 +40,9 @@ Exit status: the command's if that is not 0, else 3 for a --fail-on outcome.`
 
 // frontEnds lists the protocols that have been given an address, or else all of them.
 func (s *serveCommand) frontEnds() []server.FrontEnd {
-	all := []server.FrontEnd{}
+	all := []server.FrontEnd{
+		{Name: "snowflake", Address: s.Snowflake, Start: snowflake.Start},
+	}
 	lacksAddress := func(f server.FrontEnd) bool { return f.Address == "" }
 	if chosen := slices.DeleteFunc(slices.Clone(all), lacksAddress); len(chosen) > 0 {
 		return chosen

@@ -110,6 +110,13 @@ func (q *queue) holder() *ticket {
 	return q.tickets[0]
 }
 
+// WritersWait reports whether any connection is waiting for the write lock.
+func (sh *Shared) WritersWait() bool {
+	sh.queue.mu.Lock()
+	defer sh.queue.mu.Unlock()
+	return len(sh.queue.tickets) > 1
+}
+
 // release takes a ticket out of the queue, whether it has the lock or waits for it.
 func (q *queue) release(t *ticket) {
 	q.mu.Lock()

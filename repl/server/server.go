@@ -133,6 +133,9 @@ func (s *Server) Close() error {
 // Folder is private to the user, and lasts as long as the server.
 func (s *Server) Folder() string { return s.folder.Path() }
 
+// WritersWait reports whether any session is waiting for another to finish writing.
+func (s *Server) WritersWait() bool { return s.database.WritersWait() }
+
 // Admits reports whether a password is the server's. It takes as long for any wrong one.
 func (s *Server) Admits(password string) bool {
 	given, own := sha256.Sum256([]byte(password)), sha256.Sum256([]byte(s.Password))
