@@ -46,10 +46,15 @@ func (x *examination) formGroups(ctx context.Context) bool {
 		return false
 	}
 	var empty []*files.File
-	notText := x.glance(ctx, x.subject.Text).notText
+	// A hint reads only excerpts, since a first record may be all of a large file. Its trials refuse what is no text.
+	notText := !x.hintOnly && x.glance(ctx, x.subject.Text).notText
 	for _, file := range x.listed {
 		sample, err := reading.Take(ctx, file)
-		if err == nil && !x.hintOnly {
+		switch {
+		case err != nil:
+		case x.hintOnly:
+			sample.Shorten()
+		default:
 			err = sample.Sweep(ctx)
 		}
 		switch {

@@ -3,6 +3,7 @@ package history
 import (
 	"context"
 	"slices"
+	"time"
 
 	"copyinto/executor/history/ledger"
 	"copyinto/executor/load/wording"
@@ -40,7 +41,7 @@ func column(s *session.Session, name string, t value.Type) rows.Column {
 }
 
 func loadsTable(s *session.Session) (*rows.Source, error) {
-	loads, err := s.Ledger.Loads(ledger.Filter{})
+	latest, err := s.Ledger.Find(ledger.Filter{})
 	if err != nil {
 		return nil, err
 	}
@@ -52,9 +53,20 @@ func loadsTable(s *session.Session) (*rows.Source, error) {
 		column(s, "rows_parsed", number), column(s, "rows_loaded", number),
 		column(s, "rows_rejected", number), column(s, "rows_skipped", number),
 	}
-	var data [][]value.Value
+	relation := byLoad{ledger: s.Ledger, columns: columns}
+	relation.read = func(_ context.Context, loads []*ledger.Load) rows.Cursor {
+		return rows.Slice(fileRows(loads, moment, s.Scope.Settings.Location()))
+	}
+	source := relation.upTo(latest)
+	if latest != nil && slices.ContainsFunc(latest.Files, func(f ledger.File) bool { return f.Status != "" }) {
+		source.Numbering.Greatest = value.OfInt(latest.ID)
+	}
+	return source, nil
+}
+
+func fileRows(loads []*ledger.Load, moment value.Type, zone *time.Location) (data [][]value.Value) {
 	for _, load := range loads {
-		started := convert.FromTime(moment, load.Started.In(s.Scope.Settings.Location()))
+		started := convert.FromTime(moment, load.Started.In(zone))
 		for i := range load.Files {
 			if f := &load.Files[i]; f.Status != "" {
 				data = append(data, []value.Value{
@@ -65,12 +77,44 @@ func loadsTable(s *session.Session) (*rows.Source, error) {
 			}
 		}
 	}
-	return rows.Of(columns, data), nil
+	return data
+}
+
+// byLoad is a relation whose first column is a load's id.
+type byLoad struct {
+	ledger  *ledger.Ledger
+	filter  ledger.Filter
+	columns []rows.Column
+	read    func(context.Context, []*ledger.Load) rows.Cursor
+}
+
+// upTo leaves out the loads after the latest, which may be nil, so a statement does not see its own.
+func (r byLoad) upTo(latest *ledger.Load) *rows.Source {
+	if latest == nil {
+		return r.within(1, 0)
+	}
+	return r.within(1, latest.ID)
+}
+
+func (r byLoad) within(first, last int64) *rows.Source {
+	r.filter.FirstID, r.filter.LastID = first, last
+	open := func(ctx context.Context) (rows.Cursor, error) {
+		if first > last {
+			return rows.Slice(nil), nil
+		}
+		loads, err := r.ledger.Loads(r.filter)
+		if err != nil {
+			return nil, err
+		}
+		return r.read(ctx, loads), nil
+	}
+	narrowed := func(low, high int64) *rows.Source { return r.within(max(low, first), min(high, last)) }
+	return &rows.Source{Columns: r.columns, Open: open, Numbering: &rows.Numbering{Within: narrowed}}
 }
 
 // faultsTable lists the faults of the rejected rows, or else those that were ignored.
 func faultsTable(s *session.Session, ignored bool) (*rows.Source, error) {
-	loads, err := s.Ledger.Loads(ledger.Filter{Rejecting: !ignored})
+	latest, err := s.Ledger.Find(ledger.Filter{})
 	if err != nil {
 		return nil, err
 	}
@@ -82,10 +126,12 @@ func faultsTable(s *session.Session, ignored bool) (*rows.Source, error) {
 		column(s, "column_name", text), column(s, "kind", text),
 		column(s, "value", text), column(s, "message", text), column(s, "raw", text),
 	}
-	return &rows.Source{Columns: columns, Open: func(ctx context.Context) (rows.Cursor, error) {
+	relation := byLoad{ledger: s.Ledger, filter: ledger.Filter{Rejecting: !ignored}, columns: columns}
+	relation.read = func(ctx context.Context, loads []*ledger.Load) rows.Cursor {
 		all := records{ctx: ctx, ledger: s.Ledger, loads: loads, ignored: ignored}
-		return rows.Ahead(&faultCursor{records: all}), nil
-	}}, nil
+		return rows.Ahead(&faultCursor{records: all})
+	}
+	return relation.upTo(latest), nil
 }
 
 // faultCursor gives a row for each fault of each record.

@@ -114,7 +114,7 @@ func peek(ctx context.Context, s *session.Session, action session.Action) (*sess
 // every file twice: an INSERT from OPENROWSET with inferred types then takes about 30% longer.
 func try(ctx context.Context, s *session.Session, action session.Action) (result *session.Result, err error) {
 	// What a trigger shows, or writes to a file, cannot be taken back.
-	if len(s.Scope.Catalog.AllObjects(catalog.Trigger)) > 0 {
+	if s.Scope.Catalog.Has(catalog.Trigger) {
 		return action(ctx, s)
 	}
 	g, attempt := &guesses{}, load.BeginAttempt(s)

@@ -4,12 +4,11 @@ import (
 	"context"
 
 	"copyinto/executor/load"
+	"copyinto/executor/scratch"
 	"copyinto/executor/session"
 	"copyinto/planner/dml"
 	"copyinto/planner/query"
 	"copyinto/planner/scope"
-	"copyinto/planner/value"
-	"copyinto/planner/value/rows"
 )
 
 // writer runs one statement.
@@ -17,7 +16,7 @@ type writer struct {
 	*session.Session
 	ctx context.Context
 	// output holds the rows of the OUTPUT clause.
-	output [][]value.Value
+	output scratch.Rows
 	// prepared is set for a statement whose load is likely to come again.
 	prepared *load.Prepared
 }
@@ -46,9 +45,9 @@ func (w *writer) reply(affected int64, output *dml.Output, counts ...session.Row
 	switch {
 	case output == nil:
 	case output.Into == nil:
-		return session.Table(output.Columns, w.output...), nil
+		return &session.Result{Columns: output.Columns, Rows: w.output.Read()}, nil
 	default:
-		if _, err := w.load(output.Into, rows.Slice(w.output), nil); err != nil {
+		if _, err := w.load(output.Into, w.output.Read(), nil); err != nil {
 			return nil, err
 		}
 	}

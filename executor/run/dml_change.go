@@ -23,6 +23,8 @@ type change struct {
 	// repeated counts the table's rows that were picked more than once.
 	repeated int64
 	done     map[dml.Verb]int64
+	// updated are the tables whose rows it updates, itself or through a foreign key.
+	updated []*catalog.Table
 	firings
 }
 
@@ -47,6 +49,9 @@ type step func() (int64, error)
 
 func (w *writer) change(p *dml.Change) (*session.Result, error) {
 	consume(w.Session, p.Selection)
+	if p.Table.IsVariable() {
+		w.VariableRewrites++
+	}
 	c := &change{writer: w, Change: p, done: map[dml.Verb]int64{}}
 	defer c.file.Close()
 	if err := c.apply(); err != nil {
@@ -77,11 +82,20 @@ func (c *change) apply() (err error) {
 		return err
 	}
 	if c.done[dml.Updating] > 0 {
-		if err := load.CheckComputedKeys(c.ctx, c.Session, c.Table); err != nil {
+		c.noteUpdated(c.Table)
+	}
+	for _, t := range c.updated {
+		if err := load.CheckComputedKeys(c.ctx, c.Session, t); err != nil {
 			return err
 		}
 	}
 	return c.fireAfter()
+}
+
+func (c *change) noteUpdated(t *catalog.Table) {
+	if !slices.Contains(c.updated, t) {
+		c.updated = append(c.updated, t)
+	}
 }
 
 var countNames = map[dml.Verb]string{
@@ -217,7 +231,6 @@ func (w *writer) reporter(output *dml.Output) func(before, after, selected []val
 				return err
 			}
 		}
-		w.output = append(w.output, rows.Clone(row))
-		return nil
+		return w.output.Add(row)
 	}
 }

@@ -72,14 +72,7 @@ func (w *writer) readWhole(p *query.Plan) (_ rows.Cursor, release func() error, 
 	return cursor, picked.release, err
 }
 
-func (w *writer) hasTriggers(t *catalog.Table) bool {
-	for _, o := range w.Scope.Catalog.Objects {
-		if o.Kind == catalog.Trigger && o.Table == t.ID {
-			return true
-		}
-	}
-	return false
-}
+func (w *writer) hasTriggers(t *catalog.Table) bool { return w.Scope.Catalog.Triggers(t.ID) != nil }
 
 // load writes the rows of a cursor, or with none those of the plan's files. inserted may be nil.
 func (w *writer) load(p *plan.Load, source rows.Cursor, inserted func(row []value.Value) error) (int64, error) {

@@ -108,6 +108,8 @@ func (c *change) noteCascade(child *catalog.Table, columns []int, condition stri
 	verb := dml.Updating
 	if columns == nil {
 		verb = dml.Deleting
+	} else {
+		c.noteUpdated(child)
 	}
 	awaiting, err := c.Scope.Awaiting(child.ID, string(verb))
 	if err != nil || !awaiting.After {

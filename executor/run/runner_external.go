@@ -27,7 +27,7 @@ func externalTablesIn(sc *scope.Scope, stmt grammar.Statement) []*catalog.Object
 	default:
 		return nil
 	}
-	if !slices.ContainsFunc(sc.Catalog.AllObjects(catalog.ExternalTable), (*catalog.Object).IsPolyBase) {
+	if !sc.Catalog.Has(catalog.ExternalTable) {
 		return nil
 	}
 	isOther := func(o *catalog.Object) bool { return !o.IsPolyBase() }

@@ -103,7 +103,7 @@ func WarnOfChangedFiles(s *session.Session, pipe *catalog.Object, changed []*fil
 // warnOfPipedFiles tells of the files that a COPY has loaded although a pipe had put their rows in the table.
 func warnOfPipedFiles(ctx context.Context, s *session.Session, c *snowflake.Copy, result *load.Result) error {
 	p := c.Load
-	if p.Stage.Force || p.Stage.PipeID != 0 || p.DryRun || s.Scope.Catalog.AllObjects(catalog.Pipe) == nil {
+	if p.Stage.Force || p.Stage.PipeID != 0 || p.DryRun || !s.Scope.Catalog.Has(catalog.Pipe) {
 		return nil
 	}
 	piped, err := history.PipedInto(ctx, s, p.Target)

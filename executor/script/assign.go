@@ -148,12 +148,19 @@ func (in *Interpreter) assign(ctx context.Context, stmt *grammar.Assign) error {
 }
 
 func (in *Interpreter) assignValue(ctx context.Context, v *variable, x grammar.Expr) error {
-	d, err := in.eval(ctx, x)
-	if err != nil {
-		return err
+	isAppended := in.appendTo(ctx, v, x)
+	var d scope.Datum
+	if !isAppended {
+		var err error
+		if d, err = in.eval(ctx, x); err != nil {
+			return err
+		}
 	}
 	if in.language().expressionsCount {
 		in.rowCount = 1
+	}
+	if isAppended {
+		return nil
 	}
 	return in.setFrom(v, d, x)
 }

@@ -161,10 +161,10 @@ func (c *catchUp) refreshPipe(ctx context.Context, subject string) error {
 		return err
 	}
 	sent, err := collect(result)
-	if err != nil || len(sent.data) == 0 {
+	if err != nil || sent.count() == 0 {
 		return err
 	}
-	files := int64(len(sent.data))
+	files := int64(sent.count())
 	c.files, c.rows = c.files+files, c.rows+result.Affected
 	c.s.Out.Note(fmt.Sprintf("%s loaded %s from %s", subject,
 		session.Count(result.Affected, "row"), session.Count(files, "file")))

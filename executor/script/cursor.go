@@ -122,7 +122,7 @@ func (in *Interpreter) open(ctx context.Context, c *cursor, using []grammar.Expr
 	defer in.enterSource(c.source)() // a global cursor may come from another batch
 	numberPlaceholders([]grammar.Statement{c.declaration.Cursor})
 	if c.set, err = in.resultSetOf(ctx, c.declaration.Cursor); err == nil {
-		in.cursors.openedRows = len(c.set.data)
+		in.cursors.openedRows = c.set.count()
 	}
 	return err
 }
@@ -158,7 +158,7 @@ func (in *Interpreter) namedRows(ctx context.Context, name grammar.Ident) (*resu
 			return nil, err
 		}
 	}
-	rest := &resultSet{c.set.columns, c.set.data[min(c.position, len(c.set.data)):]}
+	rest := c.set.after(c.position)
 	c.set = nil
 	return rest, nil
 }
@@ -188,9 +188,13 @@ func (in *Interpreter) fetch(ctx context.Context, stmt *grammar.Fetch) error {
 			return err
 		}
 	}
-	if c.position >= 1 && c.position <= len(c.set.data) {
+	if c.position >= 1 && c.position <= c.set.count() {
+		row, err := c.set.row(c.position - 1)
+		if err != nil {
+			return err
+		}
 		in.cursors.fetchStatus, in.rowCount = 0, 1
-		return in.variables.setEach(targets, c.set, c.set.data[c.position-1])
+		return in.variables.setEach(targets, c.set, row)
 	}
 	in.rowCount = 0
 	if !in.language().clearsPastEnd {
@@ -200,7 +204,7 @@ func (in *Interpreter) fetch(ctx context.Context, stmt *grammar.Fetch) error {
 }
 
 func (in *Interpreter) move(ctx context.Context, c *cursor, stmt *grammar.Fetch) error {
-	offset, end := int64(1), len(c.set.data)+1
+	offset, end := int64(1), c.set.count()+1
 	if stmt.Offset != nil {
 		var err error
 		if offset, err = in.evalInt(ctx, stmt.Offset); err != nil {

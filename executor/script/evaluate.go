@@ -100,21 +100,6 @@ func (in *Interpreter) evalText(ctx context.Context, x grammar.Expr) (string, er
 	return in.values.textOf(d)
 }
 
-// resultSet is a result in memory.
-type resultSet struct {
-	columns []rows.Column
-	data    [][]value.Value
-}
-
-func collect(result *session.Result) (set *resultSet, err error) {
-	set = &resultSet{}
-	if result != nil && result.Rows != nil {
-		set.columns = result.Columns
-		set.data, err = rows.Collect(result.Rows)
-	}
-	return set, err
-}
-
 // discard reads a result that nobody sees to its end, since reading it may fail.
 func discard(result *session.Result) error {
 	if result == nil || result.Rows == nil {

@@ -160,6 +160,11 @@ func (in *Interpreter) sql(ctx context.Context, stmt grammar.Statement) (*sessio
 		if stmt.Verb == "ROLLBACK" && in.language().hasTableVariables {
 			return nil, in.rollBack(ctx, stmt)
 		}
+		if stmt.Verb == "BEGIN" && in.language().hasTableVariables {
+			if err := in.tables.noteCommitted(ctx); err != nil {
+				return nil, err
+			}
+		}
 	default:
 		if result, handled, err := in.defineUnderLock(ctx, stmt); handled {
 			return result, err

@@ -218,14 +218,18 @@ func (in *Interpreter) forEachRow(ctx context.Context, stmt *grammar.For) error 
 	if err != nil {
 		return err
 	}
-	for n, row := range set.data {
+	for n := range set.count() {
+		row, err := set.row(n)
+		if err != nil {
+			return err
+		}
 		record := variables{}
 		for i, column := range set.columns {
 			record[key(stmt.Name.Text+"."+column.Name)] = &variable{
 				Datum: scope.Datum{Type: column.Type, Value: row[i]},
 			}
 		}
-		more, err := in.forTurn(ctx, stmt, record, n == len(set.data)-1)
+		more, err := in.forTurn(ctx, stmt, record, n == set.count()-1)
 		if !more {
 			return err
 		}

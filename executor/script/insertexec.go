@@ -7,7 +7,6 @@ import (
 
 	"copyinto/executor/session"
 	"copyinto/grammar"
-	"copyinto/planner/value/rows"
 )
 
 // collector takes the result sets of an INSERT ... EXEC in place of the user.
@@ -24,7 +23,7 @@ func collectorOf(ctx context.Context) *collector {
 func (c *collector) take(result *session.Result) (count int64, err error) {
 	set, err := collect(result)
 	c.sets = append(c.sets, set)
-	return int64(len(set.data)), err
+	return int64(set.count()), err
 }
 
 // insertExec is INSERT ... EXEC, which inserts every result set of a procedure or a string.
@@ -61,7 +60,7 @@ func (in *Interpreter) insertRows(ctx context.Context, insert grammar.Insert, se
 	for i := range columns {
 		columns[i].Name = "c" + strconv.Itoa(i+1)
 	}
-	if _, err := in.tables.spool(ctx, name, rows.Of(columns, set.data)); err != nil {
+	if _, err := in.tables.spool(ctx, name, set.kept.Source(columns)); err != nil {
 		return 0, err
 	}
 	from := &grammar.From{Table: &grammar.TableRef{Source: &grammar.Name{Parts: []grammar.Ident{{Text: name}}}}}

@@ -14,6 +14,7 @@ import (
 	"copyinto/planner/precheck"
 	"copyinto/planner/scope"
 	"copyinto/planner/value"
+	"copyinto/planner/value/rows"
 )
 
 var errStatementCount = &diag.Kind{Snowflake: diag.Snowflake{
@@ -188,11 +189,14 @@ func (h *scriptHost) run(stmt javascript.Statement) (*javascript.Result, error) 
 		return nil, err
 	}
 	queryID := in.s.QueryID
-	set, err := collect(result)
+	given := &javascript.Result{QueryID: queryID}
+	if result != nil && result.Rows != nil {
+		given.Columns = result.Columns
+		given.Rows, err = rows.Collect(result.Rows)
+	}
 	if err != nil {
 		return nil, f.locate(new(*diag.From(err)))
 	}
-	given := &javascript.Result{Columns: set.columns, Rows: set.data, QueryID: queryID}
 	if result != nil {
 		given.Affected = result.Affected
 	}

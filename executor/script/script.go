@@ -69,7 +69,7 @@ func New(s *session.Session, runner Runner) *Interpreter {
 	in.values = &converter{on}
 	in.variables = &variableStore{onSession: on, stack: stack, values: in.values, ofSession: variables{}}
 	in.cursors = &cursorStore{stack: stack, global: map[string]*cursor{}}
-	in.tables = &tableVariables{on}
+	in.tables = &tableVariables{onSession: on}
 	in.options = &sessionOptions{onSession: on, ownParameters: map[string]bool{}}
 	in.routines = &routineStore{
 		onSession: on, values: in.values, parsed: map[routineKey]*routine{}, overloads: map[int64]overloads{},

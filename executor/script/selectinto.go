@@ -65,10 +65,9 @@ func (in *Interpreter) accumulate(ctx context.Context, q *grammar.Query, targets
 	if err != nil {
 		return err
 	}
-	f, current := in.frame, variables{}
-	f.scopes = append(f.scopes, current)
-	defer func() { f.scopes = f.scopes[:len(f.scopes)-1] }()
-	for _, row := range set.data {
+	current := variables{}
+	defer in.frame.pushScope(current)()
+	err = rows.Each(set.read(), func(row []value.Value) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
@@ -80,7 +79,10 @@ func (in *Interpreter) accumulate(ctx context.Context, q *grammar.Query, targets
 				return err
 			}
 		}
+		return nil
+	})
+	if err == nil {
+		in.rowCount = int64(set.count())
 	}
-	in.rowCount = int64(len(set.data))
-	return nil
+	return err
 }

@@ -36,15 +36,13 @@ func (in *Interpreter) valuesOf(ctx context.Context, x grammar.Expr, wanted int)
 		if err != nil {
 			return nil, err
 		}
-		if len(set.data) > 1 {
-			return nil, errManyRows.New(strconv.Itoa(len(set.data)))
+		row, err := set.only()
+		if err != nil {
+			return nil, err
 		}
 		values := make([]scope.Datum, len(set.columns))
 		for i, column := range set.columns {
-			values[i].Type = column.Type
-			if len(set.data) > 0 {
-				values[i].Value = set.data[0][i]
-			}
+			values[i] = scope.Datum{Type: column.Type, Value: row[i]}
 		}
 		return values, nil
 	}

@@ -114,10 +114,14 @@ func (cs *callStack) enterGuard(cause *failure) (leave func()) {
 }
 
 func (cs *callStack) openScope(own variables) (closeScope func()) {
-	f := cs.frame
 	if cs.language().hoistsVariables {
 		return func() {}
 	}
+	return cs.frame.pushScope(own)
+}
+
+// pushScope adds an innermost scope in any language.
+func (f *frame) pushScope(own variables) (closeScope func()) {
 	f.scopes = append(f.scopes, own)
 	return func() { f.scopes = f.scopes[:len(f.scopes)-1] }
 }

@@ -3,8 +3,8 @@ package script
 import (
 	"context"
 	"errors"
-	"slices"
 
+	"copyinto/executor/sqlite"
 	"copyinto/executor/sqlite/sink"
 	"copyinto/grammar"
 	"copyinto/planner/catalog"
@@ -13,7 +13,12 @@ import (
 )
 
 // tableVariables makes and drops table variables, which are temporary tables that belong to one frame.
-type tableVariables struct{ onSession }
+type tableVariables struct {
+	onSession
+	// committed has the rows of each that no rollback can undo, by its ID, while VariableRewrites equals rewrites.
+	committed map[int64]sqlite.Extent
+	rewrites  int64
+}
 
 func (in *Interpreter) declareTable(ctx context.Context, d *grammar.Declaration) error {
 	name := &grammar.Name{Parts: []grammar.Ident{d.Name.Ident}}
@@ -48,7 +53,7 @@ func (tv *tableVariables) drop(table *catalog.Table) error {
 }
 
 func (tv *tableVariables) all() []*catalog.Table {
-	return slices.DeleteFunc(tv.s.Scope.Catalog.AllTables(), func(t *catalog.Table) bool { return !t.IsVariable() })
+	return tv.s.Scope.Catalog.TablesThat((*catalog.Table).IsVariable)
 }
 
 func (tv *tableVariables) dropAll(ending *frame) (err error) {
@@ -113,44 +118,4 @@ func (tv *tableVariables) fill(ctx context.Context, table *catalog.Table, source
 		err = out.Flush(ctx)
 	}
 	return out.Written(), err
-}
-
-// keepThrough runs a rollback, which on the server does not touch table variables.
-func (tv *tableVariables) keepThrough(ctx context.Context, rollBack func() error) error {
-	if tv.s.DB.BeforeFirstWrite() {
-		return rollBack() // it has nothing to undo, and making the tables again would take the lock
-	}
-	tables := tv.all()
-	kept := make([][][]value.Value, len(tables))
-	for i, table := range tables {
-		err := tv.s.DB.EachRow(ctx, table, func(row []value.Value) error {
-			kept[i] = append(kept[i], rows.Clone(row))
-			return nil
-		})
-		if err != nil {
-			return err
-		}
-	}
-	if err := rollBack(); err != nil {
-		return err
-	}
-	for _, table := range tv.all() { // some are back from frames that have ended
-		if err := tv.drop(table); err != nil {
-			return err
-		}
-	}
-	for i, table := range tables {
-		err := tv.s.DB.Atomic(func() error {
-			again := table.Clone()
-			if err := tv.s.DB.CreateTable(again); err != nil {
-				return err
-			}
-			_, err := tv.fill(ctx, again, rows.Of(nil, kept[i]))
-			return err
-		})
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -97,17 +97,6 @@ func (ts *triggerStore) checkRoom(subject triggerSubject, stmt *grammar.CreateTr
 	return nil
 }
 
-// onSubject lists the triggers of a table or a view, the oldest first.
-func (ts *triggerStore) onSubject(id int64) (triggers []*catalog.Object) {
-	for _, o := range ts.s.Scope.Catalog.Objects {
-		if o.Kind == catalog.Trigger && o.Table == id {
-			triggers = append(triggers, o)
-		}
-	}
-	slices.SortFunc(triggers, func(a, b *catalog.Object) int { return cmp.Compare(a.ID, b.ID) })
-	return triggers
-}
-
 // activeTrigger is a trigger that a statement would set off.
 type activeTrigger struct {
 	*catalog.Object
@@ -119,7 +108,7 @@ type activeTrigger struct {
 
 // onEvent lists, in the order of firing, the triggers that await an "INSERT", an "UPDATE" or a "DELETE".
 func (ts *triggerStore) onEvent(id int64, event string) (active []activeTrigger, err error) {
-	for _, trigger := range ts.onSubject(id) {
+	for _, trigger := range ts.s.Scope.Catalog.Triggers(id) {
 		d, err := detailsOf(trigger)
 		if err != nil {
 			return nil, err
@@ -164,7 +153,7 @@ func (ts *triggerStore) setMode(on *grammar.Name, mode *grammar.TriggerMode) err
 	}
 	var triggers []*catalog.Object
 	if mode.Names == nil {
-		triggers = ts.onSubject(subject.id)
+		triggers = ts.s.Scope.Catalog.Triggers(subject.id)
 	}
 	for _, name := range mode.Names {
 		trigger, err := ts.s.Scope.Object(catalog.Trigger, ts.s.Scope.Parts(subject.beside(name))...)

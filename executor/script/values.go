@@ -3,6 +3,7 @@ package script
 import (
 	"strconv"
 
+	"copyinto/executor/scratch"
 	"copyinto/executor/session"
 	"copyinto/grammar"
 	"copyinto/planner/plan/fault"
@@ -56,7 +57,7 @@ func (c *converter) resultOf(name string, returned *jump, declared *grammar.Type
 	switch {
 	case returned == nil:
 	case returned.table != nil:
-		return session.Table(returned.table.columns, returned.table.data...), nil
+		return returned.table.result(), nil
 	case returned.value != nil && returned.value.Type.Kind != value.Unknown:
 		d = *returned.value
 	}
@@ -84,13 +85,20 @@ func (c *converter) declaredTable(set *resultSet, declared []*grammar.SchemaColu
 			return nil, err
 		}
 		columns[i] = rows.Column{Name: column.Name.Folded(), Type: t}
-		for _, row := range set.data {
-			d, err := c.convert(scope.Datum{Type: set.columns[i].Type, Value: row[i]}, t)
-			if err != nil {
-				return nil, err
-			}
-			row[i] = d.Value.Clone()
-		}
 	}
-	return session.Table(columns, set.data...), nil
+	converted, cells := &resultSet{columns: columns, kept: scratch.NewRows()}, make([]value.Value, len(columns))
+	err := rows.Each(set.read(), func(row []value.Value) error {
+		for i, column := range columns {
+			d, err := c.convert(scope.Datum{Type: set.columns[i].Type, Value: row[i]}, column.Type)
+			if err != nil {
+				return err
+			}
+			cells[i] = d.Value.Clone()
+		}
+		return converted.kept.Add(cells)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return converted.result(), nil
 }

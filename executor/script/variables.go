@@ -28,6 +28,8 @@ type variable struct {
 	lostLoad bool
 	// refusal is set when T-SQL declares it with something that is not supported.
 	refusal error
+	// built has room after the text, if that was last appended to.
+	built *strings.Builder
 }
 
 // variables are found by key.
@@ -142,14 +144,12 @@ func (vs *variableStore) set(v *variable, d scope.Datum) error {
 
 // setFromRow sets Snowflake variables from a result's only row, or to NULL when it has none.
 func (vs *variableStore) setFromRow(targets []*variable, set *resultSet) error {
-	row := make([]value.Value, len(set.columns))
-	switch {
-	case len(set.columns) != len(targets):
+	if len(set.columns) != len(targets) {
 		return errValueCount.New(strconv.Itoa(len(set.columns)), strconv.Itoa(len(targets)))
-	case len(set.data) > 1:
-		return errManyRows.New(strconv.Itoa(len(set.data)))
-	case len(set.data) == 1:
-		row = set.data[0]
+	}
+	row, err := set.only()
+	if err != nil {
+		return err
 	}
 	return vs.setEach(targets, set, row)
 }

@@ -44,6 +44,8 @@ type State struct {
 	Tally    Tally
 	// WithoutData is set where statements are only checked. What a file would have to tell is then ErrUnknowable.
 	WithoutData bool
+	// VariableRewrites counts the statements that may have updated or deleted rows of a table variable.
+	VariableRewrites int64
 	// Credentials are the secrets of stages and credential objects by catalog ID, kept for this run only.
 	Credentials map[int64]map[string]string
 	// Vault carries them between the sessions of a database.

@@ -200,6 +200,8 @@ func (db *DB) RenameTable(t *catalog.Table) error {
 	})
 }
 
+const movedName = Prefix + "moved"
+
 // moveAside frees a table's SQLite name, and changes t.Storage to where the table now is.
 func (db *DB) moveAside(t *catalog.Table) error {
 	if t.Adopted {
@@ -210,8 +212,28 @@ func (db *DB) moveAside(t *catalog.Table) error {
 	}
 	db.countName(t.Storage, -1)
 	from := t.SQL()
-	t.Storage = Prefix + "moved"
+	t.Storage = movedName
 	return db.Script("ALTER TABLE " + from + " RENAME TO " + t.Storage)
+}
+
+// moveRowsAside is moveAside for a table that is about to be dropped. SQLite parses its whole schema again for
+// a rename, so an empty table, as a script of definitions has, is instead made afresh.
+func (db *DB) moveRowsAside(t *catalog.Table) error {
+	if t.Adopted || t.Tracking != 0 {
+		return db.moveAside(t)
+	}
+	hasRows, err := db.integer("SELECT EXISTS (SELECT 1 FROM " + t.SQL() + ")")
+	if err != nil {
+		return err
+	}
+	if hasRows != 0 {
+		return db.moveAside(t)
+	}
+	if err := db.demolish(t); err != nil {
+		return err
+	}
+	t.Storage = movedName
+	return db.Script("CREATE TABLE " + t.SQL() + " (" + TableDefinition(t) + ")")
 }
 
 // Rebuild gives the table with t's ID the columns and constraints of t. It makes a new, empty SQLite table
@@ -223,7 +245,7 @@ func (db *DB) Rebuild(ctx context.Context, t *catalog.Table, fill Fill) error {
 			return err
 		}
 		t.Storage = old.Storage
-		if err := db.moveAside(old); err != nil {
+		if err := db.moveRowsAside(old); err != nil {
 			return err
 		}
 		db.countName(t.Storage, +1)

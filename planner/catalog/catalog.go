@@ -18,6 +18,27 @@ type Catalog struct {
 	Tables  map[int64]*Table
 	Objects map[int64]*Object
 	named   map[key][]entry
+	// These spare each statement a look at every object.
+	ofKind   groups[Kind]
+	parts    groups[int64]
+	children groups[int64]
+}
+
+// groups are sets of IDs.
+type groups[K comparable] map[K]map[int64]bool
+
+func (g groups[K]) add(group K, id int64) {
+	if g[group] == nil {
+		g[group] = map[int64]bool{}
+	}
+	g[group][id] = true
+}
+
+func (g groups[K]) remove(group K, id int64) {
+	delete(g[group], id)
+	if len(g[group]) == 0 {
+		delete(g, group)
+	}
 }
 
 // key gathers the names that differ only in letter case.
@@ -43,17 +64,27 @@ func keyOf(kind Kind, n Name) key {
 func (c *Catalog) PutTable(t *Table) {
 	c.add(TableKind, entry{t.ID, t.Name, t.Dialect, t.Temporary, t.Adopted})
 	c.Tables[t.ID] = t
+	for i := range t.Constraints {
+		if parent := t.Constraints[i].References; parent != 0 {
+			c.children.add(parent, t.ID)
+		}
+	}
 }
 
 // PutObject adds an object, or replaces the one with its ID.
 func (c *Catalog) PutObject(o *Object) {
 	c.add(o.Kind, entry{id: o.ID, name: o.Name, maker: o.Dialect, temporary: o.Temporary})
 	c.Objects[o.ID] = o
+	c.ofKind.add(o.Kind, o.ID)
+	c.parts.add(o.Table, o.ID)
 }
 
 func (c *Catalog) add(kind Kind, e entry) {
 	if c.named == nil {
-		*c = Catalog{map[int64]*Table{}, map[int64]*Object{}, map[key][]entry{}}
+		*c = Catalog{
+			Tables: map[int64]*Table{}, Objects: map[int64]*Object{}, named: map[key][]entry{},
+			ofKind: groups[Kind]{}, parts: groups[int64]{}, children: groups[int64]{},
+		}
 	}
 	c.Delete(e.id)
 	k := keyOf(kind, e.name)
@@ -65,8 +96,13 @@ func (c *Catalog) Delete(id int64) {
 	var k key
 	if t := c.Tables[id]; t != nil {
 		k = keyOf(TableKind, t.Name)
+		for i := range t.Constraints {
+			c.children.remove(t.Constraints[i].References, id)
+		}
 	} else if o := c.Objects[id]; o != nil {
 		k = keyOf(o.Kind, o.Name)
+		c.ofKind.remove(o.Kind, id)
+		c.parts.remove(o.Table, id)
 	} else {
 		return
 	}
@@ -134,10 +170,15 @@ func best(entries []entry, name Name, eligible func(entry) bool) int64 {
 }
 
 // AllTables lists every table in order of name.
-func (c *Catalog) AllTables() []*Table {
-	tables := make([]*Table, 0, len(c.Tables))
+func (c *Catalog) AllTables() []*Table { return c.TablesThat(func(*Table) bool { return true }) }
+
+// TablesThat lists the tables that pass a test, in order of name.
+func (c *Catalog) TablesThat(passes func(*Table) bool) []*Table {
+	var tables []*Table
 	for _, t := range c.Tables {
-		tables = append(tables, t)
+		if passes(t) {
+			tables = append(tables, t)
+		}
 	}
 	slices.SortFunc(tables, func(a, b *Table) int {
 		return cmp.Or(compareNames(a.Name, b.Name), cmp.Compare(a.ID, b.ID))
@@ -148,15 +189,27 @@ func (c *Catalog) AllTables() []*Table {
 // AllObjects lists the objects of one kind in order of name.
 func (c *Catalog) AllObjects(kind Kind) []*Object {
 	var objects []*Object
-	for _, o := range c.Objects {
-		if o.Kind == kind {
-			objects = append(objects, o)
-		}
+	for id := range c.ofKind[kind] {
+		objects = append(objects, c.Objects[id])
 	}
 	slices.SortFunc(objects, func(a, b *Object) int {
 		return cmp.Or(compareNames(a.Name, b.Name), cmp.Compare(a.ID, b.ID))
 	})
 	return objects
+}
+
+// Has reports whether any object is of this kind.
+func (c *Catalog) Has(kind Kind) bool { return len(c.ofKind[kind]) > 0 }
+
+// Triggers lists those of a table or a view, the oldest first.
+func (c *Catalog) Triggers(subject int64) (triggers []*Object) {
+	for id := range c.parts[subject] {
+		if o := c.Objects[id]; o.Kind == Trigger {
+			triggers = append(triggers, o)
+		}
+	}
+	slices.SortFunc(triggers, func(a, b *Object) int { return cmp.Compare(a.ID, b.ID) })
+	return triggers
 }
 
 func compareNames(a, b Name) int {
@@ -172,7 +225,8 @@ type Reference struct {
 // References lists the foreign keys that point at a table, its own included, in order of creation.
 func (c *Catalog) References(parent int64) []Reference {
 	var found []Reference
-	for _, t := range c.Tables {
+	for id := range c.children[parent] {
+		t := c.Tables[id]
 		for i := range t.Constraints {
 			if t.Constraints[i].References == parent {
 				found = append(found, Reference{t, &t.Constraints[i]})

@@ -24,6 +24,7 @@ func (b *Block) indexed(conditions []expr.Expr, candidates []*item) (prepared []
 			if place(it) >= 0 && !it.nullable && !has[*subquery](condition) && !expr.IsVolatile(condition) {
 				it.filters = append(it.filters, condition)
 				it.prune(condition)
+				narrow(condition)
 			}
 			continue
 		}

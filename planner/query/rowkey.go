@@ -1,11 +1,10 @@
 package query
 
 import (
-	"fmt"
-
 	"copyinto/planner/expr"
 	"copyinto/planner/scope"
 	"copyinto/planner/value"
+	"copyinto/planner/value/rows"
 )
 
 // RowKey gives a text that is the same for two rows only if a key would find them equal.
@@ -22,11 +21,9 @@ func KeyOf(sc *scope.Scope, row []expr.Expr, columns []int) (_ RowKey, err error
 	compute := expr.CompileRow(keys)
 	return func(row []value.Value) (string, error) {
 		parts, err := compute(row)
-		var text []byte
-		for _, part := range parts {
-			part = expr.Identity(part)
-			text = fmt.Appendf(text, "%d %d %q,", part.Class(), part.Int(), part.Text())
+		for i, part := range parts {
+			parts[i] = expr.Identity(part)
 		}
-		return string(text), err
+		return value.Alias(rows.Pack(nil, parts)), err
 	}, nil
 }

@@ -22,6 +22,8 @@ type relation struct {
 	trace trace
 	// oneRow is set when it cannot have more.
 	oneRow bool
+	// known is its first value, if it has one row and that is known without running it.
+	known expr.Expr
 	// measured is set once fenced has looked at it.
 	measured bool
 	// projection is as in a Plan.
@@ -120,8 +122,10 @@ func (b *Block) selectBlock(s *grammar.Select, q *grammar.Query, adjust adjustme
 	if err != nil {
 		return nil, err
 	}
-	w := &writer{selection: sel, trace: traced}
-	return w.write(), nil
+	known := sel.narrowToLatest()
+	r := (&writer{selection: sel, trace: traced}).write()
+	r.known = known
+	return r, nil
 }
 
 func (sel *selection) afterGrouping(s *grammar.Select, q *grammar.Query) (err error) {

@@ -59,6 +59,9 @@ func (b exprBinder) scalarSubquery(e *grammar.Subquery) (expr.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
+	if r.known != nil {
+		return r.known, nil
+	}
 	only := r.outputs[0].result()
 	s.T, s.Wide, s.SQL = only.T, only.Wide, "("+r.sql+")"
 	if !r.oneRow || len(r.rows) > 0 {

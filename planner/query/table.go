@@ -62,8 +62,10 @@ func (b tableBinder) named(name *grammar.Name) (*item, error) {
 		it.qualifier.Object = c.name
 		return it, err
 	}
-	table, view, missing := b.scope.Readable(parts...)
+	table, view, err := b.scope.Readable(parts...)
 	switch {
+	case err != nil:
+		return nil, err
 	case table != nil && b.version != nil:
 		return b.versionItem(table)
 	case table != nil:
@@ -84,6 +86,7 @@ func (b tableBinder) named(name *grammar.Name) (*item, error) {
 		return nil, err
 	}
 	if source == nil {
+		_, _, missing := b.scope.Relation(parts...)
 		return nil, missing
 	}
 	it := b.sourceItem(source, true)

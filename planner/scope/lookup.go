@@ -129,14 +129,8 @@ func (s *Scope) Relation(parts ...string) (*catalog.Table, *catalog.Object, erro
 	if err != nil {
 		return nil, nil, err
 	}
-	if t := s.FindTable(name); t != nil {
-		return t, nil, nil
-	}
-	if view := s.FindObject(catalog.View, name); view != nil {
-		return nil, view, nil
-	}
-	if external := s.FindObject(catalog.ExternalTable, name); external != nil {
-		return nil, external, nil
+	if t, view := s.findRelation(name); t != nil || view != nil {
+		return t, view, nil
 	}
 	missing := s.NotFound(catalog.TableKind, parts...)
 	if ErrNoTable.Is(missing) {
@@ -145,17 +139,29 @@ func (s *Scope) Relation(parts ...string) (*catalog.Table, *catalog.Object, erro
 	return nil, nil, missing
 }
 
-// Readable is Relation for a query, which will read the table's rows. It gives a stream in place of a view.
-func (s *Scope) Readable(parts ...string) (*catalog.Table, *catalog.Object, error) {
-	t, view, err := s.Relation(parts...)
-	if err != nil {
-		name, _ := s.Qualify(catalog.Stream, parts...) // Relation has reported a bad name
-		if stream := s.FindObject(catalog.Stream, name); stream != nil {
-			return nil, stream, nil
-		}
+func (s *Scope) findRelation(name catalog.Name) (*catalog.Table, *catalog.Object) {
+	if t := s.FindTable(name); t != nil {
+		return t, nil
 	}
-	if t != nil && s.Inspect != nil {
+	if view := s.FindObject(catalog.View, name); view != nil {
+		return nil, view
+	}
+	return nil, s.FindObject(catalog.ExternalTable, name)
+}
+
+// Readable is Relation for a query, which will read the table's rows. It gives a stream in place of a view. For any
+// other name it gives nothing: that may be a system view's, and Relation's error searches the catalog for a hint.
+func (s *Scope) Readable(parts ...string) (*catalog.Table, *catalog.Object, error) {
+	name, err := s.qualifyRelation(parts)
+	if err != nil {
+		return nil, nil, nil //nolint:nilerr // Relation reports a bad name
+	}
+	t, view := s.findRelation(name)
+	switch {
+	case t != nil && s.Inspect != nil:
 		t, err = s.Inspect(t)
+	case t == nil && view == nil:
+		view = s.FindObject(catalog.Stream, name)
 	}
 	return t, view, err
 }

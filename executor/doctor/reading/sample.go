@@ -2,6 +2,7 @@ package reading
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -62,6 +63,17 @@ func Take(ctx context.Context, file *files.File) (*Sample, error) {
 		s.head = s.head[:cut+1]
 	}
 	return s, nil
+}
+
+// Shorten bounds the work on the start of a file with very long lines, which is otherwise up to 32 MiB.
+func (s *Sample) Shorten() {
+	const longest = 256 << 10
+	if len(s.head) <= longest || s.Type() != plan.Delimited {
+		return
+	}
+	end := strings.LastIndexAny(s.head[:longest], "\r\n") + 1
+	s.head, s.Whole = strings.Clone(s.head[:cmp.Or(end, longest)]), false
+	s.start.Text, s.start.Whole = []byte(s.head), false
 }
 
 // unmarkedWide recognises UTF-16 by the zero in every other byte.

@@ -12,8 +12,8 @@ type Filter struct {
 	ID, TableID      int64
 	QueryID, Session string
 	Details          string
-	// FirstID leaves out the loads before that one.
-	FirstID int64
+	// FirstID leaves out the loads before that one, and LastID those after.
+	FirstID, LastID int64
 	// Since keeps the loads that ended, or started, no earlier.
 	Since time.Time
 	// IntoTables leaves out the reads whose rows went to a query; Written leaves out dry runs.
@@ -76,6 +76,7 @@ func (f Filter) clauses(database string) (string, []any) {
 	}
 	add(f.ID != 0, "id = ?", f.ID)
 	add(f.FirstID != 0, "id >= ?", f.FirstID)
+	add(f.LastID != 0, "id <= ?", f.LastID)
 	add(f.TableID != 0, "table_id = ?", f.TableID)
 	add(f.QueryID != "", "query_id = ?", f.QueryID)
 	add(f.Session != "", "session = ?", f.Session)

@@ -16,7 +16,7 @@ var errListTooLong = diag.ServerKind(9829, 1, diag.ReachStatement,
 	"STRING_AGG aggregation result exceeded the limit of 8000 bytes. Use LOB types to avoid result truncation.")
 
 // unbounded stands for a length that the types do not limit.
-const unbounded = longestText
+const unbounded = LongestText
 
 // longest is the most units that a value of text or binary type t has.
 func longest(t value.Type) int { return cmp.Or(t.Length, unbounded) }

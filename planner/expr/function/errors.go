@@ -69,13 +69,13 @@ var (
 	}
 )
 
-// longestText bounds what a function builds, as the longest record bounds what a load reads.
-const longestText = 128 << 20
+// LongestText bounds what a function builds, as the longest record bounds what a load reads.
+const LongestText = 128 << 20
 
 // checkSize refuses so many copies of so many bytes when they would be too long.
 func checkSize(count int64, bytes int) error {
-	if bytes > 0 && count > longestText/int64(bytes) {
-		return diag.OverLimit.New("the function's result", strconv.Itoa(longestText>>20)+" MiB")
+	if bytes > 0 && count > LongestText/int64(bytes) {
+		return diag.OverLimit.New("the function's result", strconv.Itoa(LongestText>>20)+" MiB")
 	}
 	return nil
 }

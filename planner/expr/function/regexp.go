@@ -202,7 +202,7 @@ func regexpReplace(s search, args []value.Value) (value.Value, error) {
 
 // expand appends a replacement, in which \1 is a group and \\ a backslash.
 func (s search) expand(out []byte, replacement string, match []int) []byte {
-	for i := 0; i < len(replacement) && len(out) <= longestText; i++ {
+	for i := 0; i < len(replacement) && len(out) <= LongestText; i++ {
 		if replacement[i] != '\\' || i+1 == len(replacement) {
 			out = append(out, replacement[i])
 			continue

@@ -40,7 +40,10 @@ var errTranslate = &diag.Kind{
 func bindPosition(c *call) (*Bound, error) {
 	collation := c.collation()
 	b := c.bound("tti", c.types.Count, func(args []value.Value) (value.Value, error) {
-		sought, text := fold(collation, args[0].Text()), fold(collation, args[1].Text())
+		sought, text := args[0].Text(), args[1].Text()
+		if !matchesOnlyItself(sought, collation) {
+			sought, text = fold(collation, sought), fold(collation, text)
+		}
 		start := offsetOf(text, intAt(args, 2, 1)-1)
 		found := strings.Index(text[start:], sought)
 		if found < 0 || sought == "" && c.isTSQL() {
@@ -57,9 +60,12 @@ func bindPosition(c *call) (*Bound, error) {
 // findsNatively reports whether argument i is a constant, not empty, that matches only its own bytes.
 func (c *call) findsNatively(i int, collation value.Collation) bool {
 	sought, ok := c.constantText(i)
-	caseless := IsPlainASCII(sought) && strings.ToLower(sought) == strings.ToUpper(sought)
-	exact := (caseless || !collation.IgnoreCase) && !collation.IgnoreAccents
-	return ok && sought != "" && IsPlainASCII(sought[:1]) && exact
+	return ok && sought != "" && IsPlainASCII(sought[:1]) && matchesOnlyItself(sought, collation)
+}
+
+func matchesOnlyItself(text string, collation value.Collation) bool {
+	caseless := IsPlainASCII(text) && strings.ToLower(text) == strings.ToUpper(text)
+	return (caseless || !collation.IgnoreCase) && !collation.IgnoreAccents
 }
 
 func containing(contains func(text, sought string) bool) binder {

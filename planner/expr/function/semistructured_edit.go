@@ -91,7 +91,7 @@ func arrayRange(args []value.Value) (value.Value, error) {
 		return value.Null, errArgument.New("ARRAY_GENERATE_RANGE", "0", "the step must not be 0")
 	}
 	count := max(stop.Sub(start).Quo(decimal.New(step, 0), 0, decimal.Ceiling).Value().Float(), 0)
-	if err := checkCount(int64(min(count, longestText)), ""); err != nil {
+	if err := checkCount(int64(min(count, LongestText)), ""); err != nil {
 		return value.Null, err
 	}
 	elements := make([]string, int(count))

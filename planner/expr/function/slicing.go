@@ -39,6 +39,9 @@ var (
 
 // offsetOf is the byte at which text has had so many characters, or its end.
 func offsetOf(text string, characters int) int {
+	if plain := min(max(characters, 0), len(text)); convert.IsASCII(text[:plain]) {
+		return plain
+	}
 	for i := range text {
 		if characters <= 0 {
 			return i
@@ -49,14 +52,21 @@ func offsetOf(text string, characters int) int {
 }
 
 // position is the number, from 1, of the character at a byte.
-func position(text string, offset int) int { return utf8.RuneCountInString(text[:offset]) + 1 }
+func position(text string, offset int) int { return characterCount(text[:offset]) + 1 }
+
+func characterCount(text string) int {
+	if convert.IsASCII(text) {
+		return len(text)
+	}
+	return utf8.RuneCountInString(text)
+}
 
 // size counts the characters of text, or the bytes of a blob.
 func size(v value.Value) int {
 	if v.Class() == value.BlobClass {
 		return len(v.Text())
 	}
-	return utf8.RuneCountInString(v.Text())
+	return characterCount(v.Text())
 }
 
 // slice is the part of text or a blob from one index, counted from 0, up to another; both may lie outside it.
@@ -72,7 +82,7 @@ func slice(v value.Value, from, to int) string {
 
 func bindSubstring(c *call) (*Bound, error) {
 	b := c.bound("si", slicedResult(c), func(args []value.Value) (value.Value, error) {
-		start, length := intAt(args, 1, 1), intAt(args, 2, 2*longestText)
+		start, length := intAt(args, 1, 1), intAt(args, 2, 2*LongestText)
 		switch {
 		case c.isTSQL() && length < 0:
 			return value.Null, errSubstringLength.New()
@@ -130,7 +140,7 @@ func bindSplice(c *call) (*Bound, error) {
 		if c.isTSQL() && (start < 1 || start > size(args[0]) || length < 0 || args[2].IsNull()) {
 			return value.Null, nil
 		}
-		return like(args[0], slice(args[0], 0, start-1)+args[3].Text()+slice(args[0], start-1+length, 2*longestText))
+		return like(args[0], slice(args[0], 0, start-1)+args[3].Text()+slice(args[0], start-1+length, 2*LongestText))
 	})
 	b.TakesNulls = c.isTSQL() // STUFF inserts nothing for NULL
 	if b.Result.Length == 0 && c.isCapped(pieces...) {

@@ -32,6 +32,17 @@ type Source struct {
 	Open    func(context.Context) (Cursor, error)
 	// Imitates names the vendor's view or statement that this stands for, which may have more columns.
 	Imitates string
+	// Numbering, unless nil, lets a query read only a part of the rows.
+	Numbering *Numbering
+}
+
+// Numbering is a column of whole numbers, by which a Source can leave out rows unread.
+type Numbering struct {
+	Column int
+	// Greatest is the highest number that a row has, or NULL if that is not known.
+	Greatest value.Value
+	// Within gives those of the rows whose numbers are in a range, ends included.
+	Within func(low, high int64) *Source
 }
 
 // Of is a Source over rows that are already in memory.
