@@ -99,6 +99,7 @@ func (s *Session) openStores() (err error) {
 		return err
 	}
 	s.onClose(s.DB.Close)
+	s.DB.Clock = config.Clock
 
 	storage := config.Storage
 	storage.Database, storage.Home, storage.Stages = db.original, homeOf(db.original), s.DB

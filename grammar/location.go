@@ -56,6 +56,11 @@ func ParseLocation(text string) (*Location, error) {
 	if l.Name, err = ParseName(dialect.Snowflake, reference); err != nil {
 		return nil, err
 	}
+	// The sign may also stand inside the quotes of a table's name.
+	last := &l.Name.Parts[len(l.Name.Parts)-1]
+	if table, isMarked := strings.CutPrefix(last.Text, "%"); isMarked && l.Kind == NamedStage {
+		l.Kind, last.Text = TableStage, table
+	}
 	return l, nil
 }
 

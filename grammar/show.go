@@ -10,12 +10,14 @@ type Show struct {
 	History bool    `parser:"@'HISTORY'?"`
 	Like    *String `parser:"('LIKE' @@)?"`
 	// Preposition is "IN", "ON", "TO", "OF", "FOR" or "". In is the kind of object after it, if one is written.
-	Preposition string     `parser:"(@('IN' | 'ON' | 'TO' | 'OF' | 'FOR')"`
-	In          Kind       `parser:"@@?"`
-	Name        *Name      `parser:"((?! 'STARTS' | 'LIMIT') @@)?)?"`
-	StartsWith  *String    `parser:"('STARTS' 'WITH' @@)?"`
-	Limit       string     `parser:"('LIMIT' @Number)?"`
-	Rest        *Remainder `parser:"@@?"`
+	Preposition string  `parser:"(@('IN' | 'ON' | 'TO' | 'OF' | 'FOR')"`
+	In          Kind    `parser:"@@?"`
+	Name        *Name   `parser:"((?! 'STARTS' | 'LIMIT') @@)?)?"`
+	StartsWith  *String `parser:"('STARTS' 'WITH' @@)?"`
+	Limit       string  `parser:"('LIMIT' @Number"`
+	// From is the name after which a page of Limit rows starts.
+	From *String    `parser:"('FROM' @@)?)?"`
+	Rest *Remainder `parser:"@@?"`
 }
 
 // Describe is DESCRIBE or DESC. Kind is "" when none is written.
@@ -29,8 +31,8 @@ type Describe struct {
 
 // shown is what Show reads: every kind of object, and a few things besides.
 var shown = sync.OnceValue(func() map[string]bool {
-	plurals := phrases(`COLUMNS, FUTURE GRANTS, GRANTS, OBJECTS, PARAMETERS, PRIMARY KEYS, UNIQUE KEYS, USER PROCEDURES,
-		USER FUNCTIONS, VARIABLES`)()
+	plurals := phrases(`COLUMNS, EXPORTED KEYS, FUTURE GRANTS, GRANTS, IMPORTED KEYS, OBJECTS, PARAMETERS,
+		PRIMARY KEYS, UNIQUE KEYS, USER PROCEDURES, USER FUNCTIONS, VARIABLES`)()
 	for _, set := range []map[string]bool{snowflakeKinds.stored(), snowflakeKinds.others()} {
 		for kind := range set {
 			plurals[Kind(kind).Plural()] = true
@@ -43,7 +45,7 @@ var shown = sync.OnceValue(func() map[string]bool {
 var neverShown = phrases(`AVAILABLE LISTINGS, AVAILABLE OFFERS, AVAILABLE ORGANIZATION PROFILES, BACKUPS,
 	BUILTIN FUNCTIONS, CALLER GRANTS, CHANNELS, CLASSES, COMMITTED TASKS, COMPUTE POOL INSTANCE FAMILIES,
 	CONFIGURATIONS, CORTEX BASE MODELS, DELEGATED AUTHORIZATIONS, DEPLOYMENTS, ENDPOINTS, ENTITIES,
-	EVENT ROUTING TABLE, EXPORTED KEYS, FILES, GIT BRANCHES, GIT TAGS, GLOBAL ACCOUNTS, IMAGES, IMPORTED KEYS,
+	EVENT ROUTING TABLE, FILES, GIT BRANCHES, GIT TAGS, GLOBAL ACCOUNTS, IMAGES,
 	JOB SERVICES, LOCKS, MATERIALIZATIONS, MFA METHODS, NODES, OBJECTS OWNED, OFFERS, OPENFLOW CONNECTOR DEFINITIONS,
 	ORGANIZATION CONTRACTS, PACKAGES, PRICING PLANS, PRIVILEGES, REFERENCES, REGIONS, RELEASE CHANNELS,
 	RELEASE DIRECTIVES, REPLICATION ACCOUNTS, REPLICATION DATABASES, RULES, RUN, RUNS, SCHEMA VARIABLES,

@@ -217,4 +217,6 @@ func showDynamic(r *row, e entry) {
 	r.text("text", d.Statement)
 	r.either("scheduling_state", d.Suspended, "SUSPENDED", "RUNNING")
 	r.moment("data_timestamp", d.Refreshed)
+	r.text("cluster_by", "") // not kept
+	r.optionalText("immutable_where", "")
 }

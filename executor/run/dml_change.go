@@ -75,6 +75,7 @@ func (c *change) apply() (err error) {
 	if c.InsteadOf {
 		return c.divert(c.picked)
 	}
+	c.DB.Touch(c.Table)
 	if err := c.notePicked(); err != nil {
 		return err
 	}

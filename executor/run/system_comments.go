@@ -99,6 +99,7 @@ func (in *inventory) amend(written grammar.Kind, name *grammar.Name, ifExists bo
 		return in.amendTable(table.Clone(), remarks)
 	}
 	changed := *object
+	changed.Altered = in.Scope.Now
 	changed.Columns = slices.Clone(object.Columns)
 	if err := in.applyRemarks(remarks, &changed.Comment, changed.Columns); err != nil {
 		return err

@@ -74,11 +74,12 @@ func describeColumn(r *row, c column) {
 	r.either("kind", c.Computed != "", "VIRTUAL", "COLUMN")
 	r.either("null?", c.NotNull, "N", "Y")
 	if c.Identity != nil {
-		c.Default = fmt.Sprintf("IDENTITY START %d INCREMENT %d", c.Identity.Start, c.Identity.Step)
+		c.Default = fmt.Sprintf("IDENTITY START %d INCREMENT %d ORDER", c.Identity.Start, c.Identity.Step)
 	}
 	r.optionalText("default", c.Default)
 	r.either("primary key", c.isKey(catalog.PrimaryKey), "Y", "N")
 	r.either("unique key", c.isKey(catalog.Unique), "Y", "N")
+	r.optionalText("check", "") // clients find the comment by its position
 	r.optionalText("expression", c.Computed)
 	r.optionalText("comment", c.Comment)
 }
@@ -105,11 +106,8 @@ func describeObject(in *inventory, kind catalog.Kind, name *grammar.Name) (*sess
 	if err != nil {
 		return nil, err
 	}
-	properties := []property{{"name", object.Name.Object}, {"definition", object.SQL}}
-	if sequence := object.Sequence; sequence != nil {
-		properties = []property{
-			properties[0], {"start", fmt.Sprint(sequence.Start)}, {"interval", fmt.Sprint(sequence.Step)},
-		}
+	if object.Sequence != nil {
+		return list(in, []entry{in.ofObject(object)}, entry{}, showSequence).result(), nil
 	}
-	return listProperties(in, properties), nil
+	return listProperties(in, []property{{"name", object.Name.Object}, {"definition", object.SQL}}), nil
 }

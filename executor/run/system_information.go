@@ -2,7 +2,7 @@ package run
 
 import (
 	"cmp"
-	"slices"
+	"time"
 
 	"copyinto/planner/catalog"
 	"copyinto/planner/value"
@@ -69,8 +69,25 @@ func informationTable(r *row, e entry) {
 	r.numberIf("ROW_COUNT", r.in.rowCount(e), e.table != nil)
 	r.either("IS_TEMPORARY", e.temporary, "YES", "NO")
 	r.either("IS_DYNAMIC", e.table != nil && e.table.Dynamic != nil, "YES", "NO")
+	r.text("IS_ICEBERG", "NO")
+	r.text("IS_HYBRID", "NO")
 	r.moment("CREATED", e.created)
+	r.moment("LAST_ALTERED", r.in.lastAltered(e))
 	r.optionalText("COMMENT", e.comment)
+	// Catalog tools ask for these, and allow for NULL. None of them is kept here.
+	r.optionalText("TABLE_OWNER", "")
+	r.optionalText("CLUSTERING_KEY", "")
+	r.numberIf("BYTES", 0, false)
+}
+
+func (in *inventory) lastAltered(e entry) time.Time {
+	switch {
+	case e.table != nil:
+		return in.DB.Altered(e.table)
+	case e.object != nil && e.object.Altered.After(e.created):
+		return e.object.Altered
+	}
+	return e.created
 }
 
 func informationView(r *row, e entry) {
@@ -111,16 +128,34 @@ func informationColumn(r *row, c column) {
 	if t.Kind.IsExact() {
 		precision, radix = int64(types.Digits(t)), 10
 	}
-	r.numberIf("NUMERIC_PRECISION", precision, t.Kind.IsNumber())
-	r.numberIf("NUMERIC_PRECISION_RADIX", radix, t.Kind.IsNumber())
+	hasPrecision := t.Kind.IsExact() || t.Kind.IsNumber() && !r.in.vendor.extended
+	r.numberIf("NUMERIC_PRECISION", precision, hasPrecision)
+	r.numberIf("NUMERIC_PRECISION_RADIX", radix, hasPrecision)
 	r.numberIf("NUMERIC_SCALE", int64(t.Scale), t.Kind.IsExact())
 	r.numberIf("DATETIME_PRECISION", int64(t.Scale), t.Kind.IsTemporal())
 	r.optionalText("COLLATION_NAME", types.CollationName(t))
 	if r.in.vendor.extended {
-		r.either("IS_IDENTITY", c.Identity != nil, "YES", "NO")
+		informationIdentity(r, c.Identity)
 		r.optionalText("SCHEMA_EVOLUTION_RECORD", c.Evolution)
 		r.optionalText("COMMENT", c.Comment)
+		r.optionalText("DATA_TYPE_ALIAS", "") // the spelling of a type is not kept
 	}
+}
+
+// informationIdentity says that every identity is ordered, as here they are.
+func informationIdentity(r *row, identity *catalog.Identity) {
+	var generation, cycles, ordered string
+	var start, step int64
+	if identity != nil {
+		generation, cycles, ordered = "BY DEFAULT", "NO", "YES"
+		start, step = identity.Start, identity.Step
+	}
+	r.either("IS_IDENTITY", identity != nil, "YES", "NO")
+	r.optionalText("IDENTITY_GENERATION", generation)
+	r.numberIf("IDENTITY_START", start, identity != nil)
+	r.numberIf("IDENTITY_INCREMENT", step, identity != nil)
+	r.optionalText("IDENTITY_CYCLE", cycles)
+	r.optionalText("IDENTITY_ORDERED", ordered)
 }
 
 func informationConstraint(r *row, e entry) {
@@ -162,18 +197,8 @@ func informationKeyColumn(r *row, c column) {
 }
 
 func informationReference(r *row, e entry) {
-	var unique catalog.Name
-	if parent := r.in.Scope.Catalog.Tables[e.constraint.References]; parent != nil {
-		keys := parts([]entry{r.in.ofTable(parent)})
-		if i := slices.IndexFunc(keys, func(key entry) bool {
-			return catalog.ConstraintKind(key.kind).IsKey() &&
-				slices.Equal(key.constraint.Columns, e.constraint.ReferencedColumns)
-		}); i >= 0 {
-			unique = keys[i].name
-		}
-	}
 	r.qualified("CONSTRAINT", e.name)
-	r.qualified("UNIQUE_CONSTRAINT", unique)
+	r.qualified("UNIQUE_CONSTRAINT", r.in.referencedKey(e.constraint))
 	r.text("UPDATE_RULE", cmp.Or(string(e.constraint.OnUpdate), "NO ACTION"))
 	r.text("DELETE_RULE", cmp.Or(string(e.constraint.OnDelete), "NO ACTION"))
 }

@@ -52,7 +52,7 @@ func (in *inventory) schemas() []entry {
 		builtIn = append(builtIn, catalog.Name{Database: in.place.Database, Schema: name})
 	}
 	var current catalog.Name
-	if in.place.Database == in.Scope.Database {
+	if in.place.Database == in.Scope.Database && !in.vendor.mayLackCurrent {
 		current = in.Scope.Here()
 	}
 	return namespaces(builtIn, in.objects(catalog.Schema), current)

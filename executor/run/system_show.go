@@ -40,6 +40,12 @@ func show(ctx context.Context, s *session.Session, stmt *grammar.Show) (*session
 		return showKeys(in, stmt, catalog.PrimaryKey)
 	case "UNIQUE KEYS":
 		return showKeys(in, stmt, catalog.Unique)
+	case "IMPORTED KEYS", "EXPORTED KEYS":
+		return showReferences(in, stmt)
+	case "INDEXES":
+		return showIndexes(in, stmt)
+	case "GRANTS":
+		return showGrants(in, stmt)
 	}
 	if err := in.narrow(stmt); err != nil {
 		return nil, err
@@ -51,6 +57,9 @@ func show(ctx context.Context, s *session.Session, stmt *grammar.Show) (*session
 	entries, err := filter(in, stmt, sorted(entries), func(e entry) string { return e.name.Last() })
 	if err != nil {
 		return nil, err
+	}
+	if plural == "SEQUENCES" {
+		return list(in, entries, entry{}, showSequence).result(), nil
 	}
 	if stmt.Terse {
 		return list(in, entries, entry{}, showTersely).result(), in.err
@@ -68,9 +77,9 @@ func show(ctx context.Context, s *session.Session, stmt *grammar.Show) (*session
 func (in *inventory) shown(plural string) ([]entry, func(*row, entry)) {
 	switch plural {
 	case "TABLES":
-		return in.tables(), showRelation
+		return in.tables(), showTable
 	case "OBJECTS":
-		return in.relations(), showRelation
+		return in.relations(), showObject
 	case "VIEWS":
 		return in.objects(catalog.View), func(r *row, e entry) {
 			showPlace(r, e)
@@ -95,8 +104,32 @@ func (in *inventory) shown(plural string) ([]entry, func(*row, entry)) {
 func showTersely(r *row, e entry) {
 	r.moment("created_on", e.created)
 	r.text("name", e.name.Last())
-	r.either("kind", e.temporary, "TEMPORARY", string(e.kind))
+	if e.name.Object == "" { // a database or a schema has no kind, and is not in a schema
+		e.kind, e.name.Schema = "", ""
+	} else if e.temporary {
+		e.kind = "TEMPORARY"
+	}
+	r.optionalText("kind", string(e.kind))
+	r.optionalText("database_name", e.name.Database)
+	r.optionalText("schema_name", e.name.Schema)
+}
+
+// showSequence also serves DESCRIBE. Unlike the other listings, it starts with the name.
+func showSequence(r *row, e entry) {
+	var next, step int64
+	if e.object != nil {
+		last, used := r.in.DB.Counter(e.object.Sequence).Current()
+		next, step = last, e.object.Sequence.Step
+		if used {
+			next += step
+		}
+	}
+	r.text("name", e.name.Object)
 	showPlace(r, e)
+	r.number("next_value", next)
+	r.number("interval", step)
+	r.moment("created_on", e.created)
+	r.text("comment", e.comment)
 }
 
 func showPlace(r *row, e entry) {
@@ -104,10 +137,20 @@ func showPlace(r *row, e entry) {
 	r.text("schema_name", e.name.Schema)
 }
 
-func showRelation(r *row, e entry) {
+func showTable(r *row, e entry) {
+	if e.temporary {
+		e.kind = "TEMPORARY"
+	}
+	showObject(r, e)
+}
+
+func showObject(r *row, e entry) {
 	showPlace(r, e)
-	r.either("kind", e.temporary, "TEMPORARY", string(e.kind))
+	r.text("kind", string(e.kind))
 	r.number("rows", r.in.rowCount(e))
+	r.text("is_hybrid", "N")
+	r.text("is_iceberg", "N")
+	r.either("is_dynamic", e.table != nil && e.table.Dynamic != nil, "Y", "N")
 }
 
 // declared lists what housekeeping declared, with a column for each property that any of them has.
@@ -159,7 +202,7 @@ func (in *inventory) narrow(stmt *grammar.Show) (err error) {
 	return err
 }
 
-// filter applies LIKE, STARTS WITH and LIMIT.
+// filter applies LIKE, STARTS WITH and LIMIT ... FROM.
 func filter[T any](in *inventory, stmt *grammar.Show, items []T, name func(T) string) ([]T, error) {
 	if stmt.StartsWith != nil {
 		items = slices.DeleteFunc(items, func(item T) bool {
@@ -176,6 +219,9 @@ func filter[T any](in *inventory, stmt *grammar.Show, items []T, name func(T) st
 			matched, _ := like.Eval([]value.Value{value.OfText(name(item)), pattern}) // Bind has checked the pattern
 			return !matched.IsTrue()
 		})
+	}
+	if stmt.From != nil {
+		items = slices.DeleteFunc(items, func(item T) bool { return name(item) <= stmt.From.Value })
 	}
 	if limit, given := wholeNumber(stmt.Limit); given && limit < int64(len(items)) {
 		items = items[:limit]
@@ -231,22 +277,6 @@ func (in *inventory) relationsIn(stmt *grammar.Show) ([]entry, error) {
 	}
 	err := in.narrow(stmt)
 	return in.relations(), err
-}
-
-func showKeys(in *inventory, stmt *grammar.Show, kind catalog.ConstraintKind) (*session.Result, error) {
-	relations, err := in.relationsIn(stmt)
-	if err != nil {
-		return nil, err
-	}
-	keys := ofKind(parts(ofKind(relations, catalog.TableKind)), catalog.Kind(kind))
-	return list(in, keyColumns(keys), column{}, func(r *row, c column) {
-		r.moment("created_on", c.of.created)
-		showPlace(r, c.of)
-		r.text("table_name", in.nameOfTable(c.of.parent).Object)
-		r.text("column_name", c.Name)
-		r.number("key_sequence", c.ordinal)
-		r.text("constraint_name", c.of.name.Object)
-	}).result(), nil
 }
 
 func showColumns(in *inventory, stmt *grammar.Show) (*session.Result, error) {

@@ -17,6 +17,8 @@ type vendor struct {
 	sysViews bool
 	// extended is set where INFORMATION_SCHEMA has more than the standard's columns, such as COMMENT.
 	extended bool
+	// mayLackCurrent is set where a client can log in to a schema before it makes it, and asks whether it exists.
+	mayLackCurrent bool
 	// temporaryType is the TABLE_TYPE of a temporary table, and schemaOwner the SCHEMA_OWNER, if
 	// there is such a column.
 	temporaryType, schemaOwner string
@@ -31,6 +33,7 @@ var vendors = dialect.Table[vendor]{
 		schemas:  []string{"PUBLIC", "INFORMATION_SCHEMA"},
 		stocked:  []string{"SNOWFLAKE", "SNOWFLAKE_SAMPLE_DATA"},
 		extended: true, temporaryType: "TEMPORARY TABLE", moment: types.Of(dialect.Snowflake).Instant,
+		mayLackCurrent: true,
 	},
 	dialect.SQLServer: tsqlVendor("master", catalog.TempDatabase, "model", "msdb"),
 	dialect.Fabric:    tsqlVendor("master"),

@@ -101,6 +101,7 @@ func (db *DB) putTable(t *catalog.Table) error {
 		}
 	}
 	db.remember(t.ID)
+	db.Touch(t)
 	db.Catalog.PutTable(t)
 	if t.Adopted {
 		return nil

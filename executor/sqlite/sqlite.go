@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"time"
 
 	"copyinto/planner/catalog"
 	"copyinto/planner/value"
@@ -24,6 +25,8 @@ type DB struct {
 	Catalog *catalog.Catalog
 	// ManualCommit makes the first write open a transaction that only Commit ends.
 	ManualCommit bool
+	// Clock dates the changes to tables. Without one they are not dated.
+	Clock func() time.Time
 	// LastIdentity is the value that the latest insert generated for an identity column, or NULL.
 	LastIdentity value.Value
 

@@ -158,7 +158,8 @@ func (db *DB) DropTable(t *catalog.Table) error {
 		if err := db.demolish(t); err != nil {
 			return err
 		}
-		if err := errors.Join(db.dropCounters(t, nil), db.forgetSpellings(t), db.dropTracking(t)); err != nil {
+		err := errors.Join(db.dropCounters(t, nil), db.forgetSpellings(t), db.dropTracking(t), db.forgetAltered(t))
+		if err != nil {
 			return err
 		}
 		return db.forget(t.ID)
@@ -171,6 +172,7 @@ func (db *DB) EmptyTable(t *catalog.Table) error {
 		if err := errors.Join(db.DropTriggers(), db.forgetSpellings(t)); err != nil {
 			return err
 		}
+		db.Touch(t)
 		return db.Script("DELETE FROM " + t.SQL())
 	})
 }

@@ -31,6 +31,8 @@ type transaction struct {
 	finishing []func() error
 	// committed runs once the transaction is on disk.
 	committed []func() error
+	// touched are the IDs of the tables that it has changed.
+	touched []int64
 	// name is the user's for the transaction.
 	name string
 }

@@ -294,12 +294,14 @@ func checkAlteration(stmt *grammar.AlterObject) *diag.Error {
 }
 
 func checkShow(stmt *grammar.Show) *diag.Error {
-	listsRelation := slices.Contains([]grammar.Words{"COLUMNS", "PRIMARY KEYS", "UNIQUE KEYS"}, stmt.Kind)
+	listsRelation := stmt.Kind == "COLUMNS" || stmt.Kind == "INDEXES" || strings.HasSuffix(string(stmt.Kind), " KEYS")
 	isPlace := slices.Contains([]grammar.Kind{"", "ACCOUNT", "DATABASE", "SCHEMA"}, stmt.In) ||
 		listsRelation && (stmt.In == "TABLE" || stmt.In == "VIEW")
 	inSession := stmt.Name != nil && stmt.In == "" && strings.EqualFold(stmt.Name.String(), "SESSION")
 	scope := strings.TrimSpace(stmt.Preposition + " " + string(stmt.In))
 	switch {
+	case stmt.Kind == "GRANTS" && stmt.Preposition == "ON" && stmt.Name != nil &&
+		slices.Contains([]grammar.Kind{"", "TABLE", "VIEW"}, stmt.In):
 	case stmt.Kind == "GRANTS", stmt.Kind == "FUTURE GRANTS":
 		return diag.NotSupported.New("SHOW " + string(stmt.Kind)).WithHint("grants are accepted and not kept")
 	case stmt.History:

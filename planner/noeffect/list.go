@@ -1,19 +1,20 @@
 package noeffect
 
 const (
-	noPrivileges = "A session may do anything: no privilege is checked, and nobody logs in"
-	noCompute    = "Every statement runs on this machine"
-	noStorage    = "They choose how rows are stored, and SQLite does that"
-	noPlans      = "They choose how a result is found, and SQLite does that"
-	noLocks      = "One run writes at a time, and a reader sees only what is committed"
-	noSchedule   = "Nothing runs by the clock"
-	noTimeTravel = "Time Travel is not supported, and a stream never goes stale by the clock"
-	noTelemetry  = "No telemetry is kept"
-	noReplicas   = "There is one copy of the data"
-	noCaches     = "No result or plan is kept from one run to the next"
-	onlyValue    = "It is how copyinto always behaves. Any other value is not supported"
-	noPolicies   = "No policy is ever attached"
-	noInstances  = "For a kind that cannot be created here, there is never such an object"
+	noPrivileges      = "A session may do anything: no privilege is checked, and nobody logs in"
+	noCompute         = "Every statement runs on this machine"
+	noStorage         = "They choose how rows are stored, and SQLite does that"
+	noPlans           = "They choose how a result is found, and SQLite does that"
+	noLocks           = "One run writes at a time, and a reader sees only what is committed"
+	onlyAmongSessions = "It limits only the [waits among a server's sessions](storage.md#the-sessions-of-a-server)"
+	noSchedule        = "Nothing runs by the clock"
+	noTimeTravel      = "Time Travel is not supported, and a stream never goes stale by the clock"
+	noTelemetry       = "No telemetry is kept"
+	noReplicas        = "There is one copy of the data"
+	noCaches          = "No result or plan is kept from one run to the next"
+	onlyValue         = "It is how copyinto always behaves. Any other value is not supported"
+	noPolicies        = "No policy is ever attached"
+	noInstances       = "For a kind that cannot be created here, there is never such an object"
 )
 
 // list is everything that is accepted and has no effect, apart from the options of loads and stages, which
@@ -96,8 +97,9 @@ var list = []row{
 	{functions, "SECURE, EXTERNAL_ACCESS_INTEGRATIONS, SECRETS", noPrivileges},
 	{functions, "LOG_LEVEL, LOG_EVENT_LEVEL, METRIC_LEVEL, TRACE_LEVEL", noTelemetry},
 
-	{SessionParameters, `ABORT_DETACHED_QUERY, LOCK_TIMEOUT, HYBRID_TABLE_LOCK_TIMEOUT, STATEMENT_TIMEOUT_IN_SECONDS,
+	{SessionParameters, `ABORT_DETACHED_QUERY, HYBRID_TABLE_LOCK_TIMEOUT, STATEMENT_TIMEOUT_IN_SECONDS,
 		STATEMENT_QUEUED_TIMEOUT_IN_SECONDS`, "They limit waits and costs on a shared service"},
+	{SessionParameters, "LOCK_TIMEOUT", onlyAmongSessions},
 	{SessionParameters, "USE_CACHED_RESULT", noCaches},
 	{SessionParameters, `LOG_LEVEL, LOG_EVENT_LEVEL, METRIC_LEVEL, TRACE_LEVEL, ACTIVE_PYTHON_PROFILER,
 		PYTHON_PROFILER_*, ENABLE_UNHANDLED_EXCEPTIONS_REPORTING, OPT_OUT_ERROR_LOGGING`, noTelemetry},
@@ -184,7 +186,8 @@ var list = []row{
 		PARAMETERIZATION SIMPLE|FORCED, QUERYTRACEON, RECOMPILE, TABLE|USE HINT`, noPlans},
 	{QueryHints, "LABEL", noTelemetry},
 
-	{SetOptions, "DEADLOCK_PRIORITY, LOCK_TIMEOUT, REMOTE_PROC_TRANSACTIONS", noLocks},
+	{SetOptions, "DEADLOCK_PRIORITY, REMOTE_PROC_TRANSACTIONS", noLocks},
+	{SetOptions, "LOCK_TIMEOUT", onlyAmongSessions},
 	{SetOptions, "FORCEPLAN, QUERY_GOVERNOR_COST_LIMIT, RECOMMENDATIONS, RESULT_SET_CACHING", noPlans},
 	{SetOptions, "IO, TIME, FIPS_FLAGGER", "They add messages about the server's work"},
 	{SetOptions, "ARITHABORT, ARITHIGNORE", "`ANSI_WARNINGS` is always on, and overrides them"},

@@ -80,7 +80,7 @@ var (
 	stageRefreshes = &Place{title: "`ALTER STAGE`", noun: "STAGE", unknown: errProperty}
 	shows          = &Place{
 		title: "`SHOW`", unknown: grammar.Syntax,
-		lacked: "FROM ..., WITH ..., ROOT ONLY, FOR|IN|OF|ON|TO ...",
+		lacked: "WITH ..., ROOT ONLY, FOR|IN|OF|ON|TO ...",
 	}
 )
 

@@ -143,12 +143,13 @@ func (sel *selection) afterGrouping(s *grammar.Select, q *grammar.Query) (err er
 			return err
 		}
 	}
-	if sel.order, err = sel.exprs().orderings(q.OrderBy, sel.sortKey); err != nil {
+	keys := sel.sortKeysOf(q)
+	if sel.order, err = sel.exprs().orderings(keys, sel.sortKey); err != nil {
 		return err
 	}
 	for i, o := range sel.order {
 		if s.Distinct && sel.outside(o.Value, values(sel.outputs)) != nil {
-			return errDistinctOrder.New().At(q.OrderBy[i].Span())
+			return errDistinctOrder.New().At(keys[i].Span())
 		}
 	}
 	sel.limit, err = sel.limitOf(s.Top, q)

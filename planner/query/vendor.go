@@ -6,6 +6,8 @@ import "copyinto/grammar/dialect"
 type vendor struct {
 	// nullsHigh sorts NULL above every value.
 	nullsHigh bool
+	// sortsByList allows ORDER BY (a, b).
+	sortsByList bool
 	// lateralAliases lets a select list's aliases be used within it and in the other clauses.
 	lateralAliases bool
 	// valuesAreConditions lets any value stand as a condition.
@@ -49,6 +51,7 @@ var tsqlVendor = vendor{
 
 var vendors = dialect.Table[vendor]{
 	dialect.Snowflake: {
+		sortsByList:           true,
 		nullsHigh:             true,
 		lateralAliases:        true,
 		valuesAreConditions:   true,

@@ -57,9 +57,9 @@ var (
 	dateOption      = model("DATE_FORMAT", "dates", func(f *Format) *string { return &f.dateFormat })
 	timeOption      = model("TIME_FORMAT", "times", func(f *Format) *string { return &f.timeFormat })
 	timestampOption = model("TIMESTAMP_FORMAT", "timestamps", func(f *Format) *string { return &f.timestampFormat })
-	binaryOption    = formatEntry{Name: "BINARY_FORMAT", Takes: option.Choice("HEX", "BASE64", "UTF8"), Default: "HEX",
-		Doc:   "How binary values are written",
-		Apply: func(f *Format, v option.Value) { f.binaryFormat = v.Text }}
+	binaryOption    = formatEntry{Name: "BINARY_FORMAT", Takes: option.Choice("HEX", "BASE64", "UTF8", "UTF-8"),
+		Default: "HEX", Doc: "How binary values are written",
+		Apply: func(f *Format, v option.Value) { f.binaryFormat = strings.ReplaceAll(v.Text, "-", "") }}
 	trimOption = flag("TRIM_SPACE", "FALSE", "Strips white space around a value",
 		func(f *Format, on bool) { f.TrimSpace = on })
 	nullIfOption = formatEntry{Name: "NULL_IF", Takes: option.Texts, Otherwise: `('\\N')`,
@@ -153,7 +153,7 @@ var jsonOptions = option.Table[Format]{Owner: "JSON", Errors: formatErrors, Entr
 
 var parquetOptions = option.Table[Format]{Owner: "PARQUET", Errors: formatErrors, Entries: []formatEntry{
 	typeOption, trimOption, nullIfOption,
-	{Name: "COMPRESSION", Takes: option.Choice("AUTO", "SNAPPY", "LZO", "NONE"), Default: "AUTO",
+	{Name: "COMPRESSION", Takes: option.Choice("AUTO", "SNAPPY", "GZIP", "LZO", "NONE"), Default: "AUTO",
 		Doc:   "A load reads whatever the file declares; an unload writes Snappy or NONE",
 		Apply: func(f *Format, v option.Value) { f.Compression = v.Text }},
 	{Name: "SNAPPY_COMPRESSION", Takes: option.Boolean, Doc: "FALSE is another way to write COMPRESSION = NONE",

@@ -95,8 +95,8 @@ func (p *planning) unload(stmt *grammar.Unload) *Unload {
 	session := &p.Scope.Settings
 	u.Settings = format.settings(value.Settings{Dialect: session.Dialect, Zone: session.Zone, Output: session.Output})
 	switch compression := &u.Format.Compression; {
-	case *compression == "LZO":
-		p.fail(diag.NotSupported.New("writing LZO").WithHint("use COMPRESSION = SNAPPY"))
+	case *compression == "LZO", *compression == "GZIP" && format.Type == plan.Parquet:
+		p.fail(diag.NotSupported.New("writing " + *compression).WithHint("use COMPRESSION = SNAPPY"))
 	case *compression == "AUTO" && format.Type == plan.Parquet:
 		*compression = "SNAPPY"
 	case *compression == "AUTO":

@@ -68,6 +68,7 @@ func (s *Sink) Reopen(db *sqlite.DB, t *catalog.Table, options Options) (err err
 		options.Verb = "INSERT"
 	}
 	*s = Sink{db: db, options: options, args: s.args[:0], bulkSize: bulkSize, leastStaged: leastStaged}
+	db.Touch(t)
 	if s.target, err = describe(db, t); err == nil {
 		s.stride = s.fullStride
 	}

@@ -85,7 +85,9 @@ func sessionFacts() []entry {
 			in:    snowflake,
 			bind:  fact("", textResult, always("LOCAL")),
 		},
-		{names: "CURRENT_CLIENT CURRENT_VERSION", in: snowflake, bind: fact("", textResult, always("copyinto"))},
+		{names: "CURRENT_CLIENT", in: snowflake, bind: fact("", textResult, always("copyinto"))},
+		// Clients read it as three numbers.
+		{names: "CURRENT_VERSION", in: snowflake, bind: fact("", textResult, always("9.0.0"))},
 		{names: "CURRENT_SESSION", in: snowflake, bind: fact("", textResult, always("1"))},
 		{names: "CURRENT_WAREHOUSE CURRENT_TRANSACTION", in: snowflake, bind: fact("", textResult, nil)},
 		{names: "LAST_QUERY_ID", in: snowflake, arity: between(0, 1), bind: fact("i", textResult, nil)},
