@@ -61,9 +61,7 @@ func (a *assembler) appendNode(dst []byte, n *node) []byte {
 	case n.repeated:
 		return a.appendList(dst, n, n, false)
 	case n.isColumn():
-		if d, ok := a.lead(n).take(); ok {
-			return a.appendValue(dst, n, d)
-		}
+		return a.appendColumn(dst, n)
 	case !a.absent(n):
 		return a.appendPresent(dst, n)
 	}
@@ -86,7 +84,7 @@ func (a *assembler) appendPresent(dst []byte, n *node) []byte {
 	switch {
 	case n.isColumn():
 		d, _ := a.lead(n).take()
-		return a.appendValue(dst, n, d)
+		return a.appendScalar(dst, n, d)
 	case n.meaning == meansList:
 		return a.appendList(dst, n.children[0], n.element(), n.wraps)
 	case n.meaning == meansMap && a.showsAll():
@@ -102,7 +100,12 @@ func (a *assembler) appendStruct(dst []byte, n *node) []byte {
 	showsAll := a.showsAll()
 	for _, member := range n.sorted {
 		start := len(dst)
-		dst = a.appendNode(appendShort(dst, member.key), member)
+		dst = appendShort(dst, member.key)
+		if member.isColumn() && !member.repeated {
+			dst = a.appendColumn(dst, member)
+		} else {
+			dst = a.appendNode(dst, member)
+		}
 		if showsAll || string(dst[start+len(member.key):]) != "null" {
 			dst = append(dst, ',')
 		} else {
@@ -166,11 +169,19 @@ func (s *settings) spell(n *node, dictionary *values) *values {
 	return &json
 }
 
-func (a *assembler) appendValue(dst []byte, n *node, d datum) []byte {
-	if d.json == nil {
-		return a.appendScalar(dst, n, d)
+// appendColumn spells take out, as most of the time goes here.
+func (a *assembler) appendColumn(dst []byte, n *node) []byte {
+	c := a.lead(n)
+	if !c.hasValue() {
+		c.pass(1)
+		return append(dst, "null"...)
 	}
-	return appendShort(dst, d.json.bytes[d.json.offsets[d.at]:d.json.offsets[d.at+1]])
+	d := c.nextValue()
+	c.pass(1)
+	if json := d.json; json != nil {
+		return appendShort(dst, json.bytes[json.offsets[d.at]:json.offsets[d.at+1]])
+	}
+	return a.appendScalar(dst, n, d)
 }
 
 func (a *assembler) appendScalar(dst []byte, n *node, d datum) []byte {

@@ -134,10 +134,10 @@ func (r *pager) read() (*page, error) {
 	return nil, errBadHeader
 }
 
-// resized drops a buffer's content. A new one has some room to spare, as a column's pages differ a little in size.
-func resized(buffer []byte, size int) []byte {
+// resized drops a buffer's content. A new one has room to spare, as a column's pages differ a little in size.
+func resized[T any](buffer []T, size int) []T {
 	if size > cap(buffer) {
-		return make([]byte, size, size+size/16)
+		return make([]T, size, size+size/16)
 	}
 	return buffer[:size]
 }

@@ -85,16 +85,23 @@ func (c *cursor) repeatsAt(repetition byte) bool {
 
 // take passes one level, and gives its value if it has one.
 func (c *cursor) take() (d datum, ok bool) {
-	p := c.page
-	if ok = len(p.definitions) == 0 || p.definitions[c.level] == p.present; ok {
-		d = datum{&p.values, c.next}
-		if p.indexes != nil {
-			d.at = int(p.indexes[c.next])
-		}
-		c.next++
+	if ok = c.hasValue(); ok {
+		d = c.nextValue()
 	}
 	c.pass(1)
 	return d, ok
+}
+
+func (c *cursor) hasValue() bool { return c.definition() == c.page.present }
+
+// nextValue counts the value of a level that has one.
+func (c *cursor) nextValue() datum {
+	p, at := c.page, c.next
+	c.next++
+	if p.indexes != nil {
+		at = int(p.indexes[at])
+	}
+	return datum{&p.values, at}
 }
 
 // pass moves on by so many levels of the run, whose values have been counted.

@@ -10,6 +10,9 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 )
 
+// runPadding is more than the numbers that justRuns may leave past those that are needed.
+const runPadding = 8
+
 // justRuns gives the runs that hold the first count numbers, of width bits each, as parquet-go needs them. Writers pad
 // the last run with more numbers than there are, or, as Impala does, leave out the bytes of those that are not needed.
 func justRuns(data []byte, width, count int) ([]byte, error) {
@@ -29,7 +32,7 @@ func justRuns(data []byte, width, count int) ([]byte, error) {
 		switch {
 		case size <= len(body) && length < count:
 			at, count = at+headerSize+size, count-length
-		case size <= len(body) && length < count+8:
+		case size <= len(body) && length < count+runPadding:
 			return data[:at+headerSize+size], nil
 		case length < count:
 			return nil, errShort
@@ -63,7 +66,7 @@ func decodeLevels(room, data []byte, highest byte, count int) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	levels, err := (&rle.Encoding{BitWidth: width}).DecodeLevels(room, runs)
+	levels, err := (&rle.Encoding{BitWidth: width}).DecodeLevels(resized(room, count+runPadding), runs)
 	if err != nil {
 		return nil, err
 	}
@@ -127,7 +130,7 @@ func (p *page) index(dictionary *values, data []byte, width, count int) error {
 	if err != nil {
 		return err
 	}
-	p.ownIndexes, err = (&rle.Encoding{BitWidth: width}).DecodeInt32(p.ownIndexes, runs)
+	p.ownIndexes, err = (&rle.Encoding{BitWidth: width}).DecodeInt32(resized(p.ownIndexes, count+runPadding), runs)
 	if err != nil {
 		return err
 	}

@@ -55,9 +55,15 @@ func (r *Records) Add(rows value.Grid) (texts FieldSet) {
 // and clearing it takes it back many times sooner than the small writes of encode would.
 func (r *Records) claim(size int) {
 	const step = 4 << 10
-	if lacking := size - len(r.data); lacking > 0 {
-		r.data = append(r.data, make([]byte, lacking+min(size, step))...)
+	if size <= len(r.data) {
+		return
 	}
+	size += min(size, step)
+	if size > cap(r.data) {
+		r.data = append(make([]byte, 0, 2*size), r.data...)
+	}
+	clear(r.data[len(r.data):size])
+	r.data = r.data[:size]
 }
 
 // Len is the number of records.

@@ -39,7 +39,7 @@ func (p *Parser) appendObject(depth int) bool {
 		p.members = append(p.members, span{})
 		m := &p.members[len(p.members)-1]
 		m.start, m.keyEnd, m.end, m.rank = keyStart, keyEnd, len(p.out), rank
-		ordered = ordered && (first || p.compareKeys(p.members[len(p.members)-2], *m) < 0) && !p.stripped(m)
+		ordered = ordered && (first || p.precedes(&p.members[len(p.members)-2], m)) && !p.stripped(m)
 	}
 	if p.problem != nil || !ordered && !p.Strict && !p.reorder(start, p.members[base:]) {
 		return false
@@ -120,9 +120,29 @@ func (p *Parser) compareKeys(a, b span) int {
 	return strings.Compare(p.keyAt(a.start, a.keyEnd), p.keyAt(b.start, b.keyEnd))
 }
 
+// sort is stable. An object mostly has a few members, which their ranks tell apart.
+func (p *Parser) sort(members []span) {
+	const few = 16
+	if len(members) > few {
+		slices.SortStableFunc(members, p.compareKeys)
+		return
+	}
+	for i := 1; i < len(members); i++ {
+		m, at := members[i], i
+		for ; at > 0 && p.precedes(&m, &members[at-1]); at-- {
+			members[at] = members[at-1]
+		}
+		members[at] = m
+	}
+}
+
+func (p *Parser) precedes(a, b *span) bool {
+	return a.rank < b.rank || a.rank == b.rank && p.compareKeys(*a, *b) < 0
+}
+
 // reorder rewrites the members that fill out from start on: sorted, distinct and without stripped nulls.
 func (p *Parser) reorder(start int, members []span) bool {
-	slices.SortStableFunc(members, p.compareKeys)
+	p.sort(members)
 	p.sorting = p.sorting[:0]
 	for i := range members {
 		m := &members[i]
