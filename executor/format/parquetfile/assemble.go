@@ -2,7 +2,6 @@ package parquetfile
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 	"unicode/utf8"
 
@@ -149,24 +148,24 @@ func (a *assembler) appendMap(dst []byte, pair *node) []byte {
 	return append(dst[:start], dst[parts:]...)
 }
 
-// mostSpelled bounds the JSON of a dictionary.
-const mostSpelled = 4 << 20
+// spelling holds a value's JSON, and in its last byte the length of that.
+// The length is 0 where the JSON does not fit, or a row has to hear of something in the value.
+type spelling [shortText]byte
 
-// spell gives the JSON of each of a dictionary's values, or nil if a row has to hear of something in one.
-func (s *settings) spell(n *node, dictionary *values) *values {
-	if s.misreads(n) {
+// spell gives the spellings of a dictionary's values, or none.
+func (s *settings) spell(n *node, dictionary *values) []spelling {
+	if s.misreads(n) || n.meaning == meansJSON || n.meaning == meansTimestamp {
 		return nil
 	}
-	a, json := assembler{settings: s}, values{offsets: []uint32{0}}
-	for at := range dictionary.count {
-		json.bytes = a.appendScalar(json.bytes, n, datum{dictionary, at})
-		if a.notUTF8 != nil || len(json.bytes) > mostSpelled {
-			return nil
+	a, spellings := assembler{settings: s}, make([]spelling, dictionary.count)
+	var json []byte
+	for at := range spellings {
+		a.notUTF8 = nil
+		if json = a.appendScalar(json[:0], n, datum{dictionary, at}); a.notUTF8 == nil && len(json) < shortText {
+			spellings[at][shortText-1] = byte(copy(spellings[at][:], json))
 		}
-		json.offsets = append(json.offsets, uint32(len(json.bytes)))
 	}
-	json.bytes = slices.Grow(json.bytes, shortText)
-	return &json
+	return spellings
 }
 
 // appendColumn spells take out, as most of the time goes here.
@@ -178,8 +177,10 @@ func (a *assembler) appendColumn(dst []byte, n *node) []byte {
 	}
 	d := c.nextValue()
 	c.pass(1)
-	if json := d.json; json != nil {
-		return appendShort(dst, json.bytes[json.offsets[d.at]:json.offsets[d.at+1]])
+	if d.at < len(d.spellings) {
+		if json := &d.spellings[d.at]; json[shortText-1] > 0 {
+			return appendShort(dst, json[:json[shortText-1]])
+		}
 	}
 	return a.appendScalar(dst, n, d)
 }

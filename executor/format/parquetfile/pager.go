@@ -172,7 +172,7 @@ func (r *pager) readDictionary(header *format.PageHeader, stored []byte) error {
 		return err
 	}
 	if r.column.assembled {
-		dictionary.json = r.settings.spell(r.column, &dictionary)
+		dictionary.spellings = r.settings.spell(r.column, &dictionary)
 	}
 	r.dictionary = &dictionary
 	return nil

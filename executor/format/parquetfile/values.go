@@ -28,8 +28,8 @@ type values struct {
 	// isUTF8 is set when offsets delimit the arrays, and each is known to be UTF-8.
 	// isBare is set when none needs an escape in JSON either.
 	isUTF8, isBare bool
-	// json, in a dictionary that has it, holds the JSON of each value.
-	json *values
+	// spellings, in a dictionary that has them, spare each row the making of its value's JSON.
+	spellings []spelling
 }
 
 // valueRoom is the memory that one page's values take, and a later page may use again.
