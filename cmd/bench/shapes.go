@@ -180,6 +180,7 @@ var (
 		mixed.as("JSONL", jsonLines),
 		mixed.as("JSON array", jsonArray),
 		mixed.as("Parquet", parquet),
+		nestedParquet,
 		{name: "Avro", rows: mixed.rows, columns: mixed.columns, packing: avroBlocks, withoutDuckDB: true},
 		mixed.as("10,000 files", smallFiles),
 	}
