@@ -1,7 +1,7 @@
 package delimited
 
 import (
-	"slices"
+	"bytes"
 
 	"copyinto/planner/value"
 )
@@ -107,13 +107,11 @@ func (s *Scanner) appendUnescaped(dst, text []byte, inQuotes bool) []byte {
 
 // appendUndoubled unescapes the usual case, where every quote in the text is one of a pair.
 func appendUndoubled(dst, text []byte, quote byte) []byte {
-	n := len(dst)
-	dst = slices.Grow(dst, len(text))[:n+len(text)]
-	for i := 0; i < len(text); i, n = i+1, n+1 {
-		dst[n] = text[i]
-		if text[i] == quote {
-			i++
+	for {
+		end := bytes.IndexByte(text, quote) + 1
+		if end == 0 {
+			return append(dst, text...)
 		}
+		dst, text = append(dst, text[:end]...), text[min(end+1, len(text)):]
 	}
-	return dst[:n]
 }
