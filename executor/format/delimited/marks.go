@@ -53,20 +53,20 @@ func (x *wordIndex) build(w *wordFormat, data []byte) {
 // differs sets the high bit of each byte of word's low bits that is not the pattern's.
 func differs(word, pattern uint64) uint64 { return word&lowBits ^ pattern + lowBits }
 
-// matches packs the bytes whose high bit is clear into eight bits.
-func matches(different uint64) uint64 { return ^different & highBits * gather >> 56 }
+// pack gives a byte of a word's high bits.
+func pack(word uint64) uint64 { return word & highBits * gather >> 56 }
 
 // markEnds marks separators and line feeds, and returns the OR of all words.
 func markEnds(marks []uint64, data []byte, separator byte) (seen uint64) {
 	a, b := uint64(separator)*eachByte, uint64('\n')*eachByte
 	for i := range marks {
 		block := (*[blockSize]byte)(data[i*blockSize:])
-		mark := func(at int) uint64 {
+		others := func(at int) uint64 {
 			word := binary.LittleEndian.Uint64(block[at:])
 			seen |= word
-			return matches(differs(word, a)&differs(word, b)|word) << at
+			return pack(differs(word, a)&differs(word, b)|word) << at
 		}
-		marks[i] = mark(0) | mark(8) | mark(16) | mark(24) | mark(32) | mark(40) | mark(48) | mark(56)
+		marks[i] = ^(others(0) | others(8) | others(16) | others(24) | others(32) | others(40) | others(48) | others(56))
 	}
 	return seen
 }
@@ -75,11 +75,11 @@ func markQuotes(marks []uint64, data []byte, quote byte) {
 	pattern := uint64(quote) * eachByte
 	for i := range marks {
 		block := (*[blockSize]byte)(data[i*blockSize:])
-		mark := func(at int) uint64 {
+		others := func(at int) uint64 {
 			word := binary.LittleEndian.Uint64(block[at:])
-			return matches(differs(word, pattern)|word) << at
+			return pack(differs(word, pattern)|word) << at
 		}
-		marks[i] = mark(0) | mark(8) | mark(16) | mark(24) | mark(32) | mark(40) | mark(48) | mark(56)
+		marks[i] = ^(others(0) | others(8) | others(16) | others(24) | others(32) | others(40) | others(48) | others(56))
 	}
 }
 

@@ -101,7 +101,7 @@ func (w *worker) takeSpans(f *field, c *record.Column) {
 		case text == "":
 		case trims || suspect[text[0]]:
 			w.takeText(row, f, text, true)
-		case len(text) <= verbatim:
+		case len(text) <= verbatim, len(text) == f.parser.StoredLength && convert.IsStoredMoment(text):
 			values[row*stride] = value.OfText(text)
 		default:
 			v, outcome := parse(text, w.scratch)

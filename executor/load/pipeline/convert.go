@@ -33,6 +33,8 @@ func (w *worker) convertField(f *field, place int, traits chunkTraits) {
 		rows = w.convertNumbers(f, place, unread)
 	case verbatim > 0 && !unusual && f.cast == nil:
 		rows = w.passVerbatim(f, place, verbatim, unread)
+	case f.parser.StoredLength > 0 && !unusual && f.cast == nil:
+		rows = w.passMoments(f, place, unread)
 	}
 	switch {
 	case place < 0:
@@ -103,6 +105,20 @@ func (w *worker) passVerbatim(f *field, place, longest int, unread bool) []int32
 		if text := plainText(data, cells[row*keep], suspect); uint(len(text)-1) >= uint(longest) {
 			rest = rest[:len(rest)+1]
 			rest[len(rest)-1] = int32(row)
+		} else if !unread {
+			w.values[row*w.stride+f.slot] = value.OfText(text)
+		}
+	}
+	return rest
+}
+
+// passMoments is passVerbatim for dates and timestamps that are in stored form.
+func (w *worker) passMoments(f *field, place int, unread bool) []int32 {
+	data, cells, keep, suspect := w.batch.data, w.cursor.Fields[place:], w.cursor.Keep, &w.engine.suspect
+	rest, length := w.someRows[:0], f.parser.StoredLength
+	for row := range len(w.rows) {
+		if text := plainText(data, cells[row*keep], suspect); len(text) != length || !convert.IsStoredMoment(text) {
+			rest = append(rest, int32(row))
 		} else if !unread {
 			w.values[row*w.stride+f.slot] = value.OfText(text)
 		}

@@ -80,6 +80,10 @@ func (s subject) verify(t interface{ Fatalf(string, ...any) }, text string) {
 	if want, outcome := s.general(text, &scratch); v != want || o != outcome {
 		t.Fatalf("%q into %s: fast %v %v, general %v %v", text, types.Spell(s.to), v, o, want, outcome)
 	}
+	isStored := s.StoredLength > 0 && len(text) == s.StoredLength && IsStoredMoment(text)
+	if isStored && (v != value.OfText(text) || o != Outcome{}) {
+		t.Fatalf("%q into %s: it passes for stored, and gives %v %v", text, types.Spell(s.to), v, o)
+	}
 	if checked := s.Check(text, &scratch); checked.Fault != o.Fault || checked.Flags&^Wide != o.Flags&^Wide {
 		t.Fatalf("%q into %s: checked %v, parsed %v", text, types.Spell(s.to), checked, o)
 	}

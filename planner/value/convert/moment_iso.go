@@ -10,11 +10,43 @@ const (
 	clockLength = len("15:04:05")
 )
 
+// readsStored reports whether the parser reads stored text as it was meant.
+func (p *momentParser) readsStored() bool {
+	if p.minutes || p.syntax == TSQLDates && !p.tsql.ReadsISO() {
+		return false
+	}
+	return p.model == nil || p.model.ReadsStored(p.Kind)
+}
+
+func (p *momentParser) storedLength() int {
+	switch {
+	case !p.readsStored():
+	case p.Kind == value.Date:
+		return dateLength
+	case p.Kind == value.Timestamp:
+		return dateLength + 1 + clockLength
+	}
+	return 0
+}
+
+// IsStoredMoment reports whether a text of some Parser's StoredLength is a date or a timestamp
+// in stored form, in a year that every type has.
+func IsStoredMoment(text string) bool {
+	if storedYear(text) < firstDateTimeYear {
+		return false
+	}
+	return len(text) == dateLength || text[dateLength] == ' ' && startsClock(text[dateLength+1:])
+}
+
+func startsClock(text string) bool {
+	hour, minute, second, ok := datetime.ThreePairs(text, ':')
+	return ok && hour < 24 && minute < 60 && second < 60
+}
+
 // compile adds a path for text that is already in stored form, or nearly.
 func (p *momentParser) compile() parseFunc {
-	isoModel := p.model == nil || p.model.ReadsStored(p.Kind)
 	switch {
-	case !isoModel, p.syntax == TSQLDates && !p.tsql.ReadsISO(), p.minutes:
+	case !p.readsStored():
 	case p.Kind == value.Date:
 		return func(text string, scratch *[]byte) (value.Value, Outcome) {
 			if len(text) == dateLength && storedYear(text) > 0 {
@@ -94,10 +126,7 @@ func storedYear(text string) int {
 
 // storedClock is the length, without trailing zeros, of a time that the type holds as written; else 0.
 func (p *momentParser) storedClock(text string) int {
-	if len(text) < clockLength {
-		return 0
-	}
-	if hour, minute, second, ok := datetime.ThreePairs(text, ':'); !ok || hour > 23 || minute > 59 || second > 59 {
+	if len(text) < clockLength || !startsClock(text) {
 		return 0
 	}
 	if len(text) == clockLength {

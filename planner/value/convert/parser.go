@@ -16,6 +16,8 @@ type Parser struct {
 	Check func(text string, scratch *[]byte) Outcome
 	// Verbatim is the most bytes that a text may have and be sure to convert to itself; VerbatimASCII, an ASCII one.
 	Verbatim, VerbatimASCII int
+	// StoredLength, unless it is 0, is the length at which a text that IsStoredMoment converts to itself.
+	StoredLength int
 
 	to       value.Type
 	settings value.Settings
@@ -47,6 +49,7 @@ func NewParser(t value.Type, s value.Settings, r Rules) (*Parser, error) {
 		checker := *parser
 		checker.checksOnly = true
 		p.Parse, p.Check = parser.compile(), checkBy(checker.compile())
+		p.StoredLength = parser.storedLength()
 	case types.IsCLR(t):
 		p.Parse = clrParser(t)
 	case t.Kind == value.Binary:
