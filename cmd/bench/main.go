@@ -86,6 +86,9 @@ func run(m machine, trial recovery.Trial, only, keep string, scale float64) erro
 		fmt.Printf("| %s | %s | %.3f s | %d | %s | %s |\n", c.work, c.shape.name, ours.elapsed.Seconds(), ours.peakMB,
 			ours.beside(timings[sqlite]), ours.beside(timings[duckdb]))
 	}
+	if chosen.MatchString(serveName) {
+		failures = append(failures, m.serve(keep, scale))
+	}
 	if chosen.MatchString(scoreName) {
 		failures = append(failures, m.score(trial, keep))
 	}

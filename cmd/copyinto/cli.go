@@ -99,6 +99,7 @@ func run(ctx context.Context, args []string, process client.Process) int {
 
 // parse returns no command when there is nothing left to do, as after --help.
 func parse(args []string, process client.Process) (command, error) {
+	args, served := cutServed(args)
 	answered := false
 	options := []kong.Option{
 		kong.Name("copyinto"), kong.Description(description),
@@ -123,5 +124,9 @@ func parse(args []string, process client.Process) (command, error) {
 	case err != nil:
 		return nil, usageError{fmt.Errorf("%w; see copyinto --help", err)}
 	}
-	return parsed.Selected().Target.Addr().Interface().(command), nil
+	chosen := parsed.Selected().Target.Addr().Interface().(command)
+	if serve, isServe := chosen.(*serveCommand); isServe {
+		serve.served = served
+	}
+	return chosen, nil
 }

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/alecthomas/kong"
-
 	"copyinto/repl/client"
 	"copyinto/repl/server"
 	"copyinto/repl/server/snowflake"
@@ -53,18 +51,14 @@ func (s *serveCommand) frontEnds() []server.FrontEnd {
 	return all
 }
 
-// AfterApply takes the served command back from the scripts, among which kong counts whatever follows --.
-func (s *serveCommand) AfterApply(parsed *kong.Context) error {
-	dashes := slices.Index(parsed.Args, "--")
-	if dashes < 0 {
-		return nil
+// cutServed takes the command after -- off the arguments of serve, so that kong reads none of its words.
+// served is nil where there is no --.
+func cutServed(args []string) (own, served []string) {
+	dashes := slices.Index(args, "--")
+	if dashes < 0 || args[0] != "serve" {
+		return args, nil
 	}
-	s.served = parsed.Args[dashes+1:]
-	if len(s.served) == 0 || len(s.served) > len(s.Scripts) {
-		return errors.New("a command must follow --")
-	}
-	s.Scripts = s.Scripts[:len(s.Scripts)-len(s.served)]
-	return nil
+	return args[:dashes], args[dashes+1:]
 }
 
 func (s *serveCommand) execute(ctx context.Context, process client.Process) (status int, err error) {
@@ -72,6 +66,9 @@ func (s *serveCommand) execute(ctx context.Context, process client.Process) (sta
 	config.Password, _ = process.Env(server.PasswordVariable)
 	if s.TLSCert != "" {
 		config.CertificateFile, config.KeyFile = process.Path(s.TLSCert), process.Path(s.TLSKey)
+	}
+	if s.served != nil && len(s.served) == 0 {
+		return 0, usageError{errors.New("a command must follow --")}
 	}
 	if s.MaxSessions < 1 {
 		return 0, usageError{errors.New("--max-sessions must be at least 1")}

@@ -97,9 +97,9 @@ var list = []row{
 	{functions, "SECURE, EXTERNAL_ACCESS_INTEGRATIONS, SECRETS", noPrivileges},
 	{functions, "LOG_LEVEL, LOG_EVENT_LEVEL, METRIC_LEVEL, TRACE_LEVEL", noTelemetry},
 
-	{SessionParameters, `ABORT_DETACHED_QUERY, HYBRID_TABLE_LOCK_TIMEOUT, STATEMENT_TIMEOUT_IN_SECONDS,
+	{SessionParameters, `ABORT_DETACHED_QUERY, HYBRID_TABLE_LOCK_TIMEOUT,
 		STATEMENT_QUEUED_TIMEOUT_IN_SECONDS`, "They limit waits and costs on a shared service"},
-	{SessionParameters, "LOCK_TIMEOUT", onlyAmongSessions},
+	{SessionParameters, "LOCK_TIMEOUT, STATEMENT_TIMEOUT_IN_SECONDS", onlyAmongSessions},
 	{SessionParameters, "USE_CACHED_RESULT", noCaches},
 	{SessionParameters, `LOG_LEVEL, LOG_EVENT_LEVEL, METRIC_LEVEL, TRACE_LEVEL, ACTIVE_PYTHON_PROFILER,
 		PYTHON_PROFILER_*, ENABLE_UNHANDLED_EXCEPTIONS_REPORTING, OPT_OUT_ERROR_LOGGING`, noTelemetry},
