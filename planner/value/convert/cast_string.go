@@ -97,7 +97,7 @@ func (c *cast) formatter() Formatter {
 	case tsql && from.Kind == value.Float:
 		return func(dst []byte, v value.Value) []byte { return AppendTSQLFloat(dst, v.Float(), 'g', tsqlFloatDigits) }
 	case tsql && from.Kind == value.Binary:
-		return func(dst []byte, v value.Value) []byte { return append(dst, decode(v.Blob(), c.to)...) }
+		return func(dst []byte, v value.Value) []byte { return append(dst, Decode(v.Blob(), c.to)...) }
 	case types.IsMoney(from):
 		return func(dst []byte, v value.Value) []byte { return decimal.Of(v, from.Scale).Append(dst, moneyPlaces) }
 	case types.IsLegacyTimestamp(from):

@@ -141,8 +141,8 @@ func Encode(text string, t value.Type) []byte {
 	return []byte(text)
 }
 
-// decode reverses Encode.
-func decode(encoded []byte, t value.Type) string {
+// Decode reverses Encode.
+func Decode(encoded []byte, t value.Type) string {
 	switch t.Unit {
 	case value.UTF16Units:
 		text, _ := utf16LE.NewDecoder().Bytes(encoded) // it replaces what it cannot decode
