@@ -69,6 +69,7 @@ func (b *Block) body(q *grammar.Query, adjust adjustment) (r *relation, err erro
 		r, err = b.values(body)
 	case *grammar.SetOperation:
 		r, err = b.setOperation(body)
+		q = b.orderedByPlace(q, body)
 	}
 	if err != nil || q.OrderBy == nil && q.Limit == nil && q.Offset == nil && q.Fetch == nil {
 		return r, err
