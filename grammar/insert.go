@@ -23,6 +23,9 @@ func (c cursor) insert() Statement {
 	if !c.tsql() && c.ahead(1).Value != "INTO" && c.atForm(multiInsertHead) {
 		return c.multiInsert()
 	}
+	if c.tsql() && c.ahead(1).Value == "BULK" {
+		return as[InsertBulk](c)
+	}
 	c.Next()
 	if c.at("TOP") {
 		c.takeGap(&insertGaps)

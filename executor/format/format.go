@@ -14,6 +14,7 @@ import (
 	"copyinto/executor/format/jsonfile"
 	"copyinto/executor/format/parquetfile"
 	"copyinto/executor/format/record"
+	"copyinto/executor/format/tabular"
 	"copyinto/executor/format/xmlfile"
 	"copyinto/planner/plan"
 )
@@ -58,6 +59,7 @@ var all = []Format{
 	},
 	{Type: plan.XML, Compile: xmlfile.Compile, recognises: xmlfile.Recognises, extensions: []string{".xml"}},
 	{Type: plan.WholeFile, Compile: compileWhole},
+	{Type: plan.BulkCopy, Compile: tabular.Compile},
 }
 
 // IsBinary reports whether the files are no text, and so have no encoding.

@@ -24,7 +24,7 @@ var errNullType = diag.ServerKind(15085, 1, diag.ReachStatement,
 
 // addType is sp_addtype.
 func addType(ctx context.Context, s *session.Session, stmt *grammar.Exec) (*session.Result, error) {
-	args, err := TextArguments(s, stmt, "@typename", "@phystype", "@nulltype", "@owner")
+	args, err := TextArguments(s, stmt, 0, "@typename", "@phystype", "@nulltype", "@owner")
 	if err != nil {
 		return nil, err
 	}
@@ -50,7 +50,7 @@ func addType(ctx context.Context, s *session.Session, stmt *grammar.Exec) (*sess
 
 // dropType is sp_droptype.
 func dropType(ctx context.Context, s *session.Session, stmt *grammar.Exec) (*session.Result, error) {
-	args, err := TextArguments(s, stmt, "@typename")
+	args, err := TextArguments(s, stmt, 0, "@typename")
 	if err != nil {
 		return nil, err
 	}

@@ -39,6 +39,8 @@ func (r *Runner) dispatch(ctx context.Context, stmt grammar.Statement) (*session
 	// Loads and files.
 	case *grammar.BulkInsert, *grammar.FabricCopy:
 		return bulkLoad(ctx, s, stmt)
+	case *grammar.InsertBulk:
+		return insertBulk(ctx, s, stmt)
 	case *grammar.CopyInto:
 		return copyInto(ctx, s, stmt)
 	case *grammar.Unload:
@@ -151,6 +153,10 @@ func (r *Runner) dispatch(ctx context.Context, stmt grammar.Statement) (*session
 		if procedure := systemProcedureOf(stmt); procedure != nil {
 			return procedure(ctx, s, stmt)
 		}
+		if procedure := catalogProcedureOf(stmt); procedure != nil {
+			return procedure(ctx, s, stmt)
+		}
+		return nil, diag.NotSupported.New("EXEC " + strings.ToUpper(stmt.Procedure.String()))
 	}
 	words := strings.Fields(diag.Clip(grammar.Text(s.Scope.Source, stmt), 200))
 	return nil, diag.NotSupported.New(strings.ToUpper(strings.Join(words[:min(2, len(words))], " ")))

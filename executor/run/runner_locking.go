@@ -43,7 +43,7 @@ func plansUnderLock(stmt grammar.Statement) bool {
 	case *grammar.List, *grammar.Get, *grammar.Put, *grammar.Remove, *grammar.Unload, *grammar.CopyFiles:
 		return false // they change files, and no table
 	case *grammar.Insert, *grammar.MultiInsert, *grammar.Update, *grammar.Delete, *grammar.Merge,
-		*grammar.Housekeeping, *grammar.Transaction:
+		*grammar.InsertBulk, *grammar.Housekeeping, *grammar.Transaction:
 		return false // they take the lock themselves, before they decide anything
 	}
 	return true

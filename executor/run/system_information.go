@@ -199,6 +199,7 @@ func informationKeyColumn(r *row, c column) {
 func informationReference(r *row, e entry) {
 	r.qualified("CONSTRAINT", e.name)
 	r.qualified("UNIQUE_CONSTRAINT", r.in.referencedKey(e.constraint))
+	r.text("MATCH_OPTION", r.in.vendor.matchOption)
 	r.text("UPDATE_RULE", cmp.Or(string(e.constraint.OnUpdate), "NO ACTION"))
 	r.text("DELETE_RULE", cmp.Or(string(e.constraint.OnDelete), "NO ACTION"))
 }

@@ -89,7 +89,7 @@ func changeLabel(ctx context.Context, s *session.Session, stmt *grammar.Exec) (*
 	if drops {
 		parameters = parameters[:1]
 	}
-	args, err := TextArguments(s, stmt, slices.Concat(parameters, levelParameters)...)
+	args, err := TextArguments(s, stmt, 0, slices.Concat(parameters, levelParameters)...)
 	if err != nil {
 		return nil, err
 	}

@@ -87,7 +87,7 @@ var mailParameters = strings.Fields(`@profile_name @recipients @copy_recipients 
 
 // showDatabaseMail is sp_send_dbmail. It reads no attachment, and runs no query.
 func showDatabaseMail(_ context.Context, s *session.Session, stmt *grammar.Exec) (*session.Result, error) {
-	args, err := TextArguments(s, stmt, mailParameters...)
+	args, err := TextArguments(s, stmt, 0, mailParameters...)
 	if err != nil || s.WithoutData {
 		return nil, err
 	}

@@ -2,15 +2,12 @@ package run
 
 import (
 	"context"
-	"slices"
 	"strings"
 
 	"copyinto/executor/session"
 	"copyinto/grammar"
 	"copyinto/grammar/diag"
 	"copyinto/planner/noeffect"
-	"copyinto/planner/query"
-	"copyinto/planner/value/convert"
 )
 
 type systemProcedure func(context.Context, *session.Session, *grammar.Exec) (*session.Result, error)
@@ -43,33 +40,8 @@ func systemProcedureOf(stmt *grammar.Exec) systemProcedure {
 
 var errArguments = &diag.Kind{Text: "{1} takes {2}"}
 
-// TextArguments gives the text of a call's argument for each parameter, and "" where it has none.
-func TextArguments(s *session.Session, stmt *grammar.Exec, parameters ...string) ([]string, error) {
-	args := make([]string, len(parameters))
-	for i, arg := range stmt.Args {
-		if arg.Name != nil {
-			i = slices.Index(parameters, strings.ToLower(arg.Name.Name))
-		}
-		if i < 0 || i >= len(args) {
-			return nil, errArguments.New(stmt.Procedure.Last().Text, strings.Join(parameters, ", ")).At(arg.Span())
-		}
-		if word, bare := arg.Value.(*grammar.ColumnRef); bare {
-			args[i] = word.Name.String()
-			continue
-		}
-		datum, err := query.Constant(s.Scope, arg.Value)
-		if err != nil {
-			return nil, err
-		}
-		if !datum.Value.IsNull() {
-			args[i] = string(convert.Display(datum.Type, s.Scope.Settings)(nil, datum.Value))
-		}
-	}
-	return args, nil
-}
-
 func configure(_ context.Context, s *session.Session, stmt *grammar.Exec) (*session.Result, error) {
-	args, err := TextArguments(s, stmt, "@configname", "@configvalue")
+	args, err := TextArguments(s, stmt, 0, "@configname", "@configvalue")
 	if err != nil {
 		return nil, err
 	}
@@ -77,7 +49,7 @@ func configure(_ context.Context, s *session.Session, stmt *grammar.Exec) (*sess
 }
 
 func setDatabaseOption(_ context.Context, s *session.Session, stmt *grammar.Exec) (*session.Result, error) {
-	args, err := TextArguments(s, stmt, "@dbname", "@optname", "@optvalue")
+	args, err := TextArguments(s, stmt, 0, "@dbname", "@optname", "@optvalue")
 	if err != nil {
 		return nil, err
 	}
@@ -95,7 +67,7 @@ func setServerOption(name, setting string) error {
 }
 
 func rename(ctx context.Context, s *session.Session, stmt *grammar.Exec) (*session.Result, error) {
-	args, err := TextArguments(s, stmt, "@objname", "@newname", "@objtype")
+	args, err := TextArguments(s, stmt, 0, "@objname", "@newname", "@objtype")
 	if err != nil {
 		return nil, err
 	}

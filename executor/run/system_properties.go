@@ -37,6 +37,8 @@ func objectProperty(in *inventory, args []value.Value) (value.Value, error) {
 	case isKind:
 	case name == "ISMSSHIPPED":
 		holds = e.isShipped()
+	case name == "CNSTISCLUSTKEY":
+		found, holds = e.constraint != nil, e.clustered
 	case name == "TABLEHASIDENTITY":
 		found = e.table != nil
 		holds = found && e.table.IdentityColumn() >= 0

@@ -3,6 +3,7 @@ package run
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"copyinto/executor/session"
 	"copyinto/planner/builtin"
@@ -92,6 +93,10 @@ func sysView(in *inventory, view string) *listing {
 		return listLabels(in)
 	case "SYSTEM_OBJECTS":
 		return listObjects(in, shippedObjects().objects, view)
+	case "SYSTEM_VIEWS":
+		return listObjects(in, ofKind(slices.Clone(shippedObjects().objects), catalog.View), view)
+	case "DM_EXEC_SESSIONS":
+		return listOwnSession(in)
 	case "SYSOBJECTS":
 		return list(in, slices.Concat(in.allObjects(), in.shippedIn(view)), entry{}, func(r *row, e entry) {
 			r.text("name", e.name.Object)
@@ -180,6 +185,8 @@ func listObjects(in *inventory, objects []entry, view string) *listing {
 			sysExternalTable(r, e)
 		case "TRIGGERS":
 			sysTrigger(r, e)
+		case "KEY_CONSTRAINTS":
+			r.number("unique_index_id", indexID(e))
 		case "FOREIGN_KEYS":
 			r.number("referenced_object_id", constraint.References)
 			r.flag("is_not_trusted", constraint.Untrusted || !constraint.Enforced)
@@ -258,9 +265,23 @@ func listIndexes(in *inventory) *listing {
 		r.flag("is_unique", kind.IsKey())
 		r.flag("is_primary_key", kind == catalog.PrimaryKey)
 		r.flag("is_unique_constraint", kind == catalog.Unique)
+		r.optionalText("filter_definition", filterOf(e.constraint))
+		r.flag("has_filter", filterOf(e.constraint) != "")
 		r.flag("is_disabled", e.constraint != nil && e.constraint.Disabled)
 		r.flag("ignore_dup_key", e.constraint != nil && e.constraint.IgnoreDuplicates)
 	})
+}
+
+// filterOf spells a filtered index's condition, and is "" for any other.
+func filterOf(index *catalog.Constraint) string {
+	if index == nil || index.Filter == nil {
+		return ""
+	}
+	var tests []string
+	for _, test := range index.Filter {
+		tests = append(tests, "["+strings.ReplaceAll(test.Column, "]", "]]")+"] "+test.SQL)
+	}
+	return "(" + strings.Join(tests, " AND ") + ")"
 }
 
 // listPartitions has a row for each table's rows, and one for each of its other indexes.

@@ -22,6 +22,7 @@ func columnView(in *inventory, view string) *listing {
 		return list(in, only(func(c column) bool { return c.Computed != "" }), column{}, func(r *row, c column) {
 			sysColumn(r, c)
 			r.text("definition", c.Computed)
+			r.flag("is_persisted", c.Persisted)
 		})
 	case "SYSCOLUMNS":
 		return in.allColumns(view, func(r *row, c column) {

@@ -22,6 +22,8 @@ type vendor struct {
 	// temporaryType is the TABLE_TYPE of a temporary table, and schemaOwner the SCHEMA_OWNER, if
 	// there is such a column.
 	temporaryType, schemaOwner string
+	// matchOption is that of every foreign key.
+	matchOption string
 	// moment is the type of a time of creation.
 	moment value.Type
 	// serverWide, unless nil, are the only declared kinds that belong to no database.
@@ -34,6 +36,7 @@ var vendors = dialect.Table[vendor]{
 		stocked:  []string{"SNOWFLAKE", "SNOWFLAKE_SAMPLE_DATA"},
 		extended: true, temporaryType: "TEMPORARY TABLE", moment: types.Of(dialect.Snowflake).Instant,
 		mayLackCurrent: true,
+		matchOption:    "FULL",
 	},
 	dialect.SQLServer: tsqlVendor("master", catalog.TempDatabase, "model", "msdb"),
 	dialect.Fabric:    tsqlVendor("master"),
@@ -44,7 +47,7 @@ func tsqlVendor(databases ...string) vendor {
 	return vendor{
 		databases: databases, schemas: []string{"dbo", "guest", "INFORMATION_SCHEMA", "sys"}, sysViews: true,
 		stocked:       []string{"MSDB"},
-		temporaryType: "BASE TABLE", schemaOwner: "dbo", moment: types.DateTime,
+		temporaryType: "BASE TABLE", schemaOwner: "dbo", matchOption: "SIMPLE", moment: types.DateTime,
 		serverWide: []catalog.Kind{"LOGIN", "SERVER ROLE", "CREDENTIAL"},
 	}
 }

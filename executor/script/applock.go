@@ -5,7 +5,9 @@ import (
 	"strings"
 	"time"
 
+	"copyinto/executor/run"
 	"copyinto/executor/session"
+	"copyinto/grammar"
 	"copyinto/grammar/diag"
 	"copyinto/planner/scope"
 	"copyinto/planner/value/types"
@@ -15,8 +17,8 @@ var errLockNotHeld = diag.ServerKind(1223, 1, diag.ReachStatement,
 	"Cannot release the application lock (Database Principal: 'public', Resource: '{1}') because it is not currently held.")
 
 // getLock is sp_getapplock. A transaction's lock also takes the database's write lock, which keeps out other processes.
-func (in *Interpreter) getLock(ctx context.Context, args []argument) (session.LockStatus, error) {
-	values, err := byParameter("sp_getapplock", args, 2,
+func (in *Interpreter) getLock(ctx context.Context, stmt *grammar.Exec) (session.LockStatus, error) {
+	values, err := run.Arguments(in.s, stmt, 2,
 		"@resource", "@lockmode", "@lockowner", "@locktimeout", "@dbprincipal")
 	if err != nil {
 		return 0, err
@@ -76,8 +78,8 @@ func ownedByTransaction(owner scope.Datum) bool {
 	return !strings.EqualFold(owner.Value.Text(), "Session")
 }
 
-func (in *Interpreter) releaseLock(args []argument) error {
-	values, err := byParameter("sp_releaseapplock", args, 1, "@resource", "@lockowner", "@dbprincipal")
+func (in *Interpreter) releaseLock(stmt *grammar.Exec) error {
+	values, err := run.Arguments(in.s, stmt, 1, "@resource", "@lockowner", "@dbprincipal")
 	if err != nil {
 		return err
 	}

@@ -2,9 +2,8 @@ package script
 
 import (
 	"context"
-	"slices"
-	"strings"
 
+	"copyinto/executor/run"
 	"copyinto/grammar"
 	"copyinto/grammar/diag"
 	"copyinto/planner/catalog"
@@ -67,34 +66,25 @@ func (in *Interpreter) execArguments(ctx context.Context, written []*grammar.Exe
 
 // match gives each parameter its argument, or nil where it takes its default.
 func match(procedure string, parameters []*grammar.Parameter, args []argument) ([]*argument, error) {
-	if len(args) > len(parameters) {
-		return nil, errSurplusArguments.New(procedure)
-	}
-	matched := make([]*argument, len(parameters))
-	for i := range args {
-		arg := &args[i]
-		if arg.name != "" {
-			i = slices.IndexFunc(parameters, func(p *grammar.Parameter) bool {
-				return strings.EqualFold(p.Name.Text, arg.name)
-			})
-		}
-		switch {
-		case i < 0:
-			return nil, errNoParameter.New(procedure, arg.name)
-		case matched[i] != nil:
-			return nil, errRepeatedArgument.New(procedure, parameters[i].Name.Text)
-		case arg.output && !parameters[i].Output:
-			return nil, errNotOutput.New(procedure, parameters[i].Name.Text)
-		case !arg.useDefault:
-			matched[i] = arg
+	places, err := placesOf(procedure, parameters, args)
+	matched := make([]*argument, len(places))
+	for i, place := range places {
+		if place >= 0 {
+			matched[i] = &args[place]
 		}
 	}
+	return matched, err
+}
+
+func placesOf(procedure string, parameters []*grammar.Parameter, args []argument) ([]int, error) {
+	declared, passed := make([]run.Parameter, len(parameters)), make([]run.Passed, len(args))
 	for i, p := range parameters {
-		if matched[i] == nil && p.Default == nil && !p.ReadOnly {
-			return nil, errMissingArgument.New(procedure, p.Name.Text)
-		}
+		declared[i] = run.Parameter{Name: p.Name.Text, Optional: p.Default != nil || p.ReadOnly, Output: p.Output}
 	}
-	return matched, nil
+	for i, arg := range args {
+		passed[i] = run.Passed{Name: arg.name, Default: arg.useDefault, Output: arg.output}
+	}
+	return run.Match(procedure, declared, passed)
 }
 
 // withParameters runs work in a frame that holds the parameters, and then passes their values back.

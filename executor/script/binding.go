@@ -15,7 +15,7 @@ import (
 	"copyinto/planner/value/rows"
 )
 
-// Binding is a value that a client sends beside a statement.
+// Binding is a value that a client sends beside a statement. Run leaves in it what the statement has assigned to it.
 type Binding struct {
 	// Name is as the statement writes it, such as "@id". With none, the nth binding is :n, and the nth ?.
 	Name string
@@ -26,11 +26,7 @@ type Binding struct {
 func (f *frame) bind(bindings []Binding) {
 	bound := variables{}
 	for i, binding := range bindings {
-		name := binding.Name
-		if name == "" {
-			name = strconv.Itoa(i + 1)
-		}
-		bound[key(name)] = &variable{Datum: binding.Datum}
+		bound[binding.key(i)] = &variable{Datum: binding.Datum}
 	}
 	if len(f.scopes) == 0 {
 		f.scopes = []variables{nil}
@@ -38,10 +34,21 @@ func (f *frame) bind(bindings []Binding) {
 	f.scopes, f.isBound = slices.Insert(f.scopes, 0, bound), true
 }
 
-func (f *frame) unbind() {
-	if f.isBound {
-		f.scopes, f.isBound = f.scopes[1:], false
+func (b *Binding) key(index int) string {
+	if b.Name == "" {
+		return strconv.Itoa(index + 1)
 	}
+	return key(b.Name)
+}
+
+func (f *frame) unbind(bindings []Binding) {
+	if !f.isBound {
+		return
+	}
+	for i := range bindings {
+		bindings[i].Datum = f.scopes[0][bindings[i].key(i)].Datum
+	}
+	f.scopes, f.isBound = f.scopes[1:], false
 }
 
 // Describe gives the columns of a source's first query, which only declarations may precede. It runs nothing.

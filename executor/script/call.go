@@ -88,7 +88,7 @@ func (in *Interpreter) exec(ctx context.Context, stmt *grammar.Exec) (*session.R
 	switch before := in.transaction.depth(); {
 	case object == nil && name == "sp_getapplock":
 		var code session.LockStatus
-		code, err = in.getLock(ctx, args)
+		code, err = in.getLock(ctx, stmt)
 		status = new(in.values.integer(int64(code)))
 	case object == nil:
 		result, err = in.ownProcedure(ctx, name, stmt, args)
@@ -118,7 +118,8 @@ func (in *Interpreter) namesFunction(name *grammar.Name) bool {
 // ownProcedures are the system procedures that run SQL or set variables, or that feed those that do.
 var ownProcedures = []string{
 	"sp_executesql", "sp_msforeachtable", "sp_settriggerorder", "sp_set_session_context", "sp_getapplock",
-	"sp_releaseapplock", "xp_fileexist", "xp_dirtree",
+	"sp_releaseapplock", "sp_describe_first_result_set", "sp_describe_undeclared_parameters", "xp_fileexist",
+	"xp_dirtree",
 }
 
 func (in *Interpreter) ownProcedure(
@@ -133,15 +134,19 @@ func (in *Interpreter) ownProcedure(
 	case "sp_msforeachtable":
 		return nil, in.forEachTable(ctx, args)
 	case "sp_settriggerorder":
-		texts, err := run.TextArguments(in.s, stmt, "@triggername", "@order", "@stmttype")
+		texts, err := run.TextArguments(in.s, stmt, 0, "@triggername", "@order", "@stmttype")
 		if err != nil {
 			return nil, err
 		}
 		return nil, in.s.DB.Locked(func() error { return in.triggers.setOrder(texts[0], texts[1], texts[2]) })
 	case "sp_set_session_context":
-		return nil, in.setSessionContext(args)
+		return nil, in.setSessionContext(stmt)
 	case "sp_releaseapplock":
-		return nil, in.releaseLock(args)
+		return nil, in.releaseLock(stmt)
+	case "sp_describe_first_result_set":
+		return in.describeFirstResult(ctx, stmt)
+	case "sp_describe_undeclared_parameters":
+		return in.describeParameters(ctx, stmt)
 	case "xp_fileexist":
 		return nil, in.fileExists(ctx, args)
 	}

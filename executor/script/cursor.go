@@ -67,6 +67,17 @@ func (cs *cursorStore) named(name grammar.VariableName) (*cursor, error) {
 	return nil, udf.ErrNoCursor.New(name.Text)
 }
 
+func (cs *cursorStore) closeAll() {
+	for _, c := range cs.global {
+		c.set = nil
+	}
+	for f := cs.stack.frame; f != nil; f = f.caller {
+		for _, c := range f.cursors {
+			c.set = nil
+		}
+	}
+}
+
 // status is CURSOR_STATUS, whose arguments are 'local' or 'global', and a name.
 func (cs *cursorStore) status(args []value.Value) (value.Value, error) {
 	const closed, absent = -1, -3

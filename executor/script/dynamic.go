@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"copyinto/executor/run"
 	"copyinto/executor/session"
 	"copyinto/grammar"
 	"copyinto/grammar/diag"
@@ -69,7 +70,7 @@ func (in *Interpreter) executeSQL(ctx context.Context, args []argument) error {
 	for i, parameter := range []string{"@statement", "@params"} {
 		switch {
 		case i == 0 && len(args) == 0:
-			return errMissingArgument.New(name, parameter)
+			return run.ErrMissingArgument.New(name, parameter)
 		case i >= len(args), args[i].value.Value.IsNull():
 		case args[i].value.Type.Unit != value.UTF16Units && in.language().errNarrowBatch != nil:
 			return in.language().errNarrowBatch.New(parameter).

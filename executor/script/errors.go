@@ -60,24 +60,6 @@ var (
 		Snowflake: compilationError(2140, "42601", "\nUnknown function {1}"),
 		TSQL:      diag.Server(2812, 62, diag.ReachStatement, "Could not find stored procedure '{1}'."),
 	}
-	errMissingArgument = &diag.Kind{
-		Text: "procedure {1} needs a value for {2}",
-		TSQL: diag.Server(201, 4, diag.ReachStatement,
-			"Procedure or function '{1}' expects parameter '{2}', which was not supplied."),
-	}
-	errSurplusArguments = &diag.Kind{
-		Text: "procedure {1} is given too many arguments",
-		TSQL: diag.Server(8144, 2, diag.ReachStatement, "Procedure or function {1} has too many arguments specified."),
-	}
-	errNoParameter = &diag.Kind{
-		Text: "procedure {1} has no parameter {2}",
-		TSQL: diag.Server(8145, 2, diag.ReachStatement, "{2} is not a parameter for procedure {1}."),
-	}
-	errRepeatedArgument = &diag.Kind{
-		Text: "procedure {1} is given {2} twice",
-		TSQL: diag.Server(8143, 1, diag.ReachStatement, "Parameter '{2}' was supplied multiple times."),
-	}
-	errNotOutput       = statementError(8162, 2, `The formal parameter "{2}" was not declared as an OUTPUT parameter, but the actual parameter passed in requested output.`)
 	errNotNVarchar     = statementError(214, 2, "Procedure expects parameter '{1}' of type 'ntext/nchar/nvarchar'.")
 	errArgumentType    = statementError(8114, 5, "Error converting data type {1} to {2}.")
 	errEmptyText       = &diag.Kind{Text: "the text to run is NULL or empty, so nothing ran"}

@@ -20,6 +20,11 @@ func (in *Interpreter) execute(ctx context.Context, stmt grammar.Statement) (*se
 	if in.survey != nil {
 		return in.survey.execute(ctx, stmt)
 	}
+	if in.options.isFormatOnly() {
+		if result, handled, err := in.formatOnly(ctx, stmt); handled {
+			return result, err
+		}
+	}
 	if handled, err := in.control(ctx, stmt); handled {
 		return nil, err
 	}
@@ -244,6 +249,9 @@ func (in *Interpreter) handOn(ctx context.Context, stmt grammar.Statement) (*ses
 		in.noteStars(stmt)
 	}
 	in.transaction.noteOpened(wasOpen, stmt)
+	if wasOpen && !in.s.DB.InTransaction() && in.isOn("CURSOR_CLOSE_ON_COMMIT") {
+		in.cursors.closeAll()
+	}
 	if load != nil && err == nil {
 		in.setbacks.loadRan(stmt, *load)
 	}

@@ -4,6 +4,7 @@ import (
 	"strconv"
 
 	"copyinto/grammar/diag"
+	"copyinto/planner/expr/function"
 	"copyinto/planner/scope"
 	"copyinto/planner/value"
 	"copyinto/planner/value/types"
@@ -31,8 +32,7 @@ func (in *Interpreter) systemValue(name string) (scope.Datum, bool) {
 		const sunday = 7
 		return in.values.integer(int64((in.s.Scope.Settings.FirstWeekday+sunday-1)%sunday + 1)), true
 	case "@@SPID":
-		const systemSessions = 50
-		return in.values.integer(systemSessions + in.s.Number), true
+		return in.values.integer(in.s.ProcessID()), true
 	case "@@PROCID":
 		return in.values.integer(in.frame.object), true
 	case "@@IDENTITY":
@@ -45,7 +45,11 @@ func (in *Interpreter) systemValue(name string) (scope.Datum, bool) {
 	case "@@SERVERNAME", "@@SERVICENAME":
 		return in.values.text("copyinto"), true
 	case "@@VERSION":
-		return in.values.text("copyinto, in the " + in.dialect().String() + " dialect"), true
+		return in.values.text(function.ProductBanner(in.dialect())), true
+	case "@@TEXTSIZE":
+		return in.values.integer(int64(in.options.textSize())), true
+	case "@@MAX_PRECISION":
+		return scope.Datum{Type: types.TinyInt, Value: value.OfInt(types.MaxPrecision)}, true
 	}
 	return scope.Datum{}, false
 }

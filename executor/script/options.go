@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"copyinto/executor/run"
 	"copyinto/grammar"
 	"copyinto/grammar/diag"
 	"copyinto/grammar/dialect"
@@ -22,9 +23,10 @@ type sessionOptions struct {
 }
 
 // switches are the options that have an effect, and are on or off.
-var switches = []string{"ANSI_PADDING", "IMPLICIT_TRANSACTIONS", "NOCOUNT", "NOEXEC", "QUOTED_IDENTIFIER", "XACT_ABORT"}
-
-var isolationLevels = []string{"READ UNCOMMITTED", "READ COMMITTED", "REPEATABLE READ", "SNAPSHOT", "SERIALIZABLE"}
+var switches = []string{
+	"ANSI_PADDING", "CURSOR_CLOSE_ON_COMMIT", "FMTONLY", "IMPLICIT_TRANSACTIONS", "NOCOUNT", "NOEXEC",
+	"QUOTED_IDENTIFIER", "XACT_ABORT",
+}
 
 // localConventions are the date order and first weekday of the languages whose month names are English.
 var localConventions = map[string]struct {
@@ -96,7 +98,7 @@ func (o *sessionOptions) applyOption(name, text string) error {
 	case slices.Contains(switches, name) && text != "ON" && text != "OFF":
 		return grammar.Syntax.New(text).WithHint("write ON or OFF")
 	case name == "TRANSACTION ISOLATION LEVEL":
-		if !slices.Contains(isolationLevels, text) {
+		if !slices.Contains(run.IsolationLevels, text) {
 			return grammar.Syntax.New(text)
 		}
 	case name == "DATEFORMAT":
@@ -110,6 +112,10 @@ func (o *sessionOptions) applyOption(name, text string) error {
 			return errFirstDay.New(text)
 		}
 		settings.FirstWeekday = day
+	case name == "TEXTSIZE":
+		if _, err := strconv.ParseInt(text, 10, 32); err != nil {
+			return grammar.Syntax.New(text)
+		}
 	case name == "LANGUAGE":
 		return o.setLanguage(text)
 	case name == "IMPLICIT_TRANSACTIONS":

@@ -114,7 +114,7 @@ func (in *Interpreter) Run(
 		in.root.bind(bindings)
 	}
 	err := in.runSource(ctx)
-	in.root.unbind()
+	in.root.unbind(bindings)
 	in.consulted = nil
 	if end := in.endBatch(ctx); err == nil {
 		err = end
@@ -214,6 +214,7 @@ func (in *Interpreter) deliver(ctx context.Context, result *session.Result) (err
 	case in.frame.scripting:
 		return discard(result)
 	default:
+		result.Rows = in.options.withinTextSize(result)
 		if count, err = result.Show(in.watched.receiver(), in.s.Scope.Settings); err != nil {
 			return err
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"copyinto/executor/run"
 	"copyinto/executor/session"
 	"copyinto/grammar"
 	"copyinto/grammar/diag"
@@ -21,7 +22,7 @@ func (in *Interpreter) checkBuiltIn(stmt *grammar.CallProcedure) error {
 	case isFunction, in.isCatchUp(stmt) && len(stmt.Args) == 0:
 		return nil
 	case in.isCatchUp(stmt):
-		return errSurplusArguments.New(stmt.Procedure.String())
+		return run.ErrSurplusArguments.New(stmt.Procedure.String())
 	case in.routines.isBuiltIn(stmt.Procedure):
 		return diag.NotSupported.New(strings.Join(parts, "."))
 	}

@@ -93,6 +93,12 @@ type History interface {
 // Dialect is the dialect in use.
 func (s *Session) Dialect() dialect.Dialect { return s.Scope.Settings.Dialect }
 
+// ProcessID is T-SQL's @@SPID.
+func (s *Session) ProcessID() int64 {
+	const systemSessions = 50
+	return systemSessions + s.Number
+}
+
 // Stamp gives the next statement its time and its id.
 func (s *Session) Stamp() {
 	s.Scope.Now, s.QueryID, s.NextQueryID = s.Clock(), s.NextQueryID, ""

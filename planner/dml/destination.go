@@ -123,9 +123,9 @@ func checkSettable(t *catalog.Table, ordinals []int) error {
 	for n, i := range ordinals {
 		switch c := &t.Columns[i]; {
 		case c.IsDerived():
-			return errComputed.New(c.Name)
+			return ErrComputed.New(c.Name)
 		case slices.Contains(ordinals[:n], i):
-			return errRepeatedColumn.New(c.Name)
+			return ErrRepeatedColumn.New(c.Name)
 		}
 	}
 	return nil

@@ -46,11 +46,12 @@ var (
 		Text: "identity column {1} cannot be updated",
 		TSQL: diag.Binding(8102, 16, "Cannot update identity column '{1}'."),
 	}
-	errComputed = &diag.Kind{
+	// ErrComputed and ErrRepeatedColumn take the column.
+	ErrComputed = &diag.Kind{
 		Text: "column {1} is computed, and takes no value",
 		TSQL: diag.Binding(271, 16, `The column "{1}" cannot be modified because it is either a computed column or is the result of a UNION operator.`),
 	}
-	errRepeatedColumn = &diag.Kind{
+	ErrRepeatedColumn = &diag.Kind{
 		Text: "column {1} is given more than one value",
 		Snowflake: diag.Snowflake{
 			Code:  2025,

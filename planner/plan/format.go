@@ -10,6 +10,7 @@ const (
 	Avro      FileType = "AVRO"
 	XML       FileType = "XML"
 	WholeFile FileType = "SINGLE" // one record of one field
+	BulkCopy  FileType = "TDS"    // rows that a driver sends
 )
 
 // HasDocuments reports whether records name their own fields.

@@ -21,6 +21,7 @@ const (
 	SnowflakeCopy Statement = "COPY INTO"
 	StageQuery    Statement = "staged-file query"
 	BulkInsert    Statement = "BULK INSERT"
+	InsertBulk    Statement = "INSERT BULK"
 	FabricCopy    Statement = "COPY INTO ... WITH"
 	OpenRowset    Statement = "OPENROWSET"
 	// ExternalTable is a T-SQL external table that is read as OPENROWSET is, and HadoopTable one that PolyBase reads.

@@ -27,6 +27,8 @@ func targetOf(stmt grammar.Statement) (verb string, target *grammar.Name) {
 		return "COPY INTO", stmt.Table
 	case *grammar.BulkInsert:
 		return "BULK INSERT", stmt.Table
+	case *grammar.InsertBulk:
+		return "INSERT BULK", stmt.Table
 	case *grammar.AlterObject:
 		return "ALTER PIPE", stmt.Name
 	case *grammar.Insert:

@@ -118,7 +118,7 @@ func MentionsLoad(d dialect.Dialect, text string) bool {
 // IsLoad reports whether a statement loads files into a table.
 func IsLoad(stmt grammar.Node) bool {
 	switch stmt := stmt.(type) {
-	case *grammar.CopyInto, *grammar.FabricCopy, *grammar.BulkInsert:
+	case *grammar.CopyInto, *grammar.FabricCopy, *grammar.BulkInsert, *grammar.InsertBulk:
 		return true
 	case *grammar.AlterObject:
 		return stmt.Kind == "PIPE" && stmt.Action == "REFRESH"

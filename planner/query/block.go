@@ -125,6 +125,7 @@ type column struct {
 	// slot gives a used column of an input from the input's rows.
 	slot     expr.Expr
 	notNull  bool
+	computed bool
 	identity *catalog.Identity
 	// target and ordinal are the table's column that this one is, if a write could reach it.
 	target  *Target

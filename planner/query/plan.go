@@ -181,6 +181,7 @@ func Compile(sc *scope.Scope, relations Relations, q *grammar.Query) (*Plan, err
 	}
 	for _, o := range r.outputs {
 		described := rows.Column{Name: o.name, Type: o.value.Type(), NotNull: o.notNull}
+		described.IsIdentity, described.IsComputed = o.identity != nil, o.computed
 		p.Columns = append(p.Columns, Column{described, o.identity})
 	}
 	return p, nil

@@ -207,7 +207,7 @@ func (b *Block) output(e expr.Expr) *column {
 	if ref, ok := e.(*reference); ok && b.owns(ref) {
 		c := ref.column
 		o.maker, o.anyCase, o.target, o.ordinal = c.maker, c.anyCase, c.target, c.ordinal
-		o.notNull, o.stored = c.notNull && !c.item.nullable, c.stored
+		o.notNull, o.stored, o.computed = c.notNull && !c.item.nullable, c.stored, c.computed
 		if len(b.items) == 1 && !c.identityTaken(b.outputs) {
 			o.identity = c.identity
 		}

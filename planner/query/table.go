@@ -135,6 +135,7 @@ func (b tableBinder) tableItem(t *catalog.Table) (*item, error) {
 			anyCase:  t.Adopted,
 			stored:   c.Computed == "" && c.CastAs == "",
 			notNull:  c.NotNull,
+			computed: c.IsDerived(),
 			identity: c.Identity,
 			target:   target,
 			ordinal:  i,

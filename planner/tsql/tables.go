@@ -7,8 +7,14 @@ import (
 
 type optionTable = option.Table[options]
 
-var keepNullsOption = flag("KEEPNULLS", "An empty field stays NULL, and does not take the column's default",
-	func(o *options) *bool { return &o.keepNulls })
+var (
+	keepNullsOption = flag("KEEPNULLS", "An empty field stays NULL, and does not take the column's default",
+		func(o *options) *bool { return &o.keepNulls })
+	checkConstraintsOption = flag("CHECK_CONSTRAINTS", "Enforces `CHECK` and foreign keys",
+		func(o *options) *bool { return &o.checkConstraints })
+	fireTriggersOption = flag("FIRE_TRIGGERS", "Runs insert triggers, once a batch",
+		func(o *options) *bool { return &o.fireTriggers })
+)
 
 var serverBulkInsert = &optionTable{Owner: "BULK INSERT", Errors: optionErrors, Entries: []entry{
 	formatOption("FORMAT", "", "Reads quoted fields, and insists on the number of fields", formatCSV),
@@ -21,9 +27,7 @@ var serverBulkInsert = &optionTable{Owner: "BULK INSERT", Errors: optionErrors, 
 	keepNullsOption,
 	flag("KEEPIDENTITY", "Stores the file's values in an identity column",
 		func(o *options) *bool { return &o.keepIdentity }),
-	flag("CHECK_CONSTRAINTS", "Enforces `CHECK` and foreign keys",
-		func(o *options) *bool { return &o.checkConstraints }),
-	flag("FIRE_TRIGGERS", "Runs insert triggers, once a batch", func(o *options) *bool { return &o.fireTriggers }),
+	checkConstraintsOption, fireTriggersOption,
 	dataSourceOption, formatSourceOption, errorSourceOption,
 	tabLockOption, orderOption, rowsPerBatchOption, kilobytesPerBatchOption,
 }}

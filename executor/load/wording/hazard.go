@@ -257,6 +257,9 @@ func hazardTextOf(p *plan.Load, h fault.Hazard) hazardText {
 	case h == fault.UTF8InCodePage && p.Format.Type == plan.WholeFile:
 		text.server = "the server garbles it in the database's code page"
 		text.fix = "read the file as SINGLE_BLOB, or in UTF-16 as SINGLE_NCLOB"
+	case h == fault.UTF8InCodePage && p.Format.Type == plan.BulkCopy:
+		text.server = "the server garbles it in the code page that the client names"
+		text.fix = "make the column nvarchar, or have the client encode its text"
 	case h == fault.UTF8InCodePage && p.Bulk.PageFromCollation:
 		text.server = "the server garbles it in the code page of the format file's collation"
 		text.fix = `write "" in place of each collation, and CODEPAGE = '65001'`

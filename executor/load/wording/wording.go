@@ -33,7 +33,7 @@ type wording struct {
 // wordingOf finds a statement's wording.
 func wordingOf(p *plan.Load) wording {
 	switch p.Statement {
-	case plan.Insert:
+	case plan.Insert, plan.InsertBulk:
 		return wording{abort: insertAbort}
 	case plan.BulkInsert, plan.FabricCopy, plan.OpenRowset:
 		return tsqlWording(p)

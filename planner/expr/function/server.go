@@ -17,12 +17,20 @@ var serverProperties = map[string]string{
 }
 
 // product is the server whose rules a dialect follows.
-type product struct{ version, engineEdition string }
+type product struct{ name, version, engineEdition string }
 
 var products = dialect.Table[product]{
-	dialect.SQLServer: {"16.0.1000.6", "3"},
-	dialect.Fabric:    {"12.0.2000.8", "11"},
-	dialect.Synapse:   {"10.0.15225.0", "6"},
+	dialect.SQLServer: {"Microsoft SQL Server 2022", "16.0.1000.6", "3"},
+	dialect.Fabric:    {"Microsoft Azure SQL Data Warehouse", "12.0.2000.8", "11"},
+	dialect.Synapse:   {"Microsoft Azure SQL Data Warehouse", "10.0.15225.0", "6"},
+}
+
+// ProductVersion is the four dotted numbers of the server that a T-SQL dialect follows.
+func ProductVersion(d dialect.Dialect) string { return products[d].version }
+
+// ProductBanner is @@VERSION. Drivers read the maker and the version out of it.
+func ProductBanner(d dialect.Dialect) string {
+	return products[d].name + " - " + products[d].version + ", as imitated by copyinto in the " + d.String() + " dialect"
 }
 
 func serverProperty(d dialect.Dialect, name string) (answer string, known bool) {

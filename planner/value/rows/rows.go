@@ -17,6 +17,8 @@ type Column struct {
 	Type value.Type
 	// NotNull is set where no row can have a NULL: for a table's NOT NULL column that is selected as it is.
 	NotNull bool
+	// IsIdentity and IsComputed are set for such a column of a table, selected as it is.
+	IsIdentity, IsComputed bool
 }
 
 // Cursor streams rows. It must be closed, and closing twice is harmless.
