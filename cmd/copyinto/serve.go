@@ -8,12 +8,14 @@ import (
 	"copyinto/repl/client"
 	"copyinto/repl/server"
 	"copyinto/repl/server/snowflake"
+	"copyinto/repl/server/tds"
 )
 
 type serveCommand struct {
 	scriptArguments
 	sessionFlags
 	Snowflake   string `placeholder:"ADDR" help:"Where Snowflake's drivers connect: a port of 127.0.0.1, or HOST:PORT."`
+	TDS         string `name:"tds" placeholder:"ADDR" help:"Where the drivers of SQL Server, Fabric and Synapse connect."`
 	TLSCert     string `name:"tls-cert" and:"tls" predictor:"file" placeholder:"FILE" help:"The certificate for TLS, in PEM. By default one is made for the run."`
 	TLSKey      string `name:"tls-key" and:"tls" predictor:"file" placeholder:"FILE" help:"The certificate's key, in PEM."`
 	MaxSessions int    `default:"100" help:"How many sessions may be open at once."`
@@ -40,6 +42,7 @@ Exit status: the command's if that is not 0, else 3 for a --fail-on outcome.`
 func (s *serveCommand) frontEnds() []server.FrontEnd {
 	all := []server.FrontEnd{
 		{Name: "snowflake", Address: s.Snowflake, Start: snowflake.Start},
+		{Name: "tds", Address: s.TDS, Start: tds.Start},
 	}
 	lacksAddress := func(f server.FrontEnd) bool { return f.Address == "" }
 	if chosen := slices.DeleteFunc(slices.Clone(all), lacksAddress); len(chosen) > 0 {

@@ -1,0 +1,75 @@
+import datetime as dt
+import os
+import threading
+import unittest
+from decimal import Decimal
+
+import pyodbc
+
+from common import by_pyodbc, check_types, rows
+
+
+class Pyodbc(unittest.TestCase):
+    def setUp(self):
+        self.connection = by_pyodbc()
+        self.addCleanup(self.connection.close)
+        self.cursor = self.connection.cursor()
+
+    def test_types(self):
+        check_types(self, self.connection, "?")
+
+    def test_tls(self):
+        os.environ["SSL_CERT_FILE"] = os.environ["COPYINTO_CERTIFICATE"]
+        for level in "require", "strict":
+            with self.subTest(level):
+                self.assertEqual(rows(by_pyodbc(";Encryption=" + level), "SELECT 1"), [(1,)])
+
+    def test_error_by_number(self):
+        self.cursor.execute("CREATE TABLE strict (id int NOT NULL)")
+        with self.assertRaisesRegex(pyodbc.IntegrityError, r"does not allow nulls.*\(515\)"):
+            self.cursor.execute("INSERT INTO strict VALUES (?)", None)
+        with self.assertRaisesRegex(pyodbc.ProgrammingError, r"Invalid object name 'absent'.*\(208\)"):
+            self.cursor.execute("SELECT * FROM absent WHERE id = ?", 1)
+
+    def test_rollback(self):
+        self.cursor.execute("CREATE TABLE undone (id int)").execute("INSERT INTO undone VALUES (?)", 1).commit()
+        self.assertEqual(self.cursor.execute("UPDATE undone SET id = ?", 2).rowcount, 1)
+        self.connection.rollback()
+        self.assertEqual(rows(self.connection, "SELECT id, @@TRANCOUNT FROM undone"), [(1, 1)])
+
+    def test_cancel(self):
+        threading.Timer(0.5, self.cursor.cancel).start()
+        with self.assertRaisesRegex(pyodbc.Error, "HY008"):
+            self.cursor.execute("WAITFOR DELAY '01:00:00'")
+        self.assertEqual(rows(self.connection, "SELECT 42"), [(42,)])
+
+    def test_fast_executemany(self):
+        self.cursor.execute("CREATE TABLE many (id int, price decimal(9,2), name nvarchar(20), at datetime2(3), raw varbinary(4))")
+        sent = [(n, Decimal(n) / 4, f"茶 {n}", dt.datetime(2024, 1, 1, 1, 1, 1), b"ab") for n in range(500)]
+        sent.append((500, None, None, None, None))
+        self.cursor.fast_executemany = True
+        self.cursor.executemany("INSERT INTO many VALUES (?, ?, ?, ?, ?)", sent)
+        self.assertEqual(rows(self.connection, "SELECT * FROM many ORDER BY id"), sent)
+
+    def test_results_in_order(self):
+        self.cursor.execute("CREATE TABLE ordered (n int); INSERT INTO ordered VALUES (1), (2); SELECT 'a'; SELECT 'b'")
+        self.assertEqual(self.cursor.rowcount, 2)
+        for letter in "ab":
+            self.assertTrue(self.cursor.nextset())
+            self.assertEqual([row[0] for row in self.cursor], [letter])
+        self.assertFalse(self.cursor.nextset())
+
+    def test_procedure(self):
+        self.cursor.execute("CREATE PROCEDURE greet @name nvarchar(9) AS SELECT N'hello ' + @name")
+        self.assertEqual(self.cursor.execute("{CALL greet (?)}", "you").fetchval(), "hello you")
+
+    def test_catalog(self):
+        self.cursor.execute("CREATE TABLE listed (id int IDENTITY PRIMARY KEY, name varchar(30))")
+        self.assertEqual([(t.table_schem, t.table_name, t.table_type) for t in self.cursor.tables("list%", tableType="TABLE")],
+                         [("dbo", "listed", "TABLE")])
+        self.assertEqual([(c.column_name, c.type_name, c.column_size, c.nullable) for c in self.cursor.columns("listed")],
+                         [("id", "int identity", 10, 0), ("name", "varchar", 30, 1)])
+        self.assertEqual([key.column_name for key in self.cursor.primaryKeys("listed")], ["id"])
+
+
+unittest.main()
