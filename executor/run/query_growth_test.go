@@ -17,7 +17,7 @@ import (
 	"copyinto/planner/value"
 )
 
-func sessionAfter(t *testing.T, d dialect.Dialect, statements ...string) *session.Session {
+func sessionAfter(t *testing.T, d dialect.Dialect, statements ...string) *executor.Session {
 	db := must.Get(executor.Open(t.Context(), "", executor.Config{}))
 	t.Cleanup(func() { _ = db.Close() })
 	s := must.Get(db.NewSession(d))
@@ -26,7 +26,7 @@ func sessionAfter(t *testing.T, d dialect.Dialect, statements ...string) *sessio
 			t.Fatal(sql, err)
 		}
 	}
-	return s.Session
+	return s
 }
 
 // sqlitePlan runs a query, and gives the steps by which SQLite did.
@@ -51,6 +51,7 @@ var keyedQueries = []string{
 	"SELECT s.v, t.v FROM s, $ t WHERE t.k = UPPER(s.k) + ''",
 	"SELECT s.v, t.v FROM s LEFT JOIN $ t ON t.k = s.k AND t.v > 1",
 	"SELECT s.v, t.v FROM $ t RIGHT JOIN s ON t.k = s.k",
+	"SELECT t.v FROM $ t WHERE k IN (SELECT k FROM s WHERE v % 2 = 0)",
 	"SELECT s.v FROM s WHERE NOT EXISTS (SELECT 1 FROM $ t WHERE t.k = s.k)",
 }
 
@@ -72,7 +73,7 @@ func TestAnIndexFindsTheRowsThatAScanFinds(t *testing.T) {
 			s := sessionAfter(t, dialect.SQLServer, script, "SELECT * INTO plain FROM t")
 			for _, form := range keyedQueries {
 				rowsOf := func(table string) (lines []string) {
-					for _, row := range must.Get(runQuery(s, strings.ReplaceAll(form, "$", table))) {
+					for _, row := range must.Get(runQuery(s.Session, strings.ReplaceAll(form, "$", table))) {
 						lines = append(lines, fmt.Sprint(row))
 					}
 					slices.Sort(lines)
@@ -81,7 +82,7 @@ func TestAnIndexFindsTheRowsThatAScanFinds(t *testing.T) {
 				if got, want := rowsOf("t"), rowsOf("plain"); !slices.Equal(got, want) {
 					t.Errorf("%s, %s: %s gave %v, want %v", index, collation, form, got, want)
 				}
-				if plan := sqlitePlan(t, s, strings.ReplaceAll(form, "$", "t")); !strings.Contains(plan, "(<expr>=?") {
+				if plan := sqlitePlan(t, s.Session, strings.ReplaceAll(form, "$", "t")); !strings.Contains(plan, "(<expr>=?") {
 					t.Errorf("%s, %s: %s uses no index:\n%s", index, collation, form, plan)
 				}
 			}
@@ -98,7 +99,7 @@ func TestNoJoinOnEqualValuesComparesEveryPair(t *testing.T) {
 		"SELECT 1 FROM a WHERE EXISTS (SELECT 1 FROM b JOIN b x ON b.k = x.k WHERE x.id = a.id)":   2,
 		"SELECT id, (SELECT ',' + k FROM b WHERE b.id = a.id FOR XML PATH('')) FROM a GROUP BY id": 1,
 	} {
-		if plan := sqlitePlan(t, s, sql); strings.Count(plan, "SEARCH") < searches {
+		if plan := sqlitePlan(t, s.Session, sql); strings.Count(plan, "SEARCH") < searches {
 			t.Errorf("%s:\n%s", sql, plan)
 		}
 	}
@@ -107,6 +108,9 @@ func TestNoJoinOnEqualValuesComparesEveryPair(t *testing.T) {
 func TestFlattenReadsItsParentOnce(t *testing.T) {
 	for _, sql := range []string{
 		"SELECT d:id::int + f.value FROM j, LATERAL FLATTEN(d:items) f",
+		"SELECT d:id FROM j, LATERAL FLATTEN(d:items) f, LATERAL FLATTEN([d:id]) g",
+		"SELECT d:id FROM j, LATERAL FLATTEN([d:id]) f, LATERAL FLATTEN(d:items) g",
+		"SELECT d:id FROM (SELECT 1) LEFT JOIN j ON TRUE, LATERAL FLATTEN(d:items) f",
 		"SELECT d:id, SUM(f.value * d:id) FROM j, LATERAL FLATTEN(d:items) f GROUP BY ROLLUP (d:id)",
 		"SELECT RANK() OVER (PARTITION BY d:id ORDER BY f.index) FROM j, LATERAL FLATTEN(d:items) f WHERE f.value > d:id",
 	} {
@@ -115,7 +119,7 @@ func TestFlattenReadsItsParentOnce(t *testing.T) {
 				fmt.Sprintf("CREATE TABLE j AS SELECT {'id': 7, 'items': ARRAY_GENERATE_RANGE(0, %d)} d", items))
 			var before, after runtime.MemStats
 			runtime.ReadMemStats(&before)
-			must.Get(runQuery(s, sql))
+			must.Get(runQuery(s.Session, sql))
 			runtime.ReadMemStats(&after)
 			return after.TotalAlloc - before.TotalAlloc
 		}
@@ -133,11 +137,35 @@ func TestAParentsBadValueFailsOnlyTheRowsThatReadIt(t *testing.T) {
 		"SELECT SUM(d:id::int)" + from + " WHERE f.value = 2",
 		"SELECT SUM(CASE WHEN f.value = 2 THEN d:id::int END)" + from,
 	} {
-		if got, err := runQuery(s, sql); err != nil || got[0][0] != value.OfInt(3) {
+		if got, err := runQuery(s.Session, sql); err != nil || got[0][0] != value.OfInt(3) {
 			t.Errorf("%s gave %v, %v", sql, got, err)
 		}
 	}
-	if _, err := runQuery(s, "SELECT d:id::int"+from); err == nil || !strings.Contains(err.Error(), "y") {
+	if _, err := runQuery(s.Session, "SELECT d:id::int"+from); err == nil || !strings.Contains(err.Error(), "y") {
 		t.Errorf("got %v, want the failure of y", err)
+	}
+}
+
+func TestACascadeFindsItsChildrenThroughTheirIndex(t *testing.T) {
+	allocated := func(children int) uint64 {
+		s := sessionAfter(t, dialect.SQLServer, fmt.Sprintf(`CREATE TABLE p (k nvarchar(9) PRIMARY KEY);
+			CREATE TABLE c (k nvarchar(9) REFERENCES p ON DELETE CASCADE ON UPDATE CASCADE INDEX i);
+			INSERT p VALUES ('a'), ('b'), ('other'), (N'é'), (N'я');
+			INSERT c VALUES ('A '), ('B'), (N'É'), (N'Я'), (NULL);
+			INSERT c SELECT 'other' FROM GENERATE_SERIES(1, %d);
+			DELETE p WHERE k = N'é'; UPDATE p SET k = 'y' WHERE k = N'я'`, children))
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		sql := executor.SQL("DELETE p WHERE k = 'a'; UPDATE p SET k = 'x' WHERE k = 'b'")
+		must.Get(0, s.Run(t.Context(), sql, nil, session.Silence{}))
+		runtime.ReadMemStats(&after)
+		got := must.Get(runQuery(s.Session, "SELECT STRING_AGG(k, '') WITHIN GROUP (ORDER BY k) FROM c WHERE k <> 'other'"))
+		if got[0][0].Text() != "xy" {
+			t.Errorf("the children are %v", got)
+		}
+		return after.TotalAlloc - before.TotalAlloc
+	}
+	if few, many := allocated(10), allocated(10_000); many > 2*few {
+		t.Errorf("a cascade allocates %d bytes beside 10 other rows, and %d beside 10,000", few, many)
 	}
 }

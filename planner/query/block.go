@@ -77,6 +77,8 @@ type item struct {
 	nullable bool
 	// keepsRows is set once the item is in a full join.
 	keepsRows bool
+	// passesRowID is set when a condition reads the ids of the table's rows.
+	passesRowID bool
 	// inMemory is set for a function's table variable.
 	inMemory bool
 	// sampled is set when the relation is only a part of the table or the input.
@@ -91,8 +93,8 @@ type item struct {
 	// lookups find its rows from those of other items, and sought are the filters as an index of its table serves them.
 	lookups []lookup
 	sought  []string
-	// parent is set for a table function that takes apart a document of the tables before it.
-	parent *parent
+	// parents is set for a table function that takes apart a document of the tables before it.
+	parents *parents
 	// step counts the steps that gave a row of a recursive CTE.
 	step string
 }

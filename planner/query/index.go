@@ -21,6 +21,9 @@ func (b *Block) indexed(conditions []expr.Expr, candidates []*item) (prepared []
 	}
 	for i, condition := range conditions {
 		if it := soleItem(condition); it != nil {
+			if test, ok := condition.(*subquery); ok && test.membership != nil && place(it) >= 0 {
+				prepared[i] = b.seekMembers(it, test)
+			}
 			if place(it) >= 0 && !it.nullable && !has[*subquery](condition) && !expr.IsVolatile(condition) {
 				it.filters = append(it.filters, condition)
 				it.prune(condition)

@@ -217,7 +217,7 @@ func (b *Block) inlineQuery(args []expr.Expr, body expr.Expr, bind bodyBinder) (
 		return nil, err
 	}
 	sql := "(SELECT " + b.Program.SQL(body) + from + ")"
-	return &subquery{sqlgen.Fragment{T: body.Type(), SQL: sql, Wide: true, Costly: true}, args}, nil
+	return &subquery{Fragment: sqlgen.Fragment{T: body.Type(), SQL: sql, Wide: true, Costly: true}, reads: args}, nil
 }
 
 // holdVolatile puts the arguments that may differ between two evaluations in a table of one row. It returns the

@@ -33,7 +33,7 @@ func (it *item) sql(p *sqlgen.Program) string {
 }
 
 func (it *item) extended(columns []string, from string) string {
-	if it.table != nil && len(it.rows) > 0 && !strings.HasPrefix(from, "(") {
+	if it.table != nil && (len(it.rows) > 0 || it.passesRowID) && !strings.HasPrefix(from, "(") {
 		columns = append([]string{catalog.RowID + " AS " + catalog.RowID}, columns...)
 	}
 	return "(SELECT *, " + strings.Join(columns, ", ") + " FROM " + from + ") AS " + it.alias
@@ -59,8 +59,10 @@ func (j *join) sql(p *sqlgen.Program) string {
 		right = "(" + right + ")"
 	}
 	left := j.left.sql(p)
-	if it, ok := j.right.(*item); ok && it.parent.hasFacts() {
-		left += " JOIN " + it.parent.sql(p)
+	if it, ok := j.right.(*item); ok {
+		for _, parent := range it.parents.used() {
+			left += " JOIN " + parent.sql(p)
+		}
 	}
 	return left + " " + j.operator + " " + right + clause(" ON ", p, j.on)
 }
@@ -300,6 +302,9 @@ func (b joiner) outerJoin(kept, optional fromClause, on []expr.Expr) *join {
 	on, _ = b.indexed(on, optional.items)
 	for _, it := range optional.items {
 		it.nullable, it.host().nullable = true, true
+		if it.parents != nil && len(optional.items) > 1 {
+			it.parents.areOptional = true
+		}
 	}
 	return &join{"LEFT JOIN", kept.from, optional.from, on}
 }

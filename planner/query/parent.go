@@ -29,25 +29,62 @@ type fact struct {
 // keptFailures matters only where rows are sorted before they are read. Past it, a later row's failure is raised.
 const keptFailures = 4096
 
-// newParent returns nil if the arguments read no document of the block's.
-func (b *Block) newParent(args []expr.Expr) *parent {
+// parents are the two tables of facts that a table function may have. The arguments of later functions are kept
+// apart, since they may be large, and reading any cell of a table takes time in step with all of them.
+type parents struct {
+	ofQuery, ofFunctions parent
+	// areOptional is set once an outer join may fill them with NULLs, whatever a fact would give for those.
+	areOptional bool
+}
+
+// newParents returns nil if the arguments read no document of the block's.
+func (b *Block) newParents(args []expr.Expr) *parents {
 	inputs := slices.DeleteFunc(references(&expr.Logic{Args: args}), func(ref *reference) bool {
 		return !b.owns(ref) || ref.T.Kind != value.Text && !ref.T.Kind.IsSemiStructured()
 	})
 	if len(inputs) == 0 {
 		return nil
 	}
-	return &parent{alias: b.name("_t"), inputs: inputs}
+	return &parents{
+		ofQuery: parent{alias: b.name("_t"), inputs: inputs}, ofFunctions: parent{alias: b.name("_t"), inputs: inputs},
+	}
+}
+
+// used lists those that have facts. The receiver may be nil.
+func (ps *parents) used() []*parent {
+	if ps == nil {
+		return nil
+	}
+	return slices.DeleteFunc([]*parent{&ps.ofQuery, &ps.ofFunctions}, func(p *parent) bool { return p.facts == nil })
+}
+
+// itemParents lists those of the block's items, unless their tables might take the join past SQLite's limit.
+func (b *Block) itemParents() (all []*parents) {
+	for _, it := range b.items {
+		if it.parents != nil && !it.parents.areOptional && len(b.items) <= mostTables/4 {
+			all = append(all, it.parents)
+		}
+	}
+	return all
 }
 
 // perParent rewrites e so that it reads facts in the place of its parents' documents.
 func (b *Block) perParent(e expr.Expr) expr.Expr {
-	for _, it := range b.items {
-		if p := it.parent; p != nil && len(b.items) <= mostTables/2 { // each parent is one more table
-			e = p.withFacts(e)
-		}
+	for _, ps := range b.itemParents() {
+		e = ps.ofQuery.withFacts(e)
 	}
 	return e
+}
+
+// argumentsPerParent is perParent for the arguments of a further table function.
+func (b *Block) argumentsPerParent(args []expr.Expr) []expr.Expr {
+	args = slices.Clone(args)
+	for _, ps := range b.itemParents() {
+		for i, arg := range args {
+			args[i] = ps.ofFunctions.withFacts(arg)
+		}
+	}
+	return args
 }
 
 func (p *parent) withFacts(e expr.Expr) expr.Expr {
@@ -65,7 +102,7 @@ func (p *parent) withFacts(e expr.Expr) expr.Expr {
 	})
 }
 
-// determines reports whether e has one value for each parent. An outer join would make that NULL, whatever e gives.
+// determines reports whether e has one value for each parent.
 func (p *parent) determines(e expr.Expr) bool {
 	return !expr.Any(e, func(node expr.Expr) bool {
 		ref, ok := node.(*reference)
@@ -74,7 +111,7 @@ func (p *parent) determines(e expr.Expr) bool {
 		}
 		it := ref.column.item
 		isInput := slices.ContainsFunc(p.inputs, func(input *reference) bool { return input.column.item == it })
-		return !isInput || it.nullable || it.enclosure != nil
+		return !isInput || it.keepsRows || it.enclosure != nil
 	})
 }
 
@@ -154,8 +191,6 @@ func (p *parent) precede(run sqlgen.Generator, args []expr.Expr) (sqlgen.Generat
 	}, append(slices.Clip(args), position)
 }
 
-func (p *parent) hasFacts() bool { return p != nil && len(p.facts) > 0 }
-
 // aggregatePerParent is perParent for an aggregate's arguments.
 func (b *Block) aggregatePerParent(call sqlgen.Aggregation) sqlgen.Aggregation {
 	call.Args = slices.Clone(call.Args)
@@ -167,7 +202,7 @@ func (b *Block) aggregatePerParent(call sqlgen.Aggregation) sqlgen.Aggregation {
 
 // usePerParent applies perParent to all that a selection computes for each row.
 func (sel *selection) usePerParent() {
-	if !slices.ContainsFunc(sel.items, func(it *item) bool { return it.parent != nil }) {
+	if sel.itemParents() == nil {
 		return
 	}
 	for i, condition := range sel.where {

@@ -160,13 +160,42 @@ func (b *Block) useIndex(it *item) {
 		l.test.SQL = b.Program.SQL(l.condition)
 	}
 	for _, s := range use.seeks {
-		sql := b.seekSQL(it, use.index, s)
+		sql := b.seekSQL(it.table, it.alias, use.index, s)
 		if s.test == nil {
 			it.sought = append(it.sought, sql)
 		} else {
 			s.test.SQL = "(" + sql + " AND " + s.test.SQL + ")"
 		}
 	}
+}
+
+// membership is a test of whether x is among a query's values.
+type membership struct {
+	x     expr.Expr
+	query *relation
+}
+
+// seekMembers rewrites such a condition on an item so that an index serves it. It is then false where it was unknown.
+func (b *Block) seekMembers(it *item, test *subquery) expr.Expr {
+	member := test.membership.query.outputs[0].result()
+	found, ok := b.seekOf(it, member, test.membership.x)
+	if !ok {
+		return test
+	}
+	t, column := it.table, &it.table.Columns[found.column]
+	index, _ := bestIndex(t, map[int]seek{found.column: found})
+	if index == nil || t.KeyTerm(index, column, "") == "" {
+		return test
+	}
+	alias := b.name("_t")
+	key := sqlgen.EqualityKeyAs(&sqlgen.Fragment{T: column.Type, SQL: column.SQL(alias)}, column.Type)
+	ids := "SELECT " + alias + "." + catalog.RowID +
+		" FROM (SELECT DISTINCT " + member.SQL + " FROM (" + test.membership.query.sql + "))" +
+		" CROSS JOIN " + t.SQL() + " AS " + alias + " WHERE " + b.seekSQL(t, alias, index, found) +
+		" AND +" + b.Program.SQL(key) + " = +" + b.Program.SQL(found.probes[0])
+	sought := &subquery{Fragment: test.Fragment, reads: test.reads}
+	sought.SQL, it.passesRowID = "("+it.alias+"."+catalog.RowID+" IN ("+ids+"))", true
+	return sought
 }
 
 // bestIndex returns the index with the most leading columns that are sought, and those columns. A whole key is best.
@@ -192,9 +221,9 @@ func bestIndex(t *catalog.Table, seeks map[int]seek) (best *catalog.Constraint, 
 }
 
 // seekSQL writes a condition that the index serves, and that holds for every row that equals a probe.
-func (b *Block) seekSQL(it *item, index *catalog.Constraint, s seek) string {
-	column := &it.table.Columns[s.column]
-	term := it.table.KeyTerm(index, column, column.SQL(it.alias))
+func (b *Block) seekSQL(t *catalog.Table, alias string, index *catalog.Constraint, s seek) string {
+	column := &t.Columns[s.column]
+	term := t.KeyTerm(index, column, column.SQL(alias))
 	probes := make([]string, len(s.probes))
 	for i, probe := range s.probes {
 		probes[i] = "+" + b.Program.SQL(probe) // the plus sheds an affinity that would rule out the index
@@ -204,8 +233,8 @@ func (b *Block) seekSQL(it *item, index *catalog.Constraint, s seek) string {
 	}
 	// An index ignores the case of ASCII letters only. The other spellings are gathered when a probe first needs them.
 	stored := &sqlgen.Fragment{T: column.Type, SQL: column.SQL("_s")}
-	spellings := "(SELECT " + it.table.KeyTerm(index, column, stored.SQL) + " AS term, " +
-		b.Program.SQL(sqlgen.EqualityKeyAs(stored, stored.T)) + " AS folded FROM " + it.table.SQL() + " AS _s" +
+	spellings := "(SELECT " + t.KeyTerm(index, column, stored.SQL) + " AS term, " +
+		b.Program.SQL(sqlgen.EqualityKeyAs(stored, stored.T)) + " AS folded FROM " + t.SQL() + " AS _s" +
 		" WHERE " + function.NotASCII(stored.SQL) + unflattened + ")"
 	list := "(VALUES (" + strings.Join(probes, "), (") + ")) AS _p"
 	return term + " IN (SELECT column1 FROM " + list + " UNION ALL SELECT _s.term FROM " + list +

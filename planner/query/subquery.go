@@ -17,6 +17,8 @@ type subquery struct {
 	sqlgen.Fragment
 	// reads holds what it takes from the blocks around it.
 	reads []expr.Expr
+	// membership is set for x IN (query), where the query reads no other block.
+	membership *membership
 }
 
 var errNoSubqueries = &diag.Kind{
@@ -91,6 +93,9 @@ func (b exprBinder) inQuery(row []grammar.Expr, q *grammar.Query) (expr.Expr, er
 	left, err := b.tested(row, s)
 	if err != nil {
 		return nil, err
+	}
+	if len(left) == 1 && len(s.reads) == 1 {
+		s.membership = &membership{left[0], r}
 	}
 	right := make([]expr.Expr, len(left))
 	for i := range left {

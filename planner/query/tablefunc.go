@@ -77,11 +77,12 @@ func (b tableBinder) generate(it *item, run sqlgen.Generator, args []expr.Expr, 
 	it.lateral = !isIndependent || expr.IsVolatile(all)
 	// When its rows do not depend on the tables before it, SQLite may scan those for each.
 	b.Rescans = b.Rescans || b.items != nil && isIndependent
-	it.parent = b.newParent(args)
+	args = b.argumentsPerParent(args)
+	it.parents = b.newParents(args)
 	it.relation = func() string {
 		run, args := run, args
-		if it.parent.hasFacts() {
-			run, args = it.parent.precede(run, args)
+		for _, p := range it.parents.used() {
+			run, args = p.precede(run, args)
 		}
 		generated := b.Program.Generate(run, args, used())
 		if it.lateral {

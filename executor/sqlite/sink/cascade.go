@@ -81,7 +81,8 @@ func (m *modification) act(ctx context.Context, action catalog.Action, lost lost
 	}
 	log := "(SELECT * FROM temp." + lost.parentLog() + " WHERE " + lost.entries() + ") log"
 	old := list(lost.folds(operands(lost.child, "child.", lost.Columns)))
-	joined := " FROM " + log + " WHERE (" + old + ") = (" + list(lost.logColumns("log.old")) + ")"
+	joined := " FROM " + log + " WHERE " + lost.seekChildren(lost.entries()) +
+		"(" + old + ") = (" + list(lost.logColumns("log.old")) + ")"
 	return m.updateChildren(ctx, lost, update+"("+list(lost.logColumns("log.new"))+")"+joined)
 }
 

@@ -4,10 +4,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
+	"strings"
 
 	"copyinto/executor/sqlite"
 	"copyinto/planner/catalog"
 	"copyinto/planner/value"
+	"copyinto/planner/value/types"
 )
 
 // foreignKey is an enforced foreign key, with its index among the child's constraints.
@@ -101,7 +104,64 @@ func (k foreignKey) checkChildren(ctx context.Context, db *sqlite.DB, verb strin
 func (k foreignKey) refersToLost(condition string) string {
 	childKey := list(k.folds(operands(k.child, "child.", k.Columns)))
 	lostKeys := "SELECT " + list(k.logColumns("+old")) + " FROM temp." + k.parentLog() + " WHERE " + condition
-	return "(" + childKey + ") IN (" + lostKeys + ")"
+	return k.seekChildren(condition) + "(" + childKey + ") IN (" + lostKeys + ")"
+}
+
+// seekChildren starts a condition with a test that those children pass, and that an index of theirs serves.
+// It is "" where there is no such index, or SQLite finds it by itself.
+func (k foreignKey) seekChildren(condition string) string {
+	index := k.childIndex()
+	if index == nil {
+		return ""
+	}
+	var equal, unsureParent, unsureChild []string
+	olds, hasTerm := k.logColumns("log.old"), false
+	for i, position := range k.child.Positions(k.Columns) {
+		column := &k.child.Columns[position]
+		found := "found." + catalog.Quote(column.Storage)
+		term := k.child.KeyTerm(index, column, found)
+		equal, hasTerm = append(equal, term+" = +"+olds[i]), hasTerm || term != found
+		if column.Type.Collation.IgnoreCase {
+			unsureParent, unsureChild = append(unsureParent, beyondASCII(olds[i])), append(unsureChild, beyondASCII(found))
+		}
+	}
+	if !hasTerm {
+		return ""
+	}
+	log := "(SELECT * FROM temp." + k.parentLog() + " WHERE " + condition + ") log"
+	ids := func(parents string, tests []string, operator string) string {
+		return "SELECT found." + catalog.RowID + " FROM " + parents + " CROSS JOIN " + k.child.SQL() + " found WHERE " +
+			strings.Join(tests, operator)
+	}
+	candidates := ids(log, equal, " AND ")
+	if unsureParent != nil { // the index ignores the case of ASCII letters only
+		anyUnsure := "(SELECT 1 FROM " + log + " WHERE " + strings.Join(unsureParent, " OR ") + " LIMIT 1)"
+		candidates += " UNION ALL " + ids(anyUnsure, unsureChild, " OR ")
+	}
+	return "child." + catalog.RowID + " IN (" + candidates + ") AND "
+}
+
+// childIndex returns an index that starts with the key's columns, and compares them as the parent's are folded.
+func (k foreignKey) childIndex() *catalog.Constraint {
+	own, parents := k.child.Positions(k.Columns), k.parent.Positions(k.ReferencedColumns)
+	for i := range own {
+		t := k.child.Columns[own[i]].Type
+		if t.Collation != k.parent.Columns[parents[i]].Type.Collation || t.Collation.IgnoreAccents ||
+			t.Kind == value.TimestampTZ || types.IsSQLVariant(t) || k.child.Adopted {
+			return nil
+		}
+	}
+	slices.Sort(own)
+	for i := range k.child.Constraints {
+		c := &k.child.Constraints[i]
+		if !k.child.HasIndex(c) || c.Filter != nil || len(c.Columns) < len(own) {
+			continue
+		}
+		if leading := k.child.Positions(c.Columns[:len(own)]); slices.Equal(slices.Sorted(slices.Values(leading)), own) {
+			return c
+		}
+	}
+	return nil
 }
 
 // checkParents fails if a child is left without a parent that was logged after an entry, and takes those out of the
