@@ -5,6 +5,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"runtime"
 	"strings"
 	"syscall"
 	"testing"
@@ -97,4 +98,21 @@ func (w *workplace) expectWithinCaps(p *process, status int, says string) {
 	defer context.AfterFunc(ctx, func() { _ = p.Process.Signal(syscall.SIGKILL) })()
 	w.expect(p, status, says)
 	w.Logf("exit status %d after %v of CPU time", status, p.ProcessState.UserTime()+p.ProcessState.SystemTime())
+}
+
+func TestTheHintForAnEndlessLineLooksOnlyAtItsStart(t *testing.T) {
+	allocated := func(commas int) uint64 {
+		dir := t.TempDir()
+		writeIn(dir, "a.csv", strings.Repeat(",", commas)+"\n")
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		_, _, messages := runIn(t, nil, dir, "--mount", "s3://b=.",
+			"-c", "CREATE TABLE t (a int); CREATE STAGE s URL = 's3://b/'; COPY INTO t FROM @s/a.csv")
+		runtime.ReadMemStats(&after)
+		wantIn(t, messages, "Number of columns in file")
+		return after.TotalAlloc - before.TotalAlloc
+	}
+	if few, many := allocated(300_000), allocated(3_000_000); many > 2*few {
+		t.Errorf("a line of 300 kB takes %d bytes, and one of 3 MB %d", few, many)
+	}
 }

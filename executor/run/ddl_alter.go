@@ -110,7 +110,7 @@ func dropIndex(ctx context.Context, s *session.Session, index, on *grammar.Name)
 	if len(table) == 0 {
 		return false, errIndexWithoutOn.New()
 	}
-	t, view, _ := s.Scope.Relation(table...) // a missing table is reported as a missing index
+	t, view := s.Scope.FindRelation(table...) // a missing table is reported as a missing index
 	if view != nil {
 		return dropViewIndex(s, view, s.Scope.Ident(index.Last()))
 	}

@@ -138,7 +138,7 @@ func (r *Runner) definedBy(stmt grammar.Statement) int64 {
 	default:
 		return 0
 	}
-	table, view, _ := r.s.Scope.Relation(r.s.Scope.Parts(name)...) // the statement itself reports a wrong name
+	table, view := r.s.Scope.FindRelation(r.s.Scope.Parts(name)...) // the statement itself reports a wrong name
 	switch {
 	case table != nil:
 		return table.ID

@@ -45,7 +45,7 @@ func appendObjectsRead(found []*catalog.Object, sc *scope.Scope, stmt grammar.St
 		if !isNamed {
 			return true
 		}
-		_, o, _ := sc.Relation(sc.Parts(name)...) // the statement itself reports a wrong name
+		_, o := sc.FindRelation(sc.Parts(name)...) // the statement itself reports a wrong name
 		if o == nil || slices.Contains(found, o) {
 			return true
 		}

@@ -76,7 +76,7 @@ func setExternalTable(s *session.Session, stmt *grammar.AlterObject) (*session.R
 
 // externalTableNamed returns nil unless the name is an external table's, which no temporary table hides.
 func externalTableNamed(s *session.Session, written *grammar.Name) *catalog.Object {
-	_, object, _ := s.Scope.Relation(s.Scope.Parts(written)...) // the statement itself reports a wrong name
+	_, object := s.Scope.FindRelation(s.Scope.Parts(written)...) // the statement itself reports a wrong name
 	if object == nil || object.Kind != catalog.ExternalTable {
 		return nil
 	}

@@ -24,8 +24,7 @@ func create(ctx context.Context, s *session.Session, stmt *grammar.CreateObject)
 		base.SQL, base.Details, base.Comment = original.SQL, original.Details, original.Comment
 		inherited = s.Credentials[original.ID]
 	}
-	// Its absence is the usual case, and a bad name fails below.
-	old, _ := ddl.FindObject(s.Scope, catalog.Kind(stmt.Kind), stmt.Name)
+	old := ddl.Replaced(s.Scope, catalog.Kind(stmt.Kind), stmt.Name)
 	if stmt.OrAlter && old != nil {
 		base = *old
 		base.SQL, base.Details, base.Comment = "", nil, ""

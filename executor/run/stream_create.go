@@ -28,7 +28,7 @@ func createStream(ctx context.Context, s *session.Session, stmt *grammar.CreateS
 		return nil, err
 	}
 	return define(s, func() (string, error) {
-		old, _ := ddl.FindObject(s.Scope, catalog.Stream, stmt.Name) // its absence is the usual case
+		old := ddl.Replaced(s.Scope, catalog.Stream, stmt.Name)
 		if old != nil && stmt.IfNotExists && !stmt.OrReplace {
 			return ddl.Kept(old.Name.Last()), nil
 		}

@@ -58,7 +58,9 @@ func (in *inventory) find(text string) (entry, bool) {
 		return in.ofTable(t), true
 	}
 	in.place = name.OfSchema()
-	all := in.allObjects()
+	namesakes := *in
+	namesakes.among = in.Scope.Catalog.Namesakes(name.Object)
+	all := namesakes.allObjects()
 	i := slices.IndexFunc(all, func(e entry) bool {
 		return catalog.Same(in.dialect, in.dialect, e.name.Object, name.Object)
 	})

@@ -20,6 +20,8 @@ type inventory struct {
 	vendor  *vendor
 	// place is the database or schema whose contents are listed; the zero name lists all.
 	place catalog.Name
+	// among, unless nil, is the only part of the catalog that is listed.
+	among *catalog.Catalog
 	// namesMaster is set when a query names the database master, as opposed to starting in it.
 	namesMaster bool
 	// err is the first failure to count a table's rows.
@@ -74,9 +76,11 @@ func (in *inventory) holds(name catalog.Name, maker dialect.Dialect) bool {
 	return in.place.Database == "" || name.Database == "" || name.Within(in.place, maker, in.dialect)
 }
 
+func (in *inventory) listed() *catalog.Catalog { return cmp.Or(in.among, in.Scope.Catalog) }
+
 func (in *inventory) tables() []entry {
 	var found []entry
-	for _, t := range in.Scope.Catalog.AllTables() {
+	for _, t := range in.listed().AllTables() {
 		if !t.IsVariable() && in.holds(t.Name, t.Dialect) {
 			found = append(found, in.ofTable(t))
 		}
@@ -87,7 +91,7 @@ func (in *inventory) tables() []entry {
 func (in *inventory) objects(kinds ...catalog.Kind) []entry {
 	var found []entry
 	for _, kind := range kinds {
-		for _, o := range in.Scope.Catalog.AllObjects(kind) {
+		for _, o := range in.listed().AllObjects(kind) {
 			if in.holds(o.Name, o.Dialect) {
 				found = append(found, in.ofObject(o))
 			}

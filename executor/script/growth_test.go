@@ -92,3 +92,19 @@ func TestKeptRowsAreNotAllInMemory(t *testing.T) {
 		}
 	}
 }
+
+func TestAStatementDoesNotGoThroughTheCatalog(t *testing.T) {
+	const script = `INSERT t VALUES (1); UPDATE x SET a = 2 FROM t x; PRINT OBJECT_ID('missing');
+		DECLARE @v TABLE (a int); BEGIN TRAN; DELETE t; ROLLBACK; SELECT count(*) AS n INTO #n FROM copyinto.loads`
+	beside := func(tables int) uint64 {
+		var setup strings.Builder
+		for i := range tables {
+			fmt.Fprintf(&setup, "CREATE TABLE other%d (a int PRIMARY KEY REFERENCES t0); ", i)
+		}
+		return allocated(t, dialect.SQLServer,
+			"CREATE TABLE t (a int); CREATE TABLE t0 (a int PRIMARY KEY);"+setup.String(), script)
+	}
+	if few, many := beside(1), beside(300); many > few*3/2 {
+		t.Errorf("the statements allocate %d bytes beside one table, and %d beside 300", few, many)
+	}
+}

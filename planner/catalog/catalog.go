@@ -22,6 +22,8 @@ type Catalog struct {
 	ofKind   groups[Kind]
 	parts    groups[int64]
 	children groups[int64]
+	// namesakes are by the last part of a name, in upper case. A table is under its constraints' names too.
+	namesakes groups[string]
 }
 
 // groups are sets of IDs.
@@ -64,6 +66,9 @@ func keyOf(kind Kind, n Name) key {
 func (c *Catalog) PutTable(t *Table) {
 	c.add(TableKind, entry{t.ID, t.Name, t.Dialect, t.Temporary, t.Adopted})
 	c.Tables[t.ID] = t
+	for _, name := range t.ownNames() {
+		c.namesakes.add(strings.ToUpper(name), t.ID)
+	}
 	for i := range t.Constraints {
 		if parent := t.Constraints[i].References; parent != 0 {
 			c.children.add(parent, t.ID)
@@ -77,13 +82,14 @@ func (c *Catalog) PutObject(o *Object) {
 	c.Objects[o.ID] = o
 	c.ofKind.add(o.Kind, o.ID)
 	c.parts.add(o.Table, o.ID)
+	c.namesakes.add(strings.ToUpper(o.Name.Object), o.ID)
 }
 
 func (c *Catalog) add(kind Kind, e entry) {
 	if c.named == nil {
 		*c = Catalog{
 			Tables: map[int64]*Table{}, Objects: map[int64]*Object{}, named: map[key][]entry{},
-			ofKind: groups[Kind]{}, parts: groups[int64]{}, children: groups[int64]{},
+			ofKind: groups[Kind]{}, parts: groups[int64]{}, children: groups[int64]{}, namesakes: groups[string]{},
 		}
 	}
 	c.Delete(e.id)
@@ -96,6 +102,9 @@ func (c *Catalog) Delete(id int64) {
 	var k key
 	if t := c.Tables[id]; t != nil {
 		k = keyOf(TableKind, t.Name)
+		for _, name := range t.ownNames() {
+			c.namesakes.remove(strings.ToUpper(name), id)
+		}
 		for i := range t.Constraints {
 			c.children.remove(t.Constraints[i].References, id)
 		}
@@ -103,6 +112,7 @@ func (c *Catalog) Delete(id int64) {
 		k = keyOf(o.Kind, o.Name)
 		c.ofKind.remove(o.Kind, id)
 		c.parts.remove(o.Table, id)
+		c.namesakes.remove(strings.ToUpper(o.Name.Object), id)
 	} else {
 		return
 	}
@@ -196,6 +206,33 @@ func (c *Catalog) AllObjects(kind Kind) []*Object {
 		return cmp.Or(compareNames(a.Name, b.Name), cmp.Compare(a.ID, b.ID))
 	})
 	return objects
+}
+
+// Namesakes is the part of the catalog that has a name in any schema and letter case, as its own or a constraint's.
+func (c *Catalog) Namesakes(name string) *Catalog {
+	part := &Catalog{}
+	for id := range c.namesakes[strings.ToUpper(name)] {
+		if t := c.Tables[id]; t != nil {
+			part.PutTable(t)
+		} else {
+			part.PutObject(c.Objects[id])
+		}
+	}
+	return part
+}
+
+// ownNames lists the names of the table, its constraints and its defaults.
+func (t *Table) ownNames() []string {
+	names := []string{t.Name.Object}
+	for i := range t.Constraints {
+		names = append(names, t.Constraints[i].Name)
+	}
+	for i := range t.Columns {
+		if name := t.Columns[i].DefaultName; name != "" {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 // Has reports whether any object is of this kind.

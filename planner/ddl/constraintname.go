@@ -65,7 +65,7 @@ func (b *builder) isConstraintName(name string) bool {
 	if !d.IsTSQL() || b.t.Temporary {
 		return false
 	}
-	for _, other := range b.sc.Catalog.Tables {
+	for _, other := range b.sc.Catalog.Namesakes(name).Tables {
 		if !other.Name.Within(b.t.Name.OfSchema(), other.Dialect, d) {
 			continue
 		}

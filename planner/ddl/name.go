@@ -36,6 +36,15 @@ func FindObject(sc *scope.Scope, kind catalog.Kind, written *grammar.Name) (*cat
 	return o, query.At(err, written)
 }
 
+// Replaced returns the object that a CREATE would replace, or nil. A bad name is left for that statement to report.
+func Replaced(sc *scope.Scope, kind catalog.Kind, written *grammar.Name) *catalog.Object {
+	name, err := sc.Qualify(kind, sc.Parts(written)...)
+	if err != nil {
+		return nil
+	}
+	return sc.FindObject(kind, name)
+}
+
 // Missing is the error for an object that does not exist, where T-SQL has a wording for the statement.
 // In it {1} is the kind, {2} the name as written and {5} its last part.
 func Missing(sc *scope.Scope, kind catalog.Kind, written *grammar.Name, tsql diag.TSQL) *diag.Error {

@@ -76,7 +76,7 @@ func (b *Block) Subject(name *grammar.Name, alias *grammar.Alias, from []*gramma
 func (b *Block) among(name *grammar.Name) (*item, error) {
 	parts := b.parts(name)
 	items := b.itemsNamed(parts)
-	if table, _ := b.scope.Table(parts...); items == nil && table != nil {
+	if table, _ := b.scope.FindRelation(parts...); items == nil && table != nil {
 		items = slices.DeleteFunc(slices.Clone(b.items), func(it *item) bool { return it.table != table })
 	}
 	switch len(items) {

@@ -139,6 +139,15 @@ func (s *Scope) Relation(parts ...string) (*catalog.Table, *catalog.Object, erro
 	return nil, nil, missing
 }
 
+// FindRelation is Relation where a missing name is no error, and so needs no search of the catalog for a hint.
+func (s *Scope) FindRelation(parts ...string) (*catalog.Table, *catalog.Object) {
+	name, err := s.qualifyRelation(parts)
+	if err != nil {
+		return nil, nil
+	}
+	return s.findRelation(name)
+}
+
 func (s *Scope) findRelation(name catalog.Name) (*catalog.Table, *catalog.Object) {
 	if t := s.FindTable(name); t != nil {
 		return t, nil
@@ -150,7 +159,7 @@ func (s *Scope) findRelation(name catalog.Name) (*catalog.Table, *catalog.Object
 }
 
 // Readable is Relation for a query, which will read the table's rows. It gives a stream in place of a view. For any
-// other name it gives nothing: that may be a system view's, and Relation's error searches the catalog for a hint.
+// other name it gives nothing, as FindRelation does.
 func (s *Scope) Readable(parts ...string) (*catalog.Table, *catalog.Object, error) {
 	name, err := s.qualifyRelation(parts)
 	if err != nil {
