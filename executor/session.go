@@ -110,7 +110,7 @@ func (s *Session) openStores() (err error) {
 	s.onClose(s.Files.Close)
 
 	s.Ledger = ledger.Open(homeOf(db.path), s.DB)
-	s.Ledger.Temporary = db.folder != nil
+	s.Ledger.Temporary, s.Ledger.Shared = db.folder != nil, config.Shared
 	s.onClose(s.Ledger.Close)
 	return nil
 }

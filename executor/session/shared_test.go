@@ -165,6 +165,29 @@ func TestTheJournalIsPutBack(t *testing.T) {
 	}
 }
 
+func TestTheLogIsEmptiedWhenWritersPause(t *testing.T) {
+	dir := t.TempDir()
+	c := connect(t, openShared(t, dir, 0), dialect.Snowflake)
+	c.run("CREATE TABLE t AS SELECT REPEAT('x', 10000) AS pad FROM TABLE(GENERATOR(ROWCOUNT => 2000))")
+	log := filepath.Join(dir, "shared.db-wal")
+	for deadline := time.Now().Add(time.Minute); must.Get(os.Stat(log)).Size() > 0; time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatal("the log is still there")
+		}
+	}
+	c.expect(2000, "SELECT COUNT(*) FROM t")
+}
+
+func TestAClosedSessionsQueriesStayInTheHistory(t *testing.T) {
+	db := must.Get(executor.Open(t.Context(), "", executor.Config{Shared: true}))
+	defer db.Close()
+	first := connect(t, db, dialect.Snowflake)
+	first.run("CREATE TABLE t (n INT)")
+	must.Do(first.s.Close())
+	connect(t, db, dialect.Snowflake).expect(1,
+		"SELECT COUNT(*) FROM TABLE(information_schema.query_history()) WHERE query_text LIKE 'CREATE%'")
+}
+
 func TestApplicationLocksKeepOtherSessionsOut(t *testing.T) {
 	db := openShared(t, t.TempDir(), 0)
 	a, b := connect(t, db, dialect.SQLServer), connect(t, db, dialect.SQLServer)

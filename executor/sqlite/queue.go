@@ -103,6 +103,12 @@ func (t *ticket) grant() {
 	close(t.granted)
 }
 
+func (q *queue) isEmpty() bool {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return len(q.tickets) == 0
+}
+
 // holder may be called only by one who is in the queue.
 func (q *queue) holder() *ticket {
 	q.mu.Lock()

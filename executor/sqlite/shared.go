@@ -13,8 +13,10 @@ const (
 	// journalSetting is lentLog while the file has a write-ahead log only because it is shared. It is
 	// stored, so that after a crash the next to share the file still puts the rollback journal back.
 	journalSetting, lentLog = "journal", "lent"
-	// logLimit is the size of the write-ahead log at which it is copied into the file, and emptied.
-	logLimit = 32 << 20
+	// The write-ahead log is copied into the file, and emptied, once it has grown by idleGrowth and the writers have
+	// paused for idleTime. That slows a load which runs meanwhile, so busy writers are left alone until busyGrowth.
+	idleGrowth, busyGrowth = 16 << 20, 512 << 20
+	idleTime               = 200 * time.Millisecond
 	// readerWait is how long the writers are held up for readers to leave the log, so that it can be emptied.
 	readerWait = 20 * time.Millisecond
 )
@@ -75,16 +77,23 @@ func (sh *Shared) startLog() error {
 
 // keep copies the log into the file in the background, so that no commit waits for that.
 func (sh *Shared) keep(ctx context.Context) {
-	limit := int64(logLimit)
+	var left int64 // a slow reader keeps the log from being emptied
+	pause := time.NewTimer(idleTime)
 	for {
+		limit := left + busyGrowth
 		select {
 		case <-ctx.Done():
 			return
 		case <-sh.committed:
+			pause.Reset(idleTime)
+		case <-pause.C:
+			if sh.queue.isEmpty() {
+				limit = idleGrowth
+			}
 		}
 		if sh.logSize() >= limit {
 			sh.checkpoint(ctx)
-			limit = sh.logSize() + logLimit // a slow reader may have kept the log from being emptied
+			left = sh.logSize()
 		}
 	}
 }

@@ -31,6 +31,8 @@ type Database interface {
 type Ledger struct {
 	// Temporary is set when the folder will not outlive the process, so nothing need reach the disk.
 	Temporary bool
+	// Shared is set when other sessions will read the log after this one has closed, even a temporary one.
+	Shared bool
 
 	// home is the database's own folder. dir is the same, unless the log is being used from a copy.
 	home, dir string
@@ -109,7 +111,7 @@ func (l *Ledger) othersRejects() (map[string]bool, error) {
 // Close writes the queries that are still in memory, and closes the log. Call it before closing the main file.
 func (l *Ledger) Close() error {
 	var err error
-	if !l.Temporary && len(l.pending.encoded) > 0 && (l.pending.changedData || l.exists()) {
+	if (!l.Temporary || l.Shared) && len(l.pending.encoded) > 0 && (l.pending.changedData || l.exists()) {
 		err = l.connectInPlace()
 		if err == nil {
 			err = l.flushQueries()
