@@ -41,6 +41,8 @@ type contestant struct {
 	// check prints want as its last line. With no check, run does.
 	check *command
 	want  string
+	// compared is set where that line must be the same as the other contestants'.
+	compared bool
 }
 
 // loading is a contestant that must leave the dataset's good rows in the table t.
@@ -50,7 +52,7 @@ func (d *dataset) loading(run command, setup ...command) contestant {
 		reader = sqlite // the file must read the same in a stock SQLite
 	}
 	check := script(reader, "SELECT count(*), sum(c1) FROM t;")
-	return contestant{setup, run, &check, d.answer()}
+	return contestant{setup: setup, run: run, check: &check, want: d.answer()}
 }
 
 func (d *dataset) snowflakeTable() string {
@@ -171,5 +173,5 @@ func (d *dataset) duckValidate() contestant {
 // validating is a dry run that must have parsed every row.
 func (d *dataset) validating(run command, setup ...command) contestant {
 	check := script(copyinto, "SELECT sum(rows_parsed) FROM copyinto.loads;")
-	return contestant{setup, run, &check, fmt.Sprint(d.rows)}
+	return contestant{setup: setup, run: run, check: &check, want: fmt.Sprint(d.rows)}
 }

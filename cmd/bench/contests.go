@@ -65,6 +65,7 @@ func contests(scale float64) []contest {
 		querying("SELECT count(*) FROM (SELECT c3, sum(c4) s FROM t GROUP BY c3) g WHERE s > 0"))
 	add(million, "join", querying("SELECT count(*) FROM t a JOIN t b ON a.c2 = b.c1"))
 	add(million, "MERGE, no index", merging)
+	all = append(all, ordersJob(int(1_000_000*scale)).contests()...)
 	statements := shape{name: "100,000 statements", rows: 100_000, columns: repeated(1, integer, word)}
 	add(statements, "one-row INSERTs", inserting)
 	add(statements, "one-row INSERTs in T-SQL", insertingInTSQL)

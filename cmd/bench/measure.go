@@ -30,12 +30,17 @@ type machine struct {
 func (m machine) race(contestants []contestant) (map[string]timing, error) {
 	runs := make([][]time.Duration, len(contestants))
 	timings := map[string]timing{}
+	agreed := ""
 	for range m.runs {
 		for i, c := range contestants {
-			t, err := m.attempt(c)
+			if c.compared {
+				c.want = agreed
+			}
+			t, answer, err := m.attempt(c)
 			if err != nil {
 				return nil, err
 			}
+			agreed = answer
 			runs[i] = append(runs[i], t.elapsed)
 			slices.Sort(runs[i])
 			timings[c.run.program] = timing{runs[i][len(runs[i])/2], max(t.peakMB, timings[c.run.program].peakMB)}
@@ -44,32 +49,35 @@ func (m machine) race(contestants []contestant) (map[string]timing, error) {
 	return timings, nil
 }
 
-func (m machine) attempt(c contestant) (timing, error) {
+// attempt runs a contestant once, and also gives the last line of its answer if that matters.
+func (m machine) attempt(c contestant) (t timing, answer string, err error) {
 	dir, err := os.MkdirTemp(m.scratch, "run-")
 	if err != nil {
-		return timing{}, err
+		return t, "", err
 	}
 	defer os.RemoveAll(dir)
 	for _, setup := range c.setup {
 		if _, err := m.execute(setup, dir); err != nil {
-			return timing{}, err
+			return t, "", err
 		}
 	}
-	t, err := m.execute(c.run, dir)
+	t, err = m.execute(c.run, dir)
 	if err == nil && c.check != nil {
 		_, err = m.execute(*c.check, dir)
 	}
-	if err != nil || c.want == "" {
-		return t, err
+	if err != nil || c.want == "" && !c.compared {
+		return t, "", err
 	}
 	output, err := os.ReadFile(filepath.Join(dir, "stdout"))
 	if err != nil {
-		return t, err
+		return t, "", err
 	}
-	if !strings.HasSuffix("\n"+strings.TrimSpace(string(output)), "\n"+c.want) {
-		return t, fmt.Errorf("%s left %q, not %q", c.run.program, output, c.want)
+	answer = strings.TrimSpace(string(output))
+	answer = answer[strings.LastIndexByte(answer, '\n')+1:]
+	if answer == "" || c.want != "" && answer != c.want {
+		return t, "", fmt.Errorf("%s left %q, not %q", c.run.program, answer, c.want)
 	}
-	return t, nil
+	return t, answer, nil
 }
 
 // execute times one whole process, with its output going to the file stdout in dir.
