@@ -1,6 +1,10 @@
 # sqlite_vtable compiles go-sqlite3's virtual tables; without it, temporary tables stand in.
 # The others add FTS5 and functions such as sqrt, which other programs' tables may need.
 TAGS := sqlite_vtable,sqlite_fts5,sqlite_math_functions
+# SQLite's own options: the virtual table through which large tables are read as pages; no lock around each allocation;
+# sorted runs that fit the processor's cache; and 16 MB for each index that a query builds as it runs.
+export CGO_CFLAGS := -O2 -g -DSQLITE_ENABLE_DBPAGE_VTAB -DSQLITE_DEFAULT_MEMSTATUS=0 -DSQLITE_SORTER_PMASZ=32 \
+	-DSQLITE_DEFAULT_CACHE_SIZE=-16000
 # The changelog's latest release, and the commit where there is one.
 VERSION ?= $(shell grep -m 1 -x '.. [0-9][0-9.]*' CHANGELOG.md | cut -c 4-)$(addprefix +,$(shell git describe --always --dirty --exclude '*' 2>/dev/null))
 PREFIX ?= $(HOME)/.local

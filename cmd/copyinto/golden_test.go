@@ -28,6 +28,7 @@ func TestGolden(t *testing.T) {
 		{Program: run},
 		{Program: run, ReadAhead: true},
 		{Program: run, Tuning: session.Tuning{ChunkSize: 7, Workers: 3, SpoolChanges: true}},
+		{Program: run, Tuning: session.Tuning{Workers: 3, Scans: session.ScanAlways}},
 	}
 	for _, path := range paths {
 		t.Run(strings.TrimPrefix(filepath.ToSlash(path), repository+"/"), func(t *testing.T) {

@@ -1,10 +1,7 @@
 package load
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"io"
 
 	"copyinto/executor/session"
 	"copyinto/planner/plan"
@@ -92,19 +89,15 @@ func (in *insertion) insert(cursor rows.Cursor, kept *Prepared) (err error) {
 			in.formatters = append(in.formatters, convert.ISO(f.Type, in.plan.Settings))
 		}
 	}
-	for {
-		source, err := cursor.Next()
-		if errors.Is(err, io.EOF) {
-			break
-		}
-		if err == nil {
-			err = in.add(source)
-		}
-		if err != nil {
-			return err
-		}
+	if scan, ok := cursor.(*Scan); ok && in.quiet && !in.shows() && !in.completer.NeedsOrder() {
+		err = in.addInParallel(scan)
+	} else {
+		err = rows.Each(cursor, in.add)
 	}
-	if err := cmp.Or(cursor.Close(), in.writeGathered()); err != nil {
+	if err != nil {
+		return err
+	}
+	if err := in.writeGathered(); err != nil {
 		return err
 	}
 	in.result.Ignored = in.completer.Ignored
@@ -145,8 +138,13 @@ func (in *insertion) add(source []value.Value) error {
 
 func (in *insertion) writeGathered() error {
 	defer in.clear()
-	gathered := in.rows.Len()
-	return in.write(in.rows, 0, gathered, func(row int, cause fault.Fault) *fault.Reject {
+	return in.writeLatest(in.rows)
+}
+
+// writeLatest writes rows that end with the last that was read.
+func (in *insertion) writeLatest(latest *tableRows) error {
+	gathered := latest.Len()
+	return in.write(latest, 0, gathered, func(row int, cause fault.Fault) *fault.Reject {
 		return in.rejectOf(row, in.read-int64(gathered-row-1), []fault.Fault{cause})
 	})
 }

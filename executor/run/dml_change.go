@@ -68,7 +68,7 @@ func (c *change) apply() (err error) {
 		}
 		return c.divert(picked)
 	}
-	if c.picked, err = c.pick(); err != nil {
+	if c.picked, err = c.pick(); err != nil || c.picked == nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, c.picked.release()) }()

@@ -27,6 +27,9 @@ func (w *writer) few(p *query.Plan) (_ [][]value.Value, ok bool, err error) {
 	if w.Tuning.SpoolChanges || len(p.Inputs) > 0 || len(p.Tables) > 1 || p.Program.Volatile {
 		return nil, false, nil
 	}
+	if p.ReadsMany && (!p.IsScan() || p.Scanned.Scan.Ranks != nil) { // its first row costs as much as all
+		return nil, false, nil
+	}
 	cursor, err := startPlan(w.ctx, w.Session, p)
 	if err != nil {
 		return nil, false, err
@@ -35,6 +38,7 @@ func (w *writer) few(p *query.Plan) (_ [][]value.Value, ok bool, err error) {
 	return first, err == nil && len(first) <= mostHeld, err
 }
 
+// pick gives nil if the change has been made without picking.
 func (c *change) pick() (picks, error) {
 	held, ok, err := c.few(c.Selection)
 	switch {
@@ -42,6 +46,9 @@ func (c *change) pick() (picks, error) {
 		return nil, err
 	case ok && !repeatsRow(held):
 		return &heldPicks{c, held}, nil
+	}
+	if rewritten, err := c.rewrite(); rewritten || err != nil {
+		return nil, err
 	}
 	return c.spoolPicks()
 }

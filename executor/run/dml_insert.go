@@ -34,7 +34,8 @@ func (w *writer) insert(p *dml.Insert) (n int64, err error) {
 	case p.ReadsFiles:
 	case p.Values != nil:
 		source, err = w.values(p)
-	case p.Query.Tables[t.ID] || p.Query.RunsFunctions || p.Overwrite || p.Load.Redirect != nil || w.hasTriggers(t):
+	case p.Query.Tables[t.ID] || p.Query.RunsFunctions || p.Overwrite || p.Load.Redirect != nil || w.hasTriggers(t),
+		p.Query.ReadsMany && !p.Query.IsScan(): // a spool is read far sooner than the driver's rows
 		var release func() error
 		source, release, err = w.readWhole(p.Query)
 		if release != nil {
@@ -64,12 +65,16 @@ func (w *writer) readWhole(p *query.Plan) (_ rows.Cursor, release func() error, 
 	if held, ok, err := w.few(p); ok || err != nil {
 		return rows.Slice(held), nil, err
 	}
-	picked, err := w.spool(p)
+	r, err := beginRun(w.ctx, w.Session, p)
 	if err != nil {
 		return nil, nil, err
 	}
-	cursor, err := w.DB.Query(w.ctx, "SELECT * FROM "+picked.table)
-	return cursor, picked.release, err
+	spool, err := r.store(w.ctx, query.ScratchName())
+	if err != nil {
+		return nil, nil, err
+	}
+	cursor, err := readSpool(w.ctx, w.Session, spool, r.plan.Finish, nil)
+	return cursor, spool.Release, err
 }
 
 func (w *writer) hasTriggers(t *catalog.Table) bool { return w.Scope.Catalog.Triggers(t.ID) != nil }

@@ -19,7 +19,7 @@ func (w *writer) multiInsert(p *dml.MultiInsert) (_ *session.Result, err error) 
 	if err != nil {
 		return nil, err
 	}
-	defer func() { err = errors.Join(err, source.release()) }()
+	defer func() { err = errors.Join(err, source.Release()) }()
 	var tables []int64
 	var counts []session.RowCount
 	var total int64
@@ -29,7 +29,7 @@ func (w *writer) multiInsert(p *dml.MultiInsert) (_ *session.Result, err error) 
 			tables, counts = append(tables, t.ID), append(counts, insertedInto(t))
 			route.Insert.Overwrite = p.Overwrite
 		}
-		sql := pickedSQL(source.table, p.Width, route.Choices)
+		sql := pickedSQL(source.SQL(), p.Width, route.Choices)
 		route.Rows.Open = func(ctx context.Context) (rows.Cursor, error) { return w.DB.Query(ctx, sql) }
 		route.Insert.Load.Target = t
 		n, err := w.insert(route.Insert)

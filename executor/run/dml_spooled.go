@@ -1,26 +1,36 @@
 package run
 
 import (
+	"context"
 	"errors"
 	"strconv"
 	"strings"
 
+	"copyinto/executor/load"
+	"copyinto/executor/sqlite"
 	"copyinto/planner/catalog"
 	"copyinto/planner/dml"
+	"copyinto/planner/expr"
+	"copyinto/planner/plan"
 	"copyinto/planner/query"
 	"copyinto/planner/value/rows"
 )
 
-// spool is a temporary table of a query's rows, with columns c1, c2, ...
-type spool struct {
-	table   string
-	release func() error
-}
-
-func (w *writer) spool(p *query.Plan) (*spool, error) {
-	name := query.ScratchName()
-	release, err := spoolPlan(w.ctx, w.Session, p, name)
-	return &spool{"temp." + name, release}, err
+// spool stores a plan's rows.
+func (w *writer) spool(p *query.Plan) (*sqlite.Spool, error) {
+	r, err := beginRun(w.ctx, w.Session, p)
+	if err != nil {
+		return nil, err
+	}
+	if r.plan.Finish == nil {
+		return r.store(w.ctx, query.ScratchName())
+	}
+	source := &rows.Source{Columns: p.Describe(), Open: func(ctx context.Context) (rows.Cursor, error) { return r.open(ctx) }}
+	spool, err := w.DB.Spool(w.ctx, query.ScratchName(), source)
+	if err != nil {
+		return nil, r.fail(err)
+	}
+	return spool, nil
 }
 
 // The names of the first columns of a spooled selection.
@@ -32,6 +42,7 @@ const (
 // spooledPicks are any number of rows, in a temporary table from which SQLite applies them.
 type spooledPicks struct {
 	*change
+	selected *sqlite.Spool
 	table    string
 	releases []func() error
 }
@@ -41,7 +52,7 @@ func (c *change) spoolPicks() (picks, error) {
 	if err != nil {
 		return nil, err
 	}
-	picked := &spooledPicks{c, selected.table, []func() error{selected.release}}
+	picked := &spooledPicks{c, selected, selected.SQL(), []func() error{selected.Release}}
 	if c.repeated, err = picked.dropRepeats(); err != nil {
 		return nil, errors.Join(err, picked.release())
 	}
@@ -74,12 +85,16 @@ func (c *spooledPicks) dropRepeats() (int64, error) {
 	if !c.Repeats {
 		return 0, nil
 	}
+	suspects, err := c.mayRepeat()
+	if err != nil {
+		return 0, err
+	}
 	updates := c.isAction(dml.Updating)
 	if updates == "" {
 		updates = "0"
 	}
-	byRow := " FROM " + c.table + " WHERE " + rowIDColumn + " IS NOT NULL GROUP BY " + rowIDColumn
-	repeated := "SELECT max(" + updates + ") AS updated" + byRow + " HAVING count(*) > 1"
+	const byRow = " WHERE " + rowIDColumn + " IS NOT NULL GROUP BY " + rowIDColumn
+	repeated := "SELECT max(" + updates + ") AS updated FROM " + suspects + byRow + " HAVING count(*) > 1"
 	row, err := c.DB.Row(c.ctx, "SELECT count(*), max(updated) FROM ("+repeated+")")
 	switch {
 	case err != nil || row[0].Int() == 0:
@@ -88,17 +103,37 @@ func (c *spooledPicks) dropRepeats() (int64, error) {
 		return 0, dml.ErrMatchedTwice.New().WithHint("keep one source row for each key, as with ROW_NUMBER() OVER (PARTITION BY the key ...) = 1")
 	}
 	// Beside min, SQLite takes the other column from the same row.
-	kept := "SELECT id FROM (SELECT rowid AS id, min(" + updates + ")" + byRow + ")"
+	kept := "SELECT id FROM (SELECT rowid AS id, min(" + updates + ") FROM " + c.table + byRow + ")"
 	dropRepeats := "DELETE FROM " + c.table + " WHERE " + rowIDColumn + " IS NOT NULL AND rowid NOT IN (" + kept + ")"
 	return row[0].Int(), c.DB.Do(c.ctx, dropRepeats)
 }
 
-func (c *spooledPicks) rowsOf(action int, before bool) (rows.Cursor, error) {
-	columns, from := "p.*", c.table+" AS p"
-	if before {
-		columns += ", " + storedColumns(c.Table, "t")
-		from += " CROSS JOIN " + c.Table.SQL() + " AS t ON t." + catalog.RowID + " = p." + rowIDColumn
+// mayRepeat names a table that has the first columns of at least the picked rows whose ids repeat.
+func (c *spooledPicks) mayRepeat() (string, error) {
+	t := c.selected.Table()
+	if !isLarge(c.Session, t) {
+		return c.table, nil
 	}
+	id := &expr.Slot{Index: dml.RowIDColumn}
+	suspects, err := load.Spool(c.ctx, c.Session, query.ScratchName(), &plan.Scan{
+		Table:    t,
+		Filters:  []expr.Expr{&expr.IsNull{Arg: id, Not: true}},
+		Columns:  []expr.Expr{&expr.Slot{Index: dml.ActionColumn}, id},
+		Repeated: []int{dml.RowIDColumn},
+	})
+	if err != nil {
+		return "", err
+	}
+	c.releases = append(c.releases, suspects.Release)
+	return suspects.SQL(), nil
+}
+
+func (c *spooledPicks) rowsOf(action int, before bool) (rows.Cursor, error) {
+	if !before {
+		return readSpool(c.ctx, c.Session, c.selected, nil, &action)
+	}
+	columns := c.selected.Columns("p.") + ", " + storedColumns(c.Table, "t")
+	from := c.table + " AS p CROSS JOIN " + c.Table.SQL() + " AS t ON t." + catalog.RowID + " = p." + rowIDColumn
 	where := " WHERE p." + actionColumn + " = " + strconv.Itoa(action)
 	return c.DB.Query(c.ctx, "SELECT "+columns+" FROM "+from+where+" ORDER BY p.rowid")
 }
@@ -110,11 +145,11 @@ func (c *spooledPicks) delete() (int64, error) {
 
 func (c *spooledPicks) assignment(source *rows.Source, ordinals []int) (step, error) {
 	name := query.ScratchName()
-	release, err := c.DB.Spool(c.ctx, name, source)
+	assigned, err := c.DB.Spool(c.ctx, name, source)
 	if err != nil {
 		return nil, err
 	}
-	c.releases = append(c.releases, release)
+	c.releases = append(c.releases, assigned.Release)
 	sql := c.updateSQL(ordinals, "p.c") + " FROM temp." + name + " AS p WHERE t." + catalog.RowID + " = p.c1"
 	return func() (int64, error) { return c.DB.Exec(c.ctx, sql) }, nil
 }

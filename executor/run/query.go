@@ -58,11 +58,19 @@ func openCompiled(
 		cursor, err := project(s, p.Inputs[0], p.Projection).Open(ctx)
 		return p.Describe(), cursor, err
 	}
-	c := newQueryCursor(s, p)
-	if readsOnce(q, p) {
-		c.useSmallCache()
+	r, err := beginRun(ctx, s, p)
+	if err != nil {
+		return nil, nil, err
 	}
-	cursor, err := c.open(ctx, s, p)
+	if r.scan != nil {
+		if err := r.scan.AwaitFirst(); err != nil {
+			_ = r.scan.Close() // the first failure is the one to report
+			return nil, nil, err
+		}
+	} else if readsOnce(q, p) {
+		r.releases = append(r.releases, s.DB.UseSmallCache())
+	}
+	cursor, err := r.open(ctx)
 	return p.Describe(), cursor, err
 }
 

@@ -3,7 +3,9 @@ package run
 import (
 	"context"
 	"errors"
+	"slices"
 
+	"copyinto/executor/load"
 	"copyinto/executor/session"
 	"copyinto/executor/sqlite"
 	"copyinto/planner/expr"
@@ -16,15 +18,11 @@ import (
 
 // startPlan starts a plan. The caller closes the cursor, whose rows' text stays valid after the next is read.
 func startPlan(ctx context.Context, s *session.Session, p *query.Plan) (rows.Cursor, error) {
-	open := func() (rows.Cursor, error) { return newQueryCursor(s, p).open(ctx, s, p) }
+	open := func() (rows.Cursor, error) { return openPlan(ctx, s, p) }
 	if p.AdvancesSequence {
 		return s.DB.ReadLocked(open)
 	}
 	return open()
-}
-
-func newQueryCursor(s *session.Session, p *query.Plan) *queryCursor {
-	return &queryCursor{queryRun: queryRun{db: s.DB, program: p.Program}}
 }
 
 // EachRowNested runs a function's query, whose parameters ?1, ?2, ... take args, in the middle of its caller's.
@@ -32,7 +30,7 @@ func EachRowNested(
 	ctx context.Context, s *session.Session, p *query.Plan, args []value.Value, visit func(row []value.Value) error,
 ) error {
 	return s.DB.Nested(sqlgen.ScalarFunction, sqlgen.AggregateFunction, func() error {
-		cursor, err := newQueryCursor(s, p).open(ctx, s, p, args...)
+		cursor, err := openPlan(ctx, s, p, args...)
 		if err != nil {
 			return err
 		}
@@ -40,97 +38,143 @@ func EachRowNested(
 	})
 }
 
-func (c *queryCursor) open(
-	ctx context.Context, s *session.Session, p *query.Plan, args ...value.Value,
-) (rows.Cursor, error) {
-	err := checkInitialized(s, p)
-	if err == nil {
-		err = c.expose(ctx, s, p)
-	}
-	if err == nil {
-		err = c.enter()
-	}
-	if err == nil {
-		c.rows, err = s.DB.Query(ctx, p.SQL, args...)
-	}
-	if err != nil {
-		_ = c.release() // the first failure is the one to report
-		return nil, explainRefusal(err)
-	}
-	if p.Finish != nil {
-		return &projection{c, ctx, expr.CompileRow(p.Finish)}, nil
-	}
-	return c, nil
-}
-
-// spoolPlan stores a plan's rows in a temporary table with columns c1, c2, ..., until release is called.
-func spoolPlan(ctx context.Context, s *session.Session, p *query.Plan, name string) (release func() error, err error) {
-	if err := checkInitialized(s, p); err != nil {
-		return nil, err
-	}
-	if p.Finish != nil {
-		return s.DB.Spool(ctx, name, &rows.Source{
-			Columns: p.Describe(), Open: func(ctx context.Context) (rows.Cursor, error) { return startPlan(ctx, s, p) },
-		})
-	}
-	release, err = s.DB.Spool(ctx, name, rows.Of(p.Describe(), nil))
+func openPlan(ctx context.Context, s *session.Session, p *query.Plan, args ...value.Value) (rows.Cursor, error) {
+	r, err := beginRun(ctx, s, p)
 	if err != nil {
 		return nil, err
 	}
-	r := &queryRun{db: s.DB, program: p.Program}
-	if err = r.expose(ctx, s, p); err == nil {
-		err = r.enter()
-	}
-	if err == nil {
-		err = s.DB.Do(ctx, "INSERT INTO temp."+name+" "+p.SQL)
-	}
-	if released := r.release(); err == nil {
-		err = released
-	}
-	if err != nil {
-		_ = release() // the first failure is the one to report
-		return nil, explainRefusal(err)
-	}
-	return release, nil
+	return r.open(ctx, args...)
 }
 
 // queryRun is what a plan's SQL reaches outside SQLite while it runs.
 type queryRun struct {
-	db       *sqlite.DB
-	program  *sqlgen.Program
+	db   *sqlite.DB
+	plan *query.Plan
+	// scan is set for a plan that needs no SQL.
+	scan     *load.Scan
 	releases []func() error
 	scalar   sqlite.Function
 	start    func() function.Accumulator
 }
 
+// beginRun makes ready a plan's Scanned, or failing that the plan itself. The run must be opened, stored or released.
+func beginRun(ctx context.Context, s *session.Session, p *query.Plan) (*queryRun, error) {
+	if err := checkInitialized(s, p); err != nil {
+		return nil, err
+	}
+	if p.Scanned != nil {
+		r, err := beginRun(ctx, s, p.Scanned)
+		if err == nil || ctx.Err() != nil || s.DB.HasFailed() {
+			return r, err
+		}
+	}
+	r := &queryRun{db: s.DB, plan: p}
+	var err error
+	if p.Scan != nil {
+		r.scan, err = load.OpenScan(ctx, s, p.Scan)
+	} else {
+		err = r.expose(ctx, s)
+	}
+	if err != nil {
+		return nil, r.fail(err)
+	}
+	return r, nil
+}
+
+func (r *queryRun) open(ctx context.Context, args ...value.Value) (rows.Cursor, error) {
+	if r.scan != nil {
+		return r.scan, nil
+	}
+	if err := r.enter(); err != nil {
+		return nil, r.fail(err)
+	}
+	cursor, err := r.db.Query(ctx, r.plan.SQL, args...)
+	if err != nil {
+		return nil, r.fail(err)
+	}
+	return finished(ctx, &queryCursor{r, cursor}, r.plan.Finish), nil
+}
+
+// finished computes a list, unless that is nil, over a cursor's rows.
+func finished(ctx context.Context, c rows.Cursor, list []expr.Expr) rows.Cursor {
+	if list == nil {
+		return c
+	}
+	return &projection{c, ctx, expr.CompileRow(list)}
+}
+
+// store puts the rows in a spool, without the plan's Finish, and ends the run.
+func (r *queryRun) store(ctx context.Context, name string) (*sqlite.Spool, error) {
+	if r.scan != nil {
+		return r.scan.Spool(name)
+	}
+	if err := r.enter(); err != nil {
+		return nil, r.fail(err)
+	}
+	spool, err := r.db.SpoolQuery(ctx, name, r.plan.Width(), r.plan.SQL)
+	if err != nil {
+		return nil, r.fail(err)
+	}
+	if err := r.release(); err != nil {
+		return nil, errors.Join(err, spool.Release())
+	}
+	return spool, nil
+}
+
 // expose stores the inputs that SQLite might read twice, so a file is read, and its rejects are counted, once.
-func (r *queryRun) expose(ctx context.Context, s *session.Session, p *query.Plan) error {
-	r.program.Interrupted = ctx.Err
-	expose := s.DB.Stream
-	if p.Rescans {
-		expose = s.DB.Spool
+func (r *queryRun) expose(ctx context.Context, s *session.Session) error {
+	p := r.plan
+	p.Program.Interrupted = ctx.Err
+	if p.ReadsMany {
+		r.releases = append(r.releases, s.DB.UseSmallCache())
+	}
+	if p.ReadsMany && !p.Program.ShowsTies {
+		r.releases = append(r.releases, s.DB.SortInParallel())
 	}
 	for _, input := range p.Inputs {
-		release, err := expose(ctx, input.Name, project(s, input, input.Columns))
-		if err != nil {
+		if err := r.exposeInput(ctx, s, input); err != nil {
 			return err
 		}
-		r.releases = append(r.releases, release)
 	}
 	return nil
 }
 
+func (r *queryRun) exposeInput(ctx context.Context, s *session.Session, input *query.Input) error {
+	switch {
+	case input.Scan != nil:
+		return r.exposeScan(ctx, s, input)
+	case r.plan.Rescans:
+		spool, err := s.DB.Spool(ctx, input.Name, project(s, input, input.Columns))
+		return r.keep(spool.Release, err)
+	}
+	return r.keep(s.DB.Stream(ctx, input.Name, project(s, input, input.Columns)))
+}
+
+// keep registers the release of what has been made, unless that has failed.
+func (r *queryRun) keep(release func() error, err error) error {
+	if err == nil {
+		r.releases = append(r.releases, release)
+	}
+	return err
+}
+
 func (r *queryRun) release() (err error) {
-	for _, release := range r.releases {
+	for _, release := range slices.Backward(r.releases) {
 		err = errors.Join(err, release())
 	}
 	r.releases = nil
 	return err
 }
 
+// fail ends the run. The first failure is the one to report.
+func (r *queryRun) fail(err error) error {
+	_ = r.release()
+	return explainRefusal(err)
+}
+
 // enter points SQLite's calls into Go at this plan. Other queries may run between two of its rows.
 func (r *queryRun) enter() error {
-	program := r.program
+	program := r.plan.Program
 	if r.scalar == nil {
 		r.scalar = func(args []value.Value) (value.Value, error) { return program.Scalars[args[0].Int()](args[1:]) }
 		r.start = func() function.Accumulator { return &group{program: program} }
@@ -167,7 +211,7 @@ func (g *group) Result() (value.Value, error) {
 }
 
 type queryCursor struct {
-	queryRun
+	*queryRun
 	rows rows.Cursor
 }
 

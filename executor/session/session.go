@@ -116,6 +116,8 @@ type Tuning struct {
 	ChunkSize, Workers int
 	// SpoolChanges treats the rows of every write as if they were many.
 	SpoolChanges bool
+	// Scans says which tables the pipeline reads.
+	Scans ScanPolicy
 }
 
 // Action is a statement's work, for whatever logs it or may have to run it again.
@@ -126,3 +128,12 @@ type Request = query.Request
 
 // Argument is an argument of a table function.
 type Argument = query.Argument
+
+// ScanPolicy never changes a result, but for the order of rows that a statement leaves open.
+type ScanPolicy uint8
+
+const (
+	ScanLargeTables ScanPolicy = iota
+	ScanAlways
+	ScanNever
+)

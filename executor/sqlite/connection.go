@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/mattn/go-sqlite3"
+
+	"copyinto/executor/cores"
 )
 
 // connection runs SQL on the file, waits for other processes' locks and words the driver's failures.
@@ -72,6 +74,32 @@ func (c *connection) SetCache(size Cache) error {
 	}
 	c.cache = size
 	return c.run(fmt.Sprintf("PRAGMA main.cache_size = -%d", size))
+}
+
+// UseSmallCache suits work that reads each page once, until restore is called. Filling a large cache with fresh memory
+// takes as long as such a pass, and the sorter's runs, which are the size of the cache, then fit the processor's.
+// Any size works, so a failure to set one is no matter.
+func (c *connection) UseSmallCache() (restore func() error) {
+	size := c.cache
+	_ = c.SetCache(AppendCache)
+	return func() error {
+		if c.conn != nil {
+			_ = c.SetCache(size)
+		}
+		return nil
+	}
+}
+
+// SortInParallel lets SQLite's sorter use threads until restore is called. They leave equal keys in no fixed order.
+func (c *connection) SortInParallel() (restore func() error) {
+	const mostThreads = 4
+	threads := c.conn.SetLimit(sqlite3.SQLITE_LIMIT_WORKER_THREADS, min(cores.Count(), mostThreads))
+	return func() error {
+		if c.conn != nil {
+			c.conn.SetLimit(sqlite3.SQLITE_LIMIT_WORKER_THREADS, threads)
+		}
+		return nil
+	}
 }
 
 // checkInPlace fails if the file has lost its name.

@@ -20,9 +20,11 @@ type cursor struct {
 	// result is nil once the statement has ended.
 	result   *sqlite3.SQLiteRows
 	stepping bool
-	raw      []driver.Value
-	row      []value.Value
-	saved    *savedRows
+	// isHold is set on a query whose only use is to stay open.
+	isHold bool
+	raw    []driver.Value
+	row    []value.Value
+	saved  *savedRows
 }
 
 func (c *cursor) Next() ([]value.Value, error) {
@@ -73,7 +75,7 @@ func (c *cursor) Close() error {
 // a change of schema: SQLite refuses some while a query is open, and aborts the query after others.
 func (c *connection) Drain() {
 	for reader := range c.statements.open {
-		if !reader.stepping {
+		if !reader.stepping && !reader.isHold {
 			reader.row = nil // its caller may be using it
 			reader.saved = saveRows(reader)
 		}

@@ -3,6 +3,7 @@ package sqlite
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strconv"
 
 	"copyinto/executor/scratch"
@@ -76,6 +77,18 @@ func (s *Scratch) Fill(rows *pages.Table) error {
 		return err
 	}
 	return s.conn.run("PRAGMA " + s.schema + ".cache_size = 0")
+}
+
+// CopyRows puts rows in a scratch file, and has an INSERT, of which this is the start, take them from there.
+func (db *DB) CopyRows(insert string, s *Scratch, rows *pages.Table) error {
+	if err := s.Fill(rows); err != nil {
+		return fmt.Errorf("cannot write a scratch file: %w", err)
+	}
+	copied, err := db.Exec(context.Background(), insert+" SELECT * FROM "+s.SQL)
+	if err == nil && copied != int64(rows.Len()) {
+		err = fmt.Errorf("SQLite copied %d rows from a scratch file that holds %d", copied, rows.Len())
+	}
+	return err
 }
 
 // detachScratches runs after each transaction. One that an open cursor holds back waits for the next.

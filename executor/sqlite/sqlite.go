@@ -86,8 +86,9 @@ func open(path string, back *writeBack, definitions *definitionCache) (*DB, erro
 		return nil, db.translate(err)
 	}
 	// With legacy_alter_table a rename touches only the table, and never other programs' views and triggers.
-	const pragmas = "PRAGMA page_size = %d; PRAGMA cache_size = -%d; PRAGMA legacy_alter_table = ON"
-	err = db.run(fmt.Sprintf(pragmas, PageSize, QueryCache))
+	const pragmas = "PRAGMA page_size = %d; PRAGMA cache_size = -%d; PRAGMA temp.cache_size = -%d; " +
+		"PRAGMA legacy_alter_table = ON"
+	err = db.run(fmt.Sprintf(pragmas, PageSize, QueryCache, AppendCache))
 	if err == nil {
 		err = db.Refresh()
 	}

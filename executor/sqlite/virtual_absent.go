@@ -15,5 +15,6 @@ const Streams = false
 type virtualTables struct{}
 
 func (virtualTables) stream(ctx context.Context, db *DB, name string, source *rows.Source) (func() error, error) {
-	return db.Spool(ctx, name, source)
+	spool, err := db.Spool(ctx, name, source)
+	return spool.Release, err
 }

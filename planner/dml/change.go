@@ -1,6 +1,7 @@
 package dml
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -69,6 +70,19 @@ func (a *Action) Ordinals() (ordinals []int) {
 
 // PlanChange plans an UPDATE, a DELETE or a MERGE.
 func PlanChange(sc *scope.Scope, relations query.Relations, stmt grammar.Statement) (*Change, error) {
+	var first *Change
+	_, err := query.WithScans(relations, func(relations query.Relations) (*query.Plan, error) {
+		change, err := planChange(sc, relations, stmt)
+		if err != nil {
+			return nil, err
+		}
+		first = cmp.Or(first, change)
+		return change.Selection, nil
+	})
+	return first, err
+}
+
+func planChange(sc *scope.Scope, relations query.Relations, stmt grammar.Statement) (*Change, error) {
 	switch stmt := stmt.(type) {
 	case *grammar.Update:
 		return planUpdate(sc, relations, stmt)

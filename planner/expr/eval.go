@@ -3,8 +3,10 @@ package expr
 import (
 	"fmt"
 	"math"
+	"slices"
 	"sync"
 
+	"copyinto/planner/expr/function"
 	"copyinto/planner/value"
 )
 
@@ -13,28 +15,31 @@ import (
 type Func func(row []value.Value) (value.Value, error)
 
 // Compile builds e's evaluator. It panics on a leaf from another package.
-func Compile(e Expr) Func {
+func Compile(e Expr) Func { return (*Evaluator)(nil).build(e) }
+
+// build serves a nil Evaluator too, whose functions any goroutine may call.
+func (ev *Evaluator) build(e Expr) Func {
 	switch e := e.(type) {
 	case *Const:
 		return func([]value.Value) (value.Value, error) { return e.Value, nil }
 	case *Slot:
 		return func(row []value.Value) (value.Value, error) { return row[e.Index], nil }
 	case *Call:
-		return compileCall(e)
+		return ev.compileCall(e)
 	case *Cast:
-		return compileCast(e)
+		return ev.compileCast(e)
 	case *Case:
-		return compileCase(e)
+		return ev.compileCase(e)
 	case *Logic:
-		return compileLogic(e)
+		return ev.compileLogic(e)
 	case *IsNull:
-		arg := Compile(e.Arg)
+		arg := ev.Compile(e.Arg)
 		return func(row []value.Value) (value.Value, error) {
 			v, err := arg(row)
 			return value.OfBool(v.IsNull() != e.Not), err
 		}
 	case *In:
-		return compileIn(e)
+		return ev.compileIn(e)
 	}
 	panic(fmt.Sprintf("expr: cannot evaluate a %T", e))
 }
@@ -47,10 +52,10 @@ func Eval(e Expr) (value.Value, error) {
 	return Compile(e)(nil)
 }
 
-func compileAll(list []Expr) []Func {
+func (ev *Evaluator) compileAll(list []Expr) []Func {
 	funcs := make([]Func, len(list))
 	for i, e := range list {
-		funcs[i] = Compile(e)
+		funcs[i] = ev.Compile(e)
 	}
 	return funcs
 }
@@ -58,30 +63,53 @@ func compileAll(list []Expr) []Func {
 // stacks hold calls' arguments, which would otherwise cost an allocation a call.
 var stacks = sync.Pool{New: func() any { return new([]value.Value) }}
 
-func compileCall(e *Call) Func {
-	f, args := e.Func, compileAll(e.Args)
-	if f.Lazy != nil {
-		return func(row []value.Value) (value.Value, error) {
-			return f.Lazy(func(i int) (value.Value, error) { return args[i](row) })
-		}
+func (ev *Evaluator) compileCall(e *Call) Func {
+	f := e.Func
+	if f.Lazy != nil && (f.Name == "IFF" || f.Name == "IIF") {
+		return ev.compileCase(&Case{Whens: []When{{e.Args[0], e.Args[1]}}, Else: e.Args[2]})
 	}
-	return func(row []value.Value) (value.Value, error) {
-		stack := stacks.Get().(*[]value.Value)
-		defer stacks.Put(stack)
-		*stack = (*stack)[:0]
-		for _, arg := range args {
+	args := ev.compileAll(e.Args)
+	if f.Lazy != nil {
+		return ev.compileLazy(f, args)
+	}
+	call := func(row, values []value.Value) (value.Value, error) {
+		for i, arg := range args {
 			v, err := arg(row)
 			if err != nil || v.IsNull() && !f.TakesNulls {
 				return value.Null, err
 			}
-			*stack = append(*stack, v)
+			values[i] = v
 		}
-		return f.Eval(*stack)
+		return f.Eval(values)
+	}
+	if ev != nil {
+		own := make([]value.Value, len(args))
+		return func(row []value.Value) (value.Value, error) { return call(row, own) }
+	}
+	return func(row []value.Value) (value.Value, error) {
+		stack := stacks.Get().(*[]value.Value)
+		defer stacks.Put(stack)
+		*stack = slices.Grow((*stack)[:0], len(args))[:len(args)]
+		return call(row, *stack)
 	}
 }
 
-func compileCast(e *Cast) Func {
-	arg := Compile(e.Arg)
+func (ev *Evaluator) compileLazy(f *function.Bound, args []Func) Func {
+	if ev == nil {
+		return func(row []value.Value) (value.Value, error) {
+			return f.Lazy(func(i int) (value.Value, error) { return args[i](row) })
+		}
+	}
+	var current []value.Value
+	arg := func(i int) (value.Value, error) { return args[i](current) }
+	return func(row []value.Value) (value.Value, error) {
+		current = row
+		return f.Lazy(arg)
+	}
+}
+
+func (ev *Evaluator) compileCast(e *Cast) Func {
+	arg := ev.Compile(e.Arg)
 	if e.Caster.NoOp {
 		return arg
 	}
@@ -97,25 +125,27 @@ func compileCast(e *Cast) Func {
 	}
 }
 
-func compileCase(e *Case) Func {
-	operands := compileAll(Operands(e))
-	last := len(operands) - 1
+func (ev *Evaluator) compileCase(e *Case) Func {
+	tests, results := make([]Test, len(e.Whens)), make([]Func, len(e.Whens))
+	for i, when := range e.Whens {
+		tests[i], results[i] = ev.Test(when.Condition), ev.Compile(when.Result)
+	}
+	otherwise := ev.Compile(e.Else)
 	return func(row []value.Value) (value.Value, error) {
-		for i := 0; i < last; i += 2 {
-			v, err := operands[i](row)
-			if err != nil {
+		for i, test := range tests {
+			switch holds, err := test(row); {
+			case err != nil:
 				return value.Null, err
-			}
-			if v.IsTrue() {
-				return operands[i+1](row)
+			case holds:
+				return results[i](row)
 			}
 		}
-		return operands[last](row)
+		return otherwise(row)
 	}
 }
 
-func compileLogic(e *Logic) Func {
-	args := compileAll(e.Args)
+func (ev *Evaluator) compileLogic(e *Logic) Func {
+	args := ev.compileAll(e.Args)
 	return func(row []value.Value) (value.Value, error) {
 		undecided := value.OfBool(!e.Or)
 		for _, arg := range args {
@@ -132,8 +162,8 @@ func compileLogic(e *Logic) Func {
 	}
 }
 
-func compileIn(e *In) Func {
-	arg := Compile(e.Arg)
+func (ev *Evaluator) compileIn(e *In) Func {
+	arg := ev.Compile(e.Arg)
 	members := make(map[value.Value]bool, len(e.Values))
 	for _, v := range e.Values {
 		members[Identity(v)] = true

@@ -37,8 +37,8 @@ func Operands(e Expr) []Expr {
 	return nil
 }
 
-// withOperands copies an operation, with others in the place of its Operands.
-func withOperands(e Expr, operands []Expr) Expr {
+// WithOperands copies an operation, with others in the place of its Operands.
+func WithOperands(e Expr, operands []Expr) Expr {
 	switch e := e.(type) {
 	case *Call:
 		return &Call{e.Func, operands, e.Body}
@@ -85,7 +85,7 @@ func Rewrite(e Expr, replace func(Expr) Expr) Expr {
 	for i, operand := range operands {
 		operands[i] = Rewrite(operand, replace)
 	}
-	return withOperands(e, operands)
+	return WithOperands(e, operands)
 }
 
 // Reads is nil unless a function in e runs queries, and then holds the IDs of their tables.

@@ -65,6 +65,8 @@ type item struct {
 	// input is set for rows that come from outside SQLite, and files too for data files.
 	input *Input
 	files *files
+	// scan is set for an input that a scan computes.
+	scan *scanned
 	// nodes is set for the table of xml's method of that name.
 	nodes *nodes
 	// table is set for a table itself, and rows for whatever passes on a table's rows.
@@ -124,6 +126,8 @@ type column struct {
 	open func() expr.Expr
 	// recordOf is set on the column that holds the whole of a file's record.
 	recordOf *files
+	// indexes is the table that SQLite can search by this column, if there is one.
+	indexes *catalog.Table
 	// slot gives a used column of an input from the input's rows.
 	slot     expr.Expr
 	notNull  bool

@@ -217,6 +217,10 @@ func (b *Block) Select(list []expr.Expr) *Plan {
 	for _, e := range list {
 		b.Columns = append(b.Columns, Column{Column: rows.Column{Type: e.Type()}})
 	}
+	if scan, columns := b.overScan(list); scan != nil && b.top.count == "" {
+		b.Scan = WithColumns(scan, columns)
+	}
+	b.needsSQLite = b.needsSQLite || b.top.count != ""
 	sql := []string{b.with, "SELECT ", b.Program.List(list), b.fromWhere(true)}
 	if b.top.count != "" {
 		sql = append(sql, " LIMIT ", b.top.count)

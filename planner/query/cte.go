@@ -69,7 +69,9 @@ func (b *Block) define(with *grammar.With) (string, error) {
 
 func (b tableBinder) cteItem(c *cte) (*item, error) {
 	it := b.derived(c.relation)
-	it.relation = func() string { return c.alias }
+	if it.scan == nil {
+		it.relation = func() string { return c.alias }
+	}
 	if c.step != "" {
 		it.step = it.alias + "." + c.step
 	}

@@ -29,7 +29,10 @@ func (b tableBinder) derived(r *relation) *item {
 				c.target = target
 			}
 		}
-		it.rows = append(it.rows, target)
+		it.rows, target.id.slot = append(it.rows, target), inner.id.slot
+	}
+	if r.scan != nil {
+		b.readByScan(it, r.scan)
 	}
 	return it
 }

@@ -20,6 +20,7 @@ func (b *Block) indexed(conditions []expr.Expr, candidates []*item) (prepared []
 		})
 	}
 	for i, condition := range conditions {
+		b.noteLookups(condition)
 		if it := soleItem(condition); it != nil {
 			if test, ok := condition.(*subquery); ok && test.membership != nil && place(it) >= 0 {
 				prepared[i] = b.seekMembers(it, test)
@@ -79,6 +80,7 @@ func (b *Block) lookUp(l lookup) expr.Expr {
 	l.test.SQL = b.lookupSQL(probe, operator, key)
 	it := soleItem(l.key)
 	it.lookups = append(it.lookups, l)
+	it.noteKey(key)
 	return key
 }
 
@@ -128,7 +130,7 @@ func (p *planner) lookupSQL(probe expr.Expr, operator string, key expr.Expr) str
 		if !ok || !ref.column.stored {
 			return nil
 		}
-		if table := ref.column.item.table; table == nil || table.Adopted {
+		if table := ref.column.item.table; table == nil || table.Adopted || ref.column.item.scan != nil {
 			return nil
 		}
 		return ref
@@ -208,6 +210,19 @@ func (p *planner) keyColumn(e expr.Expr) expr.Expr {
 	if ref, ok := sqlgen.Bare(e).(*reference); ok && ref.column.stored {
 		return e
 	}
+	if !it.canHold(e) {
+		return nil
+	}
+	if held := it.precomputed(e); held != nil {
+		return held
+	}
+	name := p.name("_c")
+	it.keys = append(it.keys, p.Program.SQL(e)+" AS "+name)
+	return &sqlgen.Fragment{T: e.Type(), SQL: it.alias + "." + name}
+}
+
+// canHold reports whether an expression over the item may be computed as one more of its columns.
+func (it *item) canHold(e expr.Expr) bool {
 	// Within an item that a join fills with NULLs, e would be NULL there whatever it should give.
 	givesValues := expr.Any(e, func(node expr.Expr) bool {
 		switch node := node.(type) {
@@ -218,10 +233,5 @@ func (p *planner) keyColumn(e expr.Expr) expr.Expr {
 		}
 		return false
 	})
-	if it.nullable && givesValues || has[*subquery](e) || expr.IsVolatile(e) {
-		return nil
-	}
-	name := p.name("_c")
-	it.keys = append(it.keys, p.Program.SQL(e)+" AS "+name)
-	return &sqlgen.Fragment{T: e.Type(), SQL: it.alias + "." + name}
+	return (!it.nullable || !givesValues) && !has[*subquery](e) && !expr.IsVolatile(e)
 }

@@ -10,12 +10,15 @@ import (
 	"copyinto/planner/value/rows"
 )
 
-// Input is a relation that the SQL reads under Name. Its rows come from a Source or a Load.
+// Input is a relation that the SQL reads under Name. Its rows come from a Source, a Load or a Scan.
 type Input struct {
 	Name   string
 	Source *rows.Source
 	Load   *plan.Load
-	// Columns are c1, c2, ..., over the slots of such a row. None of them can fail.
+	// Scan computes the columns itself. Index lists those that SQLite will look its rows up by.
+	Scan  *plan.Scan
+	Index []int
+	// Columns are c1, c2, ..., over the slots of such a row. Only a scan's can fail.
 	Columns     []expr.Expr
 	conversions int
 }
@@ -71,7 +74,7 @@ func (it *item) pass(e expr.Expr) string {
 
 // projection writes the outputs over the rows of the block's input, if they are all that it computes.
 func (w *writer) projection() []expr.Expr {
-	if len(w.items) != 1 || w.items[0].input == nil || w.where != nil || w.sets != nil || w.distinct ||
+	if len(w.items) != 1 || w.items[0].input == nil || w.items[0].scan != nil || w.where != nil || w.sets != nil || w.distinct ||
 		w.items[0].sampled || w.qualify != nil || w.order != nil || w.limit != (limit{}) {
 		return nil
 	}

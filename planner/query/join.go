@@ -40,6 +40,9 @@ func (it *item) extended(columns []string, from string) string {
 }
 
 func clause(keyword string, p *sqlgen.Program, conditions []expr.Expr) string {
+	if p.Precompute != nil {
+		conditions = slices.DeleteFunc(slices.Clone(conditions), isLeftToScan)
+	}
 	if len(conditions) == 0 {
 		return ""
 	}
@@ -72,6 +75,9 @@ func (b *Block) fromWhere(isWhole bool) string {
 	b.turnAround(isWhole)
 	for _, it := range b.items {
 		b.useIndex(it)
+		if it.scan != nil && b.looksUpOften(it) {
+			it.input.Index = it.scan.keys
+		}
 	}
 	sql := clause(" WHERE ", b.Program, b.where)
 	if b.from == nil {

@@ -69,6 +69,15 @@ type Plan struct {
 	// Projection is set when the query only computes scalars from each row of its one input. These are its
 	// columns, over the slots of that row. For a load, PerRecord has the same over the slots of its fields.
 	Projection, PerRecord []expr.Expr
+	// Scanned, unless nil, is a quicker plan of the same rows, which has the pipeline read large tables.
+	// It may compute what this one never would, so if its inputs fail, this one runs instead.
+	Scanned *Plan
+	// Scan is set on such a plan when it gives the rows, and no SQL is needed.
+	Scan *plan.Scan
+	// ReadsMany is set when the query reads the whole of a large table, and searches no index.
+	ReadsMany bool
+
+	tableUse
 }
 
 // Column is a column of a query's result.
@@ -87,6 +96,23 @@ func (p *Plan) Describe() []rows.Column {
 	return columns
 }
 
+// IsScan reports whether the plan's rows can be had without SQL.
+func (p *Plan) IsScan() bool { return p.Scanned != nil && p.Scanned.Scan != nil }
+
+// Width is the number of columns that the SQL gives.
+func (p *Plan) Width() int {
+	if p.Finish == nil {
+		return len(p.Columns)
+	}
+	width := 0
+	expr.Walk(&expr.Logic{Args: p.Finish}, func(node expr.Expr) {
+		if slot, ok := node.(*expr.Slot); ok {
+			width = max(width, slot.Index+1)
+		}
+	})
+	return width
+}
+
 var scratchNames atomic.Int64
 
 // ScratchName returns a SQLite name that no other open statement has.
@@ -97,6 +123,8 @@ type planner struct {
 	Plan
 	// relations is nil where an expression may hold no query.
 	relations Relations
+	// scans is nil unless the plan is another's Scanned.
+	scans *scanChoice
 	// outermost is the body of a query whose rows go to Go.
 	outermost grammar.Node
 	// forChange makes subqueries, CTEs and views pass on the ids of their tables' rows.
@@ -160,11 +188,18 @@ func (p *planner) block(sc *scope.Scope) *Block {
 
 func newBlock(sc *scope.Scope, relations Relations) *Block {
 	p := &planner{Plan: Plan{Program: &sqlgen.Program{}}, relations: relations}
+	if choice, ok := relations.(*scanChoice); ok {
+		p.scans, p.Program.Precompute = choice, precompute
+	}
 	return p.block(sc)
 }
 
 // Compile plans a query.
 func Compile(sc *scope.Scope, relations Relations, q *grammar.Query) (*Plan, error) {
+	return WithScans(relations, func(relations Relations) (*Plan, error) { return compile(sc, relations, q) })
+}
+
+func compile(sc *scope.Scope, relations Relations, q *grammar.Query) (*Plan, error) {
 	root := newBlock(sc, relations)
 	root.outermost = q.Body
 	r, err := root.query(q, nil)
@@ -173,6 +208,9 @@ func Compile(sc *scope.Scope, relations Relations, q *grammar.Query) (*Plan, err
 	}
 	p := &root.Plan
 	p.SQL = r.sql
+	if r.scan != nil {
+		p.Scan, p.Finish = WithColumns(r.scan, slotsOf(r.outputs)), nil
+	}
 	if len(p.Inputs) == 1 {
 		p.Projection = r.projection
 	}

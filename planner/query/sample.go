@@ -59,7 +59,7 @@ func (b joiner) sample(it *item, s *grammar.Sample) error {
 		numbered := "SELECT " + columns + ", " + number + " % " + strconv.Itoa(lots) + " AS _n FROM " + whole()
 		return "(SELECT *, " + lotSQL(seed) + " AS " + lot + " FROM (" + numbered + ")" + choice + ")"
 	}
-	it.sampled = true
+	it.sampled, b.needsSQLite = true, true
 	return nil
 }
 

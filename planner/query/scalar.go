@@ -136,7 +136,17 @@ func computed(sc *scope.Scope, t *catalog.Table, c *catalog.Column, depth int) (
 
 // Expression binds a value, or with test a condition, that may have subqueries. When it
 // has none the plan is nil, and the expression is for expr.Eval. Otherwise the plan gives its one value.
-func Expression(sc *scope.Scope, relations Relations, e grammar.Expr, test bool) (expr.Expr, *Plan, error) {
+func Expression(
+	sc *scope.Scope, relations Relations, e grammar.Expr, test bool,
+) (bound expr.Expr, p *Plan, err error) {
+	p, err = WithScans(relations, func(relations Relations) (p *Plan, err error) {
+		bound, p, err = expression(sc, relations, e, test)
+		return p, err
+	})
+	return bound, p, err
+}
+
+func expression(sc *scope.Scope, relations Relations, e grammar.Expr, test bool) (expr.Expr, *Plan, error) {
 	b := newBlock(sc, relations)
 	bind := b.Value
 	if test {

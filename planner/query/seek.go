@@ -110,7 +110,7 @@ type indexUse struct {
 
 // chooseIndex returns the index by which an item's filters and these lookups find its rows, or nil.
 func (b *Block) chooseIndex(it *item, lookups []lookup) *indexUse {
-	if !it.isIndexable() || len(it.table.Constraints) == 0 {
+	if !it.isIndexable() || it.scan != nil || len(it.table.Constraints) == 0 {
 		return nil
 	}
 	seeks := map[int]seek{}

@@ -9,6 +9,7 @@ import (
 	"copyinto/grammar/diag"
 	"copyinto/planner/catalog"
 	"copyinto/planner/expr"
+	"copyinto/planner/plan"
 	"copyinto/planner/query/sqlgen"
 	"copyinto/planner/value"
 )
@@ -28,6 +29,8 @@ type relation struct {
 	measured bool
 	// projection is as in a Plan.
 	projection []expr.Expr
+	// scan is set when each row comes of one of a scan's, over whose slots its outputs and ids then have theirs.
+	scan *plan.Scan
 }
 
 // result reads a result column from the query around its own.
@@ -119,6 +122,7 @@ func (b *Block) selectBlock(s *grammar.Select, q *grammar.Query, adjust adjustme
 			return nil, At(err, s)
 		}
 	}
+	sel.noteEarlyEnd()
 	traced, err := sel.traceRows()
 	if err != nil {
 		return nil, err
@@ -208,6 +212,7 @@ func (b *Block) output(e expr.Expr) *column {
 		c := ref.column
 		o.maker, o.anyCase, o.target, o.ordinal = c.maker, c.anyCase, c.target, c.ordinal
 		o.notNull, o.stored, o.computed = c.notNull && !c.item.nullable, c.stored, c.computed
+		o.indexes = c.indexes
 		if len(b.items) == 1 && !c.identityTaken(b.outputs) {
 			o.identity = c.identity
 		}

@@ -53,6 +53,7 @@ func (b exprBinder) exists(e *grammar.Exists) (expr.Expr, error) {
 		return nil, err
 	}
 	s.SQL = "(EXISTS (" + r.sql + "))"
+	b.needsSQLite = b.needsSQLite || s.reads == nil // it may end at the first row
 	return s, nil
 }
 

@@ -69,7 +69,7 @@ func (b tableBinder) named(name *grammar.Name) (*item, error) {
 	case table != nil && b.version != nil:
 		return b.versionItem(table)
 	case table != nil:
-		return b.tableItem(table)
+		return b.wholeTable(table)
 	case view != nil && view.Kind != catalog.View && b.version != nil:
 		return nil, errUntrackable.New(strings.ToLower(string(view.Kind)) + "s")
 	case view != nil && view.Kind == catalog.Stream:

@@ -68,6 +68,7 @@ type writer struct {
 }
 
 func (w *writer) write() *relation {
+	w.rankInScan()
 	r := &relation{outputs: w.outputs, oneRow: w.givesOneRow(), projection: w.projection()}
 	for _, o := range w.outputs {
 		if w.sets != nil || w.distinct {
@@ -78,6 +79,7 @@ func (w *writer) write() *relation {
 		w.passRows(r)
 	}
 	w.passTrace(r)
+	r.scan = w.asScan()
 	w.usePerParent()
 	if w.isOutermost {
 		w.leaveToGo()
@@ -146,6 +148,7 @@ func (w *writer) writeGrouping() {
 	if w.sets == nil {
 		return
 	}
+	w.groupScans()
 	having := w.having
 	w.having = nil
 	clauses := func(members []bool) string {

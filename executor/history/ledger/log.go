@@ -79,7 +79,8 @@ func (l *Ledger) connectInPlace() error {
 		return l.failure(err)
 	}
 	path := (&url.URL{Path: filepath.ToSlash(l.logPath())}).EscapedPath()
-	source := fmt.Sprintf("file:%s?_txlock=immediate&_sync=OFF&_busy_timeout=%d", path, lockWait.Milliseconds())
+	const options = "_txlock=immediate&_sync=OFF&_cache_size=-2000"
+	source := fmt.Sprintf("file:%s?%s&_busy_timeout=%d", path, options, lockWait.Milliseconds())
 	log, err := sql.Open("sqlite3", source)
 	if err != nil {
 		return l.failure(err)

@@ -17,20 +17,23 @@ type Rows interface {
 
 // Values are Rows kept as they are.
 type Values struct {
-	width  int
-	values []value.Value
+	width, rows int
+	values      []value.Value
 }
 
 // AddRows keeps some rows.
 func (v *Values) AddRows(rows value.Grid) {
-	v.width = rows.Width
+	v.width, v.rows = rows.Width, v.rows+rows.Rows
 	for i := range rows.Rows {
 		v.values = append(v.values, rows.Row(i)...)
 	}
 }
 
 // Reset drops all rows.
-func (v *Values) Reset() { v.values = v.values[:0] }
+func (v *Values) Reset() { v.values, v.rows = v.values[:0], 0 }
+
+// Len is the number of rows.
+func (v *Values) Len() int { return v.rows }
 
 // Row gives the row at index.
 func (v *Values) Row(index int) []value.Value { return v.values[index*v.width:][:v.width] }

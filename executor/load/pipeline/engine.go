@@ -74,18 +74,23 @@ func newEngine(config Config) (*engine, error) {
 		e.kept = e.stride
 	}
 	e.discards = e.NewRows == nil
-	if e.ChunkSize <= 0 {
-		e.ChunkSize = defaultChunkSize
-	}
-	e.ChunkSize = min(e.ChunkSize, delimited.MaxRecord/2)
-	if e.Workers <= 0 {
-		e.Workers = min(cores.Count(), maxWorkers)
-	}
+	e.ChunkSize, e.Workers = sizes(e.ChunkSize, e.Workers)
 	if stated := charset.Lookup(p.Format.Encoding); stated != nil && e.watches(fault.UTF8InCodePage) {
 		e.statedPage = codec.PageOf(stated)
 	}
 	e.compileScanner()
 	return e, nil
+}
+
+// sizes puts the defaults in the place of zeros.
+func sizes(chunkSize, workers int) (int, int) {
+	if chunkSize <= 0 {
+		chunkSize = defaultChunkSize
+	}
+	if workers <= 0 {
+		workers = min(cores.Count(), maxWorkers)
+	}
+	return min(chunkSize, delimited.MaxRecord/2), workers
 }
 
 func (e *engine) compileScanner() {

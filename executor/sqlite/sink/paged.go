@@ -2,7 +2,6 @@ package sink
 
 import (
 	"context"
-	"fmt"
 	"math"
 	"strconv"
 	"sync"
@@ -225,15 +224,9 @@ func (s *Sink) fromScratch(insert string, cache sqlite.Cache) error {
 	if err := s.db.SetCache(cache); err != nil {
 		return err
 	}
-	if err := p.scratch.Fill(p.rows); err != nil {
-		return fmt.Errorf("cannot write a scratch file: %w", err)
-	}
-	copied, err := s.db.Exec(context.Background(), insert+" SELECT * FROM "+p.scratch.SQL)
+	err := s.db.CopyRows(insert, p.scratch, p.rows)
 	if cache == sqlite.AppendCache { // pages of an index are written again and again
 		s.db.Appended(pages.FileSize)
-	}
-	if err == nil && copied != int64(p.rows.Len()) {
-		err = fmt.Errorf("SQLite copied %d rows from a scratch file that holds %d", copied, p.rows.Len())
 	}
 	return err
 }

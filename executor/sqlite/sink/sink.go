@@ -53,9 +53,6 @@ type Sink struct {
 	spliced [2][]byte
 }
 
-// bulkSize is where a scratch file repays its making.
-const bulkSize = 128 << 10
-
 // Open starts writing to t.
 func Open(db *sqlite.DB, t *catalog.Table, options Options) (*Sink, error) {
 	s := new(Sink)
@@ -67,7 +64,7 @@ func (s *Sink) Reopen(db *sqlite.DB, t *catalog.Table, options Options) (err err
 	if options.Verb == "" {
 		options.Verb = "INSERT"
 	}
-	*s = Sink{db: db, options: options, args: s.args[:0], bulkSize: bulkSize, leastStaged: leastStaged}
+	*s = Sink{db: db, options: options, args: s.args[:0], bulkSize: sqlite.BulkSize, leastStaged: leastStaged}
 	db.Touch(t)
 	if s.target, err = describe(db, t); err == nil {
 		s.stride = s.fullStride
@@ -111,7 +108,7 @@ func (s *Sink) Add(ctx context.Context, row []value.Value) error {
 		s.added = NewBatch(s.table)
 	}
 	s.added.Append(row)
-	if s.added.Size() < bulkSize {
+	if s.added.Size() < sqlite.BulkSize {
 		return nil
 	}
 	return s.writeAdded(ctx)

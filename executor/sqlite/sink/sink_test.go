@@ -26,7 +26,7 @@ type way struct {
 }
 
 var (
-	usual        = way{bulkSize, leastStaged}
+	usual        = way{sqlite.BulkSize, leastStaged}
 	neverPaged   = way{math.MaxInt, math.MaxInt64}
 	alwaysPaged  = way{0, math.MaxInt64}
 	alwaysStaged = way{0, 0}

@@ -86,6 +86,8 @@ type Bound struct {
 	Volatile bool
 	// Reads is nil unless Eval runs queries on the statement's connection, and then holds the IDs of their tables.
 	Reads map[int64]bool
+	// AsksSession is set when Eval reads the session's state, so no other goroutine may call it.
+	AsksSession bool
 	// InCopy is set when Snowflake allows the function in a transforming COPY.
 	InCopy bool
 }

@@ -136,7 +136,7 @@ func anyValue(c *call) value.Type { return types.SQLVariant(c.dialect) }
 
 func fact(signature string, result resultFunc, byDefault func(*call) string) binder {
 	return ofStatement(func(c *call) (*Bound, error) {
-		return c.bound(signature, result(c), func(args []value.Value) (value.Value, error) {
+		b := c.bound(signature, result(c), func(args []value.Value) (value.Value, error) {
 			if answer, ok := c.env.Facts[c.name]; ok {
 				return answer(args)
 			}
@@ -144,7 +144,9 @@ func fact(signature string, result resultFunc, byDefault func(*call) string) bin
 				return value.Null, nil
 			}
 			return textOf(byDefault(c))
-		}).nulls(), nil
+		})
+		b.AsksSession = true
+		return b.nulls(), nil
 	})
 }
 

@@ -20,12 +20,13 @@ func (p *Program) OrderBy(order []Ordering) string {
 	var terms []string
 	for _, o := range order {
 		if !isConstant(o.Value) {
-			terms = append(terms, p.SQL(orderKey(o.Value))+o.direction())
+			terms = append(terms, p.SQL(OrderKey(o.Value))+o.direction())
 		}
 	}
 	if terms == nil {
 		return ""
 	}
+	p.ShowsTies = true
 	return " ORDER BY " + strings.Join(terms, ", ")
 }
 
@@ -46,7 +47,8 @@ func (p *Program) Keys(list []expr.Expr) string {
 	var terms []string
 	for _, e := range list {
 		if !isConstant(e) {
-			terms = append(terms, p.SQL(equalityKey(e)))
+			terms = append(terms, p.SQL(EqualityKey(e)))
+			p.ShowsTies = p.ShowsTies || HasKey(e.Type())
 		}
 	}
 	if terms == nil {
@@ -73,9 +75,12 @@ type Aggregation struct {
 // Aggregate writes a call over a group's rows.
 func (p *Program) Aggregate(a Aggregation) *Fragment {
 	result := &Fragment{T: a.Func.Result, Wide: a.isWide()}
+	if a.Distinct && a.Func.Native == "count({1})" {
+		result.SQL = "count(DISTINCT " + p.SQL(EqualityKey(a.Args[0])) + ")"
+		return result
+	}
+	a.Args, p.ShowsTies = p.precomputed(a.Args), p.ShowsTies || a.dependsOnOrder()
 	switch {
-	case a.Distinct && a.Func.Native == "count({1})":
-		result.SQL = "count(DISTINCT " + p.SQL(equalityKey(a.Args[0])) + ")"
 	case a.isNative():
 		result.SQL = fill(a.Func.Native, p.writeAll(a.Args, 0), nil)
 	case a.Func.Split != nil && !a.Distinct && !IsCostly(a.Args[0]):
@@ -84,6 +89,19 @@ func (p *Program) Aggregate(a Aggregation) *Fragment {
 		result.SQL = p.aggregateInGo(a, "")
 	}
 	return result
+}
+
+// dependsOnOrder reports whether the same rows in another order might give another result.
+func (a Aggregation) dependsOnOrder() bool {
+	switch t := a.Func.Result; a.Func.Name {
+	case "COUNT", "COUNT_BIG", "COUNT_IF":
+		return false
+	case "SUM", "AVG":
+		return !t.Kind.IsExact()
+	case "MIN", "MAX":
+		return HasKey(t)
+	}
+	return true
 }
 
 func (a Aggregation) isNative() bool {
@@ -178,7 +196,7 @@ func (a Aggregation) accumulator() func() function.Accumulator {
 	}
 	keys := make([]expr.Func, len(a.Args))
 	for i, arg := range a.Args {
-		keys[i] = expr.Compile(equalityKey(&expr.Slot{T: arg.Type(), Index: i}))
+		keys[i] = expr.Compile(EqualityKey(&expr.Slot{T: arg.Type(), Index: i}))
 	}
 	return func() function.Accumulator { return &distinct{a.Func.New(), keys, map[seenPrefix]int{}} }
 }

@@ -46,10 +46,10 @@ func WithoutAffinity(operands []expr.Expr) []expr.Expr {
 	return operands
 }
 
-// equalityKey is an expression whose stored values are the same exactly when e's values are equal.
-func equalityKey(e expr.Expr) expr.Expr { return EqualityKeyAs(e, e.Type()) }
+// EqualityKey is an expression whose stored values are the same exactly when e's values are equal.
+func EqualityKey(e expr.Expr) expr.Expr { return EqualityKeyAs(e, e.Type()) }
 
-// EqualityKeyAs is equalityKey under the rules of another type with the same stored form, such as another collation.
+// EqualityKeyAs is EqualityKey under the rules of another type with the same stored form, such as another collation.
 func EqualityKeyAs(e expr.Expr, t value.Type) expr.Expr {
 	if !HasKey(t) {
 		return e
@@ -62,13 +62,13 @@ func EqualityKeyAs(e expr.Expr, t value.Type) expr.Expr {
 // HasKey reports whether equal values of type t may be stored differently.
 func HasKey(t value.Type) bool { return !t.Kind.IsExact() && function.Key(t) != nil }
 
-// orderKey is an expression that SQLite sorts as e's values should be.
-func orderKey(e expr.Expr) expr.Expr {
+// OrderKey is an expression that SQLite sorts as e's values should be.
+func OrderKey(e expr.Expr) expr.Expr {
 	if e.Type().Kind == value.UUID {
 		return expr.Fold(&expr.Call{Func: function.UUIDOrder(e.Type()), Args: []expr.Expr{e}})
 	}
 	if !IsWide(e) {
-		return equalityKey(e)
+		return EqualityKey(e)
 	}
 	key := function.Key(e.Type())
 	key.Native = "" // a decimal's native key does not sort among its computed ones

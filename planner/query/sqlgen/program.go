@@ -29,6 +29,10 @@ type Program struct {
 	Volatile bool
 	// Interrupted, unless nil, gives the error that stops a table function in the middle of its rows.
 	Interrupted func() error
+	// Precompute, unless nil, gives the column that holds an expression's value, or nil if there is none.
+	Precompute func(expr.Expr) expr.Expr
+	// ShowsTies is set when the order in which a sort leaves equal keys may show in the result.
+	ShowsTies bool
 }
 
 // Fragment is a leaf that is already SQL, such as a column or a subquery.

@@ -37,6 +37,9 @@ func (p *Program) Position(w *Window) string {
 // Window writes the call. position is the column that holds Position's number, where that is needed.
 func (p *Program) Window(w *Window, position string) *Fragment {
 	result := &Fragment{T: w.Func.Result, Wide: w.isWide(), Costly: true}
+	lifted := *w
+	lifted.Args, p.ShowsTies = p.precomputed(w.Args), true
+	w = &lifted
 	switch {
 	case w.isNative():
 		result.SQL, result.Costly = fill(w.Func.Native, p.writeAll(w.Args, 0), nil)+p.over(w, w.Order), false

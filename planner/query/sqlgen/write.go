@@ -24,10 +24,23 @@ const (
 )
 
 // SQL writes e as one operand: it needs no parentheses around it.
-func (p *Program) SQL(e expr.Expr) string { return p.write(e, 0) }
+func (p *Program) SQL(e expr.Expr) string { return p.write(p.precomputed([]expr.Expr{e})[0], 0) }
 
 // List writes expressions with commas between them.
-func (p *Program) List(list []expr.Expr) string { return strings.Join(p.writeAll(list, 0), ", ") }
+func (p *Program) List(list []expr.Expr) string {
+	return strings.Join(p.writeAll(p.precomputed(list), 0), ", ")
+}
+
+func (p *Program) precomputed(list []expr.Expr) []expr.Expr {
+	if p.Precompute == nil {
+		return list
+	}
+	rewritten := make([]expr.Expr, len(list))
+	for i, e := range list {
+		rewritten[i] = expr.Rewrite(e, p.Precompute)
+	}
+	return rewritten
+}
 
 func (p *Program) writeAll(list []expr.Expr, depth int) []string {
 	texts := make([]string, len(list))

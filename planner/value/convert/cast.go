@@ -163,8 +163,7 @@ func (c *cast) fromText() (*Caster, error) {
 	}
 	from := serverName(c.from)
 	return &Caster{apply: func(v value.Value) (value.Value, error) {
-		var scratch []byte
-		converted, o := p.Parse(c.respelled(v.Text()), &scratch)
+		converted, o := p.parseKept(c.respelled(v.Text()))
 		switch {
 		case o.Fault != fault.None:
 			return converted, p.err(from, v.Text(), o)

@@ -68,8 +68,7 @@ func (c *cast) textFitter() applyFunc {
 	p := &Parser{to: c.to, settings: c.Settings, Parse: textParser(c.to, c.Exact, c.Dialect.IsTSQL())}
 	fromUnicode := c.from.Kind == value.Text && c.from.Unit != value.CodePageBytes
 	return func(v value.Value) (value.Value, error) {
-		var scratch []byte
-		kept, o := p.Parse(v.Text(), &scratch)
+		kept, o := p.parseKept(v.Text())
 		if fromUnicode && o.Flags&OutsideCodePage != 0 {
 			c.Damage.Note(value.CastReplaced)
 		}
