@@ -15,6 +15,8 @@ import (
 type timing struct {
 	elapsed time.Duration
 	peakMB  int64
+	// answer is the last line that it printed, if that matters.
+	answer string
 }
 
 // machine runs commands in scratch folders.
@@ -36,29 +38,29 @@ func (m machine) race(contestants []contestant) (map[string]timing, error) {
 			if c.compared {
 				c.want = agreed
 			}
-			t, answer, err := m.attempt(c)
+			t, err := m.attempt(c)
 			if err != nil {
 				return nil, err
 			}
-			agreed = answer
+			agreed = t.answer
 			runs[i] = append(runs[i], t.elapsed)
 			slices.Sort(runs[i])
-			timings[c.run.program] = timing{runs[i][len(runs[i])/2], max(t.peakMB, timings[c.run.program].peakMB)}
+			t.elapsed, t.peakMB = runs[i][len(runs[i])/2], max(t.peakMB, timings[c.run.program].peakMB)
+			timings[c.run.program] = t
 		}
 	}
 	return timings, nil
 }
 
-// attempt runs a contestant once, and also gives the last line of its answer if that matters.
-func (m machine) attempt(c contestant) (t timing, answer string, err error) {
+func (m machine) attempt(c contestant) (t timing, err error) {
 	dir, err := os.MkdirTemp(m.scratch, "run-")
 	if err != nil {
-		return t, "", err
+		return t, err
 	}
 	defer os.RemoveAll(dir)
 	for _, setup := range c.setup {
 		if _, err := m.execute(setup, dir); err != nil {
-			return t, "", err
+			return t, err
 		}
 	}
 	t, err = m.execute(c.run, dir)
@@ -66,18 +68,18 @@ func (m machine) attempt(c contestant) (t timing, answer string, err error) {
 		_, err = m.execute(*c.check, dir)
 	}
 	if err != nil || c.want == "" && !c.compared {
-		return t, "", err
+		return t, err
 	}
 	output, err := os.ReadFile(filepath.Join(dir, "stdout"))
 	if err != nil {
-		return t, "", err
+		return t, err
 	}
-	answer = strings.TrimSpace(string(output))
-	answer = answer[strings.LastIndexByte(answer, '\n')+1:]
-	if answer == "" || c.want != "" && answer != c.want {
-		return t, "", fmt.Errorf("%s left %q, not %q", c.run.program, answer, c.want)
+	printed := strings.TrimSpace(string(output))
+	t.answer = printed[strings.LastIndexByte(printed, '\n')+1:]
+	if t.answer == "" || c.want != "" && t.answer != c.want {
+		return t, fmt.Errorf("%s left %q, not %q", c.run.program, t.answer, c.want)
 	}
-	return t, answer, nil
+	return t, nil
 }
 
 // execute times one whole process, with its output going to the file stdout in dir.
@@ -107,5 +109,5 @@ func (m machine) execute(c command, dir string) (_ timing, err error) {
 	if err != nil && (!c.mayFind || process.ProcessState.ExitCode() != foundSomething) {
 		return timing{}, fmt.Errorf("%s: %w: %.2000s", c.program, err, stderr.String())
 	}
-	return timing{time.Since(started), peakMB(process.ProcessState)}, nil
+	return timing{elapsed: time.Since(started), peakMB: peakMB(process.ProcessState)}, nil
 }

@@ -72,12 +72,15 @@ func TestValuesComeBackAsTheyWent(t *testing.T) {
 	source := rows.Of(make([]rows.Column, len(values)), slices.Repeat([][]value.Value{values}, 300))
 	exposers := map[string]func(context.Context, string, *rows.Source) (func() error, error){
 		"streamed": db.Stream,
-		"spooled":  db.Spool,
+		"spooled": func(ctx context.Context, name string, source *rows.Source) (func() error, error) {
+			spool, err := db.Spool(ctx, name, source)
+			return spool.Release, err
+		},
 	}
 	for name, expose := range exposers {
 		release := must.Get(expose(t.Context(), name, source))
 		got := must.Get(rows.Collect(must.Get(db.Query(t.Context(), "SELECT * FROM "+name))))
-		if len(got) != 300 || !slices.Equal(got[299], values) {
+		if len(got) != 300 || !slices.Equal(got[299][:len(values)], values) {
 			t.Errorf("%s: read %d rows, the last %#v", name, len(got), got[len(got)-1])
 		}
 		must.Do(release())

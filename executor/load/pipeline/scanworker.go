@@ -50,20 +50,25 @@ func (w *scanWorker) fill(b *pageBatch) (err error) {
 	b.rows.Reset()
 	w.ranks = append(w.ranks[:0], b.ranks...)
 	defer w.handOn(b)
-	for _, leaf := range b.leaves {
-		if err := w.readLeaf(leaf, b); err != nil {
+	for i := range b.leaves {
+		if err := w.readLeaf(&b.leaves[i], b); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (w *scanWorker) readLeaf(leaf pages.Leaf, b *pageBatch) error {
-	for i := range leaf.Len() {
-		id, ok := w.Layout.Fill(w.slots, leaf, i)
-		if !ok {
-			return pages.ErrDamaged
+func (w *scanWorker) readLeaf(leaf *pages.Leaf, b *pageBatch) (err error) {
+	decoding := false
+	defer func() {
+		if decoding && recover() != nil {
+			err = pages.ErrDamaged
 		}
+	}()
+	for i := range leaf.Len() {
+		decoding = true
+		id := w.Layout.Fill(w.slots, leaf, i)
+		decoding = false
 		w.setRanks(id)
 		if err := w.compute(); err != nil {
 			return err

@@ -1,7 +1,7 @@
 package pages
 
 import (
-	"slices"
+	"encoding/binary"
 
 	"copyinto/planner/value"
 )
@@ -16,32 +16,31 @@ type Layout struct {
 	IDs []int
 }
 
-// Fill decodes a leaf's row at index, whose text then aliases the leaf. It reports false if that is damaged.
-func (l *Layout) Fill(row []value.Value, leaf Leaf, index int) (id int64, ok bool) {
-	defer func() { ok = recover() == nil }()
+// Fill decodes a leaf's row at index, whose text then aliases the leaf, and returns its id. It panics on damage.
+func (l *Layout) Fill(row []value.Value, leaf *Leaf, index int) int64 {
 	id, record := leaf.Row(index)
-	record = slices.Clip(record)
-	header, at := varint(record)
-	body := int(header)
+	headerSize, at := varint(record)
+	types, body := record[at:headerSize], record[headerSize:len(record):len(record)]
 	for _, place := range l.Places {
 		serial := uint64(serialNull) // a record may end early
-		if at < int(header) {
-			serial = uint64(record[at])
-			size := 1
+		if len(types) > 0 {
+			serial, at = uint64(types[0]), 1
 			if serial >= 0x80 {
-				serial, size = varint(record[at:])
+				serial, at = varint(types)
 			}
-			at += size
+			types = types[at:]
 		}
-		end := body + sizeOf(serial)
+		size := sizeOf(serial)
 		switch {
 		case place < 0:
 		case serial >= serialText && serial%2 == serialText%2:
-			row[place] = value.OfText(value.Alias(record[body:end]))
+			row[place] = value.OfText(value.Alias(body[:size]))
+		case serial-1 < serialReal-1 && len(body) >= wordSize: // an integer, read with what follows it
+			row[place] = value.OfInt(int64(binary.BigEndian.Uint64(body)) >> ((64 - 8*size) & 63))
 		default:
-			row[place] = decode(serial, record[body:end])
+			row[place] = decode(serial, body[:size])
 		}
-		body = end
+		body = body[size:]
 	}
 	for _, place := range l.Reals {
 		if row[place].Class() == value.IntClass {
@@ -51,5 +50,5 @@ func (l *Layout) Fill(row []value.Value, leaf Leaf, index int) (id int64, ok boo
 	for _, place := range l.IDs {
 		row[place] = value.OfInt(id)
 	}
-	return id, true
+	return id
 }

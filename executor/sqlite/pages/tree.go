@@ -129,13 +129,13 @@ func (t *Tree) gather(start []byte, size uint64) ([]byte, error) {
 }
 
 // Len is the number of rows.
-func (l Leaf) Len() int { return cellCount(l.data) }
+func (l *Leaf) Len() int { return cellCount(l.data) }
 
 // Size is about the number of bytes that the rows take.
-func (l Leaf) Size() int { return l.size }
+func (l *Leaf) Size() int { return l.size }
 
 // Row gives the id and the record of the row at index.
-func (l Leaf) Row(index int) (id int64, record []byte) {
+func (l *Leaf) Row(index int) (id int64, record []byte) {
 	cell := cellAt(l.data, leafHeaderSize, index)
 	size, sizeBytes := varint(cell)
 	id, idBytes := rowID(cell[sizeBytes:])
