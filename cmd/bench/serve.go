@@ -54,7 +54,7 @@ func (m machine) serving(d *dataset, driver string, work func(*server) (time.Dur
 	if err := errors.Join(err, s.process.Process.Signal(os.Interrupt), s.process.Wait()); err != nil {
 		return timing{}, fmt.Errorf("%w: %.2000s", err, &s.stderr)
 	}
-	return timing{elapsed, peakMB(s.process.ProcessState)}, nil
+	return timing{elapsed: elapsed, peakMB: peakMB(s.process.ProcessState)}, nil
 }
 
 func (s *server) logIn(announced io.Reader, started time.Time, driver string) error {

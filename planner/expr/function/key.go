@@ -189,6 +189,9 @@ func textKey(c value.Collation, text string) string {
 	if c.IgnoreTrailingSpaces {
 		text = strings.TrimRight(text, " ")
 	}
+	if c.IgnoreCase && convert.IsASCII(text) {
+		return strings.ToLower(text)
+	}
 	text = fold(c, text)
 	if c.IgnoreCase && !c.IgnoreAccents {
 		if plain := strings.Map(withoutAccent, text); plain != text {
