@@ -66,6 +66,7 @@ func contests(scale float64) []contest {
 	add(million, "join", querying("SELECT count(*) FROM t a JOIN t b ON a.c2 = b.c1"))
 	add(million, "MERGE, no index", merging)
 	all = append(all, ordersJob(int(1_000_000*scale)).contests()...)
+	all = append(all, visitsJob(int(1_000_000*scale)).contests()...)
 	statements := shape{name: "100,000 statements", rows: 100_000, columns: repeated(1, integer, word)}
 	add(statements, "one-row INSERTs", inserting)
 	add(statements, "one-row INSERTs in T-SQL", insertingInTSQL)

@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strconv"
@@ -13,6 +14,7 @@ import (
 	"copyinto/planner/expr"
 	"copyinto/planner/plan"
 	"copyinto/planner/query"
+	"copyinto/planner/value"
 	"copyinto/planner/value/rows"
 )
 
@@ -115,16 +117,15 @@ func (c *spooledPicks) mayRepeat() (string, error) {
 		return c.table, nil
 	}
 	id := &expr.Slot{Index: dml.RowIDColumn}
-	suspects, err := load.Spool(c.ctx, c.Session, query.ScratchName(), &plan.Scan{
+	suspects, err := c.keep(load.Spool(c.ctx, c.Session, query.ScratchName(), &plan.Scan{
 		Table:    t,
 		Filters:  []expr.Expr{&expr.IsNull{Arg: id, Not: true}},
 		Columns:  []expr.Expr{&expr.Slot{Index: dml.ActionColumn}, id},
 		Repeated: []int{dml.RowIDColumn},
-	})
+	}))
 	if err != nil {
 		return "", err
 	}
-	c.releases = append(c.releases, suspects.Release)
 	return suspects.SQL(), nil
 }
 
@@ -144,12 +145,55 @@ func (c *spooledPicks) delete() (int64, error) {
 }
 
 func (c *spooledPicks) assignment(source *rows.Source, ordinals []int) (step, error) {
-	name := query.ScratchName()
-	assigned, err := c.DB.Spool(c.ctx, name, source)
+	var order idOrder
+	assigned, err := c.keep(c.DB.Spool(c.ctx, query.ScratchName(), order.watch(source)))
+	if err == nil && order.falls > mostHeld {
+		assigned, err = c.keep(c.sortByID(assigned))
+	}
 	if err != nil {
 		return nil, err
 	}
-	c.releases = append(c.releases, assigned.Release)
-	sql := c.updateSQL(ordinals, "p.c") + " FROM temp." + name + " AS p WHERE t." + catalog.RowID + " = p.c1"
+	sql := c.updateSQL(ordinals, "p.c") + " FROM " + assigned.SQL() + " AS p WHERE t." + catalog.RowID + " = p.c1"
 	return func() (int64, error) { return c.DB.Exec(c.ctx, sql) }, nil
+}
+
+// keep has a spool released with the picks, unless it could not be made.
+func (c *spooledPicks) keep(spool *sqlite.Spool, err error) (*sqlite.Spool, error) {
+	if err == nil {
+		c.releases = append(c.releases, spool.Release)
+	}
+	return spool, err
+}
+
+// sortByID lets SQLite read each of the table's pages once, where rows in random order would cost a page each.
+func (c *spooledPicks) sortByID(assigned *sqlite.Spool) (*sqlite.Spool, error) {
+	restoreCache, restoreThreads := c.DB.UseSmallCache(), c.DB.SortInParallel()
+	sql := "SELECT " + assigned.Columns("") + " FROM " + assigned.SQL() + " ORDER BY c1"
+	sorted, err := c.DB.SpoolQuery(c.ctx, query.ScratchName(), len(assigned.Table().Columns), sql)
+	return sorted, cmp.Or(err, restoreCache(), restoreThreads())
+}
+
+// idOrder counts how often the first value of a cursor's rows is below the one before.
+type idOrder struct {
+	rows.Cursor
+	last, falls int64
+}
+
+func (o *idOrder) watch(source *rows.Source) *rows.Source {
+	return &rows.Source{Columns: source.Columns, Open: func(ctx context.Context) (_ rows.Cursor, err error) {
+		o.Cursor, err = source.Open(ctx)
+		return o, err
+	}}
+}
+
+func (o *idOrder) Next() ([]value.Value, error) {
+	row, err := o.Cursor.Next()
+	if err != nil {
+		return nil, err
+	}
+	if row[0].Int() < o.last {
+		o.falls++
+	}
+	o.last = row[0].Int()
+	return row, nil
 }
