@@ -13,7 +13,7 @@ func visitsJob(rows int) job {
 			field(moment(time.DateTime)),
 			numbered("/shop/item/%d?from=mail", 5000),
 			oneOf("DE", "de", "Germany", "US", "USA", "FR", "JP", "BR"),
-			sometimes(20, "-", numbered("%d", 600)),
+			sometimes(20, "none", numbered("%d", 600)),
 		}},
 		steps: visitSteps,
 	}
@@ -44,7 +44,7 @@ var visitSteps = []step{{
 	tsql: createVisits("datetime2") +
 		typedVisits("CAST(seen AS datetime2)", "LEFT(path, CHARINDEX('?', path) - 1)", "TRY_CAST(seconds AS int)"),
 	sqlite: createVisits("text") +
-		typedVisits("datetime(seen)", "substr(path, 1, instr(path, '?') - 1)", "CAST(NULLIF(seconds, '-') AS int)"),
+		typedVisits("datetime(seen)", "substr(path, 1, instr(path, '?') - 1)", "CAST(NULLIF(seconds, 'none') AS int)"),
 	check: "SELECT COUNT(*), COUNT(seconds), SUM(line), COUNT(DISTINCT page), COUNT(DISTINCT country) FROM visits",
 }, {
 	name:      "DELETE some",
