@@ -189,11 +189,8 @@ func textKey(c value.Collation, text string) string {
 	if c.IgnoreTrailingSpaces {
 		text = strings.TrimRight(text, " ")
 	}
-	if c.IgnoreCase && convert.IsASCII(text) {
-		return strings.ToLower(text)
-	}
 	text = fold(c, text)
-	if c.IgnoreCase && !c.IgnoreAccents {
+	if c.IgnoreCase && !c.IgnoreAccents && !convert.IsASCII(text) {
 		if plain := strings.Map(withoutAccent, text); plain != text {
 			return plain + "\x01" + text
 		}
@@ -217,6 +214,9 @@ func nativeTextKey(c value.Collation) string {
 
 // fold removes the differences of case and accent that c ignores, one character for one.
 func fold(c value.Collation, text string) string {
+	if c.IgnoreCase && convert.IsASCII(text) {
+		return strings.ToLower(text)
+	}
 	if c.IgnoreAccents {
 		text = strings.Map(withoutAccent, text)
 	}

@@ -48,18 +48,16 @@ func (c *call) likeSyntax() likeSyntax {
 
 func bindLike(c *call) (*Bound, error) {
 	syntax := c.likeSyntax()
-	compiled := newMemo(func(pattern, escape string) (*regexp.Regexp, error) {
-		return syntax.compile(pattern, escape, true)
-	})
+	compiled := newMemo(syntax.matcher)
 	b := c.bound("t", c.types.Boolean, func(args []value.Value) (value.Value, error) {
 		if len(args) > 2 && args[2].Text() == "" && c.isTSQL() {
 			return value.Null, errEscape.New("")
 		}
-		re, err := compiled.get(args[1].Text(), textAt(args, 2, ""))
+		matches, err := compiled.get(args[1].Text(), textAt(args, 2, ""))
 		if err != nil {
 			return value.Null, err
 		}
-		return boolOf(re.MatchString(fold(syntax.collation, args[0].Text())))
+		return boolOf(matches(fold(syntax.collation, args[0].Text())))
 	})
 	if pattern, ok := c.constantText(1); ok && len(c.args) == 2 {
 		b.native(syntax.native(pattern))
@@ -88,6 +86,35 @@ func (s likeSyntax) native(pattern string) string {
 		return subject + " LIKE {2}"
 	}
 	return ""
+}
+
+// matcher tests folded text. Most patterns are plain text between percent signs, and need no regular expression.
+func (s likeSyntax) matcher(pattern, escape string) (func(text string) bool, error) {
+	if escape != "" || strings.ContainsAny(pattern, "_[") || strings.HasSuffix(pattern, " ") {
+		re, err := s.compile(pattern, escape, true)
+		return re.MatchString, err
+	}
+	pieces := strings.Split(fold(s.collation, pattern), "%")
+	trims := s.padded && !strings.HasSuffix(pattern, "%")
+	return func(text string) bool {
+		if trims {
+			text = strings.TrimRight(text, " ")
+		}
+		return hasPieces(text, pieces)
+	}, nil
+}
+
+// hasPieces reports whether a text starts with the first piece, ends with the last, and has the others in order.
+func hasPieces(text string, pieces []string) bool {
+	last := len(pieces) - 1
+	text, found := strings.CutPrefix(text, pieces[0])
+	if last == 0 {
+		return found && text == ""
+	}
+	for i := 1; found && i < last; i++ {
+		_, text, found = strings.Cut(text, pieces[i])
+	}
+	return found && strings.HasSuffix(text, pieces[last])
 }
 
 // compile turns a pattern into an expression over folded text. Unless anchored, a leading % is left to the search.
