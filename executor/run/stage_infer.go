@@ -65,6 +65,8 @@ func inferSchema(s *session.Session, r session.Request) (*rows.Source, error) {
 		return nil, err
 	}
 	load.Input.Files, load.Limit = fileNames(args["FILES"]), mostRecords
+	// Bytes are BINARY whatever the format says. write_pandas relies on that, as the connector's own tests show.
+	load.Format.Parquet.BinaryAsText = false
 	columns := snowflake.Columns("COLUMN_NAME TYPE NULLABLE:boolean EXPRESSION FILENAMES ORDER_ID:number")
 	return &rows.Source{Columns: columns, Open: func(ctx context.Context) (rows.Cursor, error) {
 		i := &inference{

@@ -4,6 +4,8 @@ import (
 	"bufio"
 	"cmp"
 	"context"
+	"crypto/md5"
+	"encoding/hex"
 	"io"
 
 	"copyinto/executor/files"
@@ -22,6 +24,10 @@ var errNoLocalFile = &diag.Kind{
 	Text:      "no local file matches '{1}'",
 	Snowflake: diag.Snowflake{Code: 253006, State: "n/a", Text: "File doesn't exist: ['{1}']"},
 }
+
+// PutColumns are those of PUT's result, for snowflake.Columns.
+const PutColumns = "source target source_size:number target_size:number source_compression target_compression " +
+	"status message"
 
 type uploader struct {
 	*snowflake.Put
@@ -50,8 +56,7 @@ func put(ctx context.Context, s *session.Session, stmt *grammar.Put) (*session.R
 		return nil, err
 	}
 	u := &uploader{Put: p, session: s}
-	const columns = "source target source_size:number target_size:number source_compression target_compression status message"
-	result, err := eachFile(ctx, listing.Files, columns, func(file *files.File) ([]value.Value, error) {
+	result, err := eachFile(ctx, listing.Files, PutColumns, func(file *files.File) ([]value.Value, error) {
 		return u.upload(ctx, file)
 	})
 	return result, cmp.Or(err, restage(ctx, s, p.To, u.written))
@@ -74,7 +79,7 @@ func (u *uploader) upload(ctx context.Context, file *files.File) ([]value.Value,
 		to, added = codec.Gzip, codec.Gzip
 	}
 	name := file.Base() + codec.Extension(added)
-	written, err := u.store(ctx, name, content, added)
+	written, _, err := u.store(ctx, name, content, added)
 	if err != nil {
 		return nil, err
 	}
@@ -88,32 +93,56 @@ func (u *uploader) upload(ctx context.Context, file *files.File) ([]value.Value,
 	}, nil
 }
 
-// store writes a file into the stage. It gives nil where one of that name is there, and must stay.
-func (u *uploader) store(ctx context.Context, name string, content io.Reader, compression string) (*files.File, error) {
-	target := u.To.Location
-	target.Path += name
-	switch _, err := u.session.Files.Find(ctx, target); {
-	case err == nil && !u.Overwrite:
-		u.session.Out.Note(name + " is already staged, and stays as it was; OVERWRITE = TRUE would replace it")
-		return nil, nil
-	case err != nil && !files.NotFound.Is(err):
-		return nil, err
+// store writes a file into the stage, unless one of that name is there and must stay. It gives one or the other.
+func (u *uploader) store(
+	ctx context.Context, name string, content io.Reader, compression string,
+) (written, kept *files.File, err error) {
+	kept, err = Kept(ctx, u.session, u.Put, name)
+	if kept != nil || err != nil {
+		return nil, kept, err
 	}
-	written, err := writeFile(ctx, u.session, target, content, compression, u.Overwrite)
+	written, err = writeFile(ctx, u.session, stagedAt(u.Put, name), content, compression, u.Overwrite)
 	if err == nil {
 		u.written = append(u.written, written)
 	}
-	return written, err
+	return written, nil, err
 }
 
-// Receive stores one file of a PUT that a session.Courier was told of. The driver has compressed it already.
-func Receive(ctx context.Context, s *session.Session, put *snowflake.Put, name string, content io.Reader) error {
+func stagedAt(put *snowflake.Put, name string) plan.Location {
+	target := put.To.Location
+	target.Path += name
+	return target
+}
+
+// Kept finds the staged file for whose sake a PUT skips a name, and tells the user. It is nil where there is none.
+func Kept(ctx context.Context, s *session.Session, put *snowflake.Put, name string) (*files.File, error) {
+	staged, err := s.Files.Find(ctx, stagedAt(put, name))
+	switch {
+	case files.NotFound.Is(err), err == nil && put.Overwrite:
+		return nil, nil
+	case err == nil:
+		s.Out.Note(name + " is already staged, and stays as it was; OVERWRITE = TRUE would replace it")
+	}
+	return staged, err
+}
+
+// Receive takes one file of a PUT that a session.Courier was told of. The driver has compressed it already.
+// isLost is set where the file was skipped, and the one that stays is different.
+func Receive(
+	ctx context.Context, s *session.Session, put *snowflake.Put, name string, content io.Reader,
+) (isLost bool, err error) {
 	defer s.DB.StopWaitingOn(ctx)()
 	u := &uploader{Put: put, session: s}
-	if _, err := u.store(ctx, name, content, codec.None); err != nil {
-		return err
+	_, kept, err := u.store(ctx, name, content, codec.None)
+	if kept == nil {
+		return false, cmp.Or(err, restage(ctx, s, put.To, u.written))
 	}
-	return restage(ctx, s, put.To, u.written)
+	sent := md5.New()
+	if _, err := io.Copy(sent, content); err != nil {
+		return false, err
+	}
+	staged, err := kept.MD5(ctx)
+	return staged != hex.EncodeToString(sent.Sum(nil)), err
 }
 
 // compressionOf counts Parquet as compressed, as PUT does.

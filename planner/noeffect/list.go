@@ -99,7 +99,8 @@ var list = []row{
 
 	{SessionParameters, `ABORT_DETACHED_QUERY, HYBRID_TABLE_LOCK_TIMEOUT,
 		STATEMENT_QUEUED_TIMEOUT_IN_SECONDS`, "They limit waits and costs on a shared service"},
-	{SessionParameters, "LOCK_TIMEOUT, STATEMENT_TIMEOUT_IN_SECONDS", onlyAmongSessions},
+	{SessionParameters, "LOCK_TIMEOUT", onlyAmongSessions},
+	{SessionParameters, "STATEMENT_TIMEOUT_IN_SECONDS", "It limits only the statements of [a driver](serve.md)"},
 	{SessionParameters, "USE_CACHED_RESULT", noCaches},
 	{SessionParameters, `LOG_LEVEL, LOG_EVENT_LEVEL, METRIC_LEVEL, TRACE_LEVEL, ACTIVE_PYTHON_PROFILER,
 		PYTHON_PROFILER_*, ENABLE_UNHANDLED_EXCEPTIONS_REPORTING, OPT_OUT_ERROR_LOGGING`, noTelemetry},

@@ -28,6 +28,8 @@ type client struct {
 	// These belong to whoever has the turn.
 	engine  *server.Session
 	lastPut *transfer
+	// transaction names the open one, once CURRENT_TRANSACTION has asked.
+	transaction string
 
 	// The protocol's mu guards the rest.
 	presence
@@ -89,6 +91,9 @@ func (c *client) queue() (turn, error) {
 func (p *protocol) inTurn(ctx context.Context, c *client, t turn, work func() error) error {
 	pass := func() {
 		hasWritten := c.engine.DB.Uncommitted()
+		if !c.engine.DB.InTransaction() {
+			c.transaction = ""
+		}
 		p.mu.Lock()
 		defer p.mu.Unlock()
 		c.waiting--

@@ -74,7 +74,7 @@ func withParameters(engine *server.Session, own map[string]scalar, work func() e
 func (c *client) readsArrow(engine *server.Session) bool {
 	var chosen string
 	switch set := engine.Scope.Parameters; {
-	case strings.HasPrefix(c.driver, "Python"):
+	case c.isPython():
 		chosen = cmp.Or(set["PYTHON_CONNECTOR_QUERY_RESULT_FORMAT"], set["QUERY_RESULT_FORMAT"])
 	case c.driver == goDriver:
 		chosen = cmp.Or(set["GO_QUERY_RESULT_FORMAT"], set["QUERY_RESULT_FORMAT"])
@@ -97,3 +97,6 @@ func defaultFormats() (list []parameter) {
 	}
 	return list
 }
+
+// isPython includes the libraries that give the connector a name of their own.
+func (c *client) isPython() bool { return strings.HasPrefix(c.driver, "Python") }

@@ -16,8 +16,10 @@ import (
 const rememberedRequests = 10_000
 
 type queryRequest struct {
-	Text         string             `json:"sqlText"`
-	IsAsync      bool               `json:"asyncExec"`
+	Text    string `json:"sqlText"`
+	IsAsync bool   `json:"asyncExec"`
+	// IsInternal is set on what the driver sends for its own ends.
+	IsInternal   bool               `json:"isInternal"`
 	DescribeOnly bool               `json:"describeOnly"`
 	Parameters   map[string]scalar  `json:"parameters"`
 	Bindings     map[string]binding `json:"bindings"`

@@ -125,6 +125,20 @@ func TestUploads(t *testing.T) {
 	}
 }
 
+func TestASkippedFileThatDiffersIsWorkLeftOut(t *testing.T) {
+	for again, want := range map[string]int{"1": 0, "2": 3} {
+		f := serve(t, setup{})
+		u := f.logIn()
+		must.Do(u.Put(t.Context(), "a.csv", "@~", strings.NewReader("1")))
+		must.Do(u.Put(t.Context(), "a.csv", "@~", strings.NewReader(again)))
+		u.expect("SELECT $1 FROM @~", "1")
+		if status := f.stop(); status != want {
+			t.Errorf("exit status %d, want %d:\n%s", status, want, &f.log)
+		}
+		f.expectLog("a.csv is already staged")
+	}
+}
+
 func TestAClientThatHasGoneGivesWay(t *testing.T) {
 	f := serve(t, setup{sessions: 2, patience: func(p *patience) { p.absence = 16 * time.Millisecond }})
 	other, absent := f.logIn(), f.logIn()

@@ -14,6 +14,7 @@ import (
 	"copyinto/executor/script"
 	"copyinto/executor/session"
 	"copyinto/grammar"
+	"copyinto/grammar/diag"
 	planner "copyinto/planner/snowflake"
 )
 
@@ -27,8 +28,7 @@ const keptTransfers = 1000
 type transfer struct {
 	token  string
 	client *client
-	// text is the statement.
-	text string
+	source *diag.Source
 	// put is nil for a GET.
 	put *planner.Put
 	// arrived counts the uploads that have begun.
@@ -80,12 +80,14 @@ func movesFiles(stmt grammar.Statement) bool {
 	return false
 }
 
-func (e *execution) runTransfer(
-	ctx context.Context, sql executor.Statement, args []script.Binding,
-) (*transferData, error) {
-	t := &transfer{token: rand.Text(), client: e.client, text: sql.Source.Text}
+// runTransfer gives a *transferData, or a *result where there is nothing to move.
+func (e *execution) runTransfer(ctx context.Context, sql executor.Statement, args []script.Binding) (any, error) {
+	t := &transfer{token: rand.Text(), client: e.client, source: sql.Source}
 	if err := e.runInto(session.WithCourier(ctx, t), e.query.id, sql, args, session.Silence{}); err != nil {
 		return nil, err
+	}
+	if skipped, err := e.skippedPut(ctx, t); skipped != nil || err != nil {
+		return skipped, err
 	}
 	e.offer(t)
 	if t.put != nil {

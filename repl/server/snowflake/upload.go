@@ -53,7 +53,7 @@ func (e *execution) repeatedPut() *transferData {
 	if t == nil || t.arrived.Load() > 0 || len(e.request.Bindings) > 0 {
 		return nil
 	}
-	source, ok := replacementIn(t.text, e.request.Text)
+	source, ok := replacementIn(t.source.Text, e.request.Text)
 	name, pattern := source, baseOf(t.put.From.Path)
 	switch {
 	case e.client.driver == goDriver: // it keeps the folder, and the pattern up to its last wildcard
@@ -142,9 +142,10 @@ func (p *protocol) receive(t *transfer, w http.ResponseWriter, r *http.Request) 
 		if name != baseOf(name) {
 			return errFileName.New(name)
 		}
-		err := run.Receive(c.ctx, c.engine.ShownTo(out), t.put, name, content)
-		if err == nil {
-			_, err = io.Copy(io.Discard, content) // a file that is skipped has not been read
+		isLost, err := run.Receive(c.ctx, c.engine.ShownTo(out), t.put, name, content)
+		if isLost && err == nil {
+			const omission = " was skipped for a different file of that name, though its driver shows UPLOADED"
+			c.engine.Tally.Omit(session.Site{Source: t.source}, name+omission)
 		}
 		if _, isTooLarge := errors.AsType[*http.MaxBytesError](err); isTooLarge {
 			return diag.OverLimit.New(name, "16 GiB")
@@ -152,7 +153,7 @@ func (p *protocol) receive(t *transfer, w http.ResponseWriter, r *http.Request) 
 		return err
 	}
 	return p.inTurn(c.ctx, c, own, func() error {
-		return c.engine.Logging(&diag.Source{Text: t.text}, session.Silence{}, func(out session.Receiver) error {
+		return c.engine.Logging(t.source, session.Silence{}, func(out session.Receiver) error {
 			err := store(out)
 			if err != nil {
 				out.Note("the file was not staged: " + err.Error())

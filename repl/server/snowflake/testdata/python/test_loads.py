@@ -44,6 +44,7 @@ def test_put_names(connect, tmp_path, monkeypatch):
     assert staged(cursor, "@s") == [
         "s/1.txt/1.txt.gz", "s/2.txt/2.txt.gz", "s/bound/a b.csv", "s/glob/a b.csv.gz", "s/glob/z.csv.gz",
         "s/glob/é#%.csv.gz", "s/same/s.gz", "s/stream.csv.gz"]
+    assert cursor.execute("PUT file://s @s/same").fetchone()[1::5] == ("s.gz", "SKIPPED")
     with pytest.raises(ProgrammingError, match="File doesn't exist"):
         cursor.execute("PUT file://absent.csv @s")
     with pytest.raises(ProgrammingError, match="does not exist"):
@@ -52,8 +53,9 @@ def test_put_names(connect, tmp_path, monkeypatch):
 
 def test_overwrite_and_get(cursor, tmp_path):
     cursor.execute("CREATE TEMPORARY STAGE s")
-    for content, option, want in (b"1", "", b"1"), (b"2", "", b"1"), (b"3" * 9_000_000, "OVERWRITE = TRUE", None):
+    for content, option, want in (b"1", "", None), (b"2", "", b"1"), (b"3" * 9_000_000, "OVERWRITE = TRUE", None):
         cursor.execute(f"PUT file:///a.csv @s/in AUTO_COMPRESS = FALSE {option}", file_stream=io.BytesIO(content))
+        assert cursor.fetchone()[6] == ("SKIPPED" if want else "UPLOADED")
         assert cursor.execute(f"GET @s/in file://{tmp_path}").fetchone()[2] == "DOWNLOADED"
         assert (tmp_path / "a.csv").read_bytes() == (want or content)
     with pytest.raises(OperationalError, match="does not exist"):
@@ -94,6 +96,12 @@ def test_write_pandas(connect, exists, settings, copies):
     assert write_pandas(connection, frame(), "T", use_logical_type=True, **settings)[::2] == (True, 3)
     want = pd.concat([frame()] * copies).sort_values("ID").reset_index(drop=True)
     pd.testing.assert_frame_equal(cursor.execute("SELECT * FROM t ORDER BY id").fetch_pandas_all(), want)
+
+
+def test_write_pandas_keeps_bytes(connect):
+    connection = connect()
+    write_pandas(connection, pd.DataFrame({"B": [b"a", b"\xff\x00"]}), "T", auto_create_table=True)
+    assert connection.cursor().execute("SELECT * FROM t").fetchall() == [(b"a",), (b"\xff\x00",)]
 
 
 def test_write_pandas_reports_rejects(connect):

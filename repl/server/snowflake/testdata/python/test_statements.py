@@ -157,7 +157,10 @@ def test_sessions_are_apart(connect):
             reader.execute(unseen)
     with pytest.raises(ProgrammingError, match=f"session {writer.session_id}.*INSERT INTO t"):
         reader.execute("DELETE FROM t")
+    transaction = one(cursor, "SELECT CURRENT_TRANSACTION()")
+    assert transaction and transaction == one(cursor, "SELECT CURRENT_TRANSACTION()")
     writer.commit()
+    assert one(cursor, "SELECT CURRENT_TRANSACTION()") is None
     assert one(reader, "SELECT COUNT(*) FROM t") == 1
 
 
