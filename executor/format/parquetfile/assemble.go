@@ -154,7 +154,9 @@ type spelling [shortText]byte
 
 // spell gives the spellings of a dictionary's values, or none.
 func (s *settings) spell(n *node, dictionary *values) []spelling {
-	if s.misreads(n) || n.meaning == meansJSON || n.meaning == meansTimestamp {
+	// Documents and timestamps are too long, and a larger dictionary would not stay in the processor's cache.
+	const mostSpelled = 1 << 18
+	if s.misreads(n) || n.meaning == meansJSON || n.meaning == meansTimestamp || dictionary.count > mostSpelled {
 		return nil
 	}
 	a, spellings := assembler{settings: s}, make([]spelling, dictionary.count)

@@ -16,6 +16,8 @@ type feed struct {
 	// Pages of less than mostAhead bytes are decompressed while others are converted.
 	coming    chan delivery
 	mostAhead int64
+	// turns has an entry for each page of the file that is being read in this way.
+	turns chan struct{}
 }
 
 type delivery struct {
@@ -85,6 +87,8 @@ func (f *feed) begin() {
 	coming := make(chan delivery, 1)
 	f.coming = coming
 	go func() {
+		f.turns <- struct{}{}
+		defer func() { <-f.turns }()
 		p, err := f.read()
 		coming <- delivery{p, err}
 	}()

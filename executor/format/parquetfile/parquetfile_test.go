@@ -320,3 +320,26 @@ func TestADamagedRowCountLosesNoRows(t *testing.T) {
 		}
 	}
 }
+
+// Text that is not UTF-8 gives no value, and costs only the rows that have it.
+func TestNestedTextIsTheSameWithADictionaryAndWithout(t *testing.T) {
+	type texts struct {
+		Indexed []string `parquet:"indexed,dict"`
+		Plain   []string `parquet:"plain,plain"`
+	}
+	var written []texts
+	var want []string
+	for text, json := range map[string]string{
+		"": `[""]`, `a"b`: `["a\"b"]`, "é\n": `["é\n"]`, "\xff": "", "null": `["null"]`,
+		"thirteen long": `["thirteen long"]`, "fourteen longs": `["fourteen longs"]`,
+	} {
+		written, want = append(written, texts{[]string{text}, []string{text}}), append(want, json+"|"+json)
+	}
+	var out bytes.Buffer
+	check(t, parquet.Write(&out, slices.Repeat(written, 2)))
+	got, _, err := read(t, save(t, out.Bytes()), natural, 1<<10,
+		plan.Field{Name: "indexed", Type: types.Array}, plan.Field{Name: "plain", Type: types.Array})
+	if want = slices.Repeat(want, 2); !slices.Equal(got, want) {
+		t.Errorf("got %q, %v; want %q", got, err, want)
+	}
+}

@@ -60,6 +60,7 @@ type reader struct {
 	feeds  []*feed
 	// nextFeeds, when set, have begun on the first of groups.
 	nextFeeds       []*feed
+	turns           chan struct{}
 	left, blockRows int64
 	dealt           atomic.Int64
 }
@@ -70,6 +71,7 @@ func (s *settings) Open(ctx context.Context, stored *files.File, blockSize int) 
 		return nil, err
 	}
 	r := &reader{file: f, settings: *s, blockSize: blockSize, groups: f.metadata.RowGroups}
+	r.turns = make(chan struct{}, mostAtOnce)
 	if err := r.bind(); err != nil {
 		return nil, errors.Join(err, r.Close())
 	}
@@ -138,6 +140,9 @@ const (
 // aheadBytes is shared among the columns, for pages that are decompressed before they are needed.
 const aheadBytes = 32 << 20
 
+// mostAtOnce bounds the pages that are read side by side, each of which may take a connection to object storage.
+const mostAtOnce = 8
+
 func (r *reader) closeGroup() error {
 	for _, f := range r.feeds {
 		if err := f.checkSpent(); err != nil {
@@ -182,7 +187,7 @@ func (r *reader) startFeeds() error {
 			return err
 		}
 		pages.settings = &r.settings
-		f, chunk := &feed{file: r.file, column: n, pages: pages}, pages.chunk
+		f, chunk := &feed{file: r.file, column: n, pages: pages, turns: r.turns}, pages.chunk
 		r.nextFeeds = append(r.nextFeeds, f)
 		// The other codecs are too quick to repay the memory.
 		if chunk.Codec == format.Gzip || chunk.Codec == format.Zstd || chunk.Codec == format.Brotli {
