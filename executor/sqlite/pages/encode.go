@@ -157,6 +157,15 @@ func init() {
 	set(1, serialZero+1)
 }
 
+// copyShort copies from 4 to 16 bytes as four pieces that may overlap, so that their number costs no branch.
+func copyShort(to, from unsafe.Pointer, n int) {
+	inner := min(n-4, 4)
+	*(*[4]byte)(to) = *(*[4]byte)(from)
+	*(*[4]byte)(unsafe.Add(to, inner)) = *(*[4]byte)(unsafe.Add(from, inner))
+	*(*[4]byte)(unsafe.Add(to, n-4-inner)) = *(*[4]byte)(unsafe.Add(from, n-4-inner))
+	*(*[4]byte)(unsafe.Add(to, n-4)) = *(*[4]byte)(unsafe.Add(from, n-4))
+}
+
 // misfit is the end of a record that lacks room, or whose header has another size than was said.
 const misfit = -1
 
@@ -195,7 +204,12 @@ func encode(out []byte, at, header int, row []value.Value) (end int, texts Field
 			types = len(appendVarint(out[:types], uint64(serial)))
 		}
 		texts |= 1 << (i & 63)
-		body += copy(unsafe.Slice((*byte)(unsafe.Add(base, body)), len(text)), text)
+		if to := unsafe.Add(base, body); 4 <= len(text) && len(text) <= 16 {
+			copyShort(to, unsafe.Pointer(unsafe.StringData(text)), len(text))
+		} else {
+			copy(unsafe.Slice((*byte)(to), len(text)), text)
+		}
+		body += len(text)
 	}
 	if types != at+header {
 		return misfit, 0

@@ -2,11 +2,44 @@ package pages
 
 import (
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
 	"copyinto/planner/value"
 )
+
+// The texts have every short length, and some change the size of their row's header.
+func TestRecordsComeBackWhateverRowsPrecedeThem(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	letters := strings.Repeat("abcdefghijklmnopqrstuvwxyz", 400)
+	var records Records
+	for range 300 {
+		records.Reset()
+		longest := [...]int{20, 60, len(letters)}[random.IntN(3)]
+		width := 1 + random.IntN(140)
+		grid := value.Grid{Rows: 12, Width: width, Stride: width + 1}
+		for range grid.Rows * grid.Stride {
+			text := letters[:random.IntN(1+longest>>random.IntN(3))]
+			choices := [...]value.Value{
+				value.Null, value.OfInt(int64(random.Uint64()) >> random.IntN(64)), value.OfReal(random.NormFloat64()),
+				value.OfText(text), value.OfBlob([]byte(text)),
+			}
+			grid.Values = append(grid.Values, choices[random.IntN(len(choices))])
+		}
+		texts := records.Add(grid.Slice(0, 5)) | records.Add(grid.Slice(5, grid.Rows))
+		for i := range grid.Rows {
+			if !slices.Equal(Decode(nil, records.At(i)), grid.Row(i)) {
+				t.Fatalf("row %d of %d fields does not come back", i, width)
+			}
+			for field, v := range grid.Row(i) {
+				if v.Class() >= value.TextClass && !texts.MayHave(field) {
+					t.Fatalf("field %d holds text unannounced", field)
+				}
+			}
+		}
+	}
+}
 
 func BenchmarkRecords(b *testing.B) {
 	number := func() value.Value { return value.OfInt(rand.Int64N(1e6)) }

@@ -49,7 +49,11 @@ func plainNumber(s string) (n uint64, places int) {
 	default:
 		w = uint64(s[0]) | uint64(s[size/2])<<(8*(size/2)&63) | uint64(s[size-1])<<(8*(size-1)&63)
 	}
-	w = (w ^ zeros) << (uint(64-8*len(s)) & 63)
+	return plainWord((w ^ zeros) << (uint(64-8*len(s)) & 63))
+}
+
+// plainWord is plainNumber for eight bytes from which zeros were removed.
+func plainWord(w uint64) (n uint64, places int) {
 	marks := nonDigits(w)
 	if marks == 0 {
 		return eightDigits(w), noPoint
@@ -68,8 +72,14 @@ func withoutPoint(w, unit uint64) uint64 {
 }
 
 func longPlainNumber(s string) (n uint64, places int) {
-	head, headPlaces := plainNumber(s[:len(s)-8])
-	tail, tailPlaces := plainNumber(s[len(s)-8:])
+	var head uint64
+	var headPlaces int
+	if len(s) <= 16 {
+		head, headPlaces = plainWord((load64(s) ^ zeros) << (uint(128-8*len(s)) & 63))
+	} else {
+		head, headPlaces = longPlainNumber(s[:len(s)-8])
+	}
+	tail, tailPlaces := plainWord(load64(s[len(s)-8:]) ^ zeros)
 	switch {
 	case headPlaces == noPoint && tailPlaces == noPoint:
 		return head*1e8 + tail, noPoint
