@@ -61,12 +61,12 @@ func markEnds(marks []uint64, data []byte, separator byte) (seen uint64) {
 	a, b := uint64(separator)*eachByte, uint64('\n')*eachByte
 	for i := range marks {
 		block := (*[blockSize]byte)(data[i*blockSize:])
-		others := func(at int) uint64 {
+		rest := func(at int) uint64 {
 			word := binary.LittleEndian.Uint64(block[at:])
 			seen |= word
 			return pack(differs(word, a)&differs(word, b)|word) << at
 		}
-		marks[i] = ^(others(0) | others(8) | others(16) | others(24) | others(32) | others(40) | others(48) | others(56))
+		marks[i] = ^(rest(0) | rest(8) | rest(16) | rest(24) | rest(32) | rest(40) | rest(48) | rest(56))
 	}
 	return seen
 }
@@ -75,11 +75,11 @@ func markQuotes(marks []uint64, data []byte, quote byte) {
 	pattern := uint64(quote) * eachByte
 	for i := range marks {
 		block := (*[blockSize]byte)(data[i*blockSize:])
-		others := func(at int) uint64 {
+		rest := func(at int) uint64 {
 			word := binary.LittleEndian.Uint64(block[at:])
 			return pack(differs(word, pattern)|word) << at
 		}
-		marks[i] = ^(others(0) | others(8) | others(16) | others(24) | others(32) | others(40) | others(48) | others(56))
+		marks[i] = ^(rest(0) | rest(8) | rest(16) | rest(24) | rest(32) | rest(40) | rest(48) | rest(56))
 	}
 }
 

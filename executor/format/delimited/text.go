@@ -50,7 +50,8 @@ func (s *Scanner) HasStrayEscape(data []byte, f Field) bool {
 // MarkPadded finds the batch's fields whose text TrimSpace would change, among those that have no other flag.
 func (c *Cursor) MarkPadded() {
 	for i := range c.Fields {
-		if f := &c.Fields[i]; f.Flags == 0 && f.Start < f.End && (isSpace(c.Data[f.Start]) || isSpace(c.Data[f.End-1])) {
+		f := &c.Fields[i]
+		if f.Flags == 0 && f.Start < f.End && (isSpace(c.Data[f.Start]) || isSpace(c.Data[f.End-1])) {
 			f.Flags = Padded
 		}
 	}
