@@ -21,8 +21,11 @@ var (
 	}
 	errNeedsDefault = &diag.Kind{
 		Text: "column {1} is NOT NULL and table {2} has rows, so it needs a default",
-		Snowflake: diag.Snowflake{Code: 2200, State: "22023", Text: "SQL compilation error: Non-nullable column '{1}' " +
-			"cannot be added to non-empty table '{2}' unless it has a non-null default value."},
+		Snowflake: diag.Snowflake{
+			Code: 2200, State: "22023",
+			Text: "SQL compilation error: Non-nullable column '{1}' " +
+				"cannot be added to non-empty table '{2}' unless it has a non-null default value.",
+		},
 		TSQL: diag.TSQL{Number: 4901, Level: 16, State: 1, Text: "ALTER TABLE only allows columns to be added that can contain nulls, or have a DEFAULT definition specified, " +
 			"or the column being added is an identity or timestamp column, or alternatively if none of the previous conditions are satisfied the table must be empty " +
 			"to allow addition of this column. Column '{1}' cannot be added to non-empty table '{2}' because it does not satisfy these conditions."},

@@ -39,7 +39,8 @@ func TestWritePandasBindsItsNames(t *testing.T) {
 	c.run("CREATE TEMP FILE FORMAT"+comment+"identifier(?) TYPE=PARQUET COMPRESSION=auto", texts(`"Temp format"`)...)
 	c.run("SELECT COLUMN_NAME, TYPE FROM table(infer_schema(location=>?, file_format=>?))",
 		texts(stage, `"Temp format"`)...)
-	if len(c.rows) != 2 || c.rows[0][0].Text() != "a b" || c.rows[0][1].Text() != "REAL" || c.rows[1][1].Text() != "TEXT" {
+	if len(c.rows) != 2 || c.rows[0][0].Text() != "a b" || c.rows[0][1].Text() != "REAL" ||
+		c.rows[1][1].Text() != "TEXT" {
 		t.Fatalf("inferred %v", c.rows)
 	}
 	c.run(`CREATE TABLE IF NOT EXISTS identifier(?) ("a b" REAL, "C" TEXT)`+comment, texts(`"next"`)...)

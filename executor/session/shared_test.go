@@ -53,7 +53,8 @@ func TestReadersDoNotWaitForAWriter(t *testing.T) {
 	for _, statement := range []string{
 		"ALTER SESSION SET AUTOCOMMIT = FALSE", "USE SCHEMA public", "USE WAREHOUSE w", "USE ROLE r", "BEGIN",
 		"SHOW TABLES", "DESC TABLE t", "SELECT * FROM information_schema.tables", "LIST @s", "SET v = 1",
-		"SELECT $1 FROM @s/one.csv", "SELECT * FROM copyinto.loads", "SELECT * FROM TABLE(RESULT_SCAN(LAST_QUERY_ID()))",
+		"SELECT $1 FROM @s/one.csv", "SELECT * FROM copyinto.loads",
+		"SELECT * FROM TABLE(RESULT_SCAN(LAST_QUERY_ID()))",
 		"COPY INTO t FROM @s/one.csv VALIDATION_MODE = RETURN_ERRORS", "COMMIT", "ROLLBACK",
 	} {
 		reader.run(statement)
