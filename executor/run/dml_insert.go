@@ -41,6 +41,8 @@ func (w *writer) insert(p *dml.Insert) (n int64, err error) {
 		if release != nil {
 			defer func() { err = errors.Join(err, release()) }()
 		}
+	case p.Query.Projection != nil && !p.Query.AdvancesSequence: // SQLite would only hand the values back
+		source, err = project(w.Session, p.Query.Inputs[0], p.Query.Projection).Open(w.ctx)
 	default:
 		source, err = startPlan(w.ctx, w.Session, p.Query)
 	}

@@ -27,6 +27,9 @@ func project(s *session.Session, input *query.Input, list []expr.Expr) *rows.Sou
 		if err != nil {
 			return nil, err
 		}
+		if input.Filters != nil {
+			cursor = &filtered{cursor, ctx, new(expr.Evaluator).Test(&expr.Logic{Args: input.Filters})}
+		}
 		return &projection{cursor, ctx, expr.CompileRow(list)}, nil
 	}}
 }
@@ -43,4 +46,22 @@ func (p *projection) Next() ([]value.Value, error) {
 		return nil, err
 	}
 	return p.compute(row)
+}
+
+type filtered struct {
+	rows.Cursor
+	ctx   context.Context
+	holds expr.Test
+}
+
+func (f *filtered) Next() ([]value.Value, error) {
+	for {
+		row, err := f.Cursor.Next()
+		if err = cmp.Or(err, f.ctx.Err()); err != nil {
+			return nil, err
+		}
+		if holds, err := f.holds(row); holds || err != nil {
+			return row, err
+		}
+	}
 }

@@ -143,7 +143,7 @@ func (r *queryRun) exposeInput(ctx context.Context, s *session.Session, input *q
 	switch {
 	case input.Scan != nil:
 		return r.exposeScan(ctx, s, input)
-	case r.plan.Rescans:
+	case r.plan.Rescans || input.IsSorted:
 		spool, err := s.DB.Spool(ctx, input.Name, project(s, input, input.Columns))
 		return r.keep(spool.Release, err)
 	}

@@ -4,6 +4,7 @@ import "copyinto/planner/value"
 
 // Evaluator compiles expressions for one goroutine, which is quicker than Compile.
 // A node that several of them share is computed once for each row, when the first needs it.
+// The zero Evaluator shares none.
 type Evaluator struct {
 	uses   map[Expr]int
 	shared map[Expr]Func

@@ -1,6 +1,7 @@
 package query
 
 import (
+	"slices"
 	"strconv"
 
 	"copyinto/planner/expr"
@@ -18,6 +19,10 @@ type Input struct {
 	// Scan computes the columns itself. Index lists those that SQLite will look its rows up by.
 	Scan  *plan.Scan
 	Index []int
+	// Filters drop rows of the Source or the Load, and are tested in order.
+	Filters []expr.Expr
+	// IsSorted is set when SQLite would store every row that passes them, in order to sort it.
+	IsSorted bool
 	// Columns are c1, c2, ..., over the slots of such a row. Only a scan's can fail.
 	Columns     []expr.Expr
 	conversions int
@@ -70,6 +75,27 @@ func (c *column) fromInput(slot *expr.Slot) expr.Expr {
 func (it *item) pass(e expr.Expr) string {
 	it.input.Columns = append(it.input.Columns, e)
 	return it.alias + ".c" + strconv.Itoa(len(it.input.Columns))
+}
+
+// leaveToFiles has the rows of a block's only table filtered before SQLite sees them, if they come from files.
+func (w *writer) leaveToFiles() {
+	if len(w.items) != 1 || w.items[0].files == nil || w.items[0].sampled || w.scope.IsInCompiledFunction() {
+		return
+	}
+	it := w.items[0]
+	var filters []expr.Expr
+	for _, condition := range w.where {
+		filter := overInput(condition, it)
+		if filter == nil || expr.IsVolatile(filter) {
+			return
+		}
+		filters = append(filters, filter)
+	}
+	it.input.Filters, w.where = filters, nil
+	isOrdered := w.order != nil && w.limit == (limit{})
+	isPartitioned := slices.ContainsFunc(w.windows, func(x *window) bool { return x.call.Partition != nil })
+	it.input.IsSorted = len(w.groups) > 0 || isOrdered || isPartitioned
+	w.ReadsMany = w.ReadsMany || it.input.IsSorted && w.isOutermost && w.Tables == nil
 }
 
 // projection writes the outputs over the rows of the block's input, if they are all that it computes.

@@ -74,7 +74,7 @@ type Plan struct {
 	Scanned *Plan
 	// Scan is set on such a plan when it gives the rows, and no SQL is needed.
 	Scan *plan.Scan
-	// ReadsMany is set when the query reads the whole of a large table, and searches no index.
+	// ReadsMany is set when the query reads the whole of a large table, or sorts files, and searches no index.
 	ReadsMany bool
 
 	tableUse
@@ -214,7 +214,7 @@ func compile(sc *scope.Scope, relations Relations, q *grammar.Query) (*Plan, err
 	if len(p.Inputs) == 1 {
 		p.Projection = r.projection
 	}
-	if p.Projection != nil && p.Inputs[0].Load != nil {
+	if p.Projection != nil && p.Inputs[0].Load != nil && p.Inputs[0].Filters == nil {
 		p.PerRecord = perRecord(p.Projection, p.Inputs[0].Load)
 	}
 	for _, o := range r.outputs {

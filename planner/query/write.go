@@ -69,6 +69,7 @@ type writer struct {
 
 func (w *writer) write() *relation {
 	w.rankInScan()
+	w.leaveToFiles()
 	r := &relation{outputs: w.outputs, oneRow: w.givesOneRow(), projection: w.projection()}
 	for _, o := range w.outputs {
 		if w.sets != nil || w.distinct {
