@@ -12,7 +12,7 @@ PROFILE := cmd/copyinto/cpu.pgo
 BUILD := go build -tags $(TAGS) -trimpath -pgo $(PROFILE) -ldflags '-s -w -X main.version=$(VERSION)'
 ARCHIVE = copyinto-$(VERSION)-$(shell go env GOOS)-$(shell go env GOARCH)
 
-.PHONY: build example test lint bench profile install dist clean
+.PHONY: build example test race lint bench profile install dist clean
 
 build:
 	$(BUILD) -o bin/ ./cmd/copyinto
@@ -20,8 +20,13 @@ build:
 example: build
 	cd testdata/example && ../../bin/copyinto orders.sql
 
+TESTS ?= ./...
 test:
-	go test -tags $(TAGS) -trimpath ./...
+	go test -tags $(TAGS) -trimpath $(TESTS)
+
+# Without the tags, so that the build which has no virtual tables is tested too.
+race:
+	go test -race -short -tags= -timeout 40m $(TESTS)
 
 lint:
 	test -z "$$(gofmt -l . | tee /dev/stderr)"

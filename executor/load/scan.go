@@ -118,7 +118,7 @@ func (s *Scan) each(newRows func() pipeline.Rows, take func(pipeline.Rows) error
 	s.start(newRows)
 	if err := s.run.Each(take); err != nil {
 		_ = s.Close() // the first failure is the one to report
-		return err
+		return s.session.DB.ExplainDamage(err)
 	}
 	return s.Close()
 }
@@ -152,7 +152,7 @@ func (s *Scan) await() error {
 		s.values, s.next = &pipeline.Values{}, 0
 		batch, err := s.run.Next()
 		if err != nil {
-			return err
+			return s.session.DB.ExplainDamage(err)
 		}
 		s.values = batch.(*pipeline.Values)
 	}

@@ -1,6 +1,7 @@
 package sqlite
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -73,7 +74,7 @@ func (db *DB) tree(t *catalog.Table) (*pages.Tree, error) {
 	read := func(number uint32) ([]byte, error) {
 		row, err := db.Row(context.Background(), query, value.OfInt(int64(number)))
 		if row == nil {
-			return nil, errors.Join(err, pages.ErrDamaged)
+			return nil, cmp.Or(err, pages.ErrDamaged)
 		}
 		return row[0].Blob(), err
 	}
@@ -125,6 +126,14 @@ func (db *DB) layout(t *catalog.Table, wanted []bool) (l pages.Layout, err error
 	}
 	l.IDs = append(l.IDs, len(t.Columns))
 	return l, err
+}
+
+// ExplainDamage words a damaged page as SQLite's own finding would be. It passes any other error on.
+func (db *DB) ExplainDamage(err error) error {
+	if errors.Is(err, pages.ErrDamaged) {
+		return ErrDamaged.New(db.path, err.Error())
+	}
+	return err
 }
 
 // StandsAlone reports whether a table can be made again with no loss: no other program has given it a column, an index
