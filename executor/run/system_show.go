@@ -2,6 +2,7 @@ package run
 
 import (
 	"context"
+	"encoding/json"
 	"maps"
 	"slices"
 	"strings"
@@ -289,12 +290,27 @@ func showColumns(in *inventory, stmt *grammar.Show) (*session.Result, error) {
 		r.text("table_name", c.of.name.Object)
 		r.text("schema_name", c.of.name.Schema)
 		r.text("column_name", c.Name)
-		r.text("data_type", types.Spell(c.Type))
+		r.text("data_type", typeAsJSON(c))
 		r.either("null?", c.NotNull, "NOT_NULL", "true")
 		r.text("default", c.Default)
 		r.text("comment", c.Comment)
 		r.text("database_name", c.of.name.Database)
 	}).result(), err
+}
+
+// typeAsJSON is the data_type of SHOW COLUMNS, which loaders read with PARSE_JSON.
+func typeAsJSON(c column) string {
+	t := types.Describe(c.Type)
+	shown := struct {
+		Type       string `json:"type"`
+		Precision  *int   `json:"precision,omitempty"`
+		Scale      *int   `json:"scale,omitempty"`
+		Length     *int   `json:"length,omitempty"`
+		ByteLength *int   `json:"byteLength,omitempty"`
+		Nullable   bool   `json:"nullable"`
+	}{t.Family, t.Precision, t.Scale, t.Length, t.ByteLength, !c.NotNull}
+	text, _ := json.Marshal(shown) // it holds nothing that JSON cannot
+	return string(text)
 }
 
 // shownObjects lists the objects of one kind that a SHOW selects, for a package that has its own columns for them.

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"strconv"
-	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -12,6 +11,7 @@ import (
 
 	"copyinto/planner/value"
 	"copyinto/planner/value/rows"
+	"copyinto/planner/value/types"
 )
 
 // arrowEncoder writes each chunk as an IPC stream of one batch.
@@ -62,7 +62,7 @@ func (e *arrowEncoder) flush() ([]byte, error) {
 
 // arrowField has the metadata by which drivers tell the vendor's type.
 func arrowField(column rows.Column, stored arrow.DataType) arrow.Field {
-	described := typeOf(column)
+	described := types.Describe(column.Type)
 	precision, bytes := 0, 0
 	if described.Precision != nil {
 		precision = *described.Precision
@@ -76,7 +76,7 @@ func arrowField(column rows.Column, stored arrow.DataType) arrow.Field {
 	metadata := arrow.NewMetadata(
 		[]string{"logicalType", "precision", "scale", "byteLength"},
 		[]string{
-			strings.ToUpper(described.Type), strconv.Itoa(precision), strconv.Itoa(column.Type.Scale), strconv.Itoa(bytes),
+			described.Family, strconv.Itoa(precision), strconv.Itoa(column.Type.Scale), strconv.Itoa(bytes),
 		},
 	)
 	return arrow.Field{Name: column.Name, Type: stored, Nullable: true, Metadata: metadata}

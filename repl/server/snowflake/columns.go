@@ -2,14 +2,11 @@ package snowflake
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"copyinto/grammar/diag"
-	"copyinto/grammar/dialect"
 	"copyinto/planner/value"
 	"copyinto/planner/value/convert"
 	"copyinto/planner/value/datetime"
@@ -30,36 +27,16 @@ type columnType struct {
 	Nullable   bool   `json:"nullable"`
 }
 
-var typeNames = map[value.Kind]string{
-	value.Unknown: "text", value.Text: "text", value.UUID: "text", value.Boolean: "boolean", value.Binary: "binary",
-	value.Integer: "fixed", value.Decimal: "fixed", value.Float: "real", value.Date: "date", value.Time: "time",
-	value.Timestamp: "timestamp_ntz", value.TimestampLTZ: "timestamp_ltz", value.TimestampTZ: "timestamp_tz",
-	value.Variant: "variant", value.Object: "object", value.Array: "array",
-}
-
 func columnTypes(columns []rows.Column) []columnType {
 	described := make([]columnType, len(columns))
 	for i, column := range columns {
-		described[i] = typeOf(column)
+		t := types.Describe(column.Type)
+		described[i] = columnType{
+			Name: column.Name, Type: strings.ToLower(t.Family), Nullable: !column.NotNull,
+			Length: t.Length, ByteLength: t.ByteLength, Precision: t.Precision, Scale: t.Scale,
+		}
 	}
 	return described
-}
-
-func typeOf(column rows.Column) columnType {
-	t := column.Type
-	c := columnType{Name: column.Name, Type: typeNames[t.Kind], Nullable: !column.NotNull}
-	longest := types.DeclaredLength(types.Of(dialect.Snowflake).Text)
-	switch length := cmp.Or(types.DeclaredLength(t), longest); {
-	case t.Kind.IsExact():
-		c.Precision, c.Scale = new(types.Digits(t)), new(t.Scale)
-	case t.Kind.IsTemporal() && t.Kind != value.Date:
-		c.Precision, c.Scale = new(0), new(t.Scale)
-	case t.Kind == value.Binary:
-		c.Length, c.ByteLength = &length, &length
-	case c.Type == "text":
-		c.Length, c.ByteLength = &length, new(min(length*utf8.UTFMax, longest))
-	}
-	return c
 }
 
 var errMisfit = &diag.Kind{Text: "column {1} holds a value that is not of its type, {2}"}

@@ -99,4 +99,6 @@ func defaultFormats() (list []parameter) {
 }
 
 // isPython includes the libraries that give the connector a name of their own.
-func (c *client) isPython() bool { return strings.HasPrefix(c.driver, "Python") }
+func (c *client) isPython() bool {
+	return strings.HasPrefix(c.driver, "Python") || c.driver == "SnowflakeSQLAlchemy"
+}
