@@ -1,6 +1,7 @@
 package load
 
 import (
+	"bytes"
 	"strconv"
 
 	"copyinto/executor/load/pipeline"
@@ -113,7 +114,8 @@ func (j *job) keep(r *fault.Reject) error {
 
 // abort ends the load at a reject, which is fatal when no tolerance would have covered it.
 func (j *job) abort(r *fault.Reject, fatal bool) error {
-	r, o := r.Clone(), j.outcome()
+	o := j.outcome()
+	r = cloneSharing(r, o.First)
 	if j.plan.Policy.ParsingFirst && r.Row == 1 && !isMalformed(r) && j.run != nil && r.Faults[0].Kind < fault.Unique {
 		next, err := j.run.Next(1)
 		if err == nil && next.Kind == pipeline.Rejected && isMalformed(next.Reject) {
@@ -131,6 +133,18 @@ func (j *job) abort(r *fault.Reject, fatal bool) error {
 		return refusal{wording.Abort(j.plan, o.File, r, true)}
 	}
 	return refusal{wording.Exceeded(j.plan, o.File, r, wording.Count{Read: j.parsed(), Rejected: j.tolerated + 1})}
+}
+
+// cloneSharing spares a second copy of a record, which may be 128 MiB, where an earlier clone has the same bytes.
+func cloneSharing(r, earlier *fault.Reject) *fault.Reject {
+	if earlier == nil || !bytes.Equal(earlier.Raw, r.Raw) {
+		return r.Clone()
+	}
+	bare := *r
+	bare.Raw = nil
+	clone := bare.Clone()
+	clone.Raw = earlier.Raw
+	return clone
 }
 
 func isMalformed(r *fault.Reject) bool {

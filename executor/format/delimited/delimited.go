@@ -30,10 +30,28 @@ func (s *Scanner) delimited(data []byte, width int, r *Record, fields []Field) {
 		if int(r.Fields) == width && !s.format.Ragged {
 			r.flaw(fault.TooManyFields, r.Fields+1, end.at)
 		}
+		if s.hasLoneSeparator && int(r.Fields) > max(width, len(fields)) {
+			pos = s.countSurplus(data, pos, r)
+		}
 	}
 	if int(r.Fields) < width && !s.format.Ragged {
 		r.flaw(fault.TooFewFields, r.Fields+1, int(r.TextEnd))
 	}
+}
+
+// countSurplus passes over plain fields that nothing wants, of which a file with the wrong row terminator has millions.
+// It returns the start of the first field that is not plain, or of the last.
+func (s *Scanner) countSurplus(data []byte, pos int, r *Record) int {
+	separator, next, count := s.format.FieldTerminator[0], pos, int32(0)
+	for i, c := range data[pos:] {
+		if c == separator {
+			next, count = pos+i+1, count+1
+		} else if s.special[c] {
+			break
+		}
+	}
+	r.Fields += count
+	return next
 }
 
 func (s *Scanner) field(data []byte, pos int, last bool, r *Record) (Field, ending) {

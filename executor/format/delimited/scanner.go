@@ -7,6 +7,7 @@ package delimited
 
 import (
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"copyinto/planner/plan"
@@ -23,6 +24,8 @@ type Scanner struct {
 	special [256]bool
 	// specialInQuotes marks those of them that matter inside quotes.
 	specialInQuotes [256]bool
+	// hasLoneSeparator is set when the field terminator is one byte, with which no other token starts.
+	hasLoneSeparator bool
 	// token is the length of the longest thing that the scanner matches at one place.
 	token int
 	// words is nil when the format is beyond the word-at-a-time path.
@@ -53,6 +56,8 @@ func NewGuided(format *plan.Format, guide Guide) *Scanner {
 	for _, field := range f.Layout {
 		tokens = append(tokens, field.Terminator)
 	}
+	startsAlike := func(token string) bool { return strings.HasPrefix(token, f.FieldTerminator) }
+	s.hasLoneSeparator = len(f.FieldTerminator) == 1 && !slices.ContainsFunc(tokens[1:], startsAlike)
 	longest := utf8.UTFMax
 	for _, token := range tokens {
 		if token != "" {

@@ -102,6 +102,27 @@ func TestRejectsComeBackExactlyAndWithoutSecrets(t *testing.T) {
 	}
 }
 
+func TestARecordLongerThanTheBufferComesBackAmongTheOthers(t *testing.T) {
+	l, _ := open(t)
+	long := sampleReject
+	long.Raw = slices.Repeat([]byte("ab"), rejectsBuffer)
+	written := []*fault.Reject{&sampleReject, &long, &sampleReject}
+	r := must.Get(l.Begin(ordersPlan(), Load{Started: noon}))
+	for _, reject := range written {
+		must.Do(r.Reject(reject))
+	}
+	r.File(0, File{Name: "a.csv", Status: Failed, Parsed: 3, Rejected: 3})
+	must.Do(r.Save())
+	must.Do(r.End(noon, nil))
+	rejects := must.Get(l.Rejects(must.Get(l.Find(Filter{ID: r.Load.ID}))))
+	defer rejects.Close()
+	for i, want := range written {
+		if got := must.Get(rejects.Next()); !reflect.DeepEqual(got, want) {
+			t.Errorf("reject %d came back with %d bytes, and faults %v", i, len(got.Raw), got.Faults)
+		}
+	}
+}
+
 func TestStatusFollowsTheMainFile(t *testing.T) {
 	for _, c := range []struct {
 		committed map[int64]int64

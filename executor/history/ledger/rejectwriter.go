@@ -98,20 +98,32 @@ func (w *rejectWriter) write(frameType byte, r *fault.Reject) error {
 	}
 	b := append(w.buffer, frameType, 0, 0, 0, 0)
 	b = appendNumbers(b, int64(r.File), r.Line, r.Record, r.Row, r.Offset, int64(r.Fields), last)
-	b = appendNumbers(appendText(appendText(b, value.Alias(r.Raw)), value.Alias(r.Text)), int64(len(r.Faults)))
+	b = appendNumbers(b, int64(len(r.Raw)))
+	rawAt, unbuffered := len(b), 0
+	if len(r.Raw) < rejectsBuffer {
+		b = append(b, r.Raw...)
+	} else {
+		unbuffered = len(r.Raw) // a record may be 128 MiB
+	}
+	b = appendNumbers(appendText(b, value.Alias(r.Text)), int64(len(r.Faults)))
 	for i := range r.Faults {
 		b = w.appendFault(b, &r.Faults[i])
 	}
 	if r.Before > 0 {
 		b = appendNumbers(b, r.Before)
 	}
-	binary.LittleEndian.PutUint32(b[start+1:], uint32(len(b)-start-frameHeaderSize))
+	binary.LittleEndian.PutUint32(b[start+1:], uint32(len(b)+unbuffered-start-frameHeaderSize))
 	w.buffer, w.unsynced = b, true
-	if len(b) < rejectsBuffer {
+	if len(b)+unbuffered < rejectsBuffer {
 		return nil
 	}
-	err := w.flush()
-	w.sinceEarly += len(b)
+	var err error
+	if unbuffered == 0 {
+		err = w.flush()
+	} else {
+		err = w.flushAround(rawAt, r.Raw)
+	}
+	w.sinceEarly += len(b) + unbuffered
 	if w.durable && w.sinceEarly >= earlySyncBytes && w.early.TryGo(w.syncFile) {
 		w.sinceEarly = 0
 	}
@@ -152,6 +164,18 @@ func (w *rejectWriter) flush() error {
 	_, err := w.file.Write(w.buffer)
 	w.buffer = w.buffer[:0]
 	return err
+}
+
+// flushAround writes the buffer with other bytes at a place in it.
+func (w *rejectWriter) flushAround(place int, inserted []byte) error {
+	parts := [...][]byte{w.buffer[:place], inserted, w.buffer[place:]}
+	w.buffer = w.buffer[:0]
+	for _, part := range parts {
+		if _, err := w.file.Write(part); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // sync also fails for an early one that did, since the system reports a lost write only once.
