@@ -82,7 +82,8 @@ func TestAnIndexFindsTheRowsThatAScanFinds(t *testing.T) {
 				if got, want := rowsOf("t"), rowsOf("plain"); !slices.Equal(got, want) {
 					t.Errorf("%s, %s: %s gave %v, want %v", index, collation, form, got, want)
 				}
-				if plan := sqlitePlan(t, s.Session, strings.ReplaceAll(form, "$", "t")); !strings.Contains(plan, "(<expr>=?") {
+				plan := sqlitePlan(t, s.Session, strings.ReplaceAll(form, "$", "t"))
+				if !strings.Contains(plan, "(<expr>=?") {
 					t.Errorf("%s, %s: %s uses no index:\n%s", index, collation, form, plan)
 				}
 			}
@@ -159,7 +160,8 @@ func TestACascadeFindsItsChildrenThroughTheirIndex(t *testing.T) {
 		sql := executor.SQL("DELETE p WHERE k = 'a'; UPDATE p SET k = 'x' WHERE k = 'b'")
 		must.Get(0, s.Run(t.Context(), sql, nil, session.Silence{}))
 		runtime.ReadMemStats(&after)
-		got := must.Get(runQuery(s.Session, "SELECT STRING_AGG(k, '') WITHIN GROUP (ORDER BY k) FROM c WHERE k <> 'other'"))
+		const remaining = "SELECT STRING_AGG(k, '') WITHIN GROUP (ORDER BY k) FROM c WHERE k <> 'other'"
+		got := must.Get(runQuery(s.Session, remaining))
 		if got[0][0].Text() != "xy" {
 			t.Errorf("the children are %v", got)
 		}

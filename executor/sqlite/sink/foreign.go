@@ -122,7 +122,8 @@ func (k foreignKey) seekChildren(condition string) string {
 		term := k.child.KeyTerm(index, column, found)
 		equal, hasTerm = append(equal, term+" = +"+olds[i]), hasTerm || term != found
 		if column.Type.Collation.IgnoreCase {
-			unsureParent, unsureChild = append(unsureParent, beyondASCII(olds[i])), append(unsureChild, beyondASCII(found))
+			unsureParent = append(unsureParent, beyondASCII(olds[i]))
+			unsureChild = append(unsureChild, beyondASCII(found))
 		}
 	}
 	if !hasTerm {
