@@ -63,6 +63,27 @@ func (l *language) unquote(token string) string {
 	return l.decode(token[strings.IndexByte(token, '\'')+1 : len(token)-1])
 }
 
+// Unquote decodes a string token. It also gives the offset in the token of each byte of the text, and of its end.
+func Unquote(d dialect.Dialect, token string) (text string, offsets []int) {
+	start, end := strings.IndexByte(token, '\'')+1, len(token)-1
+	isRaw := token[0] == '$'
+	if isRaw {
+		start, end = len("$$"), len(token)-len("$$")
+	}
+	var decoded []byte
+	for at, size := start, 1; at < end; at += size {
+		if isRaw {
+			decoded = append(decoded, token[at])
+		} else {
+			decoded, size = languages[d].appendDecoded(decoded, token[at:end])
+		}
+		for len(offsets) < len(decoded) {
+			offsets = append(offsets, at)
+		}
+	}
+	return string(decoded), append(offsets, end)
+}
+
 // decode reads what stands between a string's single quotes.
 func (l *language) decode(body string) string {
 	if !strings.Contains(body, `\`) {

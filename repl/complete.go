@@ -44,7 +44,7 @@ func (s *shell) completeCommand(before string) (word string, choices []string) {
 			(strings.Contains(command.Argument, "FILE") || strings.Contains(command.Argument, "DIR")):
 			return word, paths(word)
 		case command.Name == name && strings.Contains(command.Argument, "TABLE"):
-			choices = s.relations()
+			choices = append(s.relations(), command.Choices...)
 		case command.Name == name:
 			choices = command.Choices
 		}

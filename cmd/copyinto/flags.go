@@ -20,6 +20,7 @@ type sessionFlags struct {
 	Format      string            `default:"table" enum:"${formats}" help:"How results are shown: ${enum}."`
 	Var         map[string]string `placeholder:"NAME=VALUE" mapsep:"none" help:"Feed $$(NAME) in T-SQL and &NAME in Snowflake. Repeatable."`
 	KeepGoing   bool              `help:"After an error, go on as the vendor's client would."`
+	Quiet       bool              `short:"q" help:"Show results, warnings and errors only."`
 	FailOn      []string          `placeholder:"LIST" default:"dropped,caught,no-files,empty,incomplete" enum:"dropped,caught,no-files,empty,incomplete,rejects,hazards,warnings,none" help:"Outcomes that give exit status 3, from ${enum}. Default: ${default}."`
 	Exact       bool              `help:"Do what the server does even where that damages data."`
 	ServerOS    *string           `name:"server-os" placeholder:"OS" enum:"windows,linux" help:"SQL Server's platform: windows or linux. By default each path decides."`
@@ -30,7 +31,8 @@ type sessionFlags struct {
 func (f *sessionFlags) options() (client.Options, error) {
 	options := client.Options{
 		Database: f.Database, Schema: f.Schema, Mounts: f.Mount, Format: f.Format, Variables: f.Var,
-		KeepGoing: f.KeepGoing, FailOn: f.FailOn, Server: scope.Server{Exact: f.Exact, OEMCodePage: f.OEMCodepage},
+		KeepGoing: f.KeepGoing, Quiet: f.Quiet, FailOn: f.FailOn,
+		Server: scope.Server{Exact: f.Exact, OEMCodePage: f.OEMCodepage},
 	}
 	if f.DB != nil {
 		if *f.DB == "" {

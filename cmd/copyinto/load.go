@@ -89,7 +89,7 @@ func (l *loadCommand) execute(ctx context.Context, process client.Process) (int,
 	readNamedURL := func(o *client.Options) { o.Allow.RemoteRead = o.Allow.RemoteRead || plan.IsRemote(l.File) }
 	return l.withClient(ctx, process, readNamedURL, func(c *client.Client) int {
 		return c.Finish(ctx, c.Do(ctx, func() error {
-			s := c.Session.ShownTo(c.Console)
+			s := c.Session.ShownTo(c.Receiver(ctx))
 			if l.ShowSQL {
 				sql, err := autoload.Script(ctx, s, request)
 				if sql != "" {
@@ -105,7 +105,7 @@ func (l *loadCommand) execute(ctx context.Context, process client.Process) (int,
 			}
 			result, err := autoload.Run(ctx, s, request)
 			if result != nil {
-				_, showErr := s.Out.ResultSet(result.Columns, result.Rows, s.Scope.Settings)
+				_, showErr := result.Show(s.Out, s.Scope.Settings)
 				err = errors.Join(err, showErr)
 			}
 			return err

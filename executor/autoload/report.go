@@ -94,7 +94,11 @@ func (j *job) report(loaded *load.Result, err error) (*session.Result, error) {
 	for _, file := range loaded.Files {
 		parsed -= file.Blank
 	}
-	return result(j.s, j.Table, parsed, loaded.Loaded, status, firstError...), err
+	reply := result(j.s, j.Table, parsed, loaded.Loaded, status, firstError...)
+	if loaded.ID != 0 {
+		reply.Reply = session.LoadReply
+	}
+	return reply, err
 }
 
 func describeFault(p *plan.Load, reject *fault.Reject) []value.Value {

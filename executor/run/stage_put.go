@@ -59,6 +59,9 @@ func put(ctx context.Context, s *session.Session, stmt *grammar.Put) (*session.R
 	result, err := eachFile(ctx, listing.Files, PutColumns, func(file *files.File) ([]value.Value, error) {
 		return u.upload(ctx, file)
 	})
+	if result != nil {
+		result.Reply = session.UploadReply
+	}
 	return result, cmp.Or(err, restage(ctx, s, p.To, u.written))
 }
 

@@ -27,6 +27,8 @@ const (
 	// StatusReply is one text, and CountsReply one row of the counts of a write.
 	StatusReply
 	CountsReply
+	// UploadReply is PUT's, with a row for each file.
+	UploadReply
 	// LoadReply lists the files or the rejects of a load, which the ledger has too.
 	LoadReply
 )

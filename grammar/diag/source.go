@@ -54,6 +54,12 @@ func (s *Source) scriptAt(offset int) (*Source, int) {
 	return s, offset
 }
 
+// ScriptName names the script that a byte offset comes from.
+func (s *Source) ScriptName(offset int) string {
+	script, _ := s.scriptAt(offset)
+	return script.Name
+}
+
 // ScriptPosition locates a byte offset within the whole script.
 func (s *Source) ScriptPosition(offset int) Position {
 	s, offset = s.scriptAt(offset)

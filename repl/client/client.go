@@ -32,7 +32,7 @@ type Options struct {
 	Server           scope.Server
 	Format           string
 	Variables        map[string]string
-	KeepGoing        bool
+	KeepGoing, Quiet bool
 	FailOn           []string
 	// Interactive is set for the shell.
 	Interactive bool
@@ -49,6 +49,7 @@ type Client struct {
 	Console  *console.Console
 	Splitter grammar.Splitter
 
+	brief *console.Brief
 	// opened is when the run began.
 	opened time.Time
 	// checker, when set, takes each piece of SQL in place of the session.
@@ -119,6 +120,7 @@ func Open(ctx context.Context, options Options, process Process) (*Client, error
 	c.opened = c.Session.Clock()
 	c.Console.Dialect = c.Session.Dialect
 	c.Console.Secrets = &c.Session.Secrets
+	c.brief = &console.Brief{Console: c.Console, Session: c.Session.Session, Quiet: options.Quiet, Context: ctx}
 	c.keepGoing(options.KeepGoing)
 	c.Session.Interpreter.Interactive, c.Splitter.Interactive = options.Interactive, options.Interactive
 	for _, command := range Commands() {
@@ -164,7 +166,7 @@ func (c *Client) Env() files.Environment { return c.process.LookupEnv }
 func NewConsole(process Process) *console.Console {
 	c := &console.Console{
 		Stdout: process.Stdout, Stderr: process.Stderr, Terminal: isTerminal(process.Stderr),
-		Colour:  process.wantsColour(),
+		Colour: process.wantsColour(), Width: func() int { return terminalWidth(process.Stderr) },
 		Dialect: func() dialect.Dialect { return dialect.Snowflake }, Secrets: &grammar.Secrets{},
 	}
 	c.Style = render.Style{
@@ -210,12 +212,21 @@ func (c *Client) settle(ctx context.Context, err error, source *diag.Source) err
 	if failure.Source == nil {
 		failure.Source = source
 	}
-	c.Console.Failure(failure)
+	c.showFailure(failure)
 	interpreter := c.Session.Interpreter
 	if interpreter.KeepGoing && !interpreter.LostTransaction() && !c.Console.Broken && !executor.ErrInternal.Is(err) {
 		return nil
 	}
 	return errStopped
+}
+
+// showFailure shows an error after the loads that came before it, unless those are only rehearsed.
+func (c *Client) showFailure(failure *diag.Error) {
+	if c.options.Rehearsal {
+		c.Console.Failure(failure)
+		return
+	}
+	c.brief.Failure(failure)
 }
 
 // Do runs work as if it were a statement. Any error that it returns has been shown.

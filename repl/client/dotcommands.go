@@ -24,11 +24,9 @@ func Commands() []Command {
 		{".help", "", "List these commands", nil, help},
 		{".tables", "", "List the tables and views", nil, listTables},
 		{".schema", "[TABLE]", "Show the definition of a table, or of all", nil, showSchema},
-		{
-			".rejects", "[clear]", "Show the latest load's rejected rows, or delete them all", []string{"clear"},
-			showRejects,
-		},
-		{".why", "", "Name the causes of its bad rows, and prove a fix", nil, why},
+		{".loads", "[TABLE]", "List the loads so far, with their counts", nil, listLoads},
+		{".rejects", "[TABLE|ID]", "Show a load's rejected rows; \"clear\" deletes all", []string{"clear"}, showRejects},
+		{".why", "[TABLE|ID]", "Name the causes of a load's bad rows; prove a fix", nil, why},
 		{".read", "FILE", "Run a script", nil, func(ctx context.Context, c *Client, path string) error {
 			return c.include(ctx, ".read", unquote(path))
 		}},

@@ -110,10 +110,17 @@ func (c *Client) rollBack(ended error) {
 // Summarize says what the loads so far have cost, which a script's own output may have hidden.
 func (c *Client) Summarize() {
 	tally := &c.Session.Tally
+	c.brief.Close()
 	c.listLeftOut(tally)
 	c.listEmpty(tally.Empty)
-	if tally.Rejected > 0 {
+	switch {
+	case tally.Rejected == 0:
+	case !c.Console.Terminal:
 		c.listRejects(tally)
+	case c.options.Interactive:
+		c.Console.Hint(inspectInShell)
+	default: // each load has shown its causes
+		c.Console.Hint(c.inspectLater())
 	}
 	if len(tally.Loads) == 0 && tally.FailedLoads == 0 && !c.failed && !c.options.Interactive {
 		c.noteUncalledProcedures()
@@ -131,6 +138,19 @@ func (c *Client) noteUncalledProcedures() bool {
 		c.Console.Hint("add -c " + shellquote.Join(calls[0]))
 	}
 	return len(calls) > 0
+}
+
+const inspectInShell = ".rejects shows the rows, and .why looks for a fix"
+
+func (c *Client) inspectLater() string {
+	kept := "in the shell, .rejects shows the rows"
+	if c.Database.Temporary {
+		kept = "--db FILE keeps the rejected rows"
+	}
+	if !c.started { // there is no script to give the doctor
+		return kept
+	}
+	return "copyinto doctor looks for a fix; " + kept
 }
 
 // summaryRejects is how many rejected rows a summary shows.
@@ -152,7 +172,7 @@ func (c *Client) listRejects(tally *session.Tally) {
 	more := tally.Rejected - int64(len(first))
 	switch {
 	case c.options.Interactive:
-		c.Console.Hint(".rejects shows the rows, and .why looks for a fix")
+		c.Console.Hint(inspectInShell)
 	case c.Database.Temporary:
 		c.Console.Hint("run with --db FILE to keep them, then SELECT * FROM copyinto.rejects")
 	case more > 0:

@@ -2,13 +2,9 @@ package client
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
-	"copyinto/executor"
-	"copyinto/executor/history/ledger"
-	"copyinto/grammar/diag"
 	"copyinto/planner/catalog"
 	"copyinto/planner/ddl"
 	"copyinto/planner/value"
@@ -71,39 +67,4 @@ func showSchema(_ context.Context, c *Client, name string) error {
 		c.Console.Text("CREATE VIEW " + sc.Spell(view.Name) + " AS " + view.SQL + ";")
 	}
 	return nil
-}
-
-func showRejects(ctx context.Context, c *Client, argument string) error {
-	if argument == "clear" {
-		_, err := c.Session.Ledger.Clear()
-		c.Console.Print("the rejected rows are deleted")
-		return err
-	}
-	if argument != "" {
-		return errUsage.New(".rejects [clear]")
-	}
-	load, err := c.Session.Ledger.Find(ledger.Filter{})
-	if err != nil {
-		return err
-	}
-	if load == nil || load.Rejected() == 0 {
-		c.Console.Print("the latest load rejected no rows")
-		return nil
-	}
-	sql := fmt.Sprintf("SELECT r.[file], line, column_name, message, raw FROM copyinto.rejects r WHERE load_id = %d", load.ID)
-	if !c.Session.Dialect().IsTSQL() {
-		sql = strings.NewReplacer("[", "", "]", "").Replace(sql)
-	}
-	return c.execute(ctx, executor.Statement{Source: &diag.Source{Name: ".rejects", Text: sql}})
-}
-
-func why(ctx context.Context, c *Client, _ string) error {
-	report, err := c.Session.WhyLatest(ctx, c.receiver(ctx))
-	if err != nil {
-		return err
-	}
-	if report == nil {
-		return fmt.Errorf("no load has run in this session")
-	}
-	return c.Console.Diagnosis(report)
 }

@@ -21,5 +21,11 @@ func (c *Client) receiver(ctx context.Context) session.Receiver {
 	if receiver, given := ctx.Value(receiverKey{}).(session.Receiver); given {
 		return receiver
 	}
-	return c.Console
+	return c.Receiver(ctx)
+}
+
+// Receiver shows the user the results and messages of work that ends with ctx.
+func (c *Client) Receiver(ctx context.Context) session.Receiver {
+	c.brief.Context = ctx
+	return c.brief
 }

@@ -30,6 +30,10 @@ type Console struct {
 	Secrets *grammar.Secrets
 	// Terminal is set when standard error is one; Colour, when it may also be coloured.
 	Terminal, Colour bool
+	// Width, when set, gives the columns of that terminal.
+	Width func() int
+	// Failed, when set, is told of each error that Failure shows.
+	Failed func(*diag.Error)
 
 	// Warnings and Hazards count what has been shown. A hazard is also a warning.
 	Warnings, Hazards int
@@ -46,12 +50,15 @@ type Console struct {
 const (
 	red    = "1;31"
 	yellow = "1;33"
+	green  = "1;32"
 	cyan   = "36"
+	bold   = "1"
+	mark   = "1;4;31"
 	faint  = "2"
 )
 
 func (c *Console) paint(style, text string) string {
-	if !c.Colour {
+	if !c.Colour || text == "" {
 		return text
 	}
 	return "\x1b[" + style + "m" + text + "\x1b[0m"
@@ -107,15 +114,19 @@ func (c *Console) Hint(text string) {
 
 // Warn shows a warning on one line, with its hint.
 func (c *Console) Warn(warning *diag.Error, hazard bool) {
-	c.Warnings++
-	if hazard {
-		c.Hazards++
-	}
+	c.countWarning(hazard)
 	parts := append([]string{warning.Error()}, warning.Notes...)
 	if warning.Hint != "" {
 		parts = append(parts, warning.Hint)
 	}
 	c.line(yellow, "warning", strings.Join(parts, "; "))
+}
+
+func (c *Console) countWarning(hazard bool) {
+	c.Warnings++
+	if hazard {
+		c.Hazards++
+	}
 }
 
 // Error shows an error that the run goes on after. Only a syntax error gets an excerpt,
@@ -125,7 +136,12 @@ func (c *Console) Error(err *diag.Error) {
 }
 
 // Failure shows an error that ended a statement, with its place in the script.
-func (c *Console) Failure(err *diag.Error) { c.report(err, true) }
+func (c *Console) Failure(err *diag.Error) {
+	if c.Failed != nil {
+		c.Failed(err)
+	}
+	c.report(err, true)
+}
 
 func (c *Console) report(err *diag.Error, withPlace bool) {
 	c.vendorLines(err)

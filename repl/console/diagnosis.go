@@ -32,6 +32,10 @@ func (c *Console) Diagnosis(r *doctor.Report) error {
 		encoder.SetEscapeHTML(false)
 		return encoder.Encode(c.forPrograms(r))
 	}
+	if c.ShowsTables() {
+		c.briefDiagnosis(r)
+		return nil
+	}
 	c.Text(r.Place + ": " + diag.Clip(strings.Join(strings.Fields(c.Secrets.MaskMessage(r.Statement)), " "), 70))
 	if len(r.Causes) == 0 {
 		c.Text("  Nothing is wrong with its " + session.Count(r.Rows, "row") + ".\n")
@@ -48,7 +52,7 @@ func (c *Console) Diagnosis(r *doctor.Report) error {
 	if r.FixedSQL != "" {
 		c.Text("\n  Fixed:\n\n    " + strings.ReplaceAll(r.FixedSQL, "\n", "\n    "))
 	}
-	c.Text("\n  " + verdict(r) + "\n")
+	c.Text("\n  " + Verdict(r) + "\n")
 	return nil
 }
 
@@ -108,7 +112,8 @@ func (c *Console) changesAndFiles(r *doctor.Report) {
 	}
 }
 
-func verdict(r *doctor.Report) string {
+// Verdict is the sentence that ends a report with causes.
+func Verdict(r *doctor.Report) string {
 	var badData int64
 	for _, cause := range r.Causes {
 		if cause.BadData {
