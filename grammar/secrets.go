@@ -175,6 +175,20 @@ func (s *Secrets) MaskTyped(d dialect.Dialect, text string) string {
 	return s.Shown(&diag.Source{Text: s.MaskHistory(d, text)}).Masked()
 }
 
+// MaskScript stars out the secrets of a whole script, those that its client commands set included.
+func (s *Secrets) MaskScript(d dialect.Dialect, text string) string {
+	var masked strings.Builder
+	for line := range strings.Lines(s.Shown(&diag.Source{Text: Mask(d, text)}).Masked()) {
+		words := strings.FieldsFunc(line, func(r rune) bool { return isBlank(r) || r == '=' })
+		isSet := len(words) > 2 && (strings.EqualFold(words[0], ":setvar") || strings.EqualFold(words[0], "!define"))
+		if isSet && IsSecret(words[1], words[2]) || len(words) > 2 && strings.EqualFold(words[0], ":connect") {
+			line = s.MaskCommand(strings.TrimSpace(line)) + "\n"
+		}
+		masked.WriteString(line)
+	}
+	return masked.String()
+}
+
 // MaskCommand is MaskHistory for a client's command. It keeps nothing after the name of a variable or of a server.
 func (s *Secrets) MaskCommand(line string) string {
 	words := strings.FieldsFunc(line, func(r rune) bool { return r == '=' || isBlank(r) })

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -55,22 +56,33 @@ func withScriptsOfFolders(process client.Process, paths []string) []string {
 
 type doctorCommand struct {
 	scriptArguments
+	Fix  bool   `xor:"edits" help:"Write the proven fixes into the scripts, then report what is left."`
+	Diff bool   `xor:"edits,page" help:"Print those fixes as a unified diff, in place of the report."`
+	HTML string `name:"html" xor:"page" predictor:"file" placeholder:"FILE" help:"Write a page for whoever made the files."`
 	sessionFlags
 }
 
 func (*doctorCommand) Help() string {
-	return `No database and no file changes. Each load's faults are grouped by cause, and a corrected ` +
+	return `No database and no data file changes. Each load's faults are grouped by cause, and a corrected ` +
 		`statement is proven by comparing all its values. The exit status is 3 when anything is found.
 
 Examples:
 
   copyinto doctor create.sql load.sql --mount @landing=./sample
+  copyinto doctor --fix load.sql
+  copyinto doctor --html report.html load.sql
   copyinto doctor --db dw.db --format jsonl load.sql`
 }
 
 func (d *doctorCommand) execute(ctx context.Context, process client.Process) (int, error) {
+	if d.Diff && d.Format != "table" {
+		return 0, usageError{errors.New("--diff is a format of its own, so it takes no --format")}
+	}
+	remedies := client.Remedies{Fix: d.Fix, Diff: d.Diff, HTML: d.HTML}
 	rehearsal := func(o *client.Options) { o.Rehearsal = true }
 	return d.withScripts(ctx, process, func(scripts []client.Script) (int, error) {
-		return d.withClient(ctx, process, rehearsal, func(c *client.Client) int { return c.Doctor(ctx, scripts) })
+		return d.withClient(ctx, process, rehearsal, func(c *client.Client) int {
+			return c.Doctor(ctx, scripts, remedies)
+		})
 	})
 }

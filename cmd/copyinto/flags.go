@@ -8,6 +8,7 @@ import (
 	"copyinto/grammar/dialect"
 	"copyinto/planner/scope"
 	"copyinto/repl/client"
+	"copyinto/repl/findings"
 )
 
 // sessionFlags are the flags of every command that opens a session.
@@ -17,7 +18,7 @@ type sessionFlags struct {
 	Database    string            `placeholder:"NAME" help:"The database where unqualified names start."`
 	Schema      string            `placeholder:"NAME" help:"The schema where unqualified names start."`
 	Mount       []string          `placeholder:"PREFIX=DIR" sep:"none" help:"Let a folder stand in for a URL, a path or an @stage. Repeatable."`
-	Format      string            `default:"table" enum:"${formats}" help:"How results are shown: ${enum}."`
+	Format      string            `default:"table" enum:"${formats},sarif" help:"How results are shown: ${formats}, or for check and doctor sarif."`
 	Var         map[string]string `placeholder:"NAME=VALUE" mapsep:"none" help:"Feed $$(NAME) in T-SQL and &NAME in Snowflake. Repeatable."`
 	KeepGoing   bool              `help:"After an error, go on as the vendor's client would."`
 	Quiet       bool              `short:"q" help:"Show results, warnings and errors only."`
@@ -65,6 +66,9 @@ func (f *sessionFlags) withClient(
 	}
 	if adjust != nil {
 		adjust(&options)
+	}
+	if options.Format == findings.SARIF && !options.Rehearsal {
+		return 0, usageError{errors.New("--format sarif is for check and doctor")}
 	}
 	c, err := client.Open(ctx, options, process)
 	if err != nil {

@@ -33,7 +33,8 @@ func main() {
 	ctx, _ := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	stopProfile := startProfile()
 	process := client.Process{
-		Dir: dir, Stdin: os.Stdin, Stdout: interruptible(ctx, os.Stdout), Stderr: interruptible(ctx, os.Stderr),
+		Version: version, Dir: dir,
+		Stdin: os.Stdin, Stdout: interruptible(ctx, os.Stdout), Stderr: interruptible(ctx, os.Stderr),
 		LookupEnv: os.LookupEnv, Clock: time.Now, NewID: uuid.NewString,
 	}
 	flush := process.GatherOutput()

@@ -45,10 +45,13 @@ func (a *scriptArguments) withScripts(
 			return 0, usageError{err}
 		}
 		defer text.Close()
+		script := client.Script{Name: path, Text: text}
 		if path == "-" {
-			path = "<stdin>"
+			script.Name = "<stdin>"
+		} else if _, isFile := text.(*os.File); isFile {
+			script.Path = process.Path(path)
 		}
-		scripts = append(scripts, client.Script{Name: path, Text: text})
+		scripts = append(scripts, script)
 	}
 	if len(scripts) > 0 {
 		scripts[len(scripts)-1].CatchUp = a.CatchUp

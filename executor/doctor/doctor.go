@@ -85,6 +85,10 @@ func (d *Doctor) Examine(ctx context.Context, site session.Site) (*Report, error
 		}
 	}
 	r.Site, r.Edits, r.runsAsWritten = site, x.edits(site, r), d.AsWritten
+	if x.subject != nil {
+		name, _ := x.subject.NamedFormat()
+		r.Format = name.Object
+	}
 	if d.Accounts {
 		r.Account = x.account(ctx)
 	}

@@ -17,7 +17,9 @@ type Report struct {
 	// Place is where the statement stands in its script.
 	Place, Statement string
 	Site             session.Site
-	Causes           []Cause
+	// Format is the named file format that the load reads by, and Table the external table that it is; "" for none.
+	Format, Table string
+	Causes        []Cause
 	// Changes show, for each column, a value that loads now and that the fix gives another.
 	Changes []Change
 	// Files has the counts of each file, where the load has several.
@@ -40,6 +42,8 @@ type Report struct {
 	Proven bool
 	// Unproven says why not, of a fix that is not Proven.
 	Unproven string
+	// IsStaged is set when the fix reads the fields as text, and a query makes the rows.
+	IsStaged bool
 	// Edits make a fix in the user's sources.
 	Edits []Edit
 	// Fails is set when the real run, as fixed unless the mode is AsWritten, ended in an error.
@@ -71,6 +75,19 @@ type Cause struct {
 	// BadData marks values that no statement could rightly load.
 	BadData bool
 	Samples []digest.Sample
+}
+
+// Count says how many rows a cause affects.
+func (c Cause) Count() string {
+	if c.AtLeast {
+		return "at least " + session.Count(c.Rows, "row")
+	}
+	return session.Count(c.Rows, "row")
+}
+
+// Heading is the load's place and its statement, on one line.
+func (r *Report) Heading() string {
+	return r.Place + ": " + strings.Join(strings.Fields(r.Statement), " ")
 }
 
 // Change is one value as it loads now, and as it loads after the fix, both as SQL would show them.

@@ -225,6 +225,7 @@ func (x *examination) offer(r *Report, scripts []remedy.Script) {
 		} else {
 			script.Statement = x.Pipe + script.Statement
 		}
+		r.IsStaged = r.IsStaged || script.Form >= remedy.Staged
 		r.scripts, statements = append(r.scripts, &script), append(statements, script.Statements()...)
 	}
 	var text strings.Builder

@@ -181,7 +181,7 @@ func (r *Runner) Why(ctx context.Context, out session.Receiver) (*doctor.Report,
 	report, err := r.doctorIn(s).Examine(ctx, r.last.site)
 	if read := r.last.external; err == nil && read != nil {
 		report.Place, report.Statement = read.reader.Place(), "EXTERNAL TABLE "+read.table.Name.InDatabase()
-		report.Site = read.reader
+		report.Site, report.Format, report.Table = read.reader, read.format.Name.Object, read.table.Name.String()
 		for i := range report.Edits {
 			report.Edits[i].Format = read.format.Name.Object
 		}

@@ -50,6 +50,8 @@ type Client struct {
 	Splitter grammar.Splitter
 
 	brief *console.Brief
+	// held is set where the scripts are rehearsed more than once.
+	held *heldScripts
 	// opened is when the run began.
 	opened time.Time
 	// checker, when set, takes each piece of SQL in place of the session.

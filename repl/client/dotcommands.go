@@ -10,6 +10,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"copyinto/grammar/diag"
 	"copyinto/grammar/dialect"
 	"copyinto/repl/render"
 )
@@ -112,6 +113,8 @@ func timer(_ context.Context, c *Client, setting string) error {
 	return nil
 }
 
+var errWouldReplace = &diag.Kind{Text: "{1} exists, and replacing a file needs --allow delete"}
+
 func output(_ context.Context, c *Client, path string) error {
 	if err := c.restoreOutput(); err != nil || path == "" || c.options.Rehearsal {
 		return err
@@ -125,7 +128,7 @@ func output(_ context.Context, c *Client, path string) error {
 	}
 	file, err := os.OpenFile(c.process.Path(unquote(path)), flags, 0o666)
 	if errors.Is(err, os.ErrExist) {
-		return fmt.Errorf("%s exists, and replacing a file needs --allow delete", path)
+		return errWouldReplace.New(path)
 	} else if err != nil {
 		return err
 	}

@@ -4,17 +4,21 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"golang.org/x/term"
 
 	"copyinto/executor/session"
+	"copyinto/grammar/diag"
 	"copyinto/planner/plan"
 	"copyinto/repl/console"
 )
 
 // Process is everything that a run takes from the operating system, so that tests can run side by side in one.
 type Process struct {
+	// Version is the program's.
+	Version        string
 	Dir            string
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
@@ -56,6 +60,20 @@ func (p Process) realPath(path string) string {
 		return filepath.Join(p.Test.Home, path)
 	}
 	return p.Path(path)
+}
+
+var errOutsideTest = &diag.Kind{Text: "a test cannot write {1}, which is outside its folder"}
+
+// mayWrite keeps a test from changing a real file.
+func (p Process) mayWrite(path string) bool {
+	if p.Test == nil {
+		return true
+	}
+	resolved, _ := filepath.EvalSymlinks(p.Test.Root) // the root itself is tried as well
+	return slices.ContainsFunc([]string{p.Test.Root, resolved}, func(root string) bool {
+		relative, err := filepath.Rel(root, path)
+		return err == nil && filepath.IsLocal(relative)
+	})
 }
 
 // Env looks up an environment variable.

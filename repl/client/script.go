@@ -29,6 +29,8 @@ const (
 // Script is SQL text with the name that errors give it.
 type Script struct {
 	Name string
+	// Path is its file; "" when it is in none.
+	Path string
 	Text io.Reader
 	// CatchUp asks that Snowflake's background work follow it.
 	CatchUp bool
@@ -177,8 +179,18 @@ func (c *Client) include(ctx context.Context, command, path string) error {
 }
 
 func (c *Client) readInclude(ctx context.Context, command, path string) ([]byte, error) {
+	name := path
 	if command == ".read" {
 		path = c.process.realPath(path)
 	}
-	return c.Session.Files.ReadFile(ctx, plan.Location{URL: plan.ParseURL(path)})
+	location := plan.Location{URL: plan.ParseURL(path)}
+	data, err := c.Session.Files.ReadFile(ctx, location)
+	if err != nil || c.held == nil {
+		return data, err
+	}
+	file, err := c.Session.Files.Find(ctx, location)
+	if err != nil {
+		return nil, err
+	}
+	return c.held.include(name, file.LocalPath(), data)
 }

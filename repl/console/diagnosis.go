@@ -62,11 +62,7 @@ func (c *Console) cause(cause doctor.Cause, most int64) {
 	}
 	c.Text("\n  " + diag.Escape(cause.Text))
 	if cause.Rows > 0 {
-		count := session.Count(cause.Rows, "row")
-		if cause.AtLeast {
-			count = "at least " + count
-		}
-		c.Text("    " + strings.Repeat("█", int(max(1, cause.Rows*barWidth/most))) + " " + count)
+		c.Text("    " + strings.Repeat("█", int(max(1, cause.Rows*barWidth/most))) + " " + cause.Count())
 	}
 	for _, s := range cause.Samples {
 		before := s.Before

@@ -13,14 +13,13 @@ import (
 // but for the fixed SQL, which must survive being copied.
 func (c *Console) briefDiagnosis(r *doctor.Report) {
 	width := widthOr(c.Style.Width)
-	statement := strings.Join(strings.Fields(r.Statement), " ")
 	if len(r.Causes) == 0 {
 		verdict := ": nothing is wrong with " + session.Count(r.Rows, "row")
-		c.Text(keepStart(c.inLine(r.Place+": "+statement), width-len(verdict)) + verdict)
+		c.Text(keepStart(c.inLine(r.Heading()), width-len(verdict)) + verdict)
 		return
 	}
 	c.clearProgress()
-	fmt.Fprintln(c.Stdout, c.paint(bold, keepStart(c.inLine(r.Place+": "+statement), width)))
+	fmt.Fprintln(c.Stdout, c.paint(bold, keepStart(c.inLine(r.Heading()), width)))
 	var most int64
 	var files []string
 	for _, cause := range r.Causes {

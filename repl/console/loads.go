@@ -190,8 +190,8 @@ func remarkOn(load *ledger.Load, f ledger.File, lead string) string {
 	return ""
 }
 
-// worstFirst keeps at most so many things, in their order, and the sound ones only where there is room.
-func worstFirst[T any](all []T, most int, isSound func(T) bool) (kept []T) {
+// WorstFirst keeps at most so many things, in their order, and the sound ones only where there is room.
+func WorstFirst[T any](all []T, most int, isSound func(T) bool) (kept []T) {
 	room := most
 	for _, one := range all {
 		if !isSound(one) {
@@ -211,7 +211,7 @@ func worstFirst[T any](all []T, most int, isSound func(T) bool) (kept []T) {
 }
 
 func (c *Console) fileLines(load *ledger.Load, files []ledger.File, width int) []string {
-	folder, shown := folderOf(load), worstFirst(files, loadFilesShown, isSoundFile)
+	folder, shown := folderOf(load), WorstFirst(files, loadFilesShown, isSoundFile)
 	rejectedElsewhere := load.Rejected()
 	var cells [][]string
 	for _, file := range shown {
@@ -292,7 +292,7 @@ func (b *Brief) overview() {
 		return !isOurs
 	})
 	cells := [][]string{{"load", "table", "loaded", "rejected", "hazards", "status"}}
-	shown := worstFirst(loads, loadsShown, func(load *ledger.Load) bool { return isSound(load) && b.hazards[load.ID] == 0 })
+	shown := WorstFirst(loads, loadsShown, func(load *ledger.Load) bool { return isSound(load) && b.hazards[load.ID] == 0 })
 	for _, load := range shown {
 		cells = append(cells, []string{
 			strconv.FormatInt(load.ID, 10), tableOf(load), humanize.Comma(loadedBy(load)),

@@ -8,6 +8,7 @@ import (
 	"copyinto/executor/load/wording"
 	"copyinto/planner/plan"
 	"copyinto/planner/plan/fault"
+	"copyinto/planner/value"
 )
 
 // Digest is some rejects, grouped by cause and column. The zero Digest is empty.
@@ -30,6 +31,9 @@ type Key struct {
 type Cause struct {
 	Key
 	Rows int64
+	// Type is what the values did not fit, and Model the form that the load reads it in; "" for any.
+	Type  value.Type
+	Model string
 	// Files counts the files that they are in.
 	Files int
 	// Examples differ in their values, where the faults do.
@@ -56,6 +60,10 @@ func (d *Digest) Add(p *plan.Load, file string, reject *fault.Reject) {
 			key.Column = wording.ColumnName(p, f)
 		}
 		cause := d.causeOf(key)
+		if cause.Rows == 0 {
+			cause.Type = wording.TypeAtFault(p, f)
+			cause.Model = modelOf(cause.Type, p.Settings)
+		}
 		if cause.Rows == 0 || cause.lastFile != file {
 			cause.Files++
 		}
@@ -68,6 +76,18 @@ func (d *Digest) Add(p *plan.Load, file string, reject *fault.Reject) {
 			cause.Examples = append(cause.Examples, example)
 		}
 	}
+}
+
+func modelOf(t value.Type, settings value.Settings) string {
+	switch {
+	case t.Kind == value.Date:
+		return settings.DateFormat
+	case t.Kind == value.Time:
+		return settings.TimeFormat
+	case t.Kind.IsTimestamp():
+		return settings.TimestampFormat
+	}
+	return ""
 }
 
 func (d *Digest) causeOf(key Key) *Cause {

@@ -1,6 +1,7 @@
 package digest
 
 import (
+	"strconv"
 	"strings"
 
 	"copyinto/planner/plan/fault"
@@ -21,6 +22,9 @@ const (
 	// longestKept bounds each part of a sample.
 	longestKept = 200
 )
+
+// Place is the record's file and line.
+func (s Sample) Place() string { return s.File + ":" + strconv.FormatInt(s.Line, 10) }
 
 // SampleAt marks some bytes of a record's text.
 func SampleAt(file string, line int64, text string, start, length int) Sample {

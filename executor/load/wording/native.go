@@ -94,7 +94,7 @@ func Message(p *plan.Load, r *fault.Reject, f *fault.Fault) string {
 	case fault.Unique, fault.ForeignKey, fault.Check:
 		return "the row breaks the constraint " + f.Constraint
 	}
-	return valueMessage(typeAtFault(p, f), f)
+	return valueMessage(TypeAtFault(p, f), f)
 }
 
 func widthMessage(p *plan.Load, r *fault.Reject, f *fault.Fault) string {
@@ -115,8 +115,8 @@ func encodingName(p *plan.Load) string {
 	return p.Format.Encoding
 }
 
-// typeAtFault is the type that a fault's value did not fit: its field's, or for an expression its column's.
-func typeAtFault(p *plan.Load, f *fault.Fault) value.Type {
+// TypeAtFault is the type that a fault's value did not fit: its field's, or for an expression its column's.
+func TypeAtFault(p *plan.Load, f *fault.Fault) value.Type {
 	switch {
 	case f.Source > 0 && f.IsInFile():
 		return p.Fields[f.Source-1].Type

@@ -127,7 +127,7 @@ func (s site) badValue() diag.Snowflake {
 func (s site) fieldType() value.Type {
 	p, f := s.load, s.fault
 	if f.Column == 0 || p.Columns[f.Column-1].Value == nil {
-		return typeAtFault(p, f)
+		return TypeAtFault(p, f)
 	}
 	t := p.Columns[f.Column-1].Type
 	expr.Any(p.Columns[f.Column-1].Value, func(e expr.Expr) bool {

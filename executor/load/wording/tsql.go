@@ -80,7 +80,7 @@ func serverMessageOf(p *plan.Load, f *fault.Fault) *diag.Kind {
 	if kind := serverDetails[f.Detail]; kind != nil {
 		return kind
 	}
-	t, plain := typeAtFault(p, f), p.Format.Delimited.Stream
+	t, plain := TypeAtFault(p, f), p.Format.Delimited.Stream
 	switch {
 	case f.Kind == fault.ColumnCount && plain, f.Kind == fault.Encoding && plain && p.Hazards.Has(fault.NotUTF8):
 		return unreported

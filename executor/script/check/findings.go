@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"copyinto/executor/script"
+	"copyinto/executor/session"
 	"copyinto/grammar"
 	"copyinto/grammar/diag"
 	"copyinto/grammar/dialect"
@@ -17,6 +18,8 @@ import (
 type Finding struct {
 	*diag.Error
 	IsError bool
+	// InScript is its place or, where that is in built SQL, the statement that runs it.
+	InScript session.Site
 }
 
 type finding struct {
@@ -46,7 +49,8 @@ func (c *Checker) add(err *diag.Error, isError bool, restsOn []string) {
 	if len(alike) == mostAlike && alike[mostAlike-1].hasMore {
 		return
 	}
-	f := &finding{Finding: Finding{err, isError && err.Kind != diag.NotSupported}, restsOn: restsOn, order: c.found}
+	found := Finding{err, isError && err.Kind != diag.NotSupported, session.Site{Source: source, Span: span}}
+	f := &finding{Finding: found, restsOn: restsOn, order: c.found}
 	f.script, f.at = c.placeOf(source), source.ScriptPosition(span.Start)
 	switch {
 	case slices.ContainsFunc(alike, func(old *finding) bool { return old.at == f.at }):

@@ -1,0 +1,140 @@
+package client
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"copyinto/executor/doctor"
+	"copyinto/grammar/diag"
+	"copyinto/repl/mend"
+)
+
+// comparison holds the rehearsal of edited scripts against what their fixes promised.
+type comparison struct {
+	// before and after ran as written. found ran each load as fixed.
+	before, found, after *rehearsal
+	fixes                []fix
+}
+
+// find gives a rehearsal's run of the load that another has.
+func (r *rehearsal) find(load diagnosis) (diagnosis, bool) {
+	for _, own := range r.loads {
+		if own.Place == load.Place && own.Statement == load.Statement && own.turn == load.turn {
+			return own, true
+		}
+	}
+	return diagnosis{}, false
+}
+
+var (
+	errOtherText  = errors.New("the edited script does not run the SQL that was proven")
+	errOtherRows  = errors.New("the edited script does not give the rows that were proven")
+	errOtherLoads = errors.New("the edited script runs other loads")
+)
+
+// firstFault gives the index of the fix to blame for the first thing that is not as promised; the error is nil if all is.
+func (c comparison) firstFault() (culprit int, err error) {
+	rest := c.after.loads
+	for i, load := range c.found.loads {
+		at := slices.IndexFunc(c.fixes, func(one fix) bool { return one.index == i })
+		switch {
+		case len(rest) == 0:
+			err = errOtherLoads
+		case at >= 0:
+			culprit = at
+			rest, err = checkFixed(load, rest)
+		default:
+			err, rest = c.checkUnharmed(load, rest[0]), rest[1:]
+			culprit = c.blame(load, culprit)
+		}
+		if err != nil {
+			return culprit, c.newFailureOr(err)
+		}
+	}
+	if len(rest) > 0 {
+		err = errOtherLoads
+	}
+	return culprit, c.newFailureOr(err)
+}
+
+// blame finds the fix that changes a load's text or its file format, or else keeps to the latest.
+func (c comparison) blame(load diagnosis, latest int) int {
+	touches := func(one fix) bool {
+		return one.inScript.Place() == load.inScript.Place() || load.Format != "" && one.Format == load.Format
+	}
+	if at := slices.IndexFunc(c.fixes, touches); at >= 0 {
+		return at
+	}
+	return latest
+}
+
+// newFailureOr prefers an error that the scripts did not have before, which says more than its effects do.
+func (c comparison) newFailureOr(err error) error {
+	known := slices.Clone(c.before.failures)
+	for _, failure := range c.after.failures {
+		at := slices.IndexFunc(known, func(old *diag.Error) bool { return old.Error() == failure.Error() })
+		if at < 0 {
+			return fmt.Errorf("the edited script fails: %w", failure)
+		}
+		known = slices.Delete(known, at, at+1)
+	}
+	return err
+}
+
+// checkFixed takes the loads that a fix has become from the front of a list, and returns the rest.
+func checkFixed(load diagnosis, after []diagnosis) ([]diagnosis, error) {
+	edit := load.Edits[len(load.Edits)-1]
+	statements := edit.Statements
+	if edit.Format != "" {
+		statements = []string{load.Site.Text()}
+	}
+	var became []diagnosis
+	for _, statement := range statements {
+		if len(after) > 0 && mend.IsSame(edit.Dialect, statement, after[0].Site.Text()) {
+			became, after = append(became, after[0]), after[1:]
+		}
+	}
+	if became == nil {
+		return nil, errOtherText
+	}
+	if slices.ContainsFunc(became, func(now diagnosis) bool { return now.Fails || now.Broken || now.Proven }) {
+		return nil, errOtherRows
+	}
+	if load.IsStaged {
+		return after, nil // its rows come from a query over these loads, which the doctor cannot examine
+	}
+	var loaded, rejected int64
+	for _, now := range became {
+		loaded, rejected = loaded+now.Loaded, rejected+now.RejectsBefore
+		if now.FixedSQL != "" || hasNewCause(now, load) {
+			return nil, errOtherRows
+		}
+	}
+	if loaded != load.Loaded || rejected != load.RejectsAfter {
+		return nil, errOtherRows
+	}
+	return after, nil
+}
+
+// checkUnharmed holds a load that gets no fix against how it ran before.
+func (c comparison) checkUnharmed(load, now diagnosis) error {
+	was, ran := c.before.find(load)
+	if !ran {
+		was = load
+	}
+	isWorse := now.Fails && !was.Fails || now.Broken && !was.Broken ||
+		now.RejectsBefore > was.RejectsBefore && !was.Broken
+	changesRows := was.FixedSQL == "" && !was.Broken && (now.FixedSQL != "" || now.Loaded != was.Loaded)
+	if isWorse || changesRows || hasNewCause(now, was) {
+		return fmt.Errorf("it would harm the load %s", diag.Clip(load.Heading(), 100))
+	}
+	return nil
+}
+
+func hasNewCause(now, was diagnosis) bool {
+	return slices.ContainsFunc(now.Causes, func(cause doctor.Cause) bool {
+		isAlike := func(old doctor.Cause) bool { return old.Code == cause.Code && old.Column == cause.Column }
+		return !slices.ContainsFunc(was.Causes, isAlike)
+	})
+}
