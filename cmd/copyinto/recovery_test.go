@@ -28,3 +28,17 @@ func TestDoctorRecoversExports(t *testing.T) {
 		}
 	}
 }
+
+// TestFixWritesWhatIsProven holds the tables of scripts that --fix has edited against the truth.
+func TestFixWritesWhatIsProven(t *testing.T) {
+	t.Setenv(asProgram, "1")
+	trial := recovery.Trial{Binary: must.Get(os.Executable()), Seed: 11, Cases: 45, Edits: true, Dir: t.TempDir()}
+	if testing.Short() {
+		trial.Cases = 6
+	}
+	for _, o := range must.Get(trial.Run(t.Context())) {
+		if o.Verdict != recovery.Recovered {
+			t.Error(o)
+		}
+	}
+}

@@ -31,6 +31,8 @@ type Doctor struct {
 	Run func(context.Context, *session.Session, grammar.Statement) (*session.Result, error)
 	// Formats is what the script has done with named file formats so far. It may be nil.
 	Formats *Formats
+	// Staged are the loads so far whose fix has a staging table.
+	Staged *Staged
 	// Pipe, where the statement is a pipe's COPY, is what stands before that to create the pipe anew.
 	Pipe string
 	Mode
@@ -63,7 +65,8 @@ type examination struct {
 	// before is what the statement as written does to all its files; nil until that is known.
 	before *outcome
 	// hintOnly limits the work to the start of the input, and to what needs no write.
-	hintOnly bool
+	hintOnly      bool
+	stagingSuffix string
 }
 
 func (d *Doctor) begin(text string) *examination {
@@ -74,6 +77,7 @@ func (d *Doctor) begin(text string) *examination {
 // Examine diagnoses the load statement at a site.
 func (d *Doctor) Examine(ctx context.Context, site session.Site) (*Report, error) {
 	x := d.begin(site.Text())
+	x.stagingSuffix = d.stagingSuffix(site)
 	r, err := x.examine(ctx)
 	if err = cmp.Or(ctx.Err(), err); err != nil {
 		return nil, err
@@ -83,6 +87,9 @@ func (d *Doctor) Examine(ctx context.Context, site session.Site) (*Report, error
 		if len(r.Causes[i].Files) == len(x.listed) {
 			r.Causes[i].Files = nil
 		}
+	}
+	if r.IsStaged {
+		d.Staged.note(site, x.stagingSuffix)
 	}
 	r.Site, r.Edits, r.runsAsWritten = site, x.edits(site, r), d.AsWritten
 	if x.subject != nil {
@@ -219,7 +226,7 @@ func (x *examination) adopt(ctx context.Context, text string) error {
 		return errNoFiles.New().WithHint(listing.Hint)
 	}
 	x.subject, x.listed = remedy.NewSubject(text, stmt, p, s.Scope), listing.Files
-	x.subject.InPipe = x.Pipe != ""
+	x.subject.InPipe, x.subject.StagingSuffix = x.Pipe != "", x.stagingSuffix
 	x.subject.Want.MayAlter = x.subject.Want.MayAlter && !x.hintOnly
 	return nil
 }

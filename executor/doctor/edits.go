@@ -2,11 +2,13 @@ package doctor
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"copyinto/executor/doctor/remedy"
 	"copyinto/executor/session"
 	"copyinto/grammar"
+	"copyinto/grammar/diag"
 	"copyinto/grammar/dialect"
 	"copyinto/planner/catalog"
 )
@@ -86,4 +88,36 @@ func (x *examination) formatSite() (site session.Site, isDefined bool) {
 		site, isDefined = x.Formats.sites[name]
 	}
 	return site, isDefined
+}
+
+// Staged keeps apart the staging tables of fixes that go into one T-SQL batch, which cannot make a #table twice.
+type Staged struct {
+	// suffixes has that of each load's table, by the load's offset in its batch.
+	suffixes map[*diag.Source]map[int]string
+}
+
+func (s *Staged) note(site session.Site, suffix string) {
+	if s.suffixes == nil {
+		s.suffixes = map[*diag.Source]map[int]string{}
+	}
+	if s.suffixes[site.Source] == nil {
+		s.suffixes[site.Source] = map[int]string{}
+	}
+	s.suffixes[site.Source][site.Span.Start] = suffix
+}
+
+// stagingSuffix is "" for the first staging table of a batch, whether its text has it already or a fix adds it.
+func (d *Doctor) stagingSuffix(site session.Site) string {
+	if !d.ForEditing {
+		return ""
+	}
+	own := d.Staged.suffixes[site.Source]
+	if suffix, isKnown := own[site.Span.Start]; isKnown {
+		return suffix
+	}
+	earlier := len(own) + strings.Count(strings.ToUpper(site.Source.Text), "CREATE TABLE #")
+	if earlier == 0 {
+		return ""
+	}
+	return strconv.Itoa(earlier + 1)
 }

@@ -112,7 +112,7 @@ func (x *examination) hasReadableStatement(ctx context.Context) bool {
 	if len(s.Want.Columns) == 0 || ignores || p.Format.Type == plan.WholeFile || p.Format.Type == plan.XML {
 		return false
 	}
-	if s.InfersColumns() && p.Format.Type != plan.Delimited {
+	if s.IsStaging() || s.InfersColumns() && p.Format.Type != plan.Delimited {
 		return false
 	}
 	return p.Format.Delimited.Layout == nil || !s.IsWritten("FORMATFILE") || !x.believesFormatFile(ctx)

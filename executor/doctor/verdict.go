@@ -218,7 +218,7 @@ func (x *examination) offer(r *Report, scripts []remedy.Script) {
 			script.DateOrder = cmp.Or(script.DateOrder, order)
 		}
 		if x.ForEditing && i == len(scripts)-1 && cmp.Or(script.DateOrder, order) != order {
-			script.After = append(slices.Clip(script.After), "SET DATEFORMAT "+cmp.Or(order, "mdy"))
+			script.OrderAfter = cmp.Or(order, "mdy")
 		}
 		if x.Pipe != "" && script.Statement == x.written {
 			script.Statement, script.Before = script.Before[len(script.Before)-1], script.Before[:len(script.Before)-1]

@@ -18,6 +18,7 @@ import (
 // definitions are where a script made the objects that the doctor's edits may change.
 type definitions struct {
 	formats doctor.Formats
+	staged  doctor.Staged
 	// copies has the site of each pipe's COPY, by the pipe's name.
 	copies map[catalog.Name]session.Site
 	// externalFormats has the sites of T-SQL's file formats, and examined the external tables that have had a report.
@@ -34,7 +35,8 @@ func (r *Runner) noteDefinition(stmt grammar.Statement) {
 			r.noteExternalFormat(stmt)
 		}
 		name, err := sc.Qualify(catalog.FileFormat, sc.Parts(stmt.Name)...)
-		if err == nil && catalog.Kind(stmt.Kind) == catalog.FileFormat && stmt.Clone == nil {
+		// An edit under IF NOT EXISTS would not reach an account that has the format.
+		if err == nil && catalog.Kind(stmt.Kind) == catalog.FileFormat && stmt.Clone == nil && !stmt.IfNotExists {
 			r.defined.formats.Define(name, session.Site{Source: sc.Source, Span: stmt.Span()})
 		}
 	case *grammar.CreatePipe:
@@ -119,7 +121,10 @@ func (f *refreshOfPipe) creation(s *session.Session) string {
 
 // doctorIn gives the doctor of the last load.
 func (r *Runner) doctorIn(s *session.Session) *doctor.Doctor {
-	d := &doctor.Doctor{Session: s, Plan: planForFiles, Run: executeIn, Formats: &r.defined.formats, Mode: r.Mode}
+	d := &doctor.Doctor{
+		Session: s, Plan: planForFiles, Run: executeIn, Mode: r.Mode,
+		Formats: &r.defined.formats, Staged: &r.defined.staged,
+	}
 	if refresh := r.last.refresh; refresh != nil {
 		d.Plan, d.Pipe = refresh.plan, refresh.creation(s)
 	}

@@ -53,13 +53,13 @@ func (c *Client) doctor(ctx context.Context, scripts []Script, remedies Remedies
 			return 0, err
 		}
 		if remedies.Diff {
-			f.warnOfRefusals()
+			f.warnOfRefusals(false)
 			return f.first.status, f.showDiff()
 		}
 		if err := f.save(); err != nil {
 			return 0, err
 		}
-		f.warnOfRefusals()
+		f.warnOfRefusals(true)
 		c.Console.Secrets, scripts = &c.Session.Secrets, c.held.scripts()
 	}
 	r := c.rehearse(ctx, scripts, doctor.Mode{Accounts: remedies.HTML != ""}, c.Console, c.showDiagnosis)

@@ -36,9 +36,10 @@ type fixer struct {
 	// keptFormats are those that a fix has had to leave alone.
 	keptFormats []string
 	// first is the rehearsal of the scripts as they were.
-	first   *rehearsal
-	made    []fix
-	refused []refusal
+	first *rehearsal
+	made  []fix
+	// refused are those of the latest round, and refusedFirst those whose places are in the scripts as they were.
+	refused, refusedFirst []refusal
 }
 
 // mostRounds bounds the search for fixes that only show once others are made.
@@ -47,8 +48,11 @@ const mostRounds = 4
 // editScripts makes fixes until the scripts need no more that can be made.
 func (c *Client) editScripts(ctx context.Context, showsErrors bool) (*fixer, error) {
 	f := &fixer{Client: c}
-	for range mostRounds {
-		found, fixes, after, err := f.findFixes(ctx, showsErrors)
+	for round := range mostRounds {
+		fixes, after, err := f.findFixes(ctx, showsErrors)
+		if round == 0 {
+			f.refusedFirst = f.refused
+		}
 		if err != nil || len(fixes) == 0 {
 			return f, err
 		}
@@ -57,21 +61,12 @@ func (c *Client) editScripts(ctx context.Context, showsErrors bool) (*fixer, err
 			file.Text = file.With(changes)
 		}
 		f.made = append(f.made, fixes...)
-		hasFix := func(load diagnosis) bool { return load.Proven }
-		if len(fixes) == countFunc(found.loads, hasFix) && !slices.ContainsFunc(after.loads, hasFix) {
+		if !slices.ContainsFunc(after.loads, func(load diagnosis) bool { return load.FixedSQL != "" }) {
+			f.refused = nil // other fixes have mended those loads too
 			break
 		}
 	}
 	return f, nil
-}
-
-func countFunc[T any](all []T, test func(T) bool) (count int) {
-	for _, one := range all {
-		if test(one) {
-			count++
-		}
-	}
-	return count
 }
 
 func changesOf(fixes []fix) (changes []mend.Change) {
@@ -81,16 +76,15 @@ func changesOf(fixes []fix) (changes []mend.Change) {
 	return changes
 }
 
-// findFixes gives those that hold when the edited scripts are run as they are written, and the rehearsals that found
-// and confirmed them. Where a change to a shared file format does harm, it starts again without that.
-func (f *fixer) findFixes(
-	ctx context.Context, showsErrors bool,
-) (found *rehearsal, fixes []fix, after *rehearsal, err error) {
+// findFixes gives those that hold when the edited scripts are run as they are written, and that rehearsal.
+// Where a change to a shared file format does harm, it starts again without that.
+func (f *fixer) findFixes(ctx context.Context, showsErrors bool) (fixes []fix, after *rehearsal, err error) {
 	for {
 		kept := len(f.keptFormats)
 		mode := doctor.Mode{ForEditing: true, KeptFormats: f.keptFormats}
-		if found, err = f.rehearseAgain(ctx, mode, showsErrors && f.first == nil); err != nil {
-			return nil, nil, nil, err
+		found, err := f.rehearseAgain(ctx, mode, showsErrors && f.first == nil)
+		if err != nil {
+			return nil, nil, err
 		}
 		if f.first == nil {
 			f.first = found
@@ -101,7 +95,7 @@ func (f *fixer) findFixes(
 			fixes, after, err = f.confirm(ctx, found, fixes)
 		}
 		if err != nil || len(f.keptFormats) == kept {
-			return found, fixes, after, err
+			return fixes, after, err
 		}
 	}
 }
@@ -218,9 +212,16 @@ func (f *fixer) editedFiles() []*mend.File {
 
 var warnUnwritten = &diag.Kind{Text: "{1}: its fix is left out, as {2}"}
 
-func (f *fixer) warnOfRefusals() {
+// warnOfRefusals names the loads by their places in the edited scripts, or else in the scripts as they were.
+func (f *fixer) warnOfRefusals(inEdited bool) {
+	refused := f.refused
+	if !inEdited {
+		refused = slices.DeleteFunc(slices.Clone(f.refusedFirst), func(r refusal) bool {
+			return !slices.ContainsFunc(f.refused, func(still refusal) bool { return still.Statement == r.Statement })
+		})
+	}
 	said := map[string]bool{}
-	for _, r := range f.refused {
+	for _, r := range refused {
 		if warning := warnUnwritten.New(r.inScript.Place(), r.reason.Error()); !said[warning.Error()] {
 			said[warning.Error()] = true
 			f.Console.Warn(warning, false)

@@ -147,13 +147,12 @@ func belowComment(h hunk, source string) []hunk {
 	mark, line, isNewLine := strings.Cut(h.text, lineBreak)
 	rest, _, _ := strings.Cut(source[h.End:], "\n")
 	rest = strings.TrimSuffix(rest, "\r")
-	if !isNewLine || h.Start != h.End || strings.Trim(mark, ",;") != "" ||
-		!strings.HasPrefix(strings.TrimSpace(rest), "--") {
+	if !isNewLine || !strings.HasPrefix(strings.TrimSpace(rest), "--") {
 		return []hunk{h}
 	}
 	end := h.End + len(rest)
 	below := hunk{diag.Span{Start: end, End: end}, lineBreak + line}
-	if mark == "" {
+	if mark == "" && h.Start == h.End {
 		return []hunk{below}
 	}
 	return []hunk{{h.Span, mark}, below}

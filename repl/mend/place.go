@@ -3,15 +3,12 @@ package mend
 import (
 	"cmp"
 	"errors"
-	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"copyinto/executor/doctor"
 	"copyinto/executor/script"
 	"copyinto/executor/session"
-	"copyinto/grammar"
 	"copyinto/grammar/dialect"
 )
 
@@ -45,7 +42,7 @@ func (s *Scripts) Add(name, path string, data []byte) (*File, error) {
 
 var (
 	errNotFound = errors.New("what must change comes from a variable, or is put together as the script runs")
-	errInRaw    = errors.New("the fix has $$, and would stand within $$")
+	errInRaw    = errors.New("it has $$, and would stand within $$")
 )
 
 // Place finds where in the files an edit belongs. runner is the statement that ran the edited one, if that was built.
@@ -74,10 +71,16 @@ func (s *Scripts) Place(edit doctor.Edit, runner session.Site) ([]Change, error)
 		}
 		changes = append(changes, change)
 	}
-	if len(edit.Statements) > 1 {
-		err = checkSeveral(edit, hunks, last.view)
+	if changes == nil {
+		return nil, errNotFound
 	}
-	return changes, err
+	if len(edit.Statements) > 1 {
+		return changes, cmp.Or(checkRoom(edit, hunks, last.view), checkNothingFilledIn(edit, hunks, last.view))
+	}
+	if script.IsBuilt(edit.Site.Source) {
+		return changes, nil // most of its words are in other strings, and a lone statement repeats none of its own
+	}
+	return changes, checkNothingFilledIn(edit, hunks, last.view)
 }
 
 // match is a place in a view that a hunk may belong at.
@@ -177,63 +180,4 @@ func contextAt(text string, at int, source string, h hunk) (shared int, isThere 
 		right++
 	}
 	return left + right, true
-}
-
-// checkSeveral refuses a fix of several statements that would change what the script means beyond its load.
-func checkSeveral(edit doctor.Edit, hunks []hunk, v *view) error {
-	site := edit.Site
-	isAlone := len(grammar.Tokens(edit.Dialect, site.Source.Text[:site.Span.Start])) == 0
-	if !edit.Dialect.IsTSQL() && v.offsets != nil && isAlone || v.isJavaScript {
-		return errOneStatement
-	}
-	written := v.text
-	following := site.Source.Text[site.Span.End:]
-	if !script.IsBuilt(site.Source) {
-		start, _, _ := v.file.lineSpan(site.Source.ScriptPosition(site.Span.Start).Line)
-		_, end, _ := v.file.lineSpan(site.Source.ScriptPosition(site.Span.End).Line)
-		written = v.file.Text[start:max(start, end)]
-		if v.offsets == nil && len(grammar.Tokens(edit.Dialect, strings.TrimLeft(following, ";"))) == 0 {
-			following = v.file.Text[max(start, end):]
-		}
-	}
-	if err := checkNothingFilledIn(edit, hunks, v, written); err != nil {
-		return err
-	}
-	if last := hunks[len(hunks)-1]; strings.HasPrefix(last.text, lineBreak) || strings.Contains(last.text, ";") &&
-		last.Start > site.Span.Start {
-		return checkFollowers(edit, following)
-	}
-	return nil
-}
-
-// checkNothingFilledIn refuses to write out what a variable gave in this run. written is the statement in its file.
-func checkNothingFilledIn(edit doctor.Edit, hunks []hunk, v *view, written string) error {
-	for _, token := range grammar.Tokens(edit.Dialect, edit.Site.Text()) {
-		if token.Kind == grammar.SymbolToken || strings.Contains(written, token.Text) ||
-			strings.Contains(written, v.escape(token.Text)) {
-			continue
-		}
-		value := mention(strings.Trim(token.Text, `'"[]`))
-		if slices.ContainsFunc(hunks, func(h hunk) bool { return value.MatchString(h.text) }) {
-			return fmt.Errorf("the fix would repeat %s, which comes from a variable", token.Text)
-		}
-	}
-	return nil
-}
-
-// mention matches a name as a word of its own.
-func mention(name string) *regexp.Regexp {
-	return regexp.MustCompile(`(?i)(^|\W)` + regexp.QuoteMeta(strings.ToValidUTF8(name, "")) + `($|\W)`)
-}
-
-// Uses counts the places where the scripts name a file format, other than to create, change or drop it.
-func (s *Scripts) Uses(d dialect.Dialect, format string) (count int) {
-	name := regexp.QuoteMeta(format)
-	about := regexp.MustCompile(`(?i)\bFORMAT\s+(IF\s+(NOT\s+)?EXISTS\s+)?[\w$."\[\]]*\b` + name + `\b`)
-	named := regexp.MustCompile(`(?i)\b` + name + `\b`)
-	for _, f := range s.Files {
-		code := grammar.Flatten(d, f.Text)
-		count += len(named.FindAllStringIndex(code, -1)) - len(about.FindAllStringIndex(code, -1))
-	}
-	return count
 }

@@ -2,7 +2,6 @@ package mend
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -11,7 +10,7 @@ import (
 	"copyinto/grammar/diag"
 )
 
-var errOneStatement = errors.New("the fix has several statements, and there is room for only one")
+var errOneStatement = errors.New("it has several statements, and there is room for only one")
 
 // hunksOf gives an edit as changes to its site's source. The statement that is most like the old one is made from
 // it, and the others stand around that.
@@ -116,28 +115,4 @@ func isLoneBody(edit doctor.Edit) (found bool) {
 			grammar.Has(stmt, func(n *grammar.Loop) bool { return holdsIt(n.Body) })
 	}
 	return found
-}
-
-// aboutLastStatement are the ways in which a script asks what the statement before did.
-var aboutLastStatement = []string{
-	"@@ROWCOUNT", "@@ERROR", "ROWCOUNT_BIG", "SQLROWCOUNT", "SQLID", "LAST_QUERY_ID", "'_LAST'",
-}
-
-// checkFollowers refuses to put statements between a load and a question about it in the next statement of a script.
-// following is the text after the load.
-func checkFollowers(edit doctor.Edit, following string) error {
-	const reach = 4 << 10
-	ends := 0
-	for i, key := range wordsOf(edit.Dialect, following[:min(len(following), reach)]).keys() {
-		if key == ";" && i > 0 {
-			ends++
-		}
-		if ends > 0 {
-			break
-		}
-		if slices.Contains(aboutLastStatement, strings.ToUpper(key)) {
-			return fmt.Errorf("the fix adds a statement after the load, so %s would no longer be the load's", key)
-		}
-	}
-	return nil
 }

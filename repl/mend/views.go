@@ -62,7 +62,7 @@ func (v *view) within(d dialect.Dialect, token grammar.Token) *view {
 		return inner
 	}
 	pairs := []string{"'", "''"}
-	if !d.IsTSQL() && (v.isJavaScript || strings.Contains(token.Text, `\'`)) {
+	if !d.IsTSQL() && (v.isJavaScript || strings.Count(token.Text, `\'`) > strings.Count(token.Text, "''")) {
 		pairs[1] = `\'`
 	}
 	if !d.IsTSQL() {

@@ -17,6 +17,7 @@ import (
 	"copyinto/executor/load/digest"
 	"copyinto/executor/session"
 	"copyinto/grammar/diag"
+	"copyinto/planner/plan/fault"
 	"copyinto/repl/console"
 )
 
@@ -225,6 +226,9 @@ func viewOfFile(file *doctor.FileAccount, folder string, loadFails bool) fileVie
 		own := causeView{Column: cause.Column, Rows: cause.Rows}
 		own.Title, own.Change = wordsFor(cause)
 		for _, example := range cause.Examples {
+			if cause.Kind == fault.ColumnCount { // the separator at which the count went wrong is rarely the one to blame
+				example.Before, example.Marked, example.After = "", "", example.Before+example.Marked+example.After
+			}
 			own.Examples = append(own.Examples, viewOfSample(example.Sample, "Line "+humanize.Comma(example.Line)))
 		}
 		v.Causes = append(v.Causes, own)

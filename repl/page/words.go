@@ -144,7 +144,7 @@ func wordsForValue(c *digest.Cause) (title, change string) {
 	switch kind := c.Type.Kind; {
 	case c.Detail == fault.NoSuchDay:
 		return "A date or a time does not exist", "Check these values, and the order of day and month."
-	case kind == value.Integer:
+	case kind == value.Integer, kind == value.Decimal && c.Type.Scale == 0:
 		return "Not a whole number", "Write digits only, as in 1250 or -3."
 	case kind.IsNumber():
 		return "Not a number", "Write digits only, with a point before any decimals, as in 1250 or 12.50."
@@ -195,7 +195,7 @@ var habits = map[string][2]string{
 }
 
 // withoutSQL puts the doctor's words into the reader's.
-var withoutSQL = strings.NewReplacer("the statement", "the load", "one statement", "one load", "NULL as", "no value as")
+var withoutSQL = strings.NewReplacer("the statement", "the load", "one statement", "one load", "NULL as", "a missing value as")
 
 func wordsForHabit(cause doctor.Cause) (title, detail, change string) {
 	words := habits[cause.Code]

@@ -47,6 +47,7 @@ type diagnosis struct {
 type attempt struct {
 	*trialCase
 	binary, dir string
+	edits       bool
 }
 
 func (a attempt) run(ctx context.Context) (Outcome, error) {
@@ -58,11 +59,16 @@ func (a attempt) run(ctx context.Context) (Outcome, error) {
 	if err != nil {
 		return outcome, err
 	}
-	load := a.load
-	if d.FixedSQL != "" {
-		load, outcome.Fixed = d.FixedSQL+"\n", true
+	script := a.definitions + a.load
+	outcome.Fixed = d.FixedSQL != ""
+	if d.Proven && a.edits {
+		if script, err = a.edit(ctx, script); err != nil {
+			return outcome, err
+		}
+	} else if outcome.Fixed {
+		script = a.definitions + d.FixedSQL + "\n"
 	}
-	loaded, err := a.apply(ctx, load)
+	loaded, err := a.apply(ctx, script)
 	if err != nil {
 		return outcome, err
 	}
@@ -94,9 +100,27 @@ func (a attempt) diagnose(ctx context.Context) (d diagnosis, err error) {
 	return d, nil
 }
 
-// apply runs a load, and returns what the table then holds.
-func (a attempt) apply(ctx context.Context, load string) ([][]string, error) {
-	if _, err := a.runScript(ctx, "fixed.sql", a.definitions+load, "--db", "t.db"); err != nil {
+// edit gives a script as --fix leaves it. It is an error if a second --fix changes that.
+func (a attempt) edit(ctx context.Context, script string) (string, error) {
+	for round := range 2 {
+		if _, err := a.runScript(ctx, "edited.sql", script, "doctor", "--fix"); err != nil {
+			return "", err
+		}
+		edited, err := os.ReadFile(filepath.Join(a.dir, "edited.sql"))
+		if err != nil {
+			return "", err
+		}
+		if round > 0 && string(edited) != script {
+			return "", fmt.Errorf("a second --fix changes\n%s\ninto\n%s", script, edited)
+		}
+		script = string(edited)
+	}
+	return script, nil
+}
+
+// apply runs a script, and returns what the table then holds.
+func (a attempt) apply(ctx context.Context, script string) ([][]string, error) {
+	if _, err := a.runScript(ctx, "fixed.sql", script, "--db", "t.db"); err != nil {
 		return nil, err
 	}
 	query := "SELECT " + nameList(a.table.columns) + " FROM t;"

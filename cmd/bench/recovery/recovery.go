@@ -24,6 +24,8 @@ type Trial struct {
 	Cases  int
 	// Only, if set, leaves out the cases whose vendor and habits it does not match.
 	Only *regexp.Regexp
+	// Edits has doctor --fix write each proven fix into the script, where otherwise the fixed SQL replaces the load.
+	Edits bool
 	// Dir gets a folder for each case. Those that were not recovered stay.
 	Dir string
 }
@@ -52,7 +54,7 @@ func (t Trial) runCase(ctx context.Context, number int, c *trialCase) (Outcome, 
 	if err := os.RemoveAll(dir); err != nil {
 		return Outcome{}, err
 	}
-	outcome, err := attempt{c, t.Binary, dir}.run(ctx)
+	outcome, err := attempt{c, t.Binary, dir, t.Edits}.run(ctx)
 	if err != nil {
 		return outcome, fmt.Errorf("case %d (%s): %w", number, c, err)
 	}

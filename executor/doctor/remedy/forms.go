@@ -49,8 +49,8 @@ type Script struct {
 	// Before and After are the statements around Statement, which takes the place of the user's.
 	Before, After []string
 	Statement     string
-	// DateOrder is that of a SET DATEFORMAT which comes first; "" for none.
-	DateOrder string
+	// DateOrder is that of a SET DATEFORMAT which comes first, and OrderAfter of one that comes last; "" for none.
+	DateOrder, OrderAfter string
 	// KeepsIdentity is the table for which IDENTITY_INSERT must be on during Statement, or nil.
 	KeepsIdentity  *catalog.Table
 	identitySwitch string
@@ -81,7 +81,7 @@ func (s *Script) Statements() []string {
 	if s.KeepsIdentity != nil {
 		main = []string{s.identitySwitch + " ON", s.Statement, s.identitySwitch + " OFF"}
 	}
-	return slices.Concat(order, s.Before, main, s.After)
+	return slices.Concat(order, s.Before, main, s.After, when(s.OrderAfter != "", setDateFormat+" "+s.OrderAfter))
 }
 
 // Forms lists those that the statement could take.

@@ -3,9 +3,11 @@ package remedy
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"copyinto/executor/doctor/reading"
 	"copyinto/executor/format/vocabulary"
@@ -58,6 +60,23 @@ func (w *writer) stage() *Script {
 	}
 	w.writeQuery(src)
 	return w.script
+}
+
+var (
+	stagingTable  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)_text\d*(_\d+)?$`) })
+	stagingColumn = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^(f\d+|line)$`) })
+)
+
+// IsStaging reports whether the statement is the part of an earlier fix that reads the fields as text. What they mean
+// is for its query to say, so there is nothing to hold its own rows against.
+func (s *Subject) IsStaging() bool {
+	p := s.Plan
+	isOwn := p.Target != nil && p.Target.Temporary && stagingTable().MatchString(p.Target.Name.Object)
+	if rowset := RowsetOf(s.Stmt); rowset != nil {
+		isOwn = rowset.Alias != nil && rowset.Alias.Text == "fields"
+	}
+	isOther := func(c plan.Column) bool { return !stagingColumn().MatchString(c.Name) }
+	return isOwn && !slices.ContainsFunc(p.Columns, isOther)
 }
 
 type textColumn struct{ name, definition, selector string }
@@ -177,6 +196,7 @@ func (w *writer) readIntoTable(columns []textColumn) string {
 	} else {
 		name, create = name+"_TEXT", "CREATE OR REPLACE TEMPORARY TABLE "
 	}
+	name += w.StagingSuffix
 	if w.Partial { // T-SQL refuses a batch that makes one #table twice
 		name += "_" + strconv.Itoa(w.Number)
 	}

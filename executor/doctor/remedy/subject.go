@@ -28,6 +28,8 @@ type Subject struct {
 	Scope *scope.Scope
 	// InPipe is set when the statement must stay one COPY.
 	InPipe bool
+	// StagingSuffix tells its staging table from those of other statements.
+	StagingSuffix string
 
 	Want reading.Want
 	// Outputs are the columns whose values the files decide.
