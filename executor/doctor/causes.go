@@ -8,6 +8,7 @@ import (
 	"copyinto/executor/doctor/reading"
 	"copyinto/executor/doctor/remedy"
 	"copyinto/planner/plan"
+	"copyinto/planner/plan/fault"
 	"copyinto/planner/value"
 	"copyinto/planner/value/types"
 )
@@ -56,7 +57,11 @@ func (x *examination) mendedIn(g *group) (causes []Cause) {
 		isDoneInSQL := a.form == remedy.Split && choice.Topic != remedy.Encoding && choice.Topic != remedy.Compression
 		isNeeded := g.own == nil || g.own.form != a.form || g.own.chose(choice.Topic)
 		isOption := choice.Topic != remedy.Width || a.form < remedy.Staged
-		if choice.Settings != nil && isNeeded && !isDoneInSQL && isOption {
+		switch saved := g.savedLastRow(); {
+		case choice.Settings == nil || !isNeeded || isDoneInSQL || !isOption:
+		case choice.Topic == remedy.Quotes && n.own.Delimited.Quote == "" && n.census.Quoted.Count == 0 && saved != nil:
+			add(choice.String(), saved...) // FORMAT = 'CSV' is wanted for how it ends rows, and not for its quotes
+		default:
 			add(choice.String(), n.about(choice)...)
 		}
 	}
@@ -85,6 +90,16 @@ func (x *examination) mendedIn(g *group) (causes []Cause) {
 	default:
 		add(a.script.Placement,
 			Cause{Code: "values", Text: "the statement changes values as it reads them", Rows: g.written.wrong})
+	}
+	return causes
+}
+
+// savedLastRow names the last row that a server would drop, where the fix keeps it.
+func (g *group) savedLastRow() (causes []Cause) {
+	for _, h := range g.written.hazards {
+		if h.Hazard == fault.VanishingRow && !g.best.saw(h.Hazard) {
+			causes = append(causes, Cause{Code: h.cause.Code, Text: h.cause.Text, Rows: h.cause.Rows})
+		}
 	}
 	return causes
 }

@@ -50,10 +50,15 @@ func (c *Console) Diagnosis(r *doctor.Report) error {
 	}
 	c.changesAndFiles(r)
 	if r.FixedSQL != "" {
-		c.Text("\n  Fixed:\n\n    " + strings.ReplaceAll(r.FixedSQL, "\n", "\n    "))
+		c.Text("\n  Fixed:\n\n    " + indented(r.FixedSQL))
 	}
 	c.Text("\n  " + Verdict(r) + "\n")
 	return nil
+}
+
+// indented shows the lines of SQL, however its script ends them.
+func indented(sql string) string {
+	return strings.NewReplacer("\r\n", "\n    ", "\n", "\n    ").Replace(sql)
 }
 
 func (c *Console) cause(cause doctor.Cause, most int64) {

@@ -37,7 +37,7 @@ func (c *Console) briefDiagnosis(r *doctor.Report) {
 		c.Text(wrap("  changes: ", c.inLine(text), width))
 	}
 	if r.FixedSQL != "" {
-		c.Text("  Fixed:\n    " + strings.ReplaceAll(r.FixedSQL, "\n", "\n    "))
+		c.Text("  Fixed:\n    " + indented(r.FixedSQL))
 	}
 	c.Text(wrap("  ", c.inLine(Verdict(r)), width) + "\n")
 }
