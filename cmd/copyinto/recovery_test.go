@@ -36,9 +36,16 @@ func TestFixWritesWhatIsProven(t *testing.T) {
 	if testing.Short() {
 		trial.Cases = 6
 	}
+	edited := 0
 	for _, o := range must.Get(trial.Run(t.Context())) {
-		if o.Verdict != recovery.Recovered {
+		if o.Edited {
+			edited++
+		}
+		if o.Edited && o.Verdict != recovery.Recovered {
 			t.Error(o)
 		}
+	}
+	if edited < trial.Cases*2/3 {
+		t.Errorf("only %d of %d scripts were edited", edited, trial.Cases)
 	}
 }

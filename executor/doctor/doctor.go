@@ -91,7 +91,8 @@ func (d *Doctor) Examine(ctx context.Context, site session.Site) (*Report, error
 	if r.IsStaged {
 		d.Staged.note(site, x.stagingSuffix)
 	}
-	r.Site, r.Edits, r.runsAsWritten = site, x.edits(site, r), d.AsWritten
+	r.Site, r.runsAsWritten = site, d.AsWritten
+	r.Edits, r.Unfit = x.edits(site, r)
 	if x.subject != nil {
 		name, _ := x.subject.NamedFormat()
 		r.Format = name.Object

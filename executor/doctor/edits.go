@@ -54,33 +54,44 @@ func (x *examination) mayAlterFormat() bool {
 	return x.Formats == nil || !x.Formats.used[name]
 }
 
+// These say why a proven fix has no edits. It is right for the files at hand, and would not be for the next ones.
+const (
+	namesFiles    = "it names the files that are there now, so later ones would be passed over"
+	losesHistory  = "it reads through a temporary table, so each run would load the same files again"
+	outgrowsAPipe = "it has several statements, and a pipe has room for only one"
+)
+
 // edits gives a proven fix as changes to the statement at a site, and to the definition of its format.
-func (x *examination) edits(site session.Site, r *Report) (edits []Edit) {
-	if !r.Proven {
-		return nil
+func (x *examination) edits(site session.Site, r *Report) (edits []Edit, unfit string) {
+	switch {
+	case !r.Proven:
+		return nil, ""
+	case len(r.scripts) > 1:
+		return nil, namesFiles
+	case r.IsStaged && x.subject.SkipsLoadedFiles():
+		return nil, losesHistory
 	}
 	d := x.Session.Dialect()
 	var statements []string
-	for _, script := range r.scripts {
-		for _, statement := range script.Statements() {
-			switch defined, isDefined := x.formatSite(); {
-			case script.Format != "" && isDefined && strings.HasPrefix(statement, "ALTER FILE FORMAT"):
-				name, _ := x.subject.NamedFormat()
-				redefined := remedy.SetOptions(d, defined.Text(), script.FormatSettings)
-				edits = append(edits, Edit{defined, d, []string{redefined}, name.Object})
-			case remedy.NeedsOwnBatch(statement):
-				statements = append(statements, "EXEC("+grammar.Quote(d, statement)+")")
-			case x.Pipe != "" && !strings.HasPrefix(statement, x.Pipe):
-				return nil // it has no place within CREATE PIPE
-			default:
-				statements = append(statements, strings.TrimPrefix(statement, x.Pipe))
-			}
+	script := r.scripts[0]
+	for _, statement := range script.Statements() {
+		switch defined, isDefined := x.formatSite(); {
+		case script.Format != "" && isDefined && strings.HasPrefix(statement, "ALTER FILE FORMAT"):
+			name, _ := x.subject.NamedFormat()
+			redefined := remedy.SetOptions(d, defined.Text(), script.FormatSettings)
+			edits = append(edits, Edit{defined, d, []string{redefined}, name.Object})
+		case remedy.NeedsOwnBatch(statement):
+			statements = append(statements, "EXEC("+grammar.Quote(d, statement)+")")
+		case x.Pipe != "" && !strings.HasPrefix(statement, x.Pipe):
+			return nil, outgrowsAPipe
+		default:
+			statements = append(statements, strings.TrimPrefix(statement, x.Pipe))
 		}
 	}
 	if statements == nil || slices.Equal(statements, []string{x.written}) {
-		return edits
+		return edits, ""
 	}
-	return append(edits, Edit{Site: site, Dialect: d, Statements: statements})
+	return append(edits, Edit{Site: site, Dialect: d, Statements: statements}), ""
 }
 
 func (x *examination) formatSite() (site session.Site, isDefined bool) {

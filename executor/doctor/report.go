@@ -44,8 +44,9 @@ type Report struct {
 	Unproven string
 	// IsStaged is set when the fix reads the fields as text, and a query makes the rows.
 	IsStaged bool
-	// Edits make a fix in the user's sources.
+	// Edits make a fix in the user's sources. Unfit says why a proven one has none.
 	Edits []Edit
+	Unfit string
 	// Fails is set when the real run, as fixed unless the mode is AsWritten, ended in an error.
 	Fails bool
 	// Account is nil unless the mode asks for it.

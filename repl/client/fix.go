@@ -129,7 +129,7 @@ func (f *fixer) placeEdits(one *fix, found *rehearsal) error {
 	case !one.Proven:
 		return errors.New("it is not proven: " + one.Unproven)
 	case one.Edits == nil:
-		return errors.New("a pipe has room for only one statement")
+		return errors.New(one.Unfit)
 	}
 	for _, edit := range one.Edits {
 		if edit.Format != "" && f.held.Uses(edit.Dialect, edit.Format) > checkedUses(found, edit.Format) {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"copyinto/executor/doctor"
 	"copyinto/grammar/diag"
@@ -35,24 +36,20 @@ var (
 
 // firstFault gives the index of the fix to blame for the first thing that is not as promised; the error is nil if all is.
 func (c comparison) firstFault() (culprit int, err error) {
-	rest := c.after.loads
 	for i, load := range c.found.loads {
-		at := slices.IndexFunc(c.fixes, func(one fix) bool { return one.index == i })
-		switch {
-		case len(rest) == 0:
+		switch at := slices.IndexFunc(c.fixes, func(one fix) bool { return one.index == i }); {
+		case i == len(c.after.loads):
 			err = errOtherLoads
 		case at >= 0:
-			culprit = at
-			rest, err = checkFixed(load, rest)
+			culprit, err = at, checkFixed(load, c.after.loads[i])
 		default:
-			err, rest = c.checkUnharmed(load, rest[0]), rest[1:]
-			culprit = c.blame(load, culprit)
+			culprit, err = c.blame(load, culprit), c.checkUnharmed(load, c.after.loads[i])
 		}
 		if err != nil {
 			return culprit, c.newFailureOr(err)
 		}
 	}
-	if len(rest) > 0 {
+	if len(c.after.loads) > len(c.found.loads) {
 		err = errOtherLoads
 	}
 	return culprit, c.newFailureOr(err)
@@ -82,39 +79,24 @@ func (c comparison) newFailureOr(err error) error {
 	return err
 }
 
-// checkFixed takes the loads that a fix has become from the front of a list, and returns the rest.
-func checkFixed(load diagnosis, after []diagnosis) ([]diagnosis, error) {
+// checkFixed holds a load of the edited scripts against the fix that made it.
+func checkFixed(load, now diagnosis) error {
 	edit := load.Edits[len(load.Edits)-1]
 	statements := edit.Statements
 	if edit.Format != "" {
 		statements = []string{load.Site.Text()}
 	}
-	var became []diagnosis
-	for _, statement := range statements {
-		if len(after) > 0 && mend.IsSame(edit.Dialect, statement, after[0].Site.Text()) {
-			became, after = append(became, after[0]), after[1:]
-		}
+	isNow := func(statement string) bool { return mend.IsSame(edit.Dialect, statement, now.Site.Text()) }
+	switch {
+	case !slices.ContainsFunc(statements, isNow):
+		return errOtherText
+	case now.Fails || now.Broken || now.FixedSQL != "":
+		return errOtherRows
+	case load.IsStaged: // its rows come from a query over this load, which was proven with it
+	case now.Loaded != load.Loaded || now.RejectsBefore != load.RejectsAfter || hasNewCause(now, load):
+		return errOtherRows
 	}
-	if became == nil {
-		return nil, errOtherText
-	}
-	if slices.ContainsFunc(became, func(now diagnosis) bool { return now.Fails || now.Broken || now.Proven }) {
-		return nil, errOtherRows
-	}
-	if load.IsStaged {
-		return after, nil // its rows come from a query over these loads, which the doctor cannot examine
-	}
-	var loaded, rejected int64
-	for _, now := range became {
-		loaded, rejected = loaded+now.Loaded, rejected+now.RejectsBefore
-		if now.FixedSQL != "" || hasNewCause(now, load) {
-			return nil, errOtherRows
-		}
-	}
-	if loaded != load.Loaded || rejected != load.RejectsAfter {
-		return nil, errOtherRows
-	}
-	return after, nil
+	return nil
 }
 
 // checkUnharmed holds a load that gets no fix against how it ran before.
@@ -127,7 +109,7 @@ func (c comparison) checkUnharmed(load, now diagnosis) error {
 		now.RejectsBefore > was.RejectsBefore && !was.Broken
 	changesRows := was.FixedSQL == "" && !was.Broken && (now.FixedSQL != "" || now.Loaded != was.Loaded)
 	if isWorse || changesRows || hasNewCause(now, was) {
-		return fmt.Errorf("it would harm the load %s", diag.Clip(load.Heading(), 100))
+		return fmt.Errorf("it would harm the load at %s", diag.Clip(load.inScript.Place()+strings.TrimPrefix(load.Heading(), load.Place), 100))
 	}
 	return nil
 }

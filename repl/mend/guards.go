@@ -84,14 +84,16 @@ func checkNothingFilledIn(edit doctor.Edit, hunks []hunk, v *view) error {
 	return nil
 }
 
-// Uses counts the places where the scripts name a file format, other than to create, change or drop it.
+// Uses counts the places where the scripts read or write by a file format, or by one whose name they work out.
 func (s *Scripts) Uses(d dialect.Dialect, format string) (count int) {
-	name := regexp.QuoteMeta(format)
-	about := regexp.MustCompile(`(?i)\bFORMAT\s+(IF\s+(NOT\s+)?EXISTS\s+)?[\w$."\[\]]*\b` + name + `\b`)
-	named := regexp.MustCompile(`(?i)\b` + name + `\b`)
+	const (
+		option    = `(FILE_FORMAT|FORMAT_NAME)\s*=>?[\s'\\]*`
+		workedOut = `[$:&{<@?]|IDENTIFIER\b|\|\||\+`
+	)
+	name := `([\w$"\[\]]+\.)*["\[]?` + regexp.QuoteMeta(format) + `\b`
+	use := regexp.MustCompile(`(?i)` + option + `(` + name + `|` + workedOut + `)|\bCLONE\s+` + name)
 	for _, f := range s.Files {
-		code := grammar.Flatten(d, f.Text)
-		count += len(named.FindAllStringIndex(code, -1)) - len(about.FindAllStringIndex(code, -1))
+		count += len(use.FindAllStringIndex(grammar.Flatten(d, f.Text), -1))
 	}
 	return count
 }

@@ -32,8 +32,8 @@ type Outcome struct {
 	// Case names the habits, and Difference is the first way in which the table is not the truth.
 	Case, Difference string
 	Verdict          Verdict
-	// Fixed is set if the doctor gave SQL.
-	Fixed bool
+	// Fixed is set if the doctor gave SQL, and Edited if it wrote that into the script.
+	Fixed, Edited bool
 }
 
 // diagnosis is what the score reads of the doctor's report.
@@ -59,13 +59,16 @@ func (a attempt) run(ctx context.Context) (Outcome, error) {
 	if err != nil {
 		return outcome, err
 	}
-	script := a.definitions + a.load
+	naive := a.definitions + a.load
+	script := naive
 	outcome.Fixed = d.FixedSQL != ""
 	if d.Proven && a.edits {
 		if script, err = a.edit(ctx, script); err != nil {
 			return outcome, err
 		}
-	} else if outcome.Fixed {
+	}
+	outcome.Edited = script != naive
+	if outcome.Fixed && !outcome.Edited {
 		script = a.definitions + d.FixedSQL + "\n"
 	}
 	loaded, err := a.apply(ctx, script)

@@ -24,7 +24,7 @@ type Trial struct {
 	Cases  int
 	// Only, if set, leaves out the cases whose vendor and habits it does not match.
 	Only *regexp.Regexp
-	// Edits has doctor --fix write each proven fix into the script, where otherwise the fixed SQL replaces the load.
+	// Edits has doctor --fix write what it can into the script. Otherwise the fixed SQL replaces the load.
 	Edits bool
 	// Dir gets a folder for each case. Those that were not recovered stay.
 	Dir string

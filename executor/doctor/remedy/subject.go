@@ -348,6 +348,11 @@ func (s *Subject) Tolerates(bad int64) bool {
 	return p.MaxRejects == plan.Unlimited || p.MaxRejects >= bad
 }
 
+// SkipsLoadedFiles reports whether the statement relies on its table's history to read each file once.
+func (s *Subject) SkipsLoadedFiles() bool {
+	return s.Plan.Stage.Remember && s.option("FORCE") != "TRUE" && !s.Plan.Stage.Purge
+}
+
 // NamedFormat is the file format that the statement takes all its format's options from.
 func (s *Subject) NamedFormat() (name catalog.Name, isNamed bool) {
 	written := namedFormat(s.Stmt)
