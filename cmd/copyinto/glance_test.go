@@ -36,7 +36,7 @@ func (w *workplace) writeMessyFolder() {
 			case day == 2 && row%20 == 0:
 				qty = "N/A"
 			case day == 3 && row > 600 && row <= 800:
-				ordered = "third of March"
+				ordered = "03.03.2026"
 			case day == 4 && row%25 == 0:
 				customer = "Smith, Jones"
 			case day == 5 && row%500 == 0:
@@ -89,13 +89,13 @@ func TestMessyFolderFitsOneScreen(t *testing.T) {
 		w.expectToFit(load, columns, 22)
 		wantIn(t, strings.Join(strings.Fields(load), " "),
 			"orders_2026-03-01.csv 1,000 loaded orders_2026-03-02.csv 950 loaded 50 rejected",
-			`200 ORDERED "third of March" is not a date`, `50 QTY "N/A" is not a number`, "40 the record has 5 fields, not 4",
+			`200 ORDERED "03.03.2026" is not a date`, `50 QTY "N/A" is not a number`, "40 the record has 5 fields, not 4",
 			"is too long for VARCHAR(20)", "03-03.csv:602", "1 ORDERS 0 292 0 Validated 2 ORDERS 5,708 292 0 Partially loaded")
 		wantIn(t, screen, "Table ORDERS successfully created.\n", "ORDERS: 6,000 rows checked, 292 rejected")
 
 		for command, parts := range map[string][]string{
 			".loads":          {"5,708", "Partially loaded"},
-			".rejects orders": {"200  ORDERED", "3601,Øster Marine,third of March,7", "WHERE load_id = 2"},
+			".rejects orders": {"200  ORDERED", "3601,Øster Marine,03.03.2026,7", "WHERE load_id = 2"},
 			".why 2":          {"load.sql:4:1", `fix: NULL_IF = ('\\N', 'N/A')`, "292 rejects before, 242 after"},
 		} {
 			screen := run("-c", command)
