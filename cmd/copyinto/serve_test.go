@@ -85,19 +85,18 @@ func TestServeRefusesWrongUsage(t *testing.T) {
 	w.expectNoTemporaryFiles()
 }
 
-// TestServeGuide runs the example of docs/serve.md, which needs Python's connector.
+// TestServeGuide runs the examples that need Python's connector.
 func TestServeGuide(t *testing.T) {
 	programs := filepath.Join(os.Getenv("COPYINTO_DRIVERS"), "snowflake-python", "bin")
 	if _, err := os.Stat(programs); err != nil || testing.Short() {
 		t.Skip("this needs the drivers in COPYINTO_DRIVERS, and no -short")
 	}
-	w := newWorkplace(t)
-	page := string(must.Get(os.ReadFile(filepath.Join(repository, "docs", "serve.md"))))
-	for _, file := range regexp.MustCompile("(?s)```\\w+ file=(\\S+)\n(.*?)```").FindAllStringSubmatch(page, -1) {
-		w.write(file[1], file[2])
+	for name, own := range map[string]string{"docs/serve.md": "1 passed", "README.md": "--fail-on rejects"} {
+		w := newWorkplace(t)
+		page := w.writeFilesOf(name)
+		example := regexp.MustCompile("(?s)```sh\ncopyinto (.*?)\n```.*?```text\n(.*?)```").FindStringSubmatch(page)
+		p := w.command(strings.Fields(example[1])...)
+		p.Env = append(p.Env, "PATH="+programs, "AWS_EC2_METADATA_DISABLED=true")
+		w.expect(p, 3, own, example[2])
 	}
-	example := regexp.MustCompile("(?s)```sh\ncopyinto (.*?)\n```.*?```text\n(.*?)```").FindStringSubmatch(page)
-	p := w.command(strings.Fields(example[1])...)
-	p.Env = append(p.Env, "PATH="+programs, "AWS_EC2_METADATA_DISABLED=true")
-	w.expect(p, 3, "1 passed", example[2])
 }

@@ -66,7 +66,7 @@ func verdictOf(c Counts) (verdict, tone string) {
 
 func titleOf(r *doctor.Report) string {
 	if table := cmp.Or(r.Account.Table, r.Table); table != "" {
-		return agree(int64(len(r.Account.Files)), "The file for ", "Files for ") + table
+		return agree(int64(len(r.Account.Files)), "A file for ", "Files for ") + table
 	}
 	return agree(int64(len(r.Account.Files)), "A file that is read", "Files that are read together")
 }
