@@ -13,7 +13,9 @@ import (
 	"copyinto/grammar/must"
 )
 
-func readPage(name string) string { return string(must.Get(os.ReadFile(filepath.Join(repository, name)))) }
+func readPage(name string) string {
+	return string(must.Get(os.ReadFile(filepath.Join(repository, name))))
+}
 
 // writeFilesOf writes the files that a page of the manual shows, and returns the page.
 func (w *workplace) writeFilesOf(name string) string {

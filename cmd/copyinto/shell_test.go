@@ -90,7 +90,7 @@ func TestShell(t *testing.T) {
 	term.press("';\r", "Numeric value 'id' is not recognized", "SKIP_HEADER = 1", prompt)
 	term.press(".wh\t\r", "Proven on", prompt)
 	term.press("COPY INTO orders FROM 'orders.csv' FILE_FORMAT = (skip_hea\t", "skip_header")
-	term.press(" = 1);\r", "LOADED", prompt)
+	term.press(" = 1);\r", "1 row loaded", prompt)
 	term.press("SELECT 1 + (SELECT 0 FROM orders) + amo\t", "AMOUNT")
 	term.press(" * 2 FROM orders;\r", " 41 |", prompt)
 	term.press("CREATE STAGE s URL = 's3://b' CREDENTIALS = (AWS_KEY_ID = 'id' AWS_SECRET_KEY = 'hunter2');\r", "successfully created", prompt)
