@@ -80,7 +80,7 @@ func TestTheShellRefusesWritesUntilALostTransactionIsRolledBack(t *testing.T) {
 	term.press(insertTheirs+";\r", "was rolled back", "snowflake> ")
 	term.press("DELETE FROM keep;\r", "enter ROLLBACK to go on", "snowflake> ")
 	term.press("ROLLBACK;\r", "successfully", "snowflake> ")
-	term.press("INSERT INTO keep VALUES (2);\r", "rows inserted", "snowflake> ")
+	term.press("INSERT INTO keep VALUES (2);\r", "1 row inserted", "snowflake> ")
 	term.press(keyCtrlD)
 	w.expect(term.shell, 0)
 	w.expectQuery("SELECT COUNT(*) FROM keep", "2")
