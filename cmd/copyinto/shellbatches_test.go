@@ -40,7 +40,7 @@ func TestShellLoadsByTheRulesThatTheLoadShows(t *testing.T) {
 	term.press("", "snowflake> ")
 	term.press("CREATE TABLE u (id int);\r", "successfully created", "snowflake> ")
 	term.press("BULK INSERT u FROM 'u.csv';\r",
-		"created again", "Msg 4867", "Msg 4864", "(1 row affected)", "sqlserver> ")
+		"created again", "1 row loaded, 2 rejected", "(Msg 4864, 4867)", "sqlserver> ")
 	term.press("SELECT NCHAR(155) AS c;\r", `{"c":"\u009b"}`, "sqlserver> ")
 	term.press(keyCtrlD)
 	w.expect(term.shell, 0)
