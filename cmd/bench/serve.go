@@ -106,11 +106,20 @@ func (s *server) roundTrip() (time.Duration, error) {
 	return times[len(times)/2], nil
 }
 
-// stream times a result of so many rows, to the end of its last chunk.
+// stream times the reading of a table of so many rows, to the end of its last chunk.
 func (s *server) stream(count int) (time.Duration, error) {
-	const columns = "SEQ8(), 'row ' || SEQ8(), (SEQ8() / 100)::NUMBER(12,2), '2024-02-29'::DATE"
+	const create = `CREATE TABLE t AS SELECT n, 'row ' || n AS note, (n / 100)::NUMBER(12,2) AS price,
+		'2024-02-29'::DATE AS day FROM (SELECT SEQ8() AS n FROM TABLE(GENERATOR(ROWCOUNT => 100000)))`
+	_, err := s.Run(context.Background(), create)
+	if err == nil {
+		more := "INSERT INTO t SELECT t.* FROM TABLE(GENERATOR(ROWCOUNT => %d)), t"
+		_, err = s.Run(context.Background(), fmt.Sprintf(more, count/100_000-1))
+	}
+	if err != nil {
+		return 0, err
+	}
 	started := time.Now()
-	reply, err := s.Run(context.Background(), fmt.Sprintf("SELECT %s FROM TABLE(GENERATOR(ROWCOUNT => %d))", columns, count))
+	reply, err := s.Run(context.Background(), "SELECT * FROM t")
 	if err != nil {
 		return 0, err
 	}
@@ -137,6 +146,8 @@ func (m machine) serve(keep string, scale float64) error {
 	streaming := func(driver string, count int) func() (timing, error) {
 		return through(driver, func(s *server) (time.Duration, error) { return s.stream(count) })
 	}
+	loading := func(s *server) (time.Duration, error) { return s.load(d) }
+	starting := func(s *server) (time.Duration, error) { return s.ready, nil }
 	const python, million = "PythonConnector", 1_000_000
 	lines := []struct {
 		work    string
@@ -147,8 +158,8 @@ func (m machine) serve(keep string, scale float64) error {
 		{work: "COPY of " + d.name + ", on the command line", measure: func() (timing, error) {
 			return m.attempt(d.loading(d.snowflakeCopy("")))
 		}},
-		{work: "the same through the server", measure: through("", func(s *server) (time.Duration, error) { return s.load(d) })},
-		{work: "start, until ready", measure: through("", func(s *server) (time.Duration, error) { return s.ready, nil })},
+		{work: "the same through the server", measure: through("", loading)},
+		{work: "start, until ready", measure: through("", starting)},
 		{work: "`SELECT 1`, there and back, in JSON", measure: through("", (*server).roundTrip)},
 		{work: "the same in Arrow", measure: through(python, (*server).roundTrip)},
 		{work: "1,000,000 rows out, in JSON", measure: streaming("", million)},

@@ -64,7 +64,8 @@ func TestServeACommand(t *testing.T) {
 	}
 	w.expect(w.command("serve", "--", "/bin/sh", "-c", "kill -9 $$"), 137)
 	w.expect(w.command("serve", "--", "./absent"), 1, "cannot run the command")
-	if output := w.expect(w.command("serve", "-c", "SELECT 1 / 0", "--", "/bin/echo", "ran"), 1); strings.Contains(output, "ran") {
+	output = w.expect(w.command("serve", "-c", "SELECT 1 / 0", "--", "/bin/echo", "ran"), 1)
+	if strings.Contains(output, "ran") {
 		t.Errorf("the command ran after a script had failed:\n%s", output)
 	}
 

@@ -145,7 +145,8 @@ func (c *crowd) audit() {
 	if len(found) == 0 || c.reads.Load() == 0 {
 		c.Error("no work was done")
 	}
-	c.Logf("%d batches, %d in the table, %d clients killed, %d reads", len(c.fates), len(found), c.kills.Load(), c.reads.Load())
+	c.Logf("%d batches, %d in the table, %d clients killed, %d reads",
+		len(c.fates), len(found), c.kills.Load(), c.reads.Load())
 }
 
 // TestServeACrowd ends its server twice with kill -9, and once with a signal that lets it tidy up.

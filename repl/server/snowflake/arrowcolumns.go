@@ -133,7 +133,7 @@ var (
 	zoneField     = arrow.Field{Name: "timezone", Type: arrow.PrimitiveTypes.Int32, Nullable: true}
 )
 
-// The finest scales at which a timestamp is one count. Python's data frames go by the scale, and misread any other form.
+// The finest scales at which a timestamp is one count. Python's data frames go by the scale, and misread other forms.
 const (
 	countedScale      = 6
 	countedZonedScale = 3

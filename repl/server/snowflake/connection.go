@@ -2,6 +2,7 @@ package snowflake
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -13,9 +14,9 @@ import (
 // anyName is offered as the account and the user, since drivers insist on both.
 const anyName = "copyinto"
 
-// QuietDrivers are the variables that keep Snowflake's drivers, and the tools on them, from reaching any other host.
+// quietDrivers are the variables that keep Snowflake's drivers, and the tools on them, from reaching any other host.
 // Without the first, each driver probes the clouds' metadata addresses as it starts.
-var QuietDrivers = map[string]string{
+var quietDrivers = map[string]string{
 	"SNOWFLAKE_DISABLE_PLATFORM_DETECTION":     "true",
 	"SNOWFLAKE_DISABLE_MINICORE":               "true",
 	"SF_DISABLE_MINICORE":                      "true",
@@ -46,9 +47,7 @@ func (p *protocol) describeConnection() error {
 		"SNOWFLAKE_HOST": host, "SNOWFLAKE_PORT": strconv.Itoa(port), "SNOWFLAKE_PROTOCOL": p.scheme(),
 		"SNOWFLAKE_ACCOUNT": anyName, "SNOWFLAKE_USER": anyName, "SNOWFLAKE_PASSWORD": password,
 	}
-	for name, setting := range QuietDrivers {
-		variables[name] = setting
-	}
+	maps.Copy(variables, quietDrivers)
 	if p.certificate != nil {
 		details["certificate"], variables["COPYINTO_CERTIFICATE"] = p.certificate.File, p.certificate.File
 	}

@@ -150,7 +150,8 @@ func (q *query) inProgress() *reply {
 	if q.isAsync {
 		code, message = "333334", "Asynchronous execution in progress."
 	}
-	return &reply{Success: true, Code: &code, Message: &message, Data: progressData{q.id, "/queries/" + q.id + "/result"}}
+	data := progressData{q.id, "/queries/" + q.id + "/result"}
+	return &reply{Success: true, Code: &code, Message: &message, Data: data}
 }
 
 // find gives any session's query, or nil.

@@ -80,8 +80,8 @@ func TestOnlyMountsAndStagesAreReached(t *testing.T) {
 	must.Do(os.WriteFile(filepath.Join(f.dir, "in.csv"), []byte("1"), 0o600))
 	must.Do(os.WriteFile(outside+"/out.sql", []byte("SELECT 1"), 0o600))
 	u := f.logIn()
-	u.run("CREATE TABLE t (a VARCHAR)", "CREATE STAGE outside URL = 'file://"+outside+"'", "COPY INTO t FROM 's3://bucket/in.csv'")
-	u.run("CREATE STAGE own")
+	u.run("CREATE TABLE t (a VARCHAR)", "CREATE STAGE outside URL = 'file://"+outside+"'")
+	u.run("CREATE STAGE own", "COPY INTO t FROM 's3://bucket/in.csv'")
 	for _, sql := range []string{
 		"COPY INTO t FROM 'file://" + outside + "/out.sql'", "LIST @outside", "COPY INTO @outside/new FROM t",
 		"EXECUTE IMMEDIATE FROM @outside/out.sql", "COPY FILES INTO @own FROM @outside", "REMOVE @outside",
@@ -90,7 +90,8 @@ func TestOnlyMountsAndStagesAreReached(t *testing.T) {
 		refusal(t, "outside the mounts")(u.Run(t.Context(), sql))
 	}
 	refusal(t, "")(u.Run(t.Context(), "COPY INTO t FROM 's3://bucket/../"+filepath.Base(outside)+"/out.sql'"))
-	refusal(t, "--allow delete")(u.Run(t.Context(), "COPY INTO 's3://bucket/in.csv' FROM t SINGLE = TRUE OVERWRITE = TRUE"))
+	const overwrite = "COPY INTO 's3://bucket/in.csv' FROM t SINGLE = TRUE OVERWRITE = TRUE"
+	refusal(t, "--allow delete")(u.Run(t.Context(), overwrite))
 	u.run("PUT file://" + outside + "/out.sql @~") // the driver reads the file, and the server does not
 	u.expect("LIST @~", "")
 	u.expect("SELECT a FROM t", "1")

@@ -59,7 +59,8 @@ func TestBoundValues(t *testing.T) {
 		{"DATE", "1e99", ""}, {"DATE", strings.Repeat("9", 30), ""}, {"TIMESTAMP_TZ", "0 9999", ""},
 		{"OBJECT", "[]", ""}, {"VECTOR", "1", ""},
 	} {
-		reply, err := u.submit(object{"sqlText": "SELECT ?::VARCHAR", "bindings": object{"1": bound(c.typeName, c.text)}})
+		bindings := object{"1": bound(c.typeName, c.text)}
+		reply, err := u.submit(object{"sqlText": "SELECT ?::VARCHAR", "bindings": bindings})
 		if c.want == "" {
 			refusal(t, "is not a valid "+c.typeName)(reply, err)
 		} else if err != nil || reply.Text() != c.want {

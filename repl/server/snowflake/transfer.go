@@ -19,7 +19,7 @@ import (
 )
 
 // Drivers move the files of PUT and GET themselves. They are told of a stage in Google's storage, which is the one
-// kind that they reach by a URL of the server's choice. So they need no disk in common with it, and an upload has an end.
+// kind that they reach by a URL of the server's choice. So they share no disk with it, and an upload has an end.
 
 // keptTransfers is how many of a session's latest PUTs and GETs have URLs that still work.
 const keptTransfers = 1000
@@ -97,7 +97,8 @@ func (e *execution) runTransfer(ctx context.Context, sql executor.Statement, arg
 	data := e.transferData("DOWNLOAD")
 	data.Folder = t.folder
 	for i, file := range t.staged {
-		data.Sources, data.URLs = append(data.Sources, file.Base()), append(data.URLs, t.url(strconv.Itoa(i), file.Base()))
+		data.Sources = append(data.Sources, file.Base())
+		data.URLs = append(data.URLs, t.url(strconv.Itoa(i), file.Base()))
 	}
 	return data, nil
 }
