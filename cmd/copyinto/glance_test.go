@@ -65,8 +65,8 @@ func (w *workplace) onTerminal(columns uint16, stdout io.Writer, args ...string)
 func (w *workplace) expectToFit(screen string, columns uint16, lines int) {
 	w.Helper()
 	for line := range strings.Lines(screen) {
-		// Fixed SQL is left whole, to be copied.
-		if runewidth.StringWidth(strings.TrimSuffix(line, "\n")) > int(columns) && !strings.Contains(line, "    COPY INTO") {
+		isFixedSQL := strings.Contains(line, "    COPY INTO") // it is left whole, to be copied
+		if runewidth.StringWidth(strings.TrimSuffix(line, "\n")) > int(columns) && !isFixedSQL {
 			w.Errorf("a line is wider than %d columns: %s", columns, line)
 		}
 	}

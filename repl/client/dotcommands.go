@@ -26,7 +26,10 @@ func Commands() []Command {
 		{".tables", "", "List the tables and views", nil, listTables},
 		{".schema", "[TABLE]", "Show the definition of a table, or of all", nil, showSchema},
 		{".loads", "[TABLE]", "List the loads so far, with their counts", nil, listLoads},
-		{".rejects", "[TABLE|ID]", "Show a load's rejected rows; \"clear\" deletes all", []string{"clear"}, showRejects},
+		{
+			".rejects", "[TABLE|ID]", "Show a load's rejected rows; .rejects clear deletes all", []string{"clear"},
+			showRejects,
+		},
 		{".why", "[TABLE|ID]", "Name the causes of a load's bad rows; prove a fix", nil, why},
 		{".read", "FILE", "Run a script", nil, func(ctx context.Context, c *Client, path string) error {
 			return c.include(ctx, ".read", unquote(path))

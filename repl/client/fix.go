@@ -207,7 +207,8 @@ func (f *fixer) keepFormatsThatMakeWork(before *rehearsal, fixes []fix) {
 }
 
 func (f *fixer) editedFiles() []*mend.File {
-	return slices.DeleteFunc(slices.Clone(f.held.Files), func(file *mend.File) bool { return file.Text == file.Original })
+	isUnchanged := func(file *mend.File) bool { return file.Text == file.Original }
+	return slices.DeleteFunc(slices.Clone(f.held.Files), isUnchanged)
 }
 
 var warnUnwritten = &diag.Kind{Text: "{1}: its fix is left out, as {2}"}

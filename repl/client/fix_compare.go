@@ -34,7 +34,7 @@ var (
 	errOtherLoads = errors.New("the edited script runs other loads")
 )
 
-// firstFault gives the index of the fix to blame for the first thing that is not as promised; the error is nil if all is.
+// firstFault gives the first thing that is not as promised, or nil, and the index of the fix to blame.
 func (c comparison) firstFault() (culprit int, err error) {
 	for i, load := range c.found.loads {
 		switch at := slices.IndexFunc(c.fixes, func(one fix) bool { return one.index == i }); {
@@ -109,7 +109,8 @@ func (c comparison) checkUnharmed(load, now diagnosis) error {
 		now.RejectsBefore > was.RejectsBefore && !was.Broken
 	changesRows := was.FixedSQL == "" && !was.Broken && (now.FixedSQL != "" || now.Loaded != was.Loaded)
 	if isWorse || changesRows || hasNewCause(now, was) {
-		return fmt.Errorf("it would harm the load at %s", diag.Clip(load.inScript.Place()+strings.TrimPrefix(load.Heading(), load.Place), 100))
+		statement := diag.Clip(strings.Join(strings.Fields(load.Statement), " "), 80)
+		return fmt.Errorf("it would harm the load at %s: %s", load.inScript.Place(), statement)
 	}
 	return nil
 }

@@ -28,7 +28,8 @@ func findingOfError(err *diag.Error, level findings.Level) findings.Finding {
 	}
 	lines := slices.Concat([]string{err.Error()}, err.Notes, []string{err.Hint})
 	text := strings.TrimSpace(strings.Join(slices.Compact(lines), "\n"))
-	return findings.Finding{Rule: rule, Level: level, Text: text, Site: session.Site{Source: err.Source, Span: err.Span}}
+	site := session.Site{Source: err.Source, Span: err.Span}
+	return findings.Finding{Rule: rule, Level: level, Text: text, Site: site}
 }
 
 func findingsOfCheck(failures []*diag.Error, report check.Report) (all []findings.Finding) {
@@ -57,8 +58,8 @@ func findingsOf(r *rehearsal) (all []findings.Finding) {
 			if cause.Fix != "" || load.Fails || load.Broken {
 				level = findings.Error
 			}
-			text := describeCause(load.Report, cause)
-			all = append(all, findings.Finding{Rule: findings.OfLoad(cause.Code), Level: level, Text: text, Site: load.inScript})
+			rule, text := findings.OfLoad(cause.Code), describeCause(load.Report, cause)
+			all = append(all, findings.Finding{Rule: rule, Level: level, Text: text, Site: load.inScript})
 		}
 	}
 	return all

@@ -292,7 +292,8 @@ func (b *Brief) overview() {
 		return !isOurs
 	})
 	cells := [][]string{{"load", "table", "loaded", "rejected", "hazards", "status"}}
-	shown := WorstFirst(loads, loadsShown, func(load *ledger.Load) bool { return isSound(load) && b.hazards[load.ID] == 0 })
+	isDull := func(load *ledger.Load) bool { return isSound(load) && b.hazards[load.ID] == 0 }
+	shown := WorstFirst(loads, loadsShown, isDull)
 	for _, load := range shown {
 		cells = append(cells, []string{
 			strconv.FormatInt(load.ID, 10), tableOf(load), humanize.Comma(loadedBy(load)),

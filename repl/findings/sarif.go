@@ -144,7 +144,8 @@ func locate(dir string, site session.Site) []location {
 	}
 	var l location
 	start, end := site.Source.ScriptPosition(site.Span.Start), site.Source.ScriptPosition(site.Span.End)
-	l.Physical.Artifact.URI, l.Physical.Region = address.String(), region{StartLine: start.Line, StartColumn: start.Column}
+	l.Physical.Artifact.URI = address.String()
+	l.Physical.Region = region{StartLine: start.Line, StartColumn: start.Column}
 	if site.Span.End > site.Span.Start && site.Source.ScriptName(site.Span.End) == name {
 		l.Physical.Region.EndLine, l.Physical.Region.EndColumn = end.Line, end.Column
 	}

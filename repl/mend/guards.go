@@ -48,7 +48,7 @@ var aboutLastStatement = []string{
 	"@@ROWCOUNT", "@@ERROR", "ROWCOUNT_BIG", "SQLROWCOUNT", "SQLID", "LAST_QUERY_ID", "'_LAST'",
 }
 
-// checkFollower refuses to put a statement between a load and a question about it. following is the text after the load.
+// checkFollower refuses to put a statement between a load and a question about it in the text that follows.
 func checkFollower(d dialect.Dialect, following string) error {
 	const reach = 4 << 10
 	for i, token := range grammar.Tokens(d, following[:min(len(following), reach)]) {

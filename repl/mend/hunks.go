@@ -33,7 +33,8 @@ func (w words) keys() []string {
 	keys := make([]string, len(w.tokens))
 	for i, token := range w.tokens {
 		keys[i] = token.Text
-		if token.Kind == grammar.WordToken {
+		mayBeJSONKey := i > 0 && (keys[i-1] == ":" || keys[i-1] == ".")
+		if token.Kind == grammar.WordToken && !mayBeJSONKey {
 			keys[i] = strings.ToUpper(token.Text)
 		}
 	}

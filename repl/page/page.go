@@ -153,7 +153,8 @@ func withoutRepeatedChecks(all []*doctor.Report) []*doctor.Report {
 			loaded[keyOf(r)] = true
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(all), func(r *doctor.Report) bool { return r.Account.Validates && loaded[keyOf(r)] })
+	isRepeated := func(r *doctor.Report) bool { return r.Account.Validates && loaded[keyOf(r)] }
+	return slices.DeleteFunc(slices.Clone(all), isRepeated)
 }
 
 // shareRoom bounds the files that the whole page lists, and those that it explains. Each load keeps a few.
@@ -226,7 +227,8 @@ func viewOfFile(file *doctor.FileAccount, folder string, loadFails bool) fileVie
 		own := causeView{Column: cause.Column, Rows: cause.Rows}
 		own.Title, own.Change = wordsFor(cause)
 		for _, example := range cause.Examples {
-			if cause.Kind == fault.ColumnCount { // the separator at which the count went wrong is rarely the one to blame
+			// The separator at which a count goes wrong is rarely the one to blame.
+			if cause.Kind == fault.ColumnCount {
 				example.Before, example.Marked, example.After = "", "", example.Before+example.Marked+example.After
 			}
 			own.Examples = append(own.Examples, viewOfSample(example.Sample, "Line "+humanize.Comma(example.Line)))

@@ -32,7 +32,8 @@ func agree(count int64, one, several string) string {
 }
 
 func headlineOf(c Counts, files, filesAtFault int64, isSound bool) (headline, summary string) {
-	rows, summary := session.Count(c.Rows(), "row"), session.Count(files, "file")+agree(files, " was", " were")+" checked."
+	rows := session.Count(c.Rows(), "row")
+	summary = session.Count(files, "file") + agree(files, " was", " were") + " checked."
 	if filesAtFault > 0 && files > 1 {
 		summary = fmt.Sprintf("%s of the %s %s rows to correct.", humanize.Comma(filesAtFault),
 			session.Count(files, "file"), agree(filesAtFault, "has", "have"))
@@ -110,7 +111,8 @@ func wordsFor(c *digest.Cause) (title, change string) {
 	case fault.ForeignKey:
 		return "A row refers to something that is not known", "Correct the reference, or first send what it refers to."
 	case fault.Check:
-		return "A row breaks the rule " + c.Constraint, "Correct these values. Whoever runs the load can explain the rule."
+		return "A row breaks the rule " + c.Constraint,
+			"Correct these values. Whoever runs the load can explain the rule."
 	}
 	return wordsForValue(c)
 }
@@ -195,7 +197,9 @@ var habits = map[string][2]string{
 }
 
 // withoutSQL puts the doctor's words into the reader's.
-var withoutSQL = strings.NewReplacer("the statement", "the load", "one statement", "one load", "NULL as", "a missing value as")
+var withoutSQL = strings.NewReplacer(
+	"the statement", "the load", "one statement", "one load", "NULL as", "a missing value as",
+)
 
 func wordsForHabit(cause doctor.Cause) (title, detail, change string) {
 	words := habits[cause.Code]
