@@ -98,6 +98,7 @@ func TestServeGuide(t *testing.T) {
 		example := regexp.MustCompile("(?s)```sh\ncopyinto (.*?)\n```.*?```text\n(.*?)```").FindStringSubmatch(page)
 		p := w.command(strings.Fields(example[1])...)
 		p.Env = append(p.Env, "PATH="+programs, "AWS_EC2_METADATA_DISABLED=true")
+		p.Env = append(p.Env, "SNOWFLAKE_CONNECTIONS=[other]") // the server's own connection must take its place
 		w.expect(p, 3, own, example[2])
 	}
 }

@@ -162,12 +162,12 @@ func TestServeACrowd(t *testing.T) {
 		var clients sync.WaitGroup
 		for i := range crowdWriters {
 			random := rand.New(rand.NewPCG(uint64(round), uint64(i)))
-			clients.Go(func() {
-				c.live(ctx, s, func(client *snowflaketest.Client) error { return c.load(ctx, client, random) })
-			})
+			load := func(client *snowflaketest.Client) error { return c.load(ctx, client, random) }
+			clients.Go(func() { c.live(ctx, s, load) })
 		}
 		for range crowdReaders {
-			clients.Go(func() { c.live(ctx, s, func(client *snowflaketest.Client) error { return c.read(ctx, client) }) })
+			read := func(client *snowflaketest.Client) error { return c.read(ctx, client) }
+			clients.Go(func() { c.live(ctx, s, read) })
 		}
 		c.await("a commit", func() bool { return c.hasCommitted() || t.Failed() })
 		time.Sleep(*crowdTime / time.Duration(len(endings)))

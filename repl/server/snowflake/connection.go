@@ -51,12 +51,15 @@ func (p *protocol) describeConnection() error {
 	if p.certificate != nil {
 		details["certificate"], variables["COPYINTO_CERTIFICATE"] = p.certificate.File, p.certificate.File
 	}
+	// A string of JSON's is one of TOML's.
+	text := fmt.Sprintf(connectionsFile, anyName, variant.Quote(password), variant.Quote(host), port, p.scheme())
+	const overriding = "SNOWFLAKE_CONNECTIONS" // Python prefers it to the file, and it may name a real account
+	if _, isSet := os.LookupEnv(overriding); isSet {
+		variables[overriding] = text
+	}
 	p.connection = server.Connection{Details: details, Variables: variables}
-
 	if err := os.Mkdir(home, 0o700); err != nil {
 		return err
 	}
-	// A string of JSON's is one of TOML's.
-	text := fmt.Sprintf(connectionsFile, anyName, variant.Quote(password), variant.Quote(host), port, p.scheme())
 	return os.WriteFile(filepath.Join(home, "connections.toml"), []byte(text), 0o600)
 }

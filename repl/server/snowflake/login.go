@@ -55,6 +55,10 @@ func (p *protocol) logIn(r *http.Request) *reply {
 		}
 		return refused(errPassword.New())
 	}
+	if !p.beginLogin() {
+		return refused(errNoSession.New())
+	}
+	defer p.work.Done()
 	engine, err := p.openSession()
 	if err != nil {
 		return refused(err)
@@ -81,13 +85,24 @@ func (p *protocol) logIn(r *http.Request) *reply {
 	return succeeded(data)
 }
 
+// beginLogin keeps the database open until the caller is done with work. It reports whether the server still runs.
+func (p *protocol) beginLogin() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if !p.stopped {
+		p.work.Add(1)
+	}
+	return !p.stopped
+}
+
 // openSession takes the place of a client that has gone, if there is no other.
 func (p *protocol) openSession() (*server.Session, error) {
-	engine, err := p.server.OpenSession(dialect.Snowflake)
-	if server.ErrTooManySessions.Is(err) && p.endLongestAbsent() {
-		return p.server.OpenSession(dialect.Snowflake)
+	for { // another login may take the place that this one has made
+		engine, err := p.server.OpenSession(dialect.Snowflake)
+		if !server.ErrTooManySessions.Is(err) || !p.endLongestAbsent() {
+			return engine, err
+		}
 	}
-	return engine, err
 }
 
 // settleIn applies what a login asks for. As with --database, its names need not exist yet.

@@ -24,7 +24,7 @@ type protocol struct {
 	connection  server.Connection
 	patience    patience
 
-	// work counts the sessions that have yet to be closed.
+	// work counts the logins that are under way, and the sessions that have yet to be closed.
 	work sync.WaitGroup
 
 	// mu guards what follows, and the fields of clients and queries that say so.

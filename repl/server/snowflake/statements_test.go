@@ -114,7 +114,9 @@ func TestALongStatementIsPolledAndRunsOnce(t *testing.T) {
 		t.Fatalf("got %+v, then %+v", first, again)
 	}
 	holder.run("COMMIT")
-	f.await("the result", func() bool { return must.Get(u.Call(t.Context(), first.Data.GetResultURL, nil)).Text() == "1" })
+	f.await("the result", func() bool {
+		return must.Get(u.Call(t.Context(), first.Data.GetResultURL, nil)).Text() == "1"
+	})
 	if late := must.Get(u.Submit(t.Context(), "id", request)); late.Text() != "1" {
 		t.Errorf("got %+v", late)
 	}

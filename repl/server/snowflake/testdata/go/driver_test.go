@@ -99,10 +99,11 @@ func TestEveryTypeBothWays(t *testing.T) {
 	zoned := time.Date(1969, 7, 20, 20, 17, 40, 250_000_001, time.FixedZone("", 330*60))
 	wall := time.Date(1969, 7, 20, 20, 17, 40, 250_000_001, time.UTC)
 	const wide = "123456789012345678901234567890.12"
-	s.exec("INSERT INTO t SELECT ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, PARSE_JSON(?)",
-		int64(math.MinInt64), wide, 1.5, "é'\"\n", true, sf.DataTypeBinary, []byte{0, 255}, sf.DataTypeDate, wall,
+	s.exec("INSERT INTO t (i, n, f, s, b, d, c, ntz, ltz, tz, v) SELECT ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, PARSE_JSON(?)",
+		int64(math.MinInt64), wide, 1.5, "é'\"\n", true, sf.DataTypeDate, wall,
 		sf.DataTypeTime, wall, sf.DataTypeTimestampNtz, wall, sf.DataTypeTimestampLtz, zoned,
 		sf.DataTypeTimestampTz, zoned, `{"a":[1]}`)
+	s.exec("UPDATE t SET x = ?", sf.DataTypeBinary, []byte{0, 255}) // the driver reads no other mark after this one
 	var (
 		i                  int64
 		n, text, v         string

@@ -27,7 +27,7 @@ async function connect(t, settings) {
 }
 
 test('every type both ways', async (t) => {
-  const run = await connect(t);
+  const run = await connect(t, { representNullAsStringNull: false });
   await run(`CREATE TABLE t (i INT, n NUMBER(10,2), f FLOAT, s VARCHAR, b BOOLEAN, x BINARY, d DATE, c TIME,
     ntz TIMESTAMP_NTZ, ltz TIMESTAMP_LTZ, tz TIMESTAMP_TZ, v VARIANT)`);
   const landing = '1969-07-20 20:17:40.250';
@@ -39,7 +39,7 @@ test('every type both ways', async (t) => {
   const [row, nulls] = await run('SELECT * FROM t ORDER BY i');
   assert.deepEqual([row.I, row.N, row.F, row.S, row.B, row.X.toString('hex'), row.V],
     [-7, 12.34, 0.1, 'é\'"\n', true, '00ff', { a: [1] }]);
-  assert.deepEqual([row.D, row.C, row.NTZ, row.LTZ, row.TZ].map((moment) => moment.toJSON()),
+  assert.deepEqual(JSON.parse(JSON.stringify([row.D, row.C, row.NTZ, row.LTZ, row.TZ])),
     ['1969-07-20', '20:17:40', landing, '1969-07-20 13:17:40.250 -0700', `${landing} +0530`]);
   assert.deepEqual(Object.values(nulls), Array(12).fill(null));
   await run('ALTER SESSION SET JS_TREAT_INTEGER_AS_BIGINT = TRUE');
