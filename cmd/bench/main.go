@@ -89,6 +89,9 @@ func run(m machine, trial recovery.Trial, only, keep string, scale float64) erro
 	if chosen.MatchString(serveName) {
 		failures = append(failures, m.serve(keep, scale))
 	}
+	if chosen.MatchString(bulkCopyName) {
+		failures = append(failures, m.bulkCopies(keep, scale))
+	}
 	if chosen.MatchString(scoreName) {
 		failures = append(failures, m.score(trial, keep))
 	}
