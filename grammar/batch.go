@@ -67,14 +67,18 @@ func (c cursor) batchRule() statementRule {
 	return nil
 }
 
-// atBareCall finds a call without EXEC, which may open a batch. A plain word with
-// constants or words after it is left as a syntax error, being mostly a misspelt keyword.
+// atBareCall finds a call without EXEC, which may open a batch. A plain word is left as a syntax error if it is
+// much like a keyword, or has words after it.
 func (c cursor) atBareCall() bool {
 	t, next := c.Peek(), c.ahead(1)
 	if t.Pos.Column != 0 || !isName(t) {
 		return false
 	}
-	return strings.HasPrefix(t.Value, "SP_") || t.Type == tokenQuoted || next.Value == "." || next.EOF()
+	if strings.HasPrefix(t.Value, "SP_") || t.Type == tokenQuoted || next.Value == "." || next.EOF() {
+		return true
+	}
+	hasArgument := matchesChoice(next, "<string>|<variable>|NULL") || next.Type == tokenNumber
+	return hasArgument && len(nearKeywords(languages[c.dialect()], t.Value)) == 0
 }
 
 // atomicBlock reads the body of a natively compiled module.
