@@ -19,7 +19,8 @@ func insertBulk(ctx context.Context, s *session.Session, stmt *grammar.InsertBul
 	}
 	sender := session.BulkSenderOf(ctx)
 	if sender == nil {
-		return nil, errNoSender.New().WithHint("to load a file, write BULK INSERT " + stmt.Table.String() + " FROM '...'")
+		return nil, errNoSender.New().
+			WithHint("to load a file, write BULK INSERT " + stmt.Table.String() + " FROM '...'")
 	}
 	stream, err := sender.AskForRows(ctx)
 	if err != nil {

@@ -137,7 +137,7 @@ func listODBCTables(ctx context.Context, s *session.Session, stmt *grammar.Exec)
 	}).result(), nil
 }
 
-// listODBCColumns is sp_columns. It names the types as ODBC 3 does, whichever version asks.
+// listODBCColumns is sp_columns_100, which also answers for the older sp_columns.
 func listODBCColumns(ctx context.Context, s *session.Session, stmt *grammar.Exec) (*session.Result, error) {
 	args, err := TextArguments(s, stmt, 1,
 		"@table_name", "@table_owner", "@table_qualifier", "@column_name", "@ODBCVer", "@fUsePattern", "@NameScope")
@@ -186,6 +186,13 @@ func odbcColumn(r *row, c column) {
 	r.numberIf("CHAR_OCTET_LENGTH", length, isString)
 	r.number("ORDINAL_POSITION", c.ordinal)
 	r.sysname("IS_NULLABLE", map[bool]string{true: "NO", false: "YES"}[c.NotNull])
+	r.short("SS_IS_SPARSE", 0, true)
+	r.short("SS_IS_COLUMN_SET", 0, true)
+	r.short("SS_IS_COMPUTED", value.OfBool(c.IsDerived()).Int(), true)
+	r.short("SS_IS_IDENTITY", value.OfBool(c.Identity != nil).Int(), true)
+	r.nulls("SS_UDT_", "CATALOG_NAME", "SCHEMA_NAME", "ASSEMBLY_TYPE_NAME")
+	r.nulls("SS_XML_SCHEMACOLLECTION_", "CATALOG_NAME", "SCHEMA_NAME", "NAME")
+	r.short("SS_DATA_TYPE", 0, false)
 }
 
 func radixOf(t value.Type) int64 {

@@ -84,7 +84,8 @@ func listODBCTypes(ctx context.Context, s *session.Session, stmt *grammar.Exec) 
 	if newer, isOld := map[int64]int64{9: odbcDate, 11: odbcTimestamp}[wanted]; isOld {
 		wanted = newer
 	}
-	chosen := slices.DeleteFunc(slices.Clone(odbcTypes), func(t odbcType) bool { return wanted != 0 && t.code != wanted })
+	isUnwanted := func(t odbcType) bool { return wanted != 0 && t.code != wanted }
+	chosen := slices.DeleteFunc(slices.Clone(odbcTypes), isUnwanted)
 	return list(newInventory(ctx, s), chosen, odbcType{}, odbcTypeRow).result(), nil
 }
 

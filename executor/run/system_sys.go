@@ -106,6 +106,7 @@ func sysView(in *inventory, view string) *listing {
 			r.number("parent_obj", e.parent)
 			r.number("sysstat", oldTypeCodes[objectTypes[e.kind][0]])
 			r.moment("crdate", e.created)
+			r.moment("refdate", e.created)
 		})
 	case "DATABASES":
 		return list(in, in.databases(), entry{}, sysDatabase)

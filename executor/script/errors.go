@@ -42,6 +42,8 @@ var (
 	errUncommittable      = statementError(3930, 1, "The current transaction cannot be committed and cannot support operations that write to the log file. Roll back the transaction.")
 	errUncommittableAtEnd = statementError(3998, 1, "Uncommittable transaction is detected at the end of the batch. The transaction is rolled back.")
 	errUnbalanced         = statementError(266, 2, "Transaction count after EXECUTE indicates a mismatching number of BEGIN and COMMIT statements. Previous count = {1}, current count = {2}.")
+	errInTransaction      = statementError(226, 5, "{1} statement not allowed within multi-statement transaction.")
+	errInUserTransaction  = statementError(574, 0, "{1} statement cannot be used inside a user transaction.")
 	errEndedInTrigger     = &diag.Kind{
 		TSQL: diag.Server(3609, 1, diag.ReachBatch,
 			"The transaction ended in the trigger. The batch has been aborted."),

@@ -133,6 +133,9 @@ func (in *Interpreter) sql(ctx context.Context, stmt grammar.Statement) (*sessio
 	if in.transaction.isDoomed() && writes(stmt) {
 		return nil, errUncommittable.New()
 	}
+	if err := in.transaction.checkOutside(stmt); err != nil {
+		return nil, err
+	}
 	switch stmt := stmt.(type) {
 	case *grammar.Query:
 		if targets := query.AssignedBy(stmt); targets != nil {

@@ -92,6 +92,25 @@ func writes(stmt grammar.Statement) bool {
 	return true
 }
 
+// checkOutside refuses what T-SQL does to a whole database inside a transaction, where drivers are by default.
+func (tx *transaction) checkOutside(stmt grammar.Statement) error {
+	if !tx.language().hasBatches || tx.depth() == 0 {
+		return nil
+	}
+	const hint = "commit first; with a driver, turn autocommit on"
+	switch stmt := stmt.(type) {
+	case *grammar.CreateNamespace:
+		if stmt.Kind == "DATABASE" {
+			return errInTransaction.New("CREATE DATABASE").WithHint(hint)
+		}
+	case *grammar.Drop:
+		if stmt.Kind == "DATABASE" {
+			return errInUserTransaction.New("DROP DATABASE").WithHint(hint)
+		}
+	}
+	return nil
+}
+
 // checkBalance fails a call that left more or fewer transactions open than it found.
 func (tx *transaction) checkBalance(before int) error {
 	after := tx.depth()

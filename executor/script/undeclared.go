@@ -202,7 +202,8 @@ func (d *deduction) noteCall(stmt *grammar.Exec) {
 }
 
 func typeIn(columns []catalog.Column, name grammar.Ident) value.Type {
-	if i := slices.IndexFunc(columns, func(c catalog.Column) bool { return strings.EqualFold(c.Name, name.Text) }); i >= 0 {
+	isNamed := func(c catalog.Column) bool { return strings.EqualFold(c.Name, name.Text) }
+	if i := slices.IndexFunc(columns, isNamed); i >= 0 {
 		return columns[i].Type
 	}
 	return value.Type{}

@@ -212,7 +212,7 @@ func (b *block) Fill(field int, c *record.Column) error {
 			v, _ = column.decode(raw, c.Scratch)
 			c.Fail(row, fault.Fault{Kind: fault.Overflow, Value: b.show(column, v), Err: err})
 		case err != nil:
-			c.Fail(row, fault.Fault{Kind: fault.Conversion, Value: string(convert.AppendHex([]byte("0x"), raw)), Err: err})
+			c.Fail(row, fault.Fault{Kind: fault.Conversion, Value: inHex(raw), Err: err})
 		default:
 			c.SetCast(row, column.cast, v)
 		}
@@ -224,6 +224,8 @@ func (b *block) Fill(field int, c *record.Column) error {
 func (c *bulkColumn) isMislabelled(raw []byte) bool {
 	return c.SQL.Unit == value.CodePageBytes && !convert.IsASCII(value.Alias(raw)) && utf8.Valid(raw)
 }
+
+func inHex(raw []byte) string { return string(convert.AppendHex([]byte("0x"), raw)) }
 
 func (b *block) show(c *bulkColumn, v value.Value) string {
 	return string(convert.Display(c.SQL, b.reader.plan.Settings)(nil, v))
@@ -241,7 +243,7 @@ func (b *block) Locate(index int) record.Place {
 		case isNull:
 			text = append(text, "null"...)
 		case v.IsNull():
-			text = variant.AppendString(text, string(convert.AppendHex([]byte("0x"), raw)))
+			text = variant.AppendString(text, inHex(raw))
 		case column.SQL.Kind.IsExact():
 			text = append(text, b.show(column, v)...)
 		default:

@@ -93,7 +93,8 @@ func TestBytesThatAreNoValue(t *testing.T) {
 }
 
 func TestAnotherProgramsValueIsRefusedWhole(t *testing.T) {
-	for _, sql := range []value.Type{types.Int, types.Money, server.Declared, server.Date, server.UUID, types.Varchar(dialect.SQLServer, 2)} {
+	short := types.Varchar(dialect.SQLServer, 2)
+	for _, sql := range []value.Type{types.Int, types.Money, server.Declared, server.Date, server.UUID, short} {
 		sent := TypeOf(sql, true)
 		if out, err := sent.Append([]byte{1}, value.OfText("n/a")); !errMisfit.Is(err) || len(out) != 1 {
 			t.Errorf("%s gives % X, %v", sql.Name, out, err)
@@ -159,7 +160,8 @@ func TestBulkRows(t *testing.T) {
 	if _, err := copied(t, bytes.NewReader(whole[:len(whole)-1])); !Malformed.Is(err) {
 		t.Errorf("half a row gives %v", err)
 	}
-	if _, err := copied(t, io.MultiReader(bytes.NewReader(whole), iotest.ErrReader(io.ErrClosedPipe))); !errors.Is(err, io.ErrClosedPipe) {
+	failing := io.MultiReader(bytes.NewReader(whole), iotest.ErrReader(io.ErrClosedPipe))
+	if _, err := copied(t, failing); !errors.Is(err, io.ErrClosedPipe) {
 		t.Errorf("a failure between two rows gives %v", err)
 	}
 }

@@ -30,7 +30,8 @@ func ProductVersion(d dialect.Dialect) string { return products[d].version }
 
 // ProductBanner is @@VERSION. Drivers read the maker and the version out of it.
 func ProductBanner(d dialect.Dialect) string {
-	return products[d].name + " - " + products[d].version + ", as imitated by copyinto in the " + d.String() + " dialect"
+	p := products[d]
+	return p.name + " - " + p.version + ", as imitated by copyinto in the " + d.String() + " dialect"
 }
 
 func serverProperty(d dialect.Dialect, name string) (answer string, known bool) {

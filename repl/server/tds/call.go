@@ -125,7 +125,14 @@ func (c *connection) runCalls(body *tabular.Reader, r *reply) error {
 			r.endProcedure(doneError)
 			break
 		}
-		c.runCall(next, r)
+		if !next.is("sp_reset_connection") {
+			c.runCall(next, r)
+			continue
+		}
+		if err := c.reset(r); err != nil {
+			return err
+		}
+		r.endProcedure(0)
 	}
 	return r.end()
 }

@@ -19,10 +19,10 @@ func (r *reply) announce(change byte, now, before []byte) {
 	r.sized(tokenChange, append(append([]byte{change}, now...), before...))
 }
 
-// announceChanges tells the client of its database and its transaction, after a statement or with nil after a request.
-func (r *reply) announceChanges(outcome *session.Outcome) {
-	isTopLevel := outcome == nil || !outcome.Nested
-	if isTopLevel && r.session.Scope.Database != r.told.database {
+// announceChanges tells the client of its database and its transaction. The end of a request has a zero outcome.
+func (r *reply) announceChanges(outcome session.Outcome) {
+	_, isUse := outcome.Statement.(*grammar.Use)
+	if !outcome.Nested && (isUse && outcome.Err == nil || r.session.Scope.Database != r.told.database) {
 		r.announceDatabase()
 	}
 	isOpen, wasOpen := r.session.Interpreter.Transaction().Depth > 0, r.told.transaction != 0
@@ -34,20 +34,13 @@ func (r *reply) announceChanges(outcome *session.Outcome) {
 		r.announce(changeBegin, identifier(), []byte{0})
 	case wasOpen && !isOpen:
 		change := byte(changeRollback)
-		if isCommit(outcome) {
+		stmt, isTransaction := outcome.Statement.(*grammar.Transaction)
+		if isTransaction && stmt.Verb == "COMMIT" && outcome.Err == nil {
 			change = changeCommit
 		}
 		r.announce(change, []byte{0}, identifier())
 		r.told.transaction = 0
 	}
-}
-
-func isCommit(outcome *session.Outcome) bool {
-	if outcome == nil || outcome.Err != nil {
-		return false
-	}
-	stmt, isTransaction := outcome.Statement.(*grammar.Transaction)
-	return isTransaction && stmt.Verb == "COMMIT"
 }
 
 // announceDatabase also gives its collation, in which the client then sends varchar.

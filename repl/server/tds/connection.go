@@ -227,11 +227,16 @@ func (c *connection) resetIfAsked(next *request, r *reply) error {
 	case next.status&statusResetKeepTransaction != 0 && c.told.transaction != 0:
 		return diag.NotSupported.New("resetting a connection and keeping its transaction")
 	}
+	return c.reset(r)
+}
+
+// reset ends the connection if it fails, since no session is left.
+func (c *connection) reset(r *reply) error {
 	if err := c.session.Close(); err != nil {
 		return err
 	}
 	r.announce(changeReset, []byte{0}, []byte{0})
-	return c.openSession(context.WithoutCancel(next.ctx))
+	return c.openSession(context.WithoutCancel(r.ctx))
 }
 
 func (c *connection) runBatch(encoded []byte, r *reply) error {

@@ -4,6 +4,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -87,4 +88,18 @@ func TestGoDriver(t *testing.T) {
 	s := &served{dialect: dialect.SQLServer}
 	s.passes(t, t.TempDir(), []string{program, "-test.timeout=5m"},
 		"<bulk copy>:2", "the server garbles it in the code page that the client names")
+}
+
+// TestGuide runs the example of docs/serve-tds.md.
+func TestGuide(t *testing.T) {
+	t.Parallel()
+	program, dir := installed(t, "tds-python/bin/python"), t.TempDir()
+	page := must.Get(os.ReadFile("../../../docs/serve-tds.md"))
+	example := regexp.MustCompile("(?s)```python file=\\S+\n(.*?)```.*?```text\n(.*?)```").FindSubmatch(page)
+	s := &served{dialect: dialect.SQLServer}
+	status := s.run(t.Context(), dir, &s.log, program, "-c", string(example[1]))
+	log := s.log.String()
+	if status != 1 || !strings.Contains(log, "(2627,") || !strings.Contains(log, string(example[2])) {
+		t.Errorf("status %d:\n%s", status, log)
+	}
 }

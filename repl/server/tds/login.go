@@ -23,8 +23,10 @@ const (
 )
 
 var (
-	errLoginFailed = &diag.Kind{TSQL: diag.TSQL{Number: 18456, Level: 14, State: 1, Text: "Login failed for user '{1}'."}}
-	errOldVersion  = &diag.Kind{Text: "a version of TDS before 7.3 is not supported", Gap: true}
+	errLoginFailed = &diag.Kind{
+		TSQL: diag.TSQL{Number: 18456, Level: 14, State: 1, Text: "Login failed for user '{1}'."},
+	}
+	errOldVersion = &diag.Kind{Text: "a version of TDS before 7.3 is not supported", Gap: true}
 )
 
 // login is what a client says of itself.

@@ -126,7 +126,8 @@ func (c *connection) startTLS(ctx context.Context, carrier *tlsCarrier, config *
 	c.in, c.out = newPacketReader(secured), newPacketWriter(secured)
 	if err != nil {
 		c.out.keep(err) // there is no way left to tell the client
-		return fmt.Errorf("TLS failed; a client must trust the server's certificate, %s: %s", c.certificate.File, err.Error())
+		return fmt.Errorf("TLS failed; a client must trust the server's certificate, %s: %s",
+			c.certificate.File, err.Error())
 	}
 	return nil
 }

@@ -24,7 +24,7 @@ type rawClient struct {
 
 func dial(t *testing.T, address string) *rawClient {
 	socket := must.Get(new(net.Dialer).DialContext(t.Context(), "tcp", address))
-	t.Cleanup(func() { socket.Close() })
+	t.Cleanup(func() { _ = socket.Close() })
 	must.Do(socket.SetDeadline(time.Now().Add(2 * time.Minute)))
 	return &rawClient{t, socket, newPacketReader(socket), newPacketWriter(socket)}
 }
@@ -85,7 +85,8 @@ func (c *rawClient) isDropped(cause string) {
 }
 
 func packet(kind, status byte, payload ...byte) []byte {
-	return append(be.AppendUint16([]byte{kind, status}, uint16(headerSize+len(payload))), append(make([]byte, 4), payload...)...)
+	size := be.AppendUint16(nil, uint16(headerSize+len(payload)))
+	return slices.Concat([]byte{kind, status}, size, make([]byte, 4), payload)
 }
 
 func callOf(number byte, arguments ...byte) []byte {
@@ -108,7 +109,7 @@ func TestMalformedMessageEndsOnlyItsConnection(t *testing.T) {
 		"follow no INSERT BULK":            packet(kindBulkRows, statusLast, tabular.TokenDone),
 		"no procedure has the number 99":   packet(kindCall, statusLast, callOf(99)...),
 		"no type has the code 0x00":        packet(kindCall, statusLast, callOf(10, 0, 0, 0)...),
-		"it ends too soon":                 packet(kindCall, statusLast, callOf(10, 0, 0, 0x22, 0, 0, 0, 0, 0, 0, 0, 9)...),
+		"it ends too soon":                 packet(kindCall, statusLast, callOf(10, 0, 0, 0x26, 4, 4, 1)...),
 	} {
 		c := connect(t, address)
 		c.runs("BEGIN TRAN; INSERT INTO t VALUES (1); PRINT 'written'", "written")
@@ -201,6 +202,7 @@ func TestStatementsEndAsTheServersDo(t *testing.T) {
 	t.Parallel()
 	c := connect(t, (&served{dialect: dialect.SQLServer}).listen(t))
 	c.runs("CREATE TABLE t (n int)", "")
+	c.runs("USE master", "Changed database context to 'master'")
 	c.runs("CREATE PROCEDURE p AS UPDATE t SET n = 0", "")
 	for sql, want := range map[string][]done{
 		"INSERT INTO t VALUES (1), (2); EXEC p; DELETE FROM t": {

@@ -53,7 +53,7 @@ func (r *reply) hold(d done) {
 
 // end tells what has changed in the session, and sends the reply.
 func (r *reply) end() error {
-	r.announceChanges(nil)
+	r.announceChanges(session.Outcome{})
 	return r.send()
 }
 
@@ -126,7 +126,7 @@ func (r *reply) Done(outcome session.Outcome) {
 		}
 	}
 	r.isOpen, r.hasErred = false, false
-	r.announceChanges(&outcome)
+	r.announceChanges(outcome)
 	switch outcome.Statement.(type) {
 	case *grammar.Exec, *grammar.ExecText:
 		switch {

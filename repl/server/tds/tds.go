@@ -5,9 +5,12 @@ package tds
 import (
 	"context"
 	"crypto/tls"
+	"errors"
 	"net"
 	"strconv"
 	"sync"
+	"syscall"
+	"time"
 
 	"copyinto/grammar/dialect"
 	"copyinto/repl/server"
@@ -57,6 +60,8 @@ func (p *protocol) Serve(ctx context.Context, listener net.Listener) error {
 			connections.Go(func() { p.serve(serving, socket) })
 		case ctx.Err() != nil:
 			return nil //nolint:nilerr // the listener was closed on purpose
+		case errors.Is(err, syscall.EMFILE): // a flood of connections must not end the sessions that are open
+			time.Sleep(100 * time.Millisecond)
 		default:
 			return err
 		}

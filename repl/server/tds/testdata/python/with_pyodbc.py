@@ -43,6 +43,19 @@ class Pyodbc(unittest.TestCase):
             self.cursor.execute("WAITFOR DELAY '01:00:00'")
         self.assertEqual(rows(self.connection, "SELECT 42"), [(42,)])
 
+    def test_cancelled_write_keeps_the_transaction(self):
+        self.cursor.execute("CREATE TABLE endless (n int); INSERT INTO endless VALUES (7)")
+        threading.Timer(0.5, self.cursor.cancel).start()
+        with self.assertRaisesRegex(pyodbc.Error, "HY008"):
+            self.cursor.execute("UPDATE endless SET n = (SELECT max(a.value ^ b.value) "
+                                "FROM GENERATE_SERIES(1, 99999) a, GENERATE_SERIES(1, 99999) b)")
+        self.connection.commit()
+        self.assertEqual(rows(self.connection, "SELECT n FROM endless"), [(7,)])
+
+    def test_reset(self):
+        self.cursor.execute("SET DATEFIRST 1").execute("{CALL sys.sp_reset_connection}")
+        self.assertEqual(rows(self.connection, "SELECT @@DATEFIRST"), [(7,)])
+
     def test_fast_executemany(self):
         self.cursor.execute("CREATE TABLE many (id int, price decimal(9,2), name nvarchar(20), at datetime2(3), raw varbinary(4))")
         sent = [(n, Decimal(n) / 4, f"茶 {n}", dt.datetime(2024, 1, 1, 1, 1, 1), b"ab") for n in range(500)]
