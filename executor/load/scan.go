@@ -75,6 +75,9 @@ func (s *Scan) startRank(rank plan.Rank) error {
 		return err
 	}
 	s.OnClose(rivals.Release)
+	if !s.repaysRank(rank, rivals) {
+		return errors.New("SQLite ranks these rows sooner by itself")
+	}
 	s.OnClose(db.SortInParallel())
 	ranked := "SELECT c1, " + rank.Window + " AS n FROM " + rivals.SQL()
 	cursor, err := db.Query(s.ctx, "SELECT * FROM ("+ranked+") WHERE n > 1 ORDER BY c1")
@@ -83,6 +86,15 @@ func (s *Scan) startRank(rank plan.Rank) error {
 		s.OnClose(cursor.Close)
 	}
 	return err
+}
+
+// repaysRank is false where SQLite would have to sort most rows all the same, and they would hardly be narrower.
+func (s *Scan) repaysRank(rank plan.Rank, rivals *sqlite.Spool) bool {
+	db, p := s.session.DB, s.config.Plan
+	all, _ := db.MostRows(p.Table) // a failure will come again
+	sorted, _ := db.MostRows(rivals.Table())
+	isNarrow := len(p.Columns) <= len(rank.Rivals.Columns)
+	return sorted < all/2 || !isNarrow || s.session.Tuning.Scans == session.ScanAlways
 }
 
 // findRepeats makes a pass over the keys.

@@ -168,6 +168,9 @@ var (
 		"SELECT id, (SELECT MAX($V) FROM u WHERE u.k = o.k) FROM t o",
 		"SELECT $V FROM t WHERE $T UNION SELECT $V FROM u",
 		"SELECT id, 100 / (id - 1234) FROM t",
+		"SELECT id FROM t WHERE 100 / n > 1 AND n = 1",
+		"SELECT id, CASE WHEN CAST(x AS date) > '2020-01-01' AND 1 = 0 THEN 1 END FROM t WHERE CAST(x AS int) > 0 OR 0 = 0",
+		"SELECT id FROM (SELECT id, 100 / n c, n, ROW_NUMBER() OVER (PARTITION BY n ORDER BY id) r FROM t) q WHERE c > 0 AND n = 1",
 		"SELECT SUM(CAST(x AS decimal(9,2))) FROM t WHERE x = 'n/a' OR $T AND x = '12'",
 	}
 	scannedWrites = []string{
@@ -178,6 +181,8 @@ var (
 		"UPDATE t SET m = 12345678901234567890.5 WHERE id % 3 = 0",
 		"UPDATE t SET s = u.s FROM u WHERE u.id = t.id AND LEN(TRIM(u.s)) > 0",
 		"DELETE FROM t WHERE $T AND id % 9 = 0",
+		"DELETE FROM t WHERE CAST(x AS int) > 0 AND 1 = 0",
+		"UPDATE t SET f = 9 WHERE 100 / n > 1 AND n = 1",
 		"INSERT INTO u SELECT * FROM t WHERE $T AND id % 4 = 0 AND id NOT IN (SELECT id FROM u)",
 		"INSERT INTO keyed (id, v) SELECT id, LEN(CONCAT($V, '')) FROM t WHERE $T",
 		"INSERT INTO keyed (id, v) SELECT NULLIF(id, 1900), 1 FROM t",
@@ -246,7 +251,7 @@ func TestAScanDoesWhatSQLiteDoes(t *testing.T) {
 				}
 				w.agree(fill(g.pick(scannedWrites...)))
 			}
-			if succeeded < queries*4/5 || scanned < succeeded*9/10 {
+			if succeeded < queries*4/5 || scanned < succeeded*3/4 {
 				t.Errorf("of %d queries, %d have succeeded and %d were scanned", queries, succeeded, scanned)
 			}
 		})
@@ -297,16 +302,19 @@ func TestOnlyALargeTableThatNoIndexServesIsScanned(t *testing.T) {
 		t.Skip("SQLite was compiled without sqlite_dbpage")
 	}
 	shown(t, s, `CREATE TABLE big (id int PRIMARY KEY, s varchar(50), n int);
-		INSERT big SELECT value, CONCAT('some text of row ', value), 1 FROM GENERATE_SERIES(1, 20000);
+		INSERT big SELECT value, CONCAT('some text of row ', value), 1 FROM GENERATE_SERIES(1, 30000);
 		CREATE TABLE sparse (id int PRIMARY KEY, s varchar(9)); INSERT sparse VALUES (1, 'a'), (9000000, 'b')`)
 	for sql, want := range map[string]bool{
-		"SELECT TRY_CAST(s AS date) FROM big":                                      true,
-		"SELECT COUNT(*) FROM big WHERE TRY_CAST(s AS date) IS NULL":               true,
-		"SELECT TRY_CAST(s AS date) FROM sparse":                                   false,
-		"SELECT TRY_CAST(s AS date) FROM big WHERE id = 5":                         false,
-		"SELECT * FROM (SELECT id, TRY_CAST(s AS date) d FROM big) q WHERE id < 9": false,
-		"SELECT TOP 5 TRY_CAST(s AS date) FROM big":                                false,
-		"SELECT SUM(n) FROM big":                                                   false,
+		"SELECT TRY_CAST(s AS date) FROM big":                                           true,
+		"SELECT COUNT(*) FROM big WHERE TRY_CAST(s AS date) IS NULL":                    true,
+		"SELECT TRY_CAST(s AS date) FROM sparse":                                        false,
+		"SELECT TRY_CAST(s AS date) FROM big WHERE id = 5":                              false,
+		"SELECT * FROM (SELECT id, TRY_CAST(s AS date) d FROM big) q WHERE id < 9":      false,
+		"SELECT TOP 5 TRY_CAST(s AS date) FROM big":                                     false,
+		"SELECT MAX(REVERSE(s)) FROM big WHERE 1 = 0":                                   false,
+		"SELECT * FROM (SELECT n, MAX(REVERSE(s)) r FROM big GROUP BY n) q WHERE n = 7": false,
+		"SELECT REVERSE(s) FROM (SELECT 7 n) one LEFT JOIN big ON big.n = one.n":        false,
+		"SELECT SUM(n) FROM big":                                                        false,
 	} {
 		p := must.Get(run.CompileQuery(t.Context(), s.Session, must.Get(grammar.ParseQuery(dialect.SQLServer, sql))))
 		if got := p.Scanned != nil; got != want {

@@ -20,7 +20,7 @@ import (
 var errNotRaw = errors.New("the table's records are not as its definition has them")
 
 // A table is large from about where a scan repays its start.
-const leastLargeRows, leastLargeBytes = 4000, 256 << 10
+const leastLargeRows, leastLargeBytes = 20_000, 512 << 10
 
 // HasRawTables reports whether SQLite was compiled with sqlite_dbpage.
 func (db *DB) HasRawTables() bool {

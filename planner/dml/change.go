@@ -145,7 +145,9 @@ func (c *changer) pick(where grammar.Expr) error {
 	if err := c.block.Where(where); err != nil {
 		return err
 	}
-	c.block.Filter(&expr.IsNull{Arg: c.target.RowID(), Not: true})
+	if !c.subject.IsAlone() {
+		c.block.Filter(&expr.IsNull{Arg: c.target.RowID(), Not: true})
+	}
 	return nil
 }
 

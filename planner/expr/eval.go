@@ -145,6 +145,9 @@ func (ev *Evaluator) compileCase(e *Case) Func {
 }
 
 func (ev *Evaluator) compileLogic(e *Logic) Func {
+	if isDecided(e) {
+		return ev.build(&Const{Value: value.OfBool(e.Or)})
+	}
 	args := ev.compileAll(e.Args)
 	return func(row []value.Value) (value.Value, error) {
 		undecided := value.OfBool(!e.Or)

@@ -1,6 +1,10 @@
 package expr
 
-import "copyinto/planner/value"
+import (
+	"slices"
+
+	"copyinto/planner/value"
+)
 
 // Evaluator compiles expressions for one goroutine, which is quicker than Compile.
 // A node that several of them share is computed once for each row, when the first needs it.
@@ -68,6 +72,9 @@ func (ev *Evaluator) Test(e Expr) Test {
 			return err == nil && v.IsTrue(), err
 		}
 	}
+	if isDecided(logic) {
+		return func([]value.Value) (bool, error) { return logic.Or, nil }
+	}
 	terms := make([]Test, len(logic.Args))
 	for i, term := range logic.Args {
 		terms[i] = ev.Test(term)
@@ -80,4 +87,12 @@ func (ev *Evaluator) Test(e Expr) Test {
 		}
 		return !logic.Or, nil
 	}
+}
+
+// isDecided reports whether a constant settles an AND or an OR, of which SQLite then computes no other term.
+func isDecided(e *Logic) bool {
+	return slices.ContainsFunc(e.Args, func(term Expr) bool {
+		constant, ok := term.(*Const)
+		return ok && !constant.Value.IsNull() && constant.Value.IsTrue() == e.Or
+	})
 }

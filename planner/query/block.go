@@ -83,6 +83,8 @@ type item struct {
 	passesRowID bool
 	// inMemory is set for a function's table variable.
 	inMemory bool
+	// isListed is set for the few rows that the statement itself spells out.
+	isListed bool
 	// sampled is set when the relation is only a part of the table or the input.
 	sampled bool
 	// enclosure is the union through which the item is read, once it is in a full join.
@@ -126,8 +128,9 @@ type column struct {
 	open func() expr.Expr
 	// recordOf is set on the column that holds the whole of a file's record.
 	recordOf *files
-	// indexes is the table that SQLite can search by this column, if there is one.
-	indexes *catalog.Table
+	// indexes is the table that SQLite can search by this column, and sorts the one whose groups or partitions it is
+	// a key of. Either may be nil.
+	indexes, sorts *catalog.Table
 	// slot gives a used column of an input from the input's rows.
 	slot     expr.Expr
 	notNull  bool

@@ -16,7 +16,7 @@ import (
 // derived reads a query as a table.
 func (b tableBinder) derived(r *relation) *item {
 	it := b.newItem("(" + r.fenced() + ")")
-	it.trace = r.trace.in(it.alias)
+	it.trace, it.isListed = r.trace.in(it.alias), r.isListed
 	for _, o := range r.outputs {
 		f := *o.result()
 		f.SQL = it.alias + "." + f.SQL

@@ -20,7 +20,7 @@ func (b *Block) indexed(conditions []expr.Expr, candidates []*item) (prepared []
 		})
 	}
 	for i, condition := range conditions {
-		b.noteLookups(condition)
+		b.noteFilter(condition)
 		if it := soleItem(condition); it != nil {
 			if test, ok := condition.(*subquery); ok && test.membership != nil && place(it) >= 0 {
 				prepared[i] = b.seekMembers(it, test)

@@ -91,6 +91,9 @@ func (w *writer) leaveToFiles() {
 		}
 		filters = append(filters, filter)
 	}
+	if dependOnOrder(filters) || filters != nil && !w.isOutermost && slices.ContainsFunc(filters, mayFail) {
+		return
+	}
 	it.input.Filters, w.where = filters, nil
 	isOrdered := w.order != nil && w.limit == (limit{})
 	isPartitioned := slices.ContainsFunc(w.windows, func(x *window) bool { return x.call.Partition != nil })

@@ -210,6 +210,9 @@ func (b *Block) overScan(list []expr.Expr) (*plan.Scan, []expr.Expr) {
 	}
 	s := it.scan.Scan
 	s.Filters = slices.Concat(s.Filters, filters)
+	if dependOnOrder(s.Filters) {
+		return nil, nil
+	}
 	return &s, columns
 }
 

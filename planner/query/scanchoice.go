@@ -66,6 +66,42 @@ func WithScans(relations Relations, build func(Relations) (*Plan, error)) (*Plan
 	return p, nil
 }
 
+// noteFilter looks for a reason to expect that few rows will meet a condition, and that SQLite will find them soon.
+func (p *planner) noteFilter(condition expr.Expr) {
+	p.noteLookups(condition)
+	if constant, ok := condition.(*expr.Const); ok && !constant.Value.IsTrue() {
+		p.needsSQLite = true
+	}
+	sides, _ := equality(condition)
+	isListed := func(side expr.Expr) bool { return soleItem(side) != nil && soleItem(side).isListed }
+	if slices.ContainsFunc(sides, isListed) {
+		p.needsSQLite = true
+	}
+	if _, isList := condition.(*expr.In); sides == nil && !isList {
+		return
+	}
+	if read := references(condition); len(read) == 1 && read[0].column.sorts != nil {
+		p.searched = append(p.searched, read[0].column.sorts)
+	}
+}
+
+// mostListed is about how many rows SQLite would rather match by reading a table for each than by indexing it.
+const mostListed = 8
+
+// noteKeys marks the outputs that are keys of the block's groups or partitions. SQLite applies an outer query's
+// condition on one before it sorts, which a scan cannot.
+func (sel *selection) noteKeys() {
+	keys := sel.groups
+	if sel.windows != nil {
+		keys = sel.windows[0].call.Partition
+	}
+	for _, o := range sel.outputs {
+		if read := references(o.value); read != nil && indexOf(keys, o.value) >= 0 {
+			o.sorts = read[0].column.item.table
+		}
+	}
+}
+
 // noteLookups finds the tables that SQLite might search by an index to meet a condition.
 func (p *planner) noteLookups(condition expr.Expr) {
 	switch condition := condition.(type) {

@@ -25,6 +25,8 @@ type relation struct {
 	oneRow bool
 	// known is its first value, if it has one row and that is known without running it.
 	known expr.Expr
+	// isListed is as in an item.
+	isListed bool
 	// measured is set once fenced has looked at it.
 	measured bool
 	// projection is as in a Plan.
@@ -123,6 +125,7 @@ func (b *Block) selectBlock(s *grammar.Select, q *grammar.Query, adjust adjustme
 		}
 	}
 	sel.noteEarlyEnd()
+	sel.noteKeys()
 	traced, err := sel.traceRows()
 	if err != nil {
 		return nil, err
@@ -212,7 +215,7 @@ func (b *Block) output(e expr.Expr) *column {
 		c := ref.column
 		o.maker, o.anyCase, o.target, o.ordinal = c.maker, c.anyCase, c.target, c.ordinal
 		o.notNull, o.stored, o.computed = c.notNull && !c.item.nullable, c.stored, c.computed
-		o.indexes = c.indexes
+		o.indexes, o.sorts = c.indexes, c.sorts
 		if len(b.items) == 1 && !c.identityTaken(b.outputs) {
 			o.identity = c.identity
 		}

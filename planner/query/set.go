@@ -148,6 +148,7 @@ func (b *Block) values(v *grammar.Values) (*relation, error) {
 	if err != nil {
 		return nil, At(err, v)
 	}
+	r.isListed = len(table) <= mostListed
 	rows := make([]string, len(table))
 	// SQLite names the columns of VALUES only when they read no others.
 	if slices.ContainsFunc(slices.Concat(table...), func(e expr.Expr) bool { _, ok := e.(*expr.Const); return !ok }) {

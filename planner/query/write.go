@@ -70,7 +70,7 @@ type writer struct {
 func (w *writer) write() *relation {
 	w.rankInScan()
 	w.leaveToFiles()
-	r := &relation{outputs: w.outputs, oneRow: w.givesOneRow(), projection: w.projection()}
+	r := &relation{outputs: w.outputs, oneRow: w.givesOneRow(), isListed: w.from == nil, projection: w.projection()}
 	for _, o := range w.outputs {
 		if w.sets != nil || w.distinct {
 			o.target, o.identity, o.notNull = nil, nil, o.notNull && len(w.sets) <= 1
