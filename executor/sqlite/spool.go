@@ -20,7 +20,7 @@ type Spool struct {
 	// schema is SQLite's database that holds the table.
 	schema, name string
 	width        int
-	// offered counts the bytes of rows so far. Past BulkSize they go by way of a scratch file, as pending.
+	// offered counts the rows so far. From leastPaged on they go by way of a scratch file, as pending.
 	offered int
 	pending *pages.Table
 	scratch *Scratch
@@ -28,8 +28,12 @@ type Spool struct {
 	bound []value.Value
 }
 
-// BulkSize is how many bytes of rows repay the making of a scratch file.
-const BulkSize = 128 << 10
+const (
+	// BulkSize is how many bytes of rows repay the making of a scratch file.
+	BulkSize = 128 << 10
+	// leastPaged is the same in rows, for a spool's, which are mostly narrow.
+	leastPaged = 1000
+)
 
 // NewSpool makes an empty spool, which must be released. A name must not be used for both a spool and Stream.
 func (db *DB) NewSpool(name string, width int) (*Spool, error) {
@@ -149,8 +153,8 @@ func (s *Spool) Fill(ctx context.Context, cursor rows.Cursor) error {
 
 // Write adds some rows, the last of which may wait for Flush.
 func (s *Spool) Write(records *pages.Records) error {
-	s.offered += records.Size(0, records.Len())
-	if s.offered >= BulkSize && s.scratch == nil {
+	s.offered += records.Len()
+	if s.offered >= leastPaged && s.scratch == nil {
 		s.scratch, s.pending = s.db.Scratch(s.definition()), new(pages.Table)
 	}
 	for next := 0; next < records.Len(); {

@@ -75,8 +75,8 @@ func (b *Block) fromWhere(isWhole bool) string {
 	b.turnAround(isWhole)
 	for _, it := range b.items {
 		b.useIndex(it)
-		if it.scan != nil && b.looksUpOften(it) {
-			it.input.Index = it.scan.keys
+		if it.scan != nil {
+			b.shapeScan(it)
 		}
 	}
 	sql := clause(" WHERE ", b.Program, b.where)
@@ -240,6 +240,7 @@ func (b joiner) join(right fromClause, j *grammar.Join) error {
 	if err != nil {
 		return err
 	}
+	b.noteJoined()
 	return b.mergeColumns(pairs, j.Kind)
 }
 

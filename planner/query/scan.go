@@ -22,6 +22,10 @@ type scanned struct {
 	computed []computedColumn
 	// keys are the columns that joins compare.
 	keys []int
+	// joined counts the columns that there were once the item had been joined. Only those are sure to be needed for
+	// each row, if mayLoseRows is set.
+	joined      int
+	mayLoseRows bool
 	// grouped is set once no more should be, since SQLite computes them for each group and not each row.
 	grouped bool
 }
@@ -246,14 +250,33 @@ func (it *item) noteKey(key expr.Expr) {
 	}
 }
 
+// noteJoined follows each of the block's joins.
+func (b *Block) noteJoined() {
+	for _, it := range b.items {
+		if it.scan != nil {
+			it.scan.joined = len(it.input.Columns)
+		}
+	}
+}
+
+// shapeScan tells an item's scan what the finished FROM and WHERE clauses do with its rows.
+func (b *Block) shapeScan(it *item) {
+	if b.looksUpOften(it) {
+		it.input.Index = it.scan.keys
+	}
+	isSelecting := func(other *item) bool { return b.isSmall(other) && !other.nullable }
+	isLeftToSQLite := func(condition expr.Expr) bool { return soleItem(condition) == it && !isLeftToScan(condition) }
+	it.scan.mayLoseRows = slices.ContainsFunc(b.items, isSelecting) || slices.ContainsFunc(b.where, isLeftToSQLite)
+}
+
+func (b *Block) isSmall(it *item) bool {
+	return slices.Contains(b.items, it) && it.table != nil && !slices.Contains(b.scans.large, it.table)
+}
+
 // looksUpOften reports whether a scan's rows are worth an index, which SQLite makes far sooner by sorting than as it
 // joins. Beside a small table it is better to read them once, unless the join must look them up.
 func (b *Block) looksUpOften(it *item) bool {
-	return slices.ContainsFunc(it.lookups, func(l lookup) bool {
-		other := soleItem(l.probe)
-		isSmall := slices.Contains(b.items, other) && other.table != nil && !slices.Contains(b.scans.large, other.table)
-		return it.nullable || !isSmall
-	})
+	return slices.ContainsFunc(it.lookups, func(l lookup) bool { return it.nullable || !b.isSmall(soleItem(l.probe)) })
 }
 
 // idOf reads a row's id in a scan.

@@ -168,7 +168,11 @@ func (p *Plan) settleScans() (gaining []*catalog.Table) {
 		}
 		in.Scan = WithColumns(it.filteredScan(), in.Columns)
 		p.Inputs = append(p.Inputs, in)
-		if in.Index != nil || repays(in.Scan) {
+		needed := in.Scan.Columns
+		if it.scan.mayLoseRows {
+			needed = needed[:it.scan.joined]
+		}
+		if in.Index != nil || repays(in.Scan, needed) {
 			gaining = append(gaining, in.Scan.Table)
 		}
 	}
@@ -179,9 +183,10 @@ func (p *Plan) settleScans() (gaining []*catalog.Table) {
 var scanNames = regexp.MustCompile(`_copyinto_rows_\d+|_t\d+\.c\d+`)
 
 // repays reports whether a scan spares SQLite more than it costs to store its rows, which is about two functions' work.
-func repays(s *plan.Scan) bool {
+// needed are the columns that SQLite would otherwise compute for every row.
+func repays(s *plan.Scan, needed []expr.Expr) bool {
 	functions := 0
-	isEnough := expr.Any(&expr.Logic{Args: slices.Concat(s.Filters, s.Columns)}, func(node expr.Expr) bool {
+	isEnough := expr.Any(&expr.Logic{Args: slices.Concat(s.Filters, needed)}, func(node expr.Expr) bool {
 		native := "+"
 		switch node := node.(type) {
 		case *expr.Call:
