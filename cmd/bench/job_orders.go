@@ -77,8 +77,9 @@ var orderSteps = []step{{
 	sqlite: "SELECT COUNT(*) FROM feed WHERE amount GLOB '*[^0-9.]*' OR product <> TRIM(product)",
 }, {
 	name: "cleaning CTAS",
-	snowflake: `CREATE TABLE clean AS SELECT line::BIGINT AS line, TRIM(order_no) AS order_no, customer::INT AS customer,
-		TRIM(product) AS product, ` + statusNames + `, TRY_CAST(amount AS DECIMAL(12,2)) AS amount,
+	snowflake: `CREATE TABLE clean AS SELECT line::BIGINT AS line, TRIM(order_no) AS order_no,
+		customer::INT AS customer, TRIM(product) AS product, ` + statusNames + `,
+		TRY_CAST(amount AS DECIMAL(12,2)) AS amount,
 		TO_DATE(ordered, 'DD/MM/YYYY') AS ordered, updated::TIMESTAMP AS updated FROM feed`,
 	tsql: `SELECT CAST(line AS bigint) AS line, TRIM(order_no) AS order_no, CAST(customer AS int) AS customer,
 		TRIM(product) AS product, ` + statusNames + `, TRY_CAST(amount AS decimal(12,2)) AS amount,

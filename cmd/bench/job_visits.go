@@ -21,7 +21,8 @@ func visitsJob(rows int) job {
 
 func typedVisits(timestamp, page, seconds string) string {
 	return `INSERT INTO visits SELECT CAST(line AS bigint), LOWER(email), ` + timestamp + `, ` + page + `,
-		CASE WHEN UPPER(country) IN ('DE', 'GERMANY') THEN 'DE' WHEN country IN ('US', 'USA') THEN 'US' ELSE country END,
+		CASE WHEN UPPER(country) IN ('DE', 'GERMANY') THEN 'DE'
+			WHEN country IN ('US', 'USA') THEN 'US' ELSE country END,
 		` + seconds + ` FROM feed WHERE email LIKE '%@%'`
 }
 

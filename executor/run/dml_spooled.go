@@ -27,7 +27,8 @@ func (w *writer) spool(p *query.Plan) (*sqlite.Spool, error) {
 	if r.plan.Finish == nil {
 		return r.store(w.ctx, query.ScratchName())
 	}
-	source := &rows.Source{Columns: p.Describe(), Open: func(ctx context.Context) (rows.Cursor, error) { return r.open(ctx) }}
+	open := func(ctx context.Context) (rows.Cursor, error) { return r.open(ctx) }
+	source := &rows.Source{Columns: p.Describe(), Open: open}
 	spool, err := w.DB.Spool(w.ctx, query.ScratchName(), source)
 	if err != nil {
 		return nil, r.fail(err)

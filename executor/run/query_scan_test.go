@@ -264,8 +264,9 @@ func TestAScanReadsEveryKindOfStoredRow(t *testing.T) {
 		"CREATE TABLE t (b varbinary(max), id bigint PRIMARY KEY, twice AS f * 2, f float, g uniqueidentifier)",
 		"INSERT t (b, id, f) VALUES (0x, -9223372036854775807, 3), (NULL, 9223372036854775807, 0.5), (0x00ff, -1, NULL)",
 		// The sizes pass each point at which a record takes one more page.
-		`INSERT t (b, id, f) SELECT CAST(REPLICATE(CAST('x' AS varchar(max)), size + value) AS varbinary(max)), size + value, value
-			FROM GENERATE_SERIES(-12, 12) CROSS JOIN (VALUES (65495), (73690), (131030)) sizes (size)`,
+		`INSERT t (b, id, f) SELECT CAST(REPLICATE(CAST('x' AS varchar(max)), size + value) AS varbinary(max)),
+			size + value, value FROM GENERATE_SERIES(-12, 12)
+			CROSS JOIN (VALUES (65495), (73690), (131030)) sizes (size)`,
 		"SELECT * FROM t",
 		"ALTER TABLE t ADD later int NOT NULL DEFAULT 7",
 		"SELECT later, twice, id FROM t",

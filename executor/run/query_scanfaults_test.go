@@ -65,7 +65,8 @@ func TestAScanOfDamagedPagesFailsByName(t *testing.T) {
 	sound := must.Get(os.ReadFile(path))
 	page := strings.Index(string(sound[len(sound)/2:]), "a row of some length")
 	page = (len(sound)/2 + page) / sqlite.PageSize * sqlite.PageSize
-	for name, spoiled := range map[string][2]int{"its kind": {0, 1}, "its cells' places": {8, 99}, "its rows": {9000, 60000}} {
+	parts := map[string][2]int{"its kind": {0, 1}, "its cells' places": {8, 99}, "its rows": {9000, 60000}}
+	for name, spoiled := range parts {
 		damaged := slices.Clone(sound)
 		for i := spoiled[0]; i < spoiled[1]; i++ {
 			damaged[page+i] = 0xff

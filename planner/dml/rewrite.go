@@ -22,11 +22,11 @@ type Rewrite struct {
 // AsRewrite returns nil unless a change needs nothing but each row alone, and nothing but the rows depends on it.
 func (c *Change) AsRewrite(sc *scope.Scope) *Rewrite {
 	t, action := c.Table, &c.Actions[0]
-	if c.Verb != Updating || action.Output != nil || !c.Selection.IsScan() || !isBare(t) || sc.Catalog.Triggers(t.ID) != nil {
+	if c.Verb != Updating || action.Output != nil || !c.Selection.IsScan() {
 		return nil
 	}
 	selection := c.Selection.Scanned.Scan
-	if selection.Ranks != nil {
+	if selection.Ranks != nil || !isBare(t) || sc.Catalog.Triggers(t.ID) != nil {
 		return nil
 	}
 	into := &destination{table: t}

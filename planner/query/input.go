@@ -103,8 +103,9 @@ func (w *writer) leaveToFiles() {
 
 // projection writes the outputs over the rows of the block's input, if they are all that it computes.
 func (w *writer) projection() []expr.Expr {
-	if len(w.items) != 1 || w.items[0].input == nil || w.items[0].scan != nil || w.where != nil || w.sets != nil || w.distinct ||
-		w.items[0].sampled || w.qualify != nil || w.order != nil || w.limit != (limit{}) {
+	if len(w.items) != 1 || w.items[0].input == nil || w.items[0].scan != nil || w.where != nil ||
+		w.sets != nil || w.distinct || w.items[0].sampled || w.qualify != nil || w.order != nil ||
+		w.limit != (limit{}) {
 		return nil
 	}
 	list := values(w.outputs)

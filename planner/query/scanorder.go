@@ -10,7 +10,8 @@ import (
 // infallible are the usual functions of a filter that have a result whatever their arguments are.
 var infallible = []string{
 	"=", "<>", "<", "<=", ">", ">=", "NOT", "EQUAL_NULL", "TRIM", "LTRIM", "RTRIM", "UPPER", "LOWER", "LEN", "LENGTH",
-	"DATALENGTH", "COALESCE", "ISNULL", "NVL", "IFNULL", "NULLIF", "LIKE", "ILIKE", "ISNUMERIC", "ISDATE", "YEAR", "MONTH",
+	"DATALENGTH", "COALESCE", "ISNULL", "NVL", "IFNULL", "NULLIF", "LIKE", "ILIKE",
+	"ISNUMERIC", "ISDATE", "YEAR", "MONTH",
 }
 
 func mayFail(e expr.Expr) bool {
@@ -18,8 +19,8 @@ func mayFail(e expr.Expr) bool {
 		switch node := node.(type) {
 		case *expr.Call:
 			name := node.Func.Name
-			isKnown := slices.Contains(infallible, name) || strings.HasPrefix(name, "KEY") || strings.HasPrefix(name, "TRY_")
-			return node.Body != nil || !isKnown
+			isTolerant := strings.HasPrefix(name, "KEY") || strings.HasPrefix(name, "TRY_")
+			return node.Body != nil || !isTolerant && !slices.Contains(infallible, name)
 		case *expr.Cast:
 			return !node.Try && !node.Caster.NoOp
 		}
