@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -142,7 +143,7 @@ func (c *spooledPicks) rowsOf(action int, before bool) (rows.Cursor, error) {
 
 func (c *spooledPicks) delete() (int64, error) {
 	ids := "SELECT " + rowIDColumn + " FROM " + c.table + " WHERE " + c.isAction(dml.Deleting)
-	return c.DB.Exec(c.ctx, "DELETE FROM "+c.Table.SQL()+" WHERE "+catalog.RowID+" IN ("+ids+")")
+	return c.inOrderOfIDs("DELETE FROM " + c.Table.SQL() + " WHERE " + catalog.RowID + " IN (" + ids + ")")
 }
 
 func (c *spooledPicks) assignment(source *rows.Source, ordinals []int) (step, error) {
@@ -155,7 +156,18 @@ func (c *spooledPicks) assignment(source *rows.Source, ordinals []int) (step, er
 		return nil, err
 	}
 	sql := c.updateSQL(ordinals, "p.c") + " FROM " + assigned.SQL() + " AS p WHERE t." + catalog.RowID + " = p.c1"
-	return func() (int64, error) { return c.DB.Exec(c.ctx, sql) }, nil
+	return func() (int64, error) { return c.inOrderOfIDs(sql) }, nil
+}
+
+// inOrderOfIDs runs a statement that goes through the table once. Only indexes would gain from a large cache.
+func (c *spooledPicks) inOrderOfIDs(sql string) (int64, error) {
+	mayIndex := func(k catalog.Constraint) bool { return k.Enforced || k.Kind == catalog.Index }
+	if slices.ContainsFunc(c.Table.Constraints, mayIndex) {
+		return c.DB.Exec(c.ctx, sql)
+	}
+	restore := c.DB.UseSmallCache()
+	n, err := c.DB.Exec(c.ctx, sql)
+	return n, cmp.Or(err, restore())
 }
 
 // keep has a spool released with the picks, unless it could not be made.

@@ -126,7 +126,13 @@ func (s *Spool) Table() *catalog.Table {
 }
 
 // Release drops the table.
-func (s *Spool) Release() error { return s.db.dropTemporary(s.SQL()) }
+func (s *Spool) Release() error {
+	err := s.db.dropTemporary(s.SQL())
+	if err == nil && s.schema == lookups && s.db.conn != nil {
+		err = s.db.run("PRAGMA shrink_memory") // or its cache would stay full
+	}
+	return err
+}
 
 // Fill adds a cursor's rows, flushes them, and closes the cursor.
 func (s *Spool) Fill(ctx context.Context, cursor rows.Cursor) error {

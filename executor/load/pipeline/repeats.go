@@ -18,8 +18,8 @@ type Repeats struct {
 }
 
 const (
-	// keysToAWord lets about one lone key in a hundred through.
-	keysToAWord = 3
+	// keysToAWord lets a few lone keys in a hundred through.
+	keysToAWord = 6
 	// mostWords take 32 MiB.
 	mostWords = 4 << 20
 )
