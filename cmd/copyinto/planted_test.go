@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -171,7 +172,7 @@ func TestLoadAndTestShowNoSecret(t *testing.T) {
 }
 
 func TestControlBytesAreSpelledOut(t *testing.T) {
-	const escape = "\x1b[2J\a\u009b"
+	const escape = "\x1b[2J\a\u009b\u202e"
 	dir := t.TempDir()
 	name := "a" + escape + ".csv"
 	writeIn(dir, name, "id,na"+escape+"me\n1,x"+escape+"\nb"+escape+",y\n")
@@ -190,10 +191,13 @@ func TestControlBytesAreSpelledOut(t *testing.T) {
 		{"--keep-going", "s" + escape + ".sql"},
 		{"check", "s" + escape + ".sql"},
 		{"doctor", "s" + escape + ".sql"},
+		{"doctor", "--format", "sarif", "s" + escape + ".sql"},
 		{"test", dir},
 		{"--" + escape},
 	} {
-		if output := allOutput(t, dir, "", args...); output == "" || strings.ContainsAny(output, "\x1b\a\u009b") {
+		output := allOutput(t, dir, "", args...)
+		isEncoded := slices.Contains(args, "sarif") && strings.Contains(output, `\u001b`)
+		if output == "" || isEncoded || strings.ContainsAny(output, "\x1b\a\u009b\u202e") {
 			t.Errorf("%q printed %q", args, output)
 		}
 	}

@@ -66,6 +66,10 @@ func Escape(text string) string { return escape(text, "") }
 // EscapeLines is Escape for text whose line breaks and tabs are meant.
 func EscapeLines(text string) string { return escape(text, "\n\t") }
 
+// reordersText reports whether a character sets the direction of what follows it, to the end of the line if nothing
+// closes it. The marks that only stand for a letter of one direction do not.
+func reordersText(r rune) bool { return r >= '\u202a' && r <= '\u202e' || r >= '\u2066' && r <= '\u2069' }
+
 func escape(text, keep string) string {
 	var out strings.Builder
 	copied := 0
@@ -76,7 +80,7 @@ func escape(text, keep string) string {
 		}
 		r, size := utf8.DecodeRuneInString(text[i:])
 		invalid := r == utf8.RuneError && size == 1
-		if invalid || unicode.IsControl(r) && !strings.ContainsRune(keep, r) {
+		if invalid || reordersText(r) || unicode.IsControl(r) && !strings.ContainsRune(keep, r) {
 			quoted := strconv.Quote(text[i : i+size])
 			out.WriteString(text[copied:i])
 			out.WriteString(quoted[1 : len(quoted)-1])

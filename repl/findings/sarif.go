@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"copyinto/executor/session"
+	"copyinto/grammar/diag"
 )
 
 // SARIF is the format's name on the command line.
@@ -117,7 +118,8 @@ func WriteSARIF(w io.Writer, version, dir string, all []Finding) error {
 		if locations == nil && f.Site.Source != nil {
 			f.Text = f.Site.Place() + ": " + f.Text
 		}
-		r.Results = append(r.Results, result{f.Rule.ID, f.Level, message{markup.Replace(f.Text)}, locations})
+		text := markup.Replace(diag.EscapeLines(f.Text)) // a viewer decodes JSON's own escapes
+		r.Results = append(r.Results, result{f.Rule.ID, f.Level, message{text}, locations})
 	}
 	encoder := json.NewEncoder(w)
 	encoder.SetEscapeHTML(false)
