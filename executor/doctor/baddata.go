@@ -19,7 +19,6 @@ func (x *examination) badData(g *group) (causes []Cause) {
 	for _, f := range n.census.FaultsInOrder() {
 		seen := n.census.Faults[f]
 		cause := finding(f.Kind.String(), seen, "", "")
-		cause.Files = seen.Files
 		if f.Column < 0 {
 			cause.Text, cause.Advice = n.badRecord(f, seen.Examples)
 		} else {

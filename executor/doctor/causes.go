@@ -26,13 +26,16 @@ func (x *examination) namerOf(g *group) namer {
 }
 
 func finding(code string, seen *reading.Seen, mark, format string, args ...any) Cause {
-	return Cause{Code: code, Text: fmt.Sprintf(format, args...), Rows: seen.Count, Samples: samplesOf(seen, mark)}
+	return Cause{
+		Code: code, Text: fmt.Sprintf(format, args...), Files: seen.Files, Rows: seen.Count,
+		Samples: samplesOf(seen, mark),
+	}
 }
 
 // everyRow is for what is true of a whole file, which needs one example.
 func (n namer) everyRow() *reading.Seen {
 	all := n.census.All
-	all.Examples = all.Examples[:min(len(all.Examples), 1)]
+	all.Examples, all.Files = all.Examples[:min(len(all.Examples), 1)], nil
 	return &all
 }
 

@@ -3,6 +3,7 @@ package doctor
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -80,7 +81,11 @@ func (n namer) respelling(wanted int) Cause {
 		for _, m := range s.Dates.Models {
 			models = append(models, m.String())
 		}
-		cause = finding("date_format", filled, "", "%s is written as %s", name, strings.Join(models, ", or as "))
+		affected := filled
+		if misread := &n.census.Columns[wanted].Misread; misread.Count > 0 {
+			affected = misread
+		}
+		cause = finding("date_format", affected, "", "%s is written as %s", name, strings.Join(models, ", or as "))
 	case s.Number != nil:
 		cause = finding("number_format", filled, "",
 			"%s has numbers with %s; %s", name, styleText(s.Number), takes(s.Type, n.Want))
@@ -121,11 +126,17 @@ func styleText(s *reading.NumberStyle) string {
 // across adds up something that each column counts.
 func (n namer) across(seen func(*reading.ColumnCensus) *reading.Seen) *reading.Seen {
 	var most reading.Seen
+	files := map[string]bool{}
 	for i := range n.census.Columns {
-		if own := seen(&n.census.Columns[i]); own.Count > most.Count {
+		own := seen(&n.census.Columns[i])
+		if own.Count > most.Count {
 			most = *own
 		}
+		for _, file := range own.Files {
+			files[file] = true
+		}
 	}
+	most.Files = slices.Sorted(maps.Keys(files))
 	return &most
 }
 

@@ -11,8 +11,15 @@ import (
 type Seen struct {
 	Count    int64
 	Examples []Example
-	// Files names those that they are in, for bad records only.
+	// Files names those that they are in.
 	Files []string
+}
+
+func (s *Seen) countIn(file string) {
+	s.Count++
+	if n := len(s.Files); n == 0 || s.Files[n-1] != file {
+		s.Files = append(s.Files, file)
+	}
 }
 
 // Example is a record, with the field that is of interest.
@@ -51,6 +58,8 @@ type ColumnCensus struct {
 	Filled, Cleaned, NullWords, Empty, Rounded, LeadingZeros Seen
 	// Odd are texts that still have a control character or garbled letters, and Lost those with U+FFFD.
 	Odd, Lost Seen
+	// Misread are the dates, of a column that has several forms, that the statement rejects or takes for others.
+	Misread Seen
 	// Coded counts the values that had a backslash or a control character escaped, and QuotedEmpty those written "".
 	Coded, QuotedEmpty int64
 	// Longest has the longest of the values that the column is too small for.

@@ -53,6 +53,8 @@ type reader struct {
 	place  int
 	record *Record
 	row    Row
+	// asWritten has, for each column with dates of several forms, the converter that the statement has; else nil.
+	asWritten []*converter
 	// end is the terminator of the latest run of records, of which ends have not been counted.
 	end  string
 	ends int64
@@ -65,10 +67,16 @@ func newReader(r *Reading) *reader {
 	reader.census = &Census{
 		Ends: map[string]int64{}, Faults: map[Fault]*Seen{}, Columns: make([]ColumnCensus, len(r.Spellings)),
 	}
+	reader.asWritten = make([]*converter, len(r.Spellings))
 	reader.row.Values = make([]value.Value, len(r.Spellings))
 	for i := range r.Spellings {
 		s := &r.Spellings[i]
 		reader.converters = append(reader.converters, r.converter(i, s))
+		if s.Dates != nil && len(s.Dates.Models) > 1 {
+			plain := *s
+			plain.Dates = nil
+			reader.asWritten[i] = r.converter(i, &plain)
+		}
 		isAtEdge := s.Field == 0 || s.Field == r.Width-1
 		reader.hasTextEdge = reader.hasTextEdge || isAtEdge && s.Type.Kind == value.Text && r.IsDelimited()
 	}
@@ -76,7 +84,7 @@ func newReader(r *Reading) *reader {
 }
 
 func (r *reader) see(seen *Seen, field string) {
-	seen.Count++
+	seen.countIn(r.file)
 	if seen.Count <= examplesKept {
 		r.keep(seen, field)
 	}
@@ -222,10 +230,7 @@ func (r *reader) fail(f Fault, field string) {
 		seen = &Seen{}
 		r.census.Faults[f] = seen
 	}
-	seen.Count++
-	if n := len(seen.Files); n == 0 || seen.Files[n-1] != r.file {
-		seen.Files = append(seen.Files, r.file)
-	}
+	seen.countIn(r.file)
 	if seen.Count <= examplesKept || seen.Count <= badKept && len(r.record.Raw) < 4<<10 {
 		r.keep(seen, field)
 	}
@@ -328,6 +333,11 @@ func (r *reader) valueOf(column int, field Field, isPlain bool) value.Value {
 		r.inspectText(census, field.Text)
 	case len(field.Text) > 2 && field.Text[0] == '0' && isDigit(rune(field.Text[1])) && s.Type.Kind.IsExact():
 		r.see(&census.LeadingZeros, written)
+	}
+	if plain := r.asWritten[column]; plain != nil {
+		if read, outcome := plain.convert(field.Text); outcome.Fault != fault.None || read != v {
+			r.see(&census.Misread, written)
+		}
 	}
 	r.see(&census.Filled, written)
 	return v
