@@ -15,7 +15,8 @@ import (
 
 const (
 	unfixed = "CREATE TABLE t (id int); -- café\nBULK INSERT t FROM 'a.csv' WITH (\n\tFORMAT = 'CSV'\n);"
-	fixed   = "CREATE TABLE t (id int); -- café\nBULK INSERT t FROM 'a.csv' WITH (\n\tFORMAT = 'CSV',\n\tFIRSTROW = 2\n);"
+	fixed   = "CREATE TABLE t (id int); -- café\n" +
+		"BULK INSERT t FROM 'a.csv' WITH (\n\tFORMAT = 'CSV',\n\tFIRSTROW = 2\n);"
 )
 
 func workplaceToFix(t *testing.T) *workplace {
@@ -73,7 +74,8 @@ func TestFixKeepsLinksAndPermissions(t *testing.T) {
 	must.Do(os.Symlink("load.sql", w.path("link.sql")))
 	w.expect(w.command("doctor", "--fix", "link.sql"), 0, "wrote link.sql")
 	w.expectFile("load.sql", fixed)
-	if must.Get(os.Readlink(w.path("link.sql"))) != "load.sql" || must.Get(os.Stat(w.path("load.sql"))).Mode() != 0o750 {
+	target, mode := must.Get(os.Readlink(w.path("link.sql"))), must.Get(os.Stat(w.path("load.sql"))).Mode()
+	if target != "load.sql" || mode != 0o750 {
 		t.Error("the link or the permissions have changed")
 	}
 }

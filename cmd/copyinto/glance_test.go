@@ -89,8 +89,9 @@ func TestMessyFolderFitsOneScreen(t *testing.T) {
 		w.expectToFit(load, columns, 22)
 		wantIn(t, strings.Join(strings.Fields(load), " "),
 			"orders_2026-03-01.csv 1,000 loaded orders_2026-03-02.csv 950 loaded 50 rejected",
-			`200 ORDERED "03.03.2026" is not a date`, `50 QTY "N/A" is not a number`, "40 the record has 5 fields, not 4",
-			"is too long for VARCHAR(20)", "03-03.csv:602", "1 ORDERS 0 292 0 Validated 2 ORDERS 5,708 292 0 Partially loaded")
+			`200 ORDERED "03.03.2026" is not a date`, `50 QTY "N/A" is not a number`,
+			"40 the record has 5 fields, not 4", "is too long for VARCHAR(20)", "03-03.csv:602",
+			"1 ORDERS 0 292 0 Validated 2 ORDERS 5,708 292 0 Partially loaded")
 		wantIn(t, screen, "Table ORDERS successfully created.\n", "ORDERS: 6,000 rows checked, 292 rejected")
 
 		for command, parts := range map[string][]string{
@@ -163,4 +164,53 @@ func TestWhyNeedsTheFilesAsTheyWere(t *testing.T) {
 	run(1, ".why t", "a file has changed since load 1 read it")
 	must.Do(os.Remove(w.path("in/a.csv")))
 	run(1, ".why 1", "a.csv, which load 1 read, is no longer there")
+}
+
+func TestTerminalGroupsALongListOfErrors(t *testing.T) {
+	t.Parallel()
+	w := newWorkplace(t)
+	w.writeMessyFolder()
+	const from = " FROM TABLE(VALIDATE(orders, JOB_ID => '_last'))"
+	run := func(stdout io.Writer, sql string) string {
+		screen := w.onTerminal(80, stdout, "--quiet", "--mount", messyMount, "load.sql", "-c", sql)
+		return screen[strings.LastIndex(screen, "(load 2)"):]
+	}
+	screen := run(nil, "SELECT *"+from)
+	w.expectToFit(screen, 80, 22)
+	_, list, _ := strings.Cut(strings.Join(strings.Fields(screen), " "), "292 errors, by cause")
+	wantIn(t, list, "200 ORDERED Date", "03.csv:602", "50 QTY Numeric value", "40 ", "2 CUSTOMER", "hint: name the")
+	wantIn(t, run(nil, "SELECT *"+from+" WHERE code = 100038"), "50 errors, by cause")
+
+	var piped strings.Builder
+	run(&piped, "SELECT *"+from+" WHERE code = 100038")
+	for output, want := range map[string]int{
+		run(nil, "SELECT *"+from+" WHERE code = 100038 LIMIT 10"): 10,
+		run(nil, "SELECT line, code"+from+" WHERE code = 100038"): 50,
+		piped.String(): 100, // the script's own validation has them too
+	} {
+		if got := strings.Count(output, "100038"); got != want {
+			t.Errorf("%d rows are shown, not %d:\n%s", got, want, output)
+		}
+	}
+}
+
+func TestWhySaysThatTheLoadCommandHasNoStatement(t *testing.T) {
+	t.Parallel()
+	w := newWorkplace(t)
+	w.write("a.csv", "id\n1\n2\n")
+	w.expect(w.command("load", "a.csv", "--table", "t", "--db", "a.db"), 0)
+	w.expect(w.command("--db", "a.db", "-c", ".why t"), 1, "load 1 was made by the load command", "--show-sql")
+}
+
+func TestDoctorBlamesOnlyTheFilesAndRowsAtFault(t *testing.T) {
+	t.Parallel()
+	w := newWorkplace(t)
+	const sound = "1,2026-03-21,5,6\n2,2026-03-22,5,6\n3,2026-03-23,5,6\n"
+	w.write("in/a.csv", sound+"4,24.03.2026,N/A,6\n5,25.03.2026,N/A,6\n6,2026-03-26,5,6\n")
+	w.write("in/b.csv", sound)
+	w.write("in/c.csv", sound+"4,2026-03-24,5,N/A\n")
+	w.write("load.sql", "CREATE TABLE t (id INT, day DATE, qty INT, price INT); COPY INTO t FROM @s")
+	screen := w.onTerminal(130, nil, "doctor", "--mount", "@s=in", "load.sql")
+	wantIn(t, strings.Join(strings.Fields(screen), " "), `the file writes NULL as "N/A" (in 2 files)`,
+		"2 DAY is written as YYYY-MM-DD, or as DD.MM.YYYY a.csv:4 4,24.03.2026")
 }

@@ -81,7 +81,8 @@ func TestPageAgreesWithTheRejects(t *testing.T) {
 		script = "<script>document.title='taken'</script>"
 		file   = `<img src=x onerror="document.body.remove()">{{.}}.csv`
 	)
-	w.write("feed/"+file, "id,customer,ordered,qty\n1,a,2026-03-07,"+script+"\n2,b,<b>never</b>,&amp;\n3,c,2026-03-07,1\n")
+	w.write("feed/"+file,
+		"id,customer,ordered,qty\n1,a,2026-03-07,"+script+"\n2,b,<b>never</b>,&amp;\n3,c,2026-03-07,1\n")
 	w.expect(w.command("doctor", "--mount", messyMount, "--html", "report.html", "load.sql"), 3)
 	w.expect(w.command("--db", "a.db", "--mount", messyMount, "load.sql"), 0)
 	page := w.openInChromium("report.html")
@@ -148,6 +149,7 @@ func TestPageShowsTheScriptAsWritten(t *testing.T) {
 		w.expect(w.command("doctor", "--html", "report.html", "load.sql"), 3)
 	}
 	page := string(must.Get(os.ReadFile(w.path("report.html"))))
-	wantIn(t, page, "<b>4</b> loaded", "<b>2</b> good, but held back", "<b>3</b> rejected", "This load stops for its bad rows")
+	wantIn(t, page, "<b>4</b> loaded", "<b>2</b> good, but held back", "<b>3</b> rejected",
+		"This load stops for its bad rows")
 	w.expect(w.command("doctor", "--html", "load.sql", "load.sql"), 1, "load.sql exists")
 }

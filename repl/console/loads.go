@@ -231,6 +231,9 @@ func (c *Console) fileLines(load *ledger.Load, files []ledger.File, width int) [
 	return lines
 }
 
+// causeColumns lay out a cause's count, its column, and its first message with that one's place.
+var causeColumns = []column{numbers, {cut: keepStart}, messages, names}
+
 func (c *Console) causeLines(load *ledger.Load, rejects *digest.Digest, width int) []string {
 	causes, folder, isOneFile := rejects.Causes(), folderOf(load), len(reached(load)) == 1
 	var cells [][]string
@@ -239,7 +242,7 @@ func (c *Console) causeLines(load *ledger.Load, rejects *digest.Digest, width in
 		place := placeOf(first.Sample, folder, isOneFile)
 		cells = append(cells, []string{humanize.Comma(cause.Rows), cause.Column, first.Message, place})
 	}
-	lines := c.grid([]column{numbers, {cut: keepStart}, messages, names}, cells, "    ", width)
+	lines := c.grid(causeColumns, cells, "    ", width)
 	if others := int64(len(causes) - causesShown); others > 0 {
 		lines = append(lines, "    and "+session.Count(others, "rarer cause"))
 	}
