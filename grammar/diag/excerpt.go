@@ -68,7 +68,9 @@ func EscapeLines(text string) string { return escape(text, "\n\t") }
 
 // reordersText reports whether a character sets the direction of what follows it, to the end of the line if nothing
 // closes it. The marks that only stand for a letter of one direction do not.
-func reordersText(r rune) bool { return r >= '\u202a' && r <= '\u202e' || r >= '\u2066' && r <= '\u2069' }
+func reordersText(r rune) bool {
+	return r >= '\u202a' && r <= '\u202e' || r >= '\u2066' && r <= '\u2069'
+}
 
 func escape(text, keep string) string {
 	var out strings.Builder
