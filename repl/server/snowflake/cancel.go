@@ -40,6 +40,7 @@ func (p *protocol) cancel(q *query) bool {
 	if q == nil || q.cancel == nil {
 		return false
 	}
+	q.isCanceled = true
 	q.cancel()
 	return true
 }

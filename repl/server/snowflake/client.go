@@ -38,7 +38,9 @@ type client struct {
 	waiting  int
 	// hasWritten is set while the session's transaction holds the write lock, between its statements.
 	hasWritten bool
-	pending    map[*query]bool
+	// hasStoppedWrite is set when the end of the session has cost a write.
+	hasStoppedWrite bool
+	pending         map[*query]bool
 	// requests are the latest statements by the id of their request, which requestIDs lists from the oldest.
 	requests   map[string]*query
 	requestIDs []string
@@ -119,6 +121,7 @@ func (p *protocol) inTurn(ctx context.Context, c *client, t turn, work func() er
 func (p *protocol) end(c *client) {
 	p.mu.Lock()
 	wasEnded, lastTurn := c.ended, c.lastTurn
+	pending := slices.Collect(maps.Keys(c.pending))
 	c.ended = true
 	delete(p.clients, c.token)
 	c.forgetLinks()
@@ -135,6 +138,10 @@ func (p *protocol) end(c *client) {
 	if lastTurn != nil {
 		<-lastTurn
 	}
+	for _, q := range pending {
+		<-q.done
+	}
+	p.tallyLostWrites(c)
 	if err := p.server.Guard(c.engine.Close); err != nil {
 		p.server.Note(c.name() + " could not be closed: " + c.engine.Secrets.MaskMessage(err.Error()))
 	}

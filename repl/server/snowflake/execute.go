@@ -182,12 +182,7 @@ func (e *execution) runInto(
 ) error {
 	e.engine.NextQueryID = id
 	defer func() { e.engine.NextQueryID = "" }()
-	err := e.engine.Run(ctx, sql, args, out)
-	if stmt := sql.Parsed[0]; err != nil && e.client.ctx.Err() != nil && kindOf(stmt) != selectKind {
-		site := session.Site{Source: sql.Source, Span: stmt.Span()}
-		e.engine.Tally.Omit(site, "a statement was stopped by the end of its session")
-	}
-	return err
+	return e.engine.Run(ctx, sql, args, out)
 }
 
 func (e *execution) describe(ctx context.Context, sql executor.Statement, args []script.Binding) (*result, error) {

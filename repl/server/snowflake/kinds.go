@@ -58,4 +58,6 @@ func kindOf(stmt grammar.Statement) statementKind {
 	return definitionKind
 }
 
+func (k statementKind) onlyReads() bool { return k == selectKind || k == showKind || k == describeKind }
+
 func (k statementKind) countsRows() bool { return insertKind <= k && k <= multiInsertKind }

@@ -34,7 +34,9 @@ type protocol struct {
 	transfers map[string]*transfer
 	links     map[net.Conn]*link
 	kept      kept
-	stopped   bool
+	// unheard has the errors of failed writes that no client has yet been sent.
+	unheard map[*query]string
+	stopped bool
 }
 
 // patience says how long things are waited for.
@@ -56,7 +58,7 @@ var usualPatience = patience{
 // Start makes the front end ready. It speaks HTTPS beyond loopback, or where the user has given a certificate.
 func Start(s *server.Server, endpoint server.Endpoint) (_ server.Protocol, err error) {
 	p := &protocol{
-		server: s, endpoint: endpoint, patience: usualPatience, kept: newKept(),
+		server: s, endpoint: endpoint, patience: usualPatience, kept: newKept(), unheard: map[*query]string{},
 		clients: map[string]*client{}, transfers: map[string]*transfer{}, links: map[net.Conn]*link{},
 	}
 	if endpoint.Public || endpoint.OwnCertificate {

@@ -39,7 +39,9 @@ type query struct {
 
 	// The protocol's mu guards the rest. cancel is nil once the query has ended.
 	cancel context.CancelFunc
-	ended  time.Time
+	// isCanceled is set once a client has asked for that.
+	isCanceled bool
+	ended      time.Time
 	// reply is nil until then, and again once it is no longer kept.
 	reply *reply
 }
@@ -88,11 +90,11 @@ func (p *protocol) begin(c *client, request *queryRequest, requestID string) (*q
 		defer cancel()
 		work := &execution{protocol: p, client: c, query: q, request: request}
 		if jumpsQueue {
-			p.finish(c, q, work.besideSession(ctx))
+			work.conclude(work.besideSession(ctx))
 			_ = p.inTurn(context.Background(), c, t, func() error { return nil }) // the session lasts until here
 			return
 		}
-		p.finish(c, q, work.inSession(ctx, t))
+		work.conclude(work.inSession(ctx, t))
 	}()
 	return q, nil
 }
@@ -134,6 +136,7 @@ func (p *protocol) await(ctx context.Context, q *query) *reply {
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	delete(p.unheard, q)
 	if q.reply == nil {
 		return failed(errForgotten.New(q.id), q.id, &grammar.Secrets{})
 	}
@@ -194,6 +197,7 @@ func (p *protocol) statusOf(_ *client, r *http.Request) *reply {
 	data := statusData{}
 	status := queryStatus{ID: q.id, Status: "RUNNING", SessionID: q.session, StartTime: q.began.UnixMilli()}
 	if q.reply != nil {
+		delete(p.unheard, q)
 		status.Status, status.EndTime = "SUCCESS", q.ended.UnixMilli()
 		if failure, hasFailed := q.reply.Data.(failureData); hasFailed {
 			status.Status, status.ErrorCode, status.ErrorMessage = "FAILED_WITH_ERROR", q.reply.Code, q.reply.Message

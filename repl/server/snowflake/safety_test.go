@@ -189,6 +189,54 @@ func TestAStatementDoesNotOutliveItsClientOrTheServer(t *testing.T) {
 	f.expectLog("in the middle of a statement", "a statement was stopped by the end of its session")
 }
 
+func TestAWriteThatFailsUnheardIsWorkLeftOut(t *testing.T) {
+	const bad, unheard = "INSERT INTO t VALUES ('x')", "no client asked how it ended: Numeric value 'x'"
+	for name, c := range map[string]struct {
+		sql       string
+		isFetched bool
+		status    int
+		log       string
+	}{
+		"a failed write":     {bad, false, 3, unheard},
+		"a failed query":     {"SELECT 'x'::INT", false, 0, ""},
+		"its result fetched": {bad, true, 0, "asynchronous statement of session 1 failed"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := serve(t, setup{})
+			u := f.logIn()
+			u.run("CREATE TABLE t (id INT)")
+			id := must.Get(u.submit(object{"sqlText": c.sql, "asyncExec": true})).Data.QueryID
+			if c.log != "" {
+				f.await("the failure", func() bool { return strings.Contains(f.log.String(), "failed: Numeric") })
+			}
+			u.run("SELECT 1")
+			if c.isFetched {
+				refusal(t, "100038")(u.Call(t.Context(), "/queries/"+id+"/result", nil))
+			}
+			if status := f.stop(); status != c.status {
+				t.Errorf("exit status %d, want %d:\n%s", status, c.status, &f.log)
+			}
+			f.expectLog(c.log)
+		})
+	}
+}
+
+func TestAWriteThatNeverStartsIsWorkLeftOut(t *testing.T) {
+	const write = "INSERT INTO t VALUES (1)"
+	for _, requests := range [][]string{{endless, write}, {endless + "; " + write}} {
+		f := serve(t, setup{})
+		u := f.logIn()
+		u.run("CREATE TABLE t (id INT)", "ALTER SESSION SET MULTI_STATEMENT_COUNT = 0")
+		for _, sql := range requests {
+			must.Get(u.submit(object{"sqlText": sql, "asyncExec": true}))
+		}
+		if status := f.stop(); status != 3 {
+			t.Errorf("%q: exit status %d", requests, status)
+		}
+		f.expectLog("a statement was stopped by the end of its session")
+	}
+}
+
 func FuzzRequest(f *testing.F) {
 	for _, seed := range []string{
 		`{"sqlText": "SELECT ?, :a", "bindings": {"1": {"type": "DATE", "value": "1"}, "a": {"type": "FIXED"}}}`,
