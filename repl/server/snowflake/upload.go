@@ -53,7 +53,7 @@ func (e *execution) repeatedPut() *transferData {
 	if t == nil || t.arrived.Load() > 0 || len(e.request.Bindings) > 0 {
 		return nil
 	}
-	source, ok := replacementIn(t.source.Text, e.request.Text)
+	source, ok := replacementIn(t.source.Text, e.request.Text, e.client.driver)
 	name, pattern := source, baseOf(t.put.From.Path)
 	switch {
 	case e.client.driver == goDriver: // it keeps the folder, and the pattern up to its last wildcard
@@ -72,11 +72,14 @@ func (e *execution) repeatedPut() *transferData {
 }
 
 // replacementIn finds what has been put in place of a PUT's path to make another text.
-func replacementIn(original, repeated string) (replacement string, ok bool) {
+func replacementIn(original, repeated, driver string) (replacement string, ok bool) {
 	const scheme = "file://"
 	before, rest, found := strings.Cut(original, scheme)
 	ends := " \n;"
-	if strings.HasSuffix(before, "'") {
+	switch {
+	case driver == nodeDriver: // it takes a space for the path's end even within quotes, and a line break for none
+		ends = " '"
+	case strings.HasSuffix(before, "'"):
 		ends = "'"
 	}
 	end := strings.IndexAny(rest, ends)

@@ -80,6 +80,17 @@ test('put, copy, validate and get', async (t) => {
   assert.equal(fs.readFileSync(`${folder}/c.csv`, 'utf8'), '4\n');
 });
 
+test('paths with spaces', async (t) => {
+  const run = await connect(t);
+  const folder = fs.mkdtempSync('my files ');
+  fs.writeFileSync(`${folder}/a b.csv`, '1\n');
+  await run('CREATE STAGE spaced');
+  await run(`PUT 'file://${process.cwd()}/${folder}/a b.csv' @spaced/one`);
+  await run(`PUT 'file://${process.cwd()}/${folder}/*.csv' @spaced/all`);
+  assert.deepEqual((await run('LIST @spaced')).map((file) => file.name),
+    ['spaced/all/a b.csv.gz', 'spaced/one/a b.csv.gz']);
+});
+
 test('chunks', async (t) => {
   const run = await connect(t);
   const rows = await run("SELECT SEQ8() n, REPEAT('x', 100) FROM TABLE(GENERATOR(ROWCOUNT => 60000))");
