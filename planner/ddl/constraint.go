@@ -30,10 +30,13 @@ func (b *builder) addConstraints(columns []*grammar.ColumnDef, ofTable []*gramma
 	for _, c := range ofTable {
 		all = append(all, *c)
 	}
-	// T-SQL makes a key's column NOT NULL only where it is new and does not say NULL.
+	// A key makes its column NOT NULL only where that is new and, in T-SQL, does not say NULL.
 	mayTighten := func(column string) bool {
 		saysNull, isNew := nullable[column]
-		return !b.dialect().IsTSQL() || isNew && !saysNull
+		if b.dialect().IsTSQL() {
+			return isNew && !saysNull
+		}
+		return isNew || b.t.ID == 0 // a query's columns are new too, in a table that has no ID yet
 	}
 	for _, foreign := range []bool{false, true} {
 		for i := range all {
@@ -131,6 +134,9 @@ func (b *builder) defineKey(
 	for _, i := range b.t.Positions(c.Columns) {
 		column := &b.t.Columns[i]
 		if !column.NotNull && isStored(*column) && !mayTighten(column.Name) {
+			if !b.dialect().IsTSQL() {
+				continue // Snowflake records the key, and leaves the column as it is
+			}
 			return NotCreated(errNullableKey.New(b.t.Name.Object, column.Name))
 		}
 		column.NotNull = column.NotNull || isStored(*column) || column.Persisted
