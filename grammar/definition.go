@@ -6,7 +6,7 @@ import (
 )
 
 var modifiers = phrases(`OR, REPLACE, ALTER, TEMP, TEMPORARY, VOLATILE, LOCAL, GLOBAL, TRANSIENT, SECURE, FORCE,
-	RECURSIVE, UNIQUE, CLUSTERED, NONCLUSTERED, COLUMNSTORE`)
+	SCOPED, RECURSIVE, UNIQUE, CLUSTERED, NONCLUSTERED, COLUMNSTORE`)
 
 // kindPlace says how many tokens ahead a CREATE, ALTER or DROP has its kind.
 func (c cursor) kindPlace() int {
@@ -29,7 +29,7 @@ func (c cursor) definition() Statement {
 		c.failAhead(n)
 	case c.tsql() && c.at("CREATE", "OR", "REPLACE"):
 		c.failAhead(2)
-	case c.tsql() && verb == "CREATE" && isOneOf(c.ahead(1).Value, "TEMP", "TEMPORARY", "TRANSIENT"):
+	case c.tsql() && verb == "CREATE" && isOneOf(c.ahead(1).Value, "TEMP", "TEMPORARY", "TRANSIENT", "SCOPED"):
 		c.failAhead(1)
 	case c.tsql() && verb == "CREATE" && c.ahead(n+words).Value == "IF":
 		c.failAhead(n + words)

@@ -8,7 +8,8 @@ type Creation struct {
 	Alter       bool  `parser:"('CREATE' | @'ALTER')"`
 	OrReplace   bool  `parser:"('OR' ( @'REPLACE'"`
 	OrAlter     bool  `parser:"| @'ALTER' ))?"`
-	Temporary   bool  `parser:"( @('TEMP' | 'TEMPORARY' | 'VOLATILE') | 'LOCAL' | 'GLOBAL' | 'TRANSIENT' | 'SECURE' | 'FORCE'"`
+	Temporary   bool  `parser:"( @('TEMP' | 'TEMPORARY' | 'VOLATILE' | 'SCOPED' ('TEMP' | 'TEMPORARY'))"`
+	Transient   bool  `parser:"| @'TRANSIENT' | 'LOCAL' | 'GLOBAL' | 'SECURE' | 'FORCE'"`
 	Recursive   bool  `parser:"| @'RECURSIVE' )*"`
 	Kind        Kind  `parser:"@@"`
 	IfNotExists bool  `parser:"((?= 'IF' 'NOT') @('IF' 'NOT' 'EXISTS'))?"`

@@ -73,6 +73,7 @@ func cloneContents(ctx context.Context, s *session.Session, from, to catalog.Nam
 		}
 		t := &catalog.Table{Name: rehome(original.Name, to), Dialect: original.Dialect, Created: s.Scope.Now}
 		t.Copy(original)
+		t.Transient = original.Transient
 		t.Dynamic, t.Events = ddl.SuspendedCopy(original.Dynamic), original.Events
 		for i := range t.Constraints {
 			t.Constraints[i].References = cmp.Or(clones[t.Constraints[i].References], t.Constraints[i].References)

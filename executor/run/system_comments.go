@@ -126,7 +126,7 @@ func (in *inventory) applyRemarks(remarks []remark, comment *string, columns []c
 		name := in.Scope.Ident(*r.column)
 		i := slices.IndexFunc(columns, func(c catalog.Column) bool { return c.Name == name })
 		if i < 0 {
-			return errNoColumn.New(name).At(r.column.Span())
+			return errNoColumn.New(in.Scope.Unknown(name)).At(r.column.Span())
 		}
 		columns[i].Comment = r.text
 	}

@@ -66,6 +66,7 @@ func informationTable(r *row, e entry) {
 	if !r.in.vendor.extended {
 		return
 	}
+	r.either("IS_TRANSIENT", e.table != nil && e.table.Transient, "YES", "NO")
 	r.numberIf("ROW_COUNT", r.in.rowCount(e), e.table != nil)
 	r.either("IS_TEMPORARY", e.temporary, "YES", "NO")
 	r.either("IS_DYNAMIC", e.table != nil && e.table.Dynamic != nil, "YES", "NO")

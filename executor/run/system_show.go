@@ -78,7 +78,7 @@ func show(ctx context.Context, s *session.Session, stmt *grammar.Show) (*session
 func (in *inventory) shown(plural string) ([]entry, func(*row, entry)) {
 	switch plural {
 	case "TABLES":
-		return in.tables(), showTable
+		return markTransient(in.tables()), showTable
 	case "OBJECTS":
 		return in.relations(), showObject
 	case "VIEWS":
@@ -136,6 +136,16 @@ func showSequence(r *row, e entry) {
 func showPlace(r *row, e entry) {
 	r.text("database_name", e.name.Database)
 	r.text("schema_name", e.name.Schema)
+}
+
+// markTransient is for SHOW TABLES alone: to SHOW OBJECTS, a transient table is a TABLE.
+func markTransient(tables []entry) []entry {
+	for i, e := range tables {
+		if e.table.Transient {
+			tables[i].kind = "TRANSIENT"
+		}
+	}
+	return tables
 }
 
 func showTable(r *row, e entry) {

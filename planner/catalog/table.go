@@ -33,6 +33,8 @@ type Table struct {
 	// Dynamic is set for a dynamic table, and Events for an event table.
 	Dynamic *Dynamic `json:",omitempty"`
 	Events  bool     `json:",omitempty"`
+	// Transient changes only how a table is listed.
+	Transient bool `json:",omitempty"`
 	// Evolves lets a load that matches by name add columns, and drop NOT NULL from those that its files lack.
 	Evolves bool `json:",omitempty"`
 	// Frame is how many procedures and EXEC strings deep a #temp table or table variable was made.

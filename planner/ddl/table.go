@@ -41,6 +41,7 @@ func Table(sc *scope.Scope, stmt *grammar.CreateTable, selected []rows.Column) (
 		Dialect:   sc.Settings.Dialect,
 		Created:   sc.Now,
 		Temporary: stmt.Temporary || sc.IsLocal(name),
+		Transient: stmt.Transient,
 		Frame:     sc.Frame,
 	}
 	b := &builder{sc: sc, t: t, forSynapse: slices.ContainsFunc(stmt.Options.Items, isSynapseOption)}
@@ -171,7 +172,8 @@ func (b *builder) column(written grammar.Ident, missing *diag.Kind) (int, error)
 	if i := b.t.Column(b.dialect(), name); i >= 0 {
 		return i, nil
 	}
-	return -1, missing.New(name, b.t.Name.Object).At(written.Span()).WithHint(diag.DidYouMean(name, b.t.ColumnNames()))
+	hint := diag.DidYouMean(name, b.t.ColumnNames())
+	return -1, missing.New(b.sc.Unknown(name), b.t.Name.Object).At(written.Span()).WithHint(hint)
 }
 
 // setProperties keeps those that have an effect. noeffect has judged the rest.

@@ -98,6 +98,9 @@ func (b exprBinder) bindNode(e grammar.Expr) (expr.Expr, error) {
 		if builtin.Has(b.dialect(), builtin.Variable, e.Name) {
 			return nil, diag.NotSupported.New(strings.ToUpper(e.Name))
 		}
+		if e.Name == "?" || strings.HasPrefix(e.Name, ":") && strings.Trim(e.Name, ":0123456789") == "" {
+			return nil, errNotBound.New(grammar.Text(b.scope.Source, e))
+		}
 		return nil, errNoVariable.New(b.scope.Fold(e.Name, false))
 	case *grammar.Unary:
 		return b.unary(e)

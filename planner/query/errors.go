@@ -34,6 +34,10 @@ var (
 		TSQL: diag.TSQL{Number: 137, Level: 15, State: 2,
 			Text: `Must declare the scalar variable "{1}".`, Reach: diag.ReachScope},
 	}
+	errNotBound = &diag.Kind{
+		Text:      "no value is bound to {1}",
+		Snowflake: diag.Snowflake{Code: 2049, State: "42601", Text: "SQL compilation error: error line {line} at position {position}\nBind variable {1} not set."},
+	}
 	errNoFunction = &diag.Kind{
 		Presence:  diag.AbsentTableFunction,
 		Text:      "there is no table function {1}",

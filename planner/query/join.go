@@ -269,7 +269,7 @@ func (b joiner) joinCondition(j *grammar.Join, left, right fromClause) (on []exp
 		sides, err := each([]fromClause{left, right}, func(side fromClause) (*column, error) {
 			c, err := b.pick(side.visible, name)
 			if c == nil && err == nil {
-				err = errNoColumn.New(name, name).WithHint("USING needs a column that both sides have")
+				err = errNoColumn.New(b.scope.Unknown(name), name).WithHint("USING needs a column that both sides have")
 			}
 			return c, err
 		})

@@ -116,8 +116,8 @@ func (b *Block) noColumn(parts []string, written grammar.Ident) *diag.Error {
 		}
 	}
 	shown := slices.Clone(parts)
-	if written.Quoted && !b.dialect().IsTSQL() {
-		shown[last] = b.scope.Identifier(shown[last])
+	if written.Quoted {
+		shown[last] = b.scope.Unknown(shown[last])
 	}
 	return kind.New(strings.Join(shown, "."), parts[last]).WithHint(diag.DidYouMean(parts[last], known))
 }

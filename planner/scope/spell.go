@@ -24,6 +24,14 @@ func (s *Scope) Spell(name catalog.Name) string {
 	return strings.Join(parts, ".")
 }
 
+// Unknown spells a column's name for the error that there is none. Only Snowflake's has the quotes that it needs.
+func (s *Scope) Unknown(column string) string {
+	if s.Settings.Dialect.IsTSQL() {
+		return column
+	}
+	return s.Identifier(column)
+}
+
 // Identifier writes one part of a name, in quotes if it needs them.
 func (s *Scope) Identifier(part string) string {
 	if s.IsLocal(catalog.Name{Object: part}) && !strings.ContainsAny(part, " .]") {

@@ -310,7 +310,7 @@ func (p *planning) partitionColumn(table *catalog.Object, written grammar.Ident,
 	}
 	i := columnIndex(table, name)
 	if i < 0 {
-		p.fail(errNoColumn.New(name).At(written.Span()))
+		p.fail(errNoColumn.New(p.Scope.Unknown(name)).At(written.Span()))
 		return name
 	}
 	if _, err := p.partitionValue(&table.Columns[i], source, 0); err != nil && p.err() == nil && !p.offline {

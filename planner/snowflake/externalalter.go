@@ -80,7 +80,7 @@ func (p *planning) changeable(table *catalog.Object, written grammar.Ident) int 
 	var err *diag.Error
 	switch i := columnIndex(table, name); {
 	case i < 0:
-		err = errNoColumn.New(name)
+		err = errNoColumn.New(p.Scope.Unknown(name))
 	case i == 0:
 		err = errRefused.New("an external table cannot lose its column " + recordColumn)
 	case slices.Contains(decode[External](p, table.Details).PartitionBy, name):

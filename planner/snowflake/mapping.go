@@ -68,7 +68,7 @@ func (c *copying) column(name string, at diag.Span) *plan.Column {
 			names = append(names, c.Scope.Identifier(column.Name))
 		}
 	}
-	c.fail(errNoColumn.New(name).At(at).WithHint(diag.DidYouMean(name, names)))
+	c.fail(errNoColumn.New(c.Scope.Unknown(name)).At(at).WithHint(diag.DidYouMean(name, names)))
 	return nil
 }
 
