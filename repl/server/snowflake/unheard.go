@@ -32,7 +32,8 @@ func (e *execution) mayWrite() bool {
 		list, err = grammar.Parse(dialect.Snowflake, &diag.Source{Text: e.request.Text})
 		return err
 	})
-	return err != nil || slices.ContainsFunc(list, func(stmt grammar.Statement) bool { return !kindOf(stmt).onlyReads() })
+	writes := func(stmt grammar.Statement) bool { return !kindOf(stmt).onlyReads() }
+	return err != nil || slices.ContainsFunc(list, writes)
 }
 
 func (e *execution) noteFailedWrite(message string) {
