@@ -15,7 +15,11 @@ func alteredSetting(id int64) string { return "altered " + strconv.FormatInt(id,
 // Touch notes that the open transaction changes a table's rows or definition. Its commit stores the time in whole
 // seconds, so that most of a run of small commits have nothing more to write.
 func (db *DB) Touch(t *catalog.Table) {
-	if t.Temporary || t.Adopted || db.Clock == nil || !db.active || slices.Contains(db.touched, t.ID) {
+	if t.Temporary {
+		return
+	}
+	db.noteChange()
+	if t.Adopted || db.Clock == nil || !db.active || slices.Contains(db.touched, t.ID) {
 		return
 	}
 	before := db.touched

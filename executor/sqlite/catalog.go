@@ -152,6 +152,9 @@ func Derived[T any](db *DB, t *catalog.Table, derive func() (T, error)) (T, erro
 // remember arranges for a rollback to restore the catalog's entry as it is now.
 func (db *DB) remember(id int64) {
 	table, object := db.Catalog.Tables[id], db.Catalog.Objects[id]
+	if id >= 0 {
+		db.noteChange()
+	}
 	clear(db.derived)
 	db.OnRollback(func() {
 		clear(db.derived)

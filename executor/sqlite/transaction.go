@@ -33,6 +33,8 @@ type transaction struct {
 	committed []func() error
 	// touched are the IDs of the tables that it has changed.
 	touched []int64
+	// changed is set while it holds a change to a table or an object that is not temporary.
+	changed bool
 	// name is the user's for the transaction.
 	name string
 }
@@ -56,6 +58,17 @@ func (tx *transaction) BeforeFirstWrite() bool { return tx.depth > 0 && !tx.acti
 
 // Uncommitted reports whether what has been written so far may yet be undone.
 func (tx *transaction) Uncommitted() bool { return tx.active }
+
+// HasChanges reports whether a rollback would lose something that outlasts the session.
+// A statement that failed leaves nothing, though the transaction keeps its lock.
+func (tx *transaction) HasChanges() bool { return tx.changed }
+
+func (tx *transaction) noteChange() {
+	if tx.active && !tx.changed {
+		tx.changed = true
+		tx.OnRollback(func() { tx.changed = false })
+	}
+}
 
 // OnCommit registers what cannot be undone, such as removing a file, to be done if the current work is committed.
 func (tx *transaction) OnCommit(action func() error) {

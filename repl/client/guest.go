@@ -104,7 +104,7 @@ var warnAbandoned = &diag.Kind{Text: "the session ended inside a transaction tha
 // Leave sums the session up, just before it is closed.
 func (g *Guest) Leave() {
 	c := g.client
-	if c.Session.DB.InTransaction() && c.Session.DB.Uncommitted() { // some drivers are never outside a transaction
+	if c.Session.DB.InTransaction() && c.Session.DB.HasChanges() { // some drivers are never outside a transaction
 		_, loads := c.Session.Interpreter.OpenTransaction()
 		c.leftOpen = true
 		c.Console.Warn(warnAbandoned.New().WithHint("commit before closing the connection"), false)
