@@ -30,7 +30,8 @@ var numberedProcedures = [...]string{
 	"sp_prepexecrpc", "sp_unprepare",
 }
 
-const incorrectCall = "The incoming tabular data stream (TDS) remote procedure call (RPC) protocol stream is incorrect. "
+const incorrectCall = "" +
+	"The incoming tabular data stream (TDS) remote procedure call (RPC) protocol stream is incorrect. "
 
 var (
 	errTooManyArguments = diag.ServerKind(8003, 1, diag.ReachBatch,

@@ -62,7 +62,8 @@ func TestFabricErrorFiles(t *testing.T) {
 
 func TestSqlcmd(t *testing.T) {
 	t.Parallel()
-	const script = "CREATE TABLE t (n int); INSERT INTO t VALUES (20), (22); PRINT 'loaded'; SELECT sum(n) AS total FROM t"
+	const script = "CREATE TABLE t (n int); INSERT INTO t VALUES (20), (22); " +
+		"PRINT 'loaded'; SELECT sum(n) AS total FROM t"
 	s := &served{dialect: dialect.SQLServer}
 	command := []string{installed(t, "tds-python/bin/sqlcmd"), "-b", "-W", "-Q", script}
 	s.passes(t, t.TempDir(), command, "(2 rows affected)\nloaded\ntotal\n-----\n42\n")
