@@ -225,7 +225,7 @@ func ParameterDescription(ctx context.Context, s *session.Session, parameters []
 		r.flag("suggested_is_input", true)
 		r.flag("suggested_is_output", false)
 		r.sysname("formal_parameter_name", "")
-		r.number("suggested_tds_type_id", int64(sent.Code()))
+		r.number("suggested_tds_type_id", int64(sent.ParameterCode()))
 		r.number("suggested_tds_length", int64(sent.Size))
 	})
 }

@@ -72,18 +72,33 @@ func (d *deduction) parameters() (found []rows.Column) {
 // freeTDSMarker starts the names that FreeTDS gives to a statement's ? marks.
 const freeTDSMarker = "@PRM0"
 
-// suggested steers FreeTDS 1.5 round its faults. Told the true types, it drops the time of day from arrays of
-// parameters, refuses a NULL for xml, and sends integers for bit and tinyint in a type that only Sybase has.
+// mostNational is the length of the longest nvarchar that is not (max).
+const mostNational = 4000
+
 func (d *deduction) suggested(name string) value.Type {
 	t := d.types[name]
-	isSpoilt := strings.HasPrefix(name, freeTDSMarker) && !d.in.s.Scope.Settings.Exact
 	switch {
-	case isSpoilt && (t.Kind == value.Boolean || t == types.TinyInt):
+	case t.Kind == value.Unknown:
+		return types.NVarchar(d.in.dialect(), mostNational)
+	case strings.HasPrefix(name, freeTDSMarker) && !d.in.s.Scope.Settings.Exact:
+		return d.forFreeTDS(t)
+	}
+	return t
+}
+
+// forFreeTDS steers FreeTDS 1.5 round its faults with arrays of parameters, most of which it does not report.
+func (d *deduction) forFreeTDS(t value.Type) value.Type {
+	switch {
+	case t.Kind == value.Boolean || t == types.TinyInt: // it sends them in a type that only Sybase has
 		return types.Int
-	case isSpoilt && types.IsXML(t):
-		return types.NVarchar(d.in.dialect(), 0)
-	case t.Kind == value.Unknown, isSpoilt && t.Kind.IsTemporal() && t.Kind != value.Date:
-		return types.NVarchar(d.in.dialect(), 4000)
+	case t.Kind.IsTemporal() && t.Kind != value.Date: // it drops the time of day
+		return types.NVarchar(d.in.dialect(), mostNational)
+	case t.Kind == value.Binary && t.Length == 0: // it cuts a (max) type at 8,000 bytes
+		return types.Image
+	case types.IsXML(t), t.Kind == value.Text && (t.Length == 0 || t.Length > mostNational):
+		return types.NText
+	case t.Kind == value.Text: // it empties a varchar with a character that the code page lacks
+		return types.NVarchar(d.in.dialect(), t.Length)
 	}
 	return t
 }

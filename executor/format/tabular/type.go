@@ -307,3 +307,15 @@ func (r *Reader) stringSQL(d dialect.Dialect, code byte) value.Type {
 	}
 	return c.encoding(types.Varchar(d, 0))
 }
+
+// ParameterCode is the code under which a client is told to send the type. That of ntext and image is their own,
+// though results have them as (max) types.
+func (t *Type) ParameterCode() byte {
+	switch t.SQL.Name {
+	case types.NText.Name:
+		return codeNText
+	case types.Image.Name:
+		return codeImage
+	}
+	return t.code
+}

@@ -98,7 +98,7 @@ var tsqlNames = map[string]entry{
 		length,
 		[]string{"national char varying", "national character varying"},
 	},
-	"ntext":       {national("ntext", 0, false), nothing, []string{"national text"}},
+	"ntext":       {NText, nothing, []string{"national text"}},
 	"sysname":     {national("nvarchar", 128, false), nothing, nil},
 	"sql_variant": {national("sql_variant", 4000, false), nothing, nil},
 	"xml":         {national("xml", 0, false), nothing, nil},
@@ -109,7 +109,7 @@ var tsqlNames = map[string]entry{
 		length,
 		[]string{"binary varying"},
 	},
-	"image":            {value.Type{Kind: value.Binary, Name: "image"}, nothing, nil},
+	"image":            {Image, nothing, nil},
 	"rowversion":       {RowVersion, nothing, []string{"timestamp"}},
 	"hierarchyid":      {HierarchyID, nothing, nil},
 	"geography":        {Geography, nothing, nil},
@@ -185,3 +185,9 @@ var vendors = dialect.Table[vendor]{
 		},
 	},
 }
+
+// The large types that came before (max).
+var (
+	NText = national("ntext", 0, false)
+	Image = value.Type{Kind: value.Binary, Name: "image"}
+)

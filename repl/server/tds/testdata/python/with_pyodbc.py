@@ -64,6 +64,24 @@ class Pyodbc(unittest.TestCase):
         self.cursor.executemany("INSERT INTO many VALUES (?, ?, ?, ?, ?)", sent)
         self.assertEqual(rows(self.connection, "SELECT * FROM many ORDER BY id"), sent)
 
+    def test_fast_executemany_keeps_long_values(self):
+        text = "é" * 9000
+        samples = [("varchar(max)", text), ("nvarchar(max)", text), ("text", text), ("varchar(8000)", text[:8000]),
+                   ("xml", f"<a>{text}</a>"), ("varbinary(max)", b"\xff" * 9000), ("image", b"\xff" * 9000)]
+        self.cursor.fast_executemany = True
+        for declared, value in samples:
+            with self.subTest(declared):
+                self.cursor.execute(f"DROP TABLE IF EXISTS long; CREATE TABLE long (n int, v {declared})")
+                sent = [(1, value), (2, None), (3, value)]
+                self.cursor.executemany("INSERT INTO long VALUES (?, ?)", sent)
+                self.assertTrue(rows(self.connection, "SELECT * FROM long ORDER BY n") == sent)
+
+    def test_fast_executemany_leaves_the_code_page_to_the_server(self):
+        self.cursor.execute("CREATE TABLE narrow (v varchar(9))")
+        self.cursor.fast_executemany = True
+        self.cursor.executemany("INSERT INTO narrow VALUES (?)", [("a茶b",)])
+        self.assertEqual(rows(self.connection, "SELECT v FROM narrow"), [("a?b",)])
+
     def test_results_in_order(self):
         self.cursor.execute("CREATE TABLE ordered (n int); INSERT INTO ordered VALUES (1), (2); SELECT 'a'; SELECT 'b'")
         self.assertEqual(self.cursor.rowcount, 2)
