@@ -38,6 +38,8 @@ type connection struct {
 
 	told     told
 	prepared preparedStatements
+	// hasUndone is set if the latest transaction request rolled changes back.
+	hasUndone bool
 }
 
 // request is a message from a client that has been admitted.
@@ -69,6 +71,7 @@ func (c *connection) closeSession() error {
 	if c.session == nil {
 		return nil
 	}
+	c.noteUndone()
 	return c.session.Close()
 }
 
@@ -232,7 +235,7 @@ func (c *connection) resetIfAsked(next *request, r *reply) error {
 
 // reset ends the connection if it fails, since no session is left.
 func (c *connection) reset(r *reply) error {
-	if err := c.session.Close(); err != nil {
+	if err := c.closeSession(); err != nil {
 		return err
 	}
 	r.announce(changeReset, []byte{0}, []byte{0})

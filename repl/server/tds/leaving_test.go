@@ -1,10 +1,12 @@
 package tds
 
 import (
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"copyinto/grammar/dialect"
+	"copyinto/grammar/must"
 )
 
 func TestOnlyLostChangesAreReportedOnLeaving(t *testing.T) {
@@ -45,6 +47,22 @@ func TestOnlyLostChangesAreReportedOnLeaving(t *testing.T) {
 		})
 		if log := s.log.String(); strings.Contains(log, "that had written") != isLost {
 			t.Errorf("%s leaves this log:\n%s", sql, log)
+		}
+	}
+}
+
+func TestPyodbcClosingWithoutCommitIsNoted(t *testing.T) {
+	t.Parallel()
+	program, dir := installed(t, "tds-python/bin/python"), must.Get(filepath.Abs("testdata/python"))
+	const start = "from common import *; c = by_pyodbc(); c.execute('CREATE TABLE t (n int)'); c.commit(); " +
+		"c.execute('INSERT INTO t VALUES (?)', 1); "
+	for ending, isNoted := range map[string]bool{
+		"c.close()": true, "pass": true, "c.commit(); c.close()": false, "c.rollback(); c.close()": false,
+	} {
+		s := &served{dialect: dialect.SQLServer}
+		s.passes(t, dir, []string{program, "-B", "-c", start + ending})
+		if log := s.log.String(); strings.Contains(log, "ended with a rollback") != isNoted {
+			t.Errorf("%s leaves this log:\n%s", ending, log)
 		}
 	}
 }

@@ -1,6 +1,9 @@
 package tds
 
 import (
+	"fmt"
+	"strings"
+
 	"copyinto/executor"
 	"copyinto/executor/format/tabular"
 	"copyinto/executor/run"
@@ -16,10 +19,20 @@ func (c *connection) runTransactionRequest(body *tabular.Reader, r *reply) error
 		return err
 	}
 	if err == nil {
+		c.hasUndone = strings.HasPrefix(sql, "ROLLBACK") && c.session.DB.HasChanges()
 		err = c.session.Run(r.ctx, executor.SQL(sql), nil, r)
 	}
 	c.conclude(err, r)
 	return r.end()
+}
+
+// noteUndone tells of what may be a forgotten commit. It is no outcome, since the program may have asked for it.
+func (c *connection) noteUndone() {
+	if c.hasUndone {
+		c.server.Note(fmt.Sprintf("session %d ended with a rollback of what it had written; "+
+			"pyodbc does that when a connection is closed without a commit", c.session.Number))
+	}
+	c.hasUndone = false
 }
 
 // transactionSQL gives the statements that a request stands for.
