@@ -107,9 +107,10 @@ func (w twins) succeed(statements ...string) {
 	}
 }
 
-// feedRows have text as feeds do. A few are longer than a page, and the first key of each hundred repeats.
+// feedRows have text as feeds do. A few are longer than a page, and some keys repeat.
 func feedRows(r *rand.Rand, from, to int) string {
 	pick := func(choices ...string) string { return choices[r.IntN(len(choices))] }
+	key := func(n int) string { return fmt.Sprintf("'k%d'", n) }
 	var list []string
 	for id := from; id < to; id++ {
 		note := fmt.Sprintf("'%s'", strings.Repeat("n", r.IntN(200)))
@@ -117,7 +118,7 @@ func feedRows(r *rand.Rand, from, to int) string {
 			note = fmt.Sprintf("'%s'", strings.Repeat("long ", 13_000+r.IntN(20_000)))
 		}
 		list = append(list, fmt.Sprintf("(%d, %s, %s, %s, %s, %s, %s, %s)", id,
-			pick("NULL", fmt.Sprintf("'k%d'", r.IntN(9*to)), fmt.Sprintf("'k%d'", r.IntN(9*to)), fmt.Sprintf("'k%d'", id)),
+			pick("NULL", key(r.IntN(9*to)), key(r.IntN(9*to)), key(id)),
 			pick("NULL", "''", "'a'", "'A '", "' b'", "'é'", "'É'"),
 			pick("NULL", "'12'", "' 7 '", "'-3'", "'1.5'", "'n/a'", "'2024-02-29'"),
 			pick("NULL", "0", "1", "-7", "100", "2147483647"),

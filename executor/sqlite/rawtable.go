@@ -96,8 +96,9 @@ func (db *DB) tree(t *catalog.Table) (*pages.Tree, error) {
 
 // layout goes by what SQLite says of the table, since another program may have added, dropped or moved a column.
 func (db *DB) layout(t *catalog.Table, wanted []bool) (l pages.Layout, err error) {
-	const fields = `SELECT name, type, pk, hidden OR dflt_value IS NOT NULL OR type NOT IN ('', 'INT', 'INTEGER', 'REAL',
-		'BLOB', 'TEXT') OR pk > 1 OR pk AND type <> 'INTEGER' FROM pragma_table_xinfo(?, ?) ORDER BY cid`
+	const fields = `SELECT name, type, pk, hidden OR dflt_value IS NOT NULL
+			OR type NOT IN ('', 'INT', 'INTEGER', 'REAL', 'BLOB', 'TEXT') OR pk > 1 OR pk AND type <> 'INTEGER'
+		FROM pragma_table_xinfo(?, ?) ORDER BY cid`
 	missing := slices.Clone(wanted[:len(t.Columns)])
 	err = db.Each(context.Background(), fields, func(field []value.Value) error {
 		place := slices.IndexFunc(t.Columns, func(c catalog.Column) bool { return c.Storage == field[0].Text() })

@@ -82,7 +82,7 @@ func (s *Scratch) Fill(rows *pages.Table) error {
 // CopyRows puts rows in a scratch file, and has an INSERT, of which this is the start, take them from there.
 func (db *DB) CopyRows(insert string, s *Scratch, rows *pages.Table) error {
 	if err := s.Fill(rows); err != nil {
-		return fmt.Errorf("cannot write a scratch file: %w", err)
+		return fmt.Errorf("cannot write a scratch file in the temporary folder: %w", err)
 	}
 	copied, err := db.Exec(context.Background(), insert+" SELECT * FROM "+s.SQL)
 	if err == nil && copied != int64(rows.Len()) {

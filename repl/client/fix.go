@@ -265,7 +265,8 @@ func (f *fixer) save() error {
 		names = append(names, file.Name)
 	}
 	if names != nil {
-		f.Console.Print("wrote " + doctor.ListOf(names) + ", with the fix of " + session.Count(int64(len(f.made)), "load"))
+		loads := session.Count(int64(len(f.made)), "load")
+		f.Console.Print("wrote " + doctor.ListOf(names) + ", with the fix of " + loads)
 	}
 	return nil
 }
