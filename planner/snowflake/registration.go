@@ -154,7 +154,8 @@ func (p *planning) partitionObject(t External, values *grammar.OptionList) strin
 		name := p.Scope.Ident(given.Key)
 		switch {
 		case !slices.Contains(t.PartitionBy, name):
-			p.fail(errNoColumn.New(p.Scope.Unknown(name)).At(given.Span()).WithHint(diag.DidYouMean(name, t.PartitionBy)))
+			hint := diag.DidYouMean(name, t.PartitionBy)
+			p.fail(errNoColumn.New(p.Scope.Unknown(name)).At(given.Span()).WithHint(hint))
 		case given.Value == nil || given.Value.Kind != grammar.StringValue:
 			p.fail(errRefused.New("the value of partition column " + name + " must be a string").At(given.Span()))
 		default:

@@ -158,7 +158,8 @@ func (k foreignKey) childIndex() *catalog.Constraint {
 		if !k.child.HasIndex(c) || c.Filter != nil || len(c.Columns) < len(own) {
 			continue
 		}
-		if leading := k.child.Positions(c.Columns[:len(own)]); slices.Equal(slices.Sorted(slices.Values(leading)), own) {
+		leading := k.child.Positions(c.Columns[:len(own)])
+		if slices.Equal(slices.Sorted(slices.Values(leading)), own) {
 			return c
 		}
 	}
