@@ -30,6 +30,10 @@ func TestGolden(t *testing.T) {
 		{Program: run, Tuning: session.Tuning{ChunkSize: 7, Workers: 3, SpoolChanges: true}},
 		{Program: run, Tuning: session.Tuning{Workers: 3, Scans: session.ScanAlways}},
 	}
+	if testing.Short() { // as under the race detector, which has most to find where several goroutines run
+		runners = runners[2:]
+		runners[0].ReadAhead, runners[1].ReadAhead = true, true
+	}
 	for _, path := range paths {
 		t.Run(strings.TrimPrefix(filepath.ToSlash(path), repository+"/"), func(t *testing.T) {
 			t.Parallel()
