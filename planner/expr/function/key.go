@@ -77,10 +77,30 @@ func Comparer(t value.Type) func(a, b value.Value) int {
 	if t.Kind == value.UUID {
 		return func(a, b value.Value) int { return strings.Compare(uuidKey(a.Text()), uuidKey(b.Text())) }
 	}
-	if key := keyFunc(t); key != nil {
-		return func(a, b value.Value) int { return compareStored(key(a), key(b)) }
+	key := keyFunc(t)
+	if key == nil {
+		return compareStored
 	}
-	return compareStored
+	isCaseless := t.Kind == value.Text && t.Collation.IgnoreCase && !types.IsSQLVariant(t)
+	return func(a, b value.Value) int {
+		if isCaseless && convert.IsASCII(a.Text()) && convert.IsASCII(b.Text()) {
+			return compareCaseless(t.Collation, a.Text(), b.Text())
+		}
+		return compareStored(key(a), key(b))
+	}
+}
+
+// compareCaseless orders ASCII texts as their keys would, without making those.
+func compareCaseless(c value.Collation, a, b string) int {
+	if c.IgnoreTrailingSpaces {
+		a, b = strings.TrimRight(a, " "), strings.TrimRight(b, " ")
+	}
+	for i := range min(len(a), len(b)) {
+		if order := cmp.Compare(unicode.ToLower(rune(a[i])), unicode.ToLower(rune(b[i]))); order != 0 {
+			return order
+		}
+	}
+	return cmp.Compare(len(a), len(b))
 }
 
 // compareStored is SQLite's order: numbers, then text, then blobs.

@@ -82,6 +82,10 @@ type datePieces struct {
 
 // Parse reads a date, a time or both.
 func (t TSQL) Parse(text string, m *Moment) bool {
+	if p, ok := usualPieces(text); ok {
+		*m = Moment{Year: 1900, Month: 1, Day: 1}
+		return t.numeric(&p, m)
+	}
 	if _, clock, _ := strings.Cut(text, ":"); t.Plain && !isPlainClock(clock) {
 		return false
 	}
@@ -103,6 +107,21 @@ func (t TSQL) Parse(text string, m *Moment) bool {
 		return p.aroundMonthName(m)
 	}
 	return t.numeric(&p, m)
+}
+
+// usualPieces reads a date such as 31/01/2024 at once, as read would piece by piece.
+func usualPieces(text string) (p datePieces, ok bool) {
+	if len(text) != dateLength || text[2] != '/' && text[2] != '-' && text[2] != '.' {
+		return p, false
+	}
+	first, second, century, ok := ThreePairs(text, uint64(text[2]))
+	if !ok || !isDigit(text[8]) || !isDigit(text[9]) {
+		return p, false
+	}
+	p.numbers[0], p.numbers[1], p.numbers[2] = first, second, 100*century+10*int(text[8]-'0')+int(text[9]-'0')
+	p.digits[0], p.digits[1], p.digits[2] = 2, 2, 4
+	p.count, p.separators = 3, 2
+	return p, true
 }
 
 // zonedDate reads XML's date with a zone and no time, such as 2000-04-22Z.

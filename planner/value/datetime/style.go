@@ -61,7 +61,8 @@ func StyleOrder(number int) (order string, ok bool) {
 // Other spellings, and ISO dates, pass under every style.
 func StyleAccepts(number int, text string, legacy bool) bool {
 	style, _ := findStyle(number)
-	s, p := scanner{text: strings.TrimSpace(text)}, datePieces{}
+	s := scanner{text: strings.TrimSpace(text)}
+	p, _ := usualPieces(s.text)
 	for p.count < len(p.numbers) && !s.done() && p.read(&s, new(Moment)) {
 	}
 	short := number < 100 && !strings.Contains(style.date, "yyyy")
