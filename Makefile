@@ -28,10 +28,11 @@ test:
 race:
 	go test -race -short -tags= -timeout 40m $(TESTS)
 
+# The linter's cache holds paths, and its exclusions read the lines there, so checkouts cannot share one.
 lint:
 	test -z "$$(gofmt -l . | tee /dev/stderr)"
 	go vet -tags $(TAGS) -trimpath ./...
-	golangci-lint run
+	GOLANGCI_LINT_CACHE=$(CURDIR)/bin/lint-cache golangci-lint run
 
 # For example: make bench BENCH='-only numbers -scale 10'
 bench: build
