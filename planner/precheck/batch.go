@@ -5,6 +5,7 @@ import (
 
 	"copyinto/grammar"
 	"copyinto/grammar/diag"
+	"copyinto/grammar/dialect"
 )
 
 func compileError(number int, text string) *diag.Kind {
@@ -23,6 +24,8 @@ var (
 	errStrayRethrow = compileError(10704, "To rethrow an error, a THROW statement must be used inside a CATCH block. Insert the THROW statement inside a CATCH block, or add error parameters to the THROW statement.")
 	errUndeclared   = &diag.Kind{TSQL: diag.TSQL{Number: 137, Level: 15, State: 2,
 		Text: `Must declare the scalar variable "{1}".`, Reach: diag.ReachCompile}}
+	errSecondTemporary = &diag.Kind{TSQL: diag.TSQL{Number: 2714, Level: 16, State: 1,
+		Text: "There is already an object named '{1}' in the database.", Reach: diag.ReachCompile}}
 	errNotAlone  = &diag.Kind{Text: "the server refuses {1} unless it is alone in its batch"}
 	errSwallowed = &diag.Kind{Text: "this statement is part of procedure {1}, and does not run now"}
 )
@@ -99,6 +102,11 @@ func (o *Outline) node(n grammar.Node, in nesting) bool {
 		o.use(n.Text, n)
 	case *grammar.Select:
 		o.checkAssignments(n)
+		if n.Into != nil {
+			o.create(n.Into)
+		}
+	case *grammar.CreateTable:
+		o.create(n.Name)
 	case grammar.Statement:
 		o.checkPlace(n, in)
 	}
@@ -157,6 +165,19 @@ func (o *Outline) declare(d *grammar.Declaration) {
 		o.refuse(errRedeclared.New(d.Name.Text).WithHint("start a new batch with GO, or use SET"), d)
 	}
 	o.Declarations = append(o.Declarations, d)
+}
+
+// create refuses a second #table of one name, as SQL Server does even if the first is dropped or never made.
+func (o *Outline) create(table *grammar.Name) {
+	name := table.Last().Text
+	if o.context.Dialect != dialect.SQLServer || !strings.HasPrefix(name, "#") {
+		return
+	}
+	if !add(&o.temporaries, name) {
+		const hint = "a batch or a procedure may create a #table only once, even in branches or after a DROP: " +
+			"create it once and INSERT, or use another name"
+		o.refuse(errSecondTemporary.New(name).WithHint(hint), table)
+	}
 }
 
 func (o *Outline) use(name string, n grammar.Node) {

@@ -28,14 +28,15 @@ type Outline struct {
 	// Errors stop the batch from running. The server would refuse Warnings too, but their meaning is plain.
 	Errors, Warnings []*diag.Error
 
-	context    Context
-	source     *diag.Source
-	variables  map[string]bool
-	undeclared map[string]bool
-	labels     map[string]bool
-	jumps      []*grammar.Jump
-	previous   grammar.Statement
-	count      int
+	context     Context
+	source      *diag.Source
+	variables   map[string]bool
+	undeclared  map[string]bool
+	temporaries map[string]bool
+	labels      map[string]bool
+	jumps       []*grammar.Jump
+	previous    grammar.Statement
+	count       int
 }
 
 // NewOutline starts the outline of a source's statements.

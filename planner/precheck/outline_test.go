@@ -22,6 +22,12 @@ func TestBatchChecks(t *testing.T) {
 		"RETURN 1": {178},
 		"DECLARE @a INT SELECT @a = 1, 2 SELECT @a = 1 INTO t": {141, 141},
 		"IF 1 = 1 CREATE PROCEDURE p AS PRINT 1":               {111},
+
+		"CREATE TABLE #t (n INT) DROP TABLE #t CREATE TABLE [#T] (n INT)":          {2714},
+		"IF 1 = 1 SELECT 1 n INTO #t ELSE SELECT 2 n INTO #t":                      {2714},
+		"CREATE PROCEDURE p AS CREATE TABLE #t (n INT) SELECT 1 n INTO tempdb..#t": {2714},
+		"CREATE TABLE t (n INT) DROP TABLE t SELECT 1 n INTO t":                    nil,
+		"CREATE TABLE #t (n INT) EXEC('CREATE TABLE #t (n INT)')":                  nil,
 	} {
 		source := &diag.Source{Text: text}
 		statements, err := grammar.Parse(dialect.SQLServer, source)
