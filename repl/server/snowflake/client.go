@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
 
@@ -40,7 +41,9 @@ type client struct {
 	hasWritten bool
 	// hasStoppedWrite is set when the end of the session has cost a write.
 	hasStoppedWrite bool
-	pending         map[*query]bool
+	// isClosing is set while the driver tidies up, when no answer reaches its program.
+	isClosing bool
+	pending   map[*query]bool
 	// requests are the latest statements by the id of their request, which requestIDs lists from the oldest.
 	requests   map[string]*query
 	requestIDs []string
@@ -61,8 +64,9 @@ func (p *protocol) admit(c *client, r *http.Request) error {
 	return nil
 }
 
-// greet finds the client that has a token, or nil.
-func (p *protocol) greet(token string, r *http.Request) *client {
+// greet finds the client that has a request's token, or nil.
+func (p *protocol) greet(r *http.Request) *client {
+	token := strings.Trim(strings.TrimPrefix(r.Header.Get("Authorization"), "Snowflake Token="), `"`)
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	c := p.clients[token]

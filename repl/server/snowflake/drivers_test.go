@@ -4,6 +4,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"copyinto/grammar/must"
@@ -22,10 +23,13 @@ func installed(t *testing.T, path string) string {
 
 func testdata(path string) string { return must.Get(filepath.Abs(filepath.Join("testdata", path))) }
 
+func quietly(command ...string) []string {
+	return append([]string{"env", "AWS_EC2_METADATA_DISABLED=true", "no_proxy=*", "NO_PROXY=*"}, command...)
+}
+
 // drive runs a driver's tests. Some leave work undone on purpose, so want is 0 or the status of a --fail-on outcome.
 func drive(t *testing.T, want int, command ...string) *fixture {
-	quiet := []string{"env", "AWS_EC2_METADATA_DISABLED=true", "no_proxy=*", "NO_PROXY=*"}
-	f := serve(t, setup{command: append(quiet, command...)})
+	f := serve(t, setup{command: quietly(command...)})
 	if status := f.stop(); status != want {
 		t.Fatalf("exit status %d, want %d:\n%s", status, want, &f.log)
 	}
@@ -53,4 +57,26 @@ func TestGoDriver(t *testing.T) {
 		t.Fatalf("%v\n%s", err, output)
 	}
 	drive(t, 0, program)
+}
+
+func TestPythonClosingIsNotAskingHowAWriteEnded(t *testing.T) {
+	t.Parallel()
+	const program = `
+import snowflake.connector
+for value in "checked", "forgotten":
+    with snowflake.connector.connect() as connection:
+        cursor = connection.cursor()
+        cursor.execute("CREATE OR REPLACE TABLE t (id INT)")
+        id = cursor.execute_async(f"INSERT INTO t VALUES ('{value}')")["queryId"]
+        cursor.execute("SELECT 'that has ended'")
+        while value == "checked" and connection.is_still_running(connection.get_query_status(id)):
+            pass
+`
+	f := serve(t, setup{command: quietly(installed(t, "snowflake-python/bin/python"), "-B", "-c", program)})
+	status := f.stop()
+	const unheard = "no client asked how it ended: Numeric value "
+	if status != 3 || strings.Contains(f.log.String(), unheard+"'checked'") {
+		t.Errorf("exit status %d:\n%s", status, &f.log)
+	}
+	f.expectLog(unheard + "'forgotten'")
 }

@@ -73,7 +73,7 @@ func (p *protocol) logIn(r *http.Request) *reply {
 	data := loginData{
 		Token: c.token, MasterToken: c.token, SessionID: engine.Number,
 		Validity: int(p.patience.idle.Seconds()), MasterValidity: int(p.patience.idle.Seconds()),
-		Info: infoOf(engine), Parameters: append(parametersOf(engine), driverParameters...),
+		Info: infoOf(engine), Parameters: append(parametersOf(engine), c.driverParameters()...),
 	}
 	if err == nil {
 		err = p.admit(c, r)

@@ -16,11 +16,14 @@ type parameter struct {
 }
 
 // driverParameters are sent at login.
-var driverParameters = []parameter{
-	{"CLIENT_TELEMETRY_ENABLED", false},
-	{"CLIENT_OUT_OF_BAND_TELEMETRY_ENABLED", false},
-	// No array is then large enough to be sent through a stage.
-	{"CLIENT_STAGE_ARRAY_BINDING_THRESHOLD", math.MaxInt32},
+func (c *client) driverParameters() []parameter {
+	return []parameter{
+		// This kind goes only to the server, which learns from it that Python's driver is closing.
+		{"CLIENT_TELEMETRY_ENABLED", c.isPython()},
+		{"CLIENT_OUT_OF_BAND_TELEMETRY_ENABLED", false},
+		// No array is then large enough to be sent through a stage.
+		{"CLIENT_STAGE_ARRAY_BINDING_THRESHOLD", math.MaxInt32},
+	}
 }
 
 // outputFormats are the defaults. Node's driver fails on a result that comes without them.

@@ -103,12 +103,11 @@ func (p *protocol) Serve(ctx context.Context, listener net.Listener) error {
 }
 
 func (p *protocol) routes() http.Handler {
-	nothing := func(*http.Request) *reply { return succeeded(nil) }
 	mux := http.NewServeMux()
 	mux.Handle("POST /session/v1/login-request", p.answering(maxLoginBytes, p.logIn))
 	mux.Handle("POST /session", p.inSession(p.logOut))
-	mux.Handle("POST /session/heartbeat", p.inSession(func(_ *client, r *http.Request) *reply { return nothing(r) }))
-	mux.Handle("POST /telemetry/send", p.answering(maxLoginBytes, nothing))
+	mux.Handle("POST /session/heartbeat", p.inSession(func(*client, *http.Request) *reply { return succeeded(nil) }))
+	mux.Handle("POST /telemetry/send", p.answering(maxLoginBytes, p.noteClosing))
 	mux.Handle("POST /queries/v1/query-request", p.inSession(p.submit))
 	mux.Handle("POST /queries/v1/abort-request", p.inSession(p.abortRequest))
 	mux.Handle("POST /queries/{id}/abort-request", p.inSession(p.abortQuery))

@@ -85,6 +85,7 @@ func (p *protocol) begin(c *client, request *queryRequest, requestID string) (*q
 	}
 	ctx, cancel := context.WithCancel(c.ctx)
 	q.cancel, c.pending[q], p.kept.queries[q.id] = cancel, true, q
+	c.isClosing = false
 	c.remember(requestID, q)
 	go func() {
 		defer cancel()
@@ -187,7 +188,7 @@ type queryStatus struct {
 	ErrorMessage *string `json:"errorMessage,omitempty"`
 }
 
-func (p *protocol) statusOf(_ *client, r *http.Request) *reply {
+func (p *protocol) statusOf(c *client, r *http.Request) *reply {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	q := p.kept.queries[r.PathValue("id")]
@@ -197,7 +198,9 @@ func (p *protocol) statusOf(_ *client, r *http.Request) *reply {
 	data := statusData{}
 	status := queryStatus{ID: q.id, Status: "RUNNING", SessionID: q.session, StartTime: q.began.UnixMilli()}
 	if q.reply != nil {
-		delete(p.unheard, q)
+		if !c.isClosing {
+			delete(p.unheard, q)
+		}
 		status.Status, status.EndTime = "SUCCESS", q.ended.UnixMilli()
 		if failure, hasFailed := q.reply.Data.(failureData); hasFailed {
 			status.Status, status.ErrorCode, status.ErrorMessage = "FAILED_WITH_ERROR", q.reply.Code, q.reply.Message

@@ -2,6 +2,7 @@ package snowflake
 
 import (
 	"maps"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -47,10 +48,30 @@ func (e *execution) noteFailedWrite(message string) {
 		e.unheard[e.query] = message
 	}
 	e.mu.Unlock()
-	// Python's driver asks for the status of these as it closes, and tells nobody.
+	// A driver may fetch the error and never hand it to its program, as Go's does.
 	if e.query.isAsync && !isWanted && !isStopped {
 		e.server.Note("an asynchronous statement of " + e.client.name() + " failed: " + message)
 	}
+}
+
+// fullTelemetry is how many entries Python's driver gathers before it sends them. It sends fewer only as it closes.
+const fullTelemetry = 100
+
+// noteClosing takes a driver's telemetry, and keeps none. As Python's closes it sends what it has left, then asks for
+// the status of its asynchronous statements and drops the answers. Nothing else tells those requests from a program's.
+func (p *protocol) noteClosing(r *http.Request) *reply {
+	c := p.greet(r)
+	if c == nil || !c.isPython() {
+		return succeeded(nil)
+	}
+	batch, err := decode[struct{ Logs []struct{} }](r)
+	if err != nil {
+		return refused(err)
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	c.isClosing = len(batch.Logs) < fullTelemetry
+	return succeeded(nil)
 }
 
 // tallyLostWrites is called once all of a session's requests have ended.

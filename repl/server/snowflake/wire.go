@@ -7,7 +7,6 @@ import (
 	"io"
 	"net/http"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -61,8 +60,7 @@ func (p *protocol) answering(limit int64, answer func(*http.Request) *reply) htt
 // inSession serves a request of a client that has logged in.
 func (p *protocol) inSession(answer func(*client, *http.Request) *reply) http.Handler {
 	return p.answering(maxRequestBytes, func(r *http.Request) *reply {
-		token := strings.TrimPrefix(r.Header.Get("Authorization"), "Snowflake Token=")
-		c := p.greet(strings.Trim(token, `"`), r)
+		c := p.greet(r)
 		if c == nil {
 			return refused(errNoSession.New())
 		}
