@@ -28,6 +28,8 @@ type Interpreter struct {
 	KeepGoing bool
 	// Interactive keeps T-SQL's variables from one batch to the next.
 	Interactive bool
+	// ArrayHazard is what a driver would lose by sending the parameters that were last described as an array, or nil.
+	ArrayHazard *diag.Error
 
 	onSession
 	callStack

@@ -25,6 +25,8 @@ type deduction struct {
 	uses     []*grammar.Variable
 	// inSight are the columns of the tables that the statement names.
 	inSight []catalog.Column
+	// arrayHazard is what FreeTDS would lose by sending the parameters as an array; nil for nothing.
+	arrayHazard *diag.Error
 }
 
 // describeParameters is sp_describe_undeclared_parameters. A parameter that meets no type is nvarchar(4000).
@@ -53,7 +55,9 @@ func (in *Interpreter) describeParameters(ctx context.Context, stmt *grammar.Exe
 		grammar.Walk(stmt, d.noteNames)
 		grammar.Walk(stmt, d.noteTypes)
 	}
-	return run.ParameterDescription(ctx, in.s, d.parameters()), nil
+	parameters := d.parameters()
+	in.ArrayHazard = d.arrayHazard
+	return run.ParameterDescription(ctx, in.s, parameters), nil
 }
 
 // parameters lists each at its first use.
@@ -63,6 +67,7 @@ func (d *deduction) parameters() (found []rows.Column) {
 		name := key(v.Name)
 		if !d.declared[name] && !strings.HasPrefix(name, "@@") {
 			d.declared[name] = true
+			d.noteArrayHazard(name)
 			found = append(found, rows.Column{Name: v.Name, Type: d.suggested(name)})
 		}
 	}
@@ -74,6 +79,19 @@ const freeTDSMarker = "@PRM0"
 
 // mostNational is the length of the longest nvarchar that is not (max).
 const mostNational = 4000
+
+var warnTimeInArray = &diag.Kind{
+	Text: "with fast_executemany, FreeTDS drops a datetime's fractions of a second, and against the server " +
+		"the whole time of day of a datetime, datetime2 or smalldatetime parameter",
+}
+
+func (d *deduction) noteArrayHazard(name string) {
+	if t := d.types[name]; strings.HasPrefix(name, freeTDSMarker) && hasTimeOfDay(t) {
+		d.arrayHazard = warnTimeInArray.New().WithHint("turn fast_executemany off, or use Microsoft's driver")
+	}
+}
+
+func hasTimeOfDay(t value.Type) bool { return t.Kind.IsTemporal() && t.Kind != value.Date }
 
 func (d *deduction) suggested(name string) value.Type {
 	t := d.types[name]
@@ -91,7 +109,7 @@ func (d *deduction) forFreeTDS(t value.Type) value.Type {
 	switch {
 	case t.Kind == value.Boolean || t == types.TinyInt: // it sends them in a type that only Sybase has
 		return types.Int
-	case t.Kind.IsTemporal() && t.Kind != value.Date: // it drops the time of day
+	case hasTimeOfDay(t): // it drops the time of day
 		return types.NVarchar(d.in.dialect(), mostNational)
 	case t.Kind == value.Binary && t.Length == 0: // it cuts a (max) type at 8,000 bytes
 		return types.Image

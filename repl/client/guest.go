@@ -101,14 +101,19 @@ func (g *Guest) Ran(err error) {
 
 var warnAbandoned = &diag.Kind{Text: "the session ended inside a transaction that had written, which was rolled back"}
 
+// Abandon tells of a transaction that had written, and that the session's end has undone with its loads.
+func (g *Guest) Abandon(loads []session.Site) {
+	g.client.leftOpen = true
+	g.Console.Warn(warnAbandoned.New().WithHint("commit before closing the connection"), false)
+	g.client.listLoads(loads, "went with it")
+}
+
 // Leave sums the session up, just before it is closed.
 func (g *Guest) Leave() {
 	c := g.client
 	if c.Session.DB.InTransaction() && c.Session.DB.HasChanges() { // some drivers are never outside a transaction
 		_, loads := c.Session.Interpreter.OpenTransaction()
-		c.leftOpen = true
-		c.Console.Warn(warnAbandoned.New().WithHint("commit before closing the connection"), false)
-		c.listLoads(loads, "went with it")
+		g.Abandon(loads)
 	}
 	c.listLeftOut(&c.Session.Tally)
 	g.host.count(c)

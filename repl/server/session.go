@@ -80,6 +80,18 @@ func (s *Session) Logging(source *diag.Source, receiver session.Receiver, work f
 	return err
 }
 
+// Hazard logs one that lies in how the driver sends some SQL.
+func (s *Session) Hazard(source *diag.Source, hazard *diag.Error) {
+	s.log.heading = &heading{source}
+	s.guest.Console.Warn(hazard, true)
+}
+
+// Abandon counts a transaction as left open, although the driver rolled it back on its way out.
+func (s *Session) Abandon(loads []session.Site) {
+	s.log.heading = &heading{}
+	s.guest.Abandon(loads)
+}
+
 // Close rolls back an open transaction, and counts the session's outcomes. Closing twice is harmless.
 func (s *Session) Close() error {
 	if s.guest == nil {

@@ -38,8 +38,8 @@ type connection struct {
 
 	told     told
 	prepared preparedStatements
-	// hasUndone is set if the latest transaction request rolled changes back.
-	hasUndone bool
+	// undone is nil unless the latest request was a rollback that an ODBC client may have sent on its way out.
+	undone *undoneWork
 }
 
 // request is a message from a client that has been admitted.
@@ -71,7 +71,10 @@ func (c *connection) closeSession() error {
 	if c.session == nil {
 		return nil
 	}
-	c.noteUndone()
+	if c.undone != nil {
+		c.session.Abandon(c.undone.loads)
+		c.undone = nil
+	}
 	return c.session.Close()
 }
 
@@ -198,6 +201,7 @@ func (c *connection) answer(next *request) error {
 	if err := c.resetIfAsked(next, r); err != nil {
 		return err
 	}
+	c.undone = nil
 	body := tabular.NewReader(next.body)
 	skipHeaders(body)
 	switch {

@@ -104,3 +104,22 @@ func TestGuide(t *testing.T) {
 		t.Errorf("status %d:\n%s", status, log)
 	}
 }
+
+func TestFreeTDSLosingTimesInAnArrayIsAHazard(t *testing.T) {
+	t.Parallel()
+	const program = `
+from common import *
+cursor = by_pyodbc(autocommit=True).cursor()
+cursor.execute("CREATE TABLE t (day date, fast datetime2, slow datetime2)")
+sent = [(None,)] + [(dt.datetime(2024, 1, 2, 3, 4, 5, 678000),)] * 2
+for column in "slow", "day", "fast":
+    cursor.fast_executemany = column != "slow"
+    cursor.executemany(f"INSERT INTO t ({column}) VALUES (?)", sent)
+`
+	s := &served{dialect: dialect.SQLServer}
+	command := []string{installed(t, "tds-python/bin/python"), "-B", "-c", program}
+	s.passes(t, must.Get(filepath.Abs("testdata/python")), command, "(fast) VALUES (@P1)\nwarning: with fast_executemany")
+	if log := s.log.String(); strings.Count(log, "warning:") != 1 {
+		t.Errorf("the log is:\n%s", log)
+	}
+}

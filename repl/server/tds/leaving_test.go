@@ -7,6 +7,7 @@ import (
 
 	"copyinto/grammar/dialect"
 	"copyinto/grammar/must"
+	"copyinto/repl/client"
 )
 
 func TestOnlyLostChangesAreReportedOnLeaving(t *testing.T) {
@@ -51,18 +52,19 @@ func TestOnlyLostChangesAreReportedOnLeaving(t *testing.T) {
 	}
 }
 
-func TestPyodbcClosingWithoutCommitIsNoted(t *testing.T) {
+func TestPyodbcClosingWithoutCommitIsWorkLeftOut(t *testing.T) {
 	t.Parallel()
 	program, dir := installed(t, "tds-python/bin/python"), must.Get(filepath.Abs("testdata/python"))
 	const start = "from common import *; c = by_pyodbc(); c.execute('CREATE TABLE t (n int)'); c.commit(); " +
 		"c.execute('INSERT INTO t VALUES (?)', 1); "
-	for ending, isNoted := range map[string]bool{
+	for ending, isLost := range map[string]bool{
 		"c.close()": true, "pass": true, "c.commit(); c.close()": false, "c.rollback(); c.close()": false,
 	} {
-		s := &served{dialect: dialect.SQLServer}
-		s.passes(t, dir, []string{program, "-B", "-c", start + ending})
-		if log := s.log.String(); strings.Contains(log, "ended with a rollback") != isNoted {
-			t.Errorf("%s leaves this log:\n%s", ending, log)
+		s := &served{dialect: dialect.SQLServer, failOn: []string{"incomplete"}}
+		status := s.run(t.Context(), dir, &s.log, program, "-B", "-c", start+ending)
+		want := map[bool]int{true: client.StatusOutcome, false: client.StatusDone}[isLost]
+		if log := s.log.String(); status != want || strings.Contains(log, "that had written") != isLost {
+			t.Errorf("%s leaves status %d and this log:\n%s", ending, status, log)
 		}
 	}
 }

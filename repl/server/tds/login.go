@@ -34,14 +34,18 @@ type login struct {
 	version                            uint32
 	packetSize                         int
 	user, password, language, database string
+	library                            string
 	readsUTF8                          bool
 }
+
+// isODBC goes by the name of the client's library, which FreeTDS's driver leaves empty.
+func (l login) isODBC() bool { return l.library == "ODBC" || l.library == "" }
 
 func parseLogin(message []byte) (l login, err error) {
 	// The places of what is read in the fixed part.
 	const (
 		versionAt, packetSizeAt, flagsAt             = 4, 8, 27
-		userAt, passwordAt, extensionAt              = 40, 44, 56
+		userAt, passwordAt, extensionAt, libraryAt   = 40, 44, 56, 60
 		languageAt, databaseAt, fixedSize, hasExtras = 64, 68, 72, 0x10
 	)
 	if len(message) < fixedSize {
@@ -57,6 +61,7 @@ func parseLogin(message []byte) (l login, err error) {
 	l.version, l.packetSize = le.Uint32(message[versionAt:]), int(le.Uint32(message[packetSizeAt:]))
 	l.user, l.password = tabular.Text(field(userAt)), tabular.Text(unscramble(field(passwordAt)))
 	l.language, l.database = tabular.Text(field(languageAt)), tabular.Text(field(databaseAt))
+	l.library = tabular.Text(field(libraryAt))
 	if message[flagsAt]&hasExtras == 0 {
 		return l, err
 	}

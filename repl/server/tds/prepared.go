@@ -55,6 +55,7 @@ func (c *connection) prepare(next call, r *reply) (back returned, err error) {
 		back, err = c.execute(statement.with(next.args[len(needed):]), r)
 	} else {
 		c.describePrepared(statement, r)
+		c.warnOfArray(statement)
 	}
 	if err != nil || r.callFailed {
 		return back, err
@@ -77,6 +78,14 @@ func (c *connection) describePrepared(statement preparedStatement, r *reply) {
 	}
 	if columns, err := c.session.Describe(r.ctx, executor.SQL(sql), nil); err == nil {
 		r.describe(columns)
+	}
+}
+
+// warnOfArray follows sp_prepare, which FreeTDS calls only for an array of parameters.
+func (c *connection) warnOfArray(statement preparedStatement) {
+	if hazard := c.session.Interpreter.ArrayHazard; hazard != nil {
+		c.session.Interpreter.ArrayHazard = nil
+		c.session.Hazard(&diag.Source{Text: statement.text.Value.Text()}, hazard)
 	}
 }
 

@@ -40,6 +40,7 @@ func (t *transcript) String() string {
 type served struct {
 	dialect dialect.Dialect
 	mounts  []string
+	failOn  []string
 	// isPublic makes it behave as beyond loopback, where it does not listen.
 	isPublic bool
 	log      transcript
@@ -55,7 +56,7 @@ func (s *served) run(ctx context.Context, dir string, stdout io.Writer, command 
 	config := server.Config{FrontEnds: []server.FrontEnd{frontEnd}, Password: password, MaxSessions: 20}
 	listening := must.Get(server.Listen(ctx, config))
 	defer listening.Close()
-	options := client.Options{Dialect: &s.dialect, Mounts: s.mounts, Format: "csv", Shared: true}
+	options := client.Options{Dialect: &s.dialect, Mounts: s.mounts, FailOn: s.failOn, Format: "csv", Shared: true}
 	process := client.Process{Dir: dir, Stdout: stdout, Stderr: &s.log}
 	c := must.Get(client.Open(ctx, options, process))
 	defer c.Close()

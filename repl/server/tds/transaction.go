@@ -1,12 +1,13 @@
 package tds
 
 import (
-	"fmt"
+	"slices"
 	"strings"
 
 	"copyinto/executor"
 	"copyinto/executor/format/tabular"
 	"copyinto/executor/run"
+	"copyinto/executor/session"
 	"copyinto/grammar/diag"
 )
 
@@ -19,20 +20,24 @@ func (c *connection) runTransactionRequest(body *tabular.Reader, r *reply) error
 		return err
 	}
 	if err == nil {
-		c.hasUndone = strings.HasPrefix(sql, "ROLLBACK") && c.session.DB.HasChanges()
+		c.noteRollback(sql)
 		err = c.session.Run(r.ctx, executor.SQL(sql), nil, r)
 	}
 	c.conclude(err, r)
 	return r.end()
 }
 
-// noteUndone tells of what may be a forgotten commit. It is no outcome, since the program may have asked for it.
-func (c *connection) noteUndone() {
-	if c.hasUndone {
-		c.server.Note(fmt.Sprintf("session %d ended with a rollback of what it had written; "+
-			"pyodbc does that when a connection is closed without a commit", c.session.Number))
+// undoneWork is a transaction that had written.
+type undoneWork struct{ loads []session.Site }
+
+// noteRollback remembers what may be a forgotten commit. ODBC cannot disconnect inside a transaction, so pyodbc and
+// its kin always roll back as they close. A rollback that the program wanted is thus never the last request.
+func (c *connection) noteRollback(sql string) {
+	isChained := strings.HasPrefix(sql, "ROLLBACK TRANSACTION; ") && strings.Contains(sql, "BEGIN")
+	if isChained && c.login.isODBC() && c.session.DB.HasChanges() {
+		_, loads := c.session.Interpreter.OpenTransaction()
+		c.undone = &undoneWork{slices.Clone(loads)}
 	}
-	c.hasUndone = false
 }
 
 // transactionSQL gives the statements that a request stands for.
