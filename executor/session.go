@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"copyinto/executor/autoload"
 	"copyinto/executor/doctor"
 	"copyinto/executor/files"
 	"copyinto/executor/history/ledger"
@@ -16,6 +17,7 @@ import (
 	"copyinto/grammar"
 	"copyinto/grammar/diag"
 	"copyinto/grammar/dialect"
+	"copyinto/planner/plan"
 	"copyinto/planner/scope"
 	"copyinto/planner/value"
 	"copyinto/planner/value/rows"
@@ -184,7 +186,11 @@ func (s *Session) Mount(spec string) error {
 }
 
 // Why diagnoses a load of the history, and changes nothing. The receiver is told how far the trials have got.
+// It returns nil for one of the load command's that has no rejected rows to go by.
 func (s *Session) Why(ctx context.Context, load *ledger.Load, receiver session.Receiver) (*doctor.Report, error) {
+	if load.Statement == plan.LoadCommand {
+		return autoload.Why(ctx, s.Ledger, load)
+	}
 	return s.runner.WhyOf(ctx, load, receiver)
 }
 

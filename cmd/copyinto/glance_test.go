@@ -194,12 +194,20 @@ func TestTerminalGroupsALongListOfErrors(t *testing.T) {
 	}
 }
 
-func TestWhySaysThatTheLoadCommandHasNoStatement(t *testing.T) {
+func TestWhyNamesTheFlagsForALoadOfTheLoadCommand(t *testing.T) {
 	t.Parallel()
 	w := newWorkplace(t)
-	w.write("a.csv", "id\n1\n2\n")
-	w.expect(w.command("load", "a.csv", "--table", "t", "--db", "a.db"), 0)
-	w.expect(w.command("--db", "a.db", "-c", ".why t"), 1, "load 1 was made by the load command", "--show-sql")
+	w.write("a.csv", "id,day\n1,2026-03-21\nN/A,2026-03-22\n3,46053\nN/A,2026-03-24\n5x,2026-03-25\n")
+	w.expect(w.command("--db", "a.db", "-c", "CREATE TABLE t (id INT, day DATE)"), 0)
+	load := []string{"load", "a.csv", "--table", "t", "--db", "a.db"}
+	why := func(wanted ...string) { w.expect(w.command("--db", "a.db", "-c", ".why t"), 0, wanted...) }
+
+	w.expect(w.command(load...), 1)
+	why(`--null="N/A"`, "a.csv:3", "the load stopped", "--dry-run")
+	w.expect(w.command(append(load, "--dry-run")...), 1)
+	why("2 rows", `--null="N/A"`, "--date-format serial", `"5x"`, "--max-errors", "4 rejects in 5 rows")
+	w.expect(w.command(append(load, "--null=N/A", "--null=5x", "--null=46053")...), 0)
+	why("load 3 rejected no rows")
 }
 
 func TestDoctorBlamesOnlyTheFilesAndRowsAtFault(t *testing.T) {
@@ -213,4 +221,14 @@ func TestDoctorBlamesOnlyTheFilesAndRowsAtFault(t *testing.T) {
 	screen := w.onTerminal(130, nil, "doctor", "--mount", "@s=in", "load.sql")
 	wantIn(t, strings.Join(strings.Fields(screen), " "), `the file writes NULL as "N/A" (in 2 files)`,
 		"2 DAY is written as YYYY-MM-DD, or as DD.MM.YYYY a.csv:4 4,24.03.2026")
+}
+
+func TestDoctorBlamesOnlyTheFilesOfRejectsThatItLeaves(t *testing.T) {
+	t.Parallel()
+	w := newWorkplace(t)
+	w.write("in/a.csv", "1,5\n2,6\n")
+	w.write("in/b.csv", "3,7\n4,0\n")
+	w.write("in/c.csv", "5,8\n6,9\n")
+	w.write("load.sql", "CREATE TABLE t (id INT, share FLOAT); COPY INTO t FROM (SELECT $1, 1 / $2 FROM @s)")
+	w.expect(w.command("doctor", "--mount", "@s=in", "--format", "jsonl", "load.sql"), 3, `"files":["b.csv"]`)
 }

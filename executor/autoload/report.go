@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 	"strconv"
-	"strings"
 
-	"copyinto/executor/format/sniff"
 	"copyinto/executor/load"
 	"copyinto/executor/load/wording"
 	"copyinto/executor/session"
@@ -80,9 +78,10 @@ func (j *job) report(loaded *load.Result, err error) (*session.Result, error) {
 	var firstError []value.Value
 	for _, file := range loaded.Files {
 		if reject := file.First; reject != nil {
-			firstError = describeFault(j.plan(), reject)
+			p := j.plan()
+			firstError = describeFault(p, reject)
 			if err != nil {
-				err = diag.From(err).WithHint(j.hint(&reject.Faults[0]))
+				err = diag.From(err).WithHint(hint(p, &reject.Faults[0]))
 			}
 			break
 		}
@@ -110,35 +109,4 @@ func describeFault(p *plan.Load, reject *fault.Reject) []value.Value {
 		described = append(described, value.OfText(p.Columns[first.Column-1].Name))
 	}
 	return described
-}
-
-// hint names the flag that the first bad row suggests.
-func (j *job) hint(first *fault.Fault) string {
-	const tolerate = "--max-errors N loads the sound rows and keeps the rest in copyinto.rejects"
-	isBadDate := first.Kind == fault.Conversion && first.Column > 0 && j.feeds[first.Column-1] != nil &&
-		j.typeOf(j.feeds[first.Column-1]).Kind.IsTemporal()
-	switch {
-	case first.Detail == fault.NotText:
-		return ""
-	case first.Kind == fault.Encoding && (j.format.Type == plan.Parquet || j.format.Type == plan.Avro):
-		// Their text is always UTF-8, so --encoding cannot help.
-		return tolerate
-	case first.Kind == fault.Encoding:
-		return encodingHint
-	case first.Kind == fault.Quoting:
-		return "if quotes are data in this file, pass --quote none"
-	case first.Kind == fault.ColumnCount && j.layout != nil && j.layout.Width == 1:
-		return "if each line is one value, pass --delimiter none; " + tolerate
-	case first.Kind == fault.ColumnCount:
-		return "--first-row and --skip-last leave out titles and footers, and --delimiter names the separator; " + tolerate
-	case first.Kind == fault.Conversion && sniff.IsPlaceholder(first.Value):
-		return nullHint(first.Value)
-	case isBadDate && sniff.CouldBeSerialDates(first.Value):
-		return "if these are a spreadsheet's day numbers, pass --date-format serial"
-	case isBadDate:
-		return "--date-format says how dates are written; " + tolerate
-	case first.Kind == fault.Conversion && sniff.IsFigure(first.Value) && strings.Contains(first.Value, ","):
-		return "--decimal , reads a comma as the decimal mark; " + tolerate
-	}
-	return tolerate
 }

@@ -174,6 +174,9 @@ func (o *outcome) addReject(p *plan.Load, file *files.File, reject *fault.Reject
 	}
 	cause := &o.faults[i].cause
 	cause.Rows++
+	if last := len(cause.Files) - 1; last < 0 || cause.Files[last] != file.Name {
+		cause.Files = append(cause.Files, file.Name)
+	}
 	if len(cause.Samples) < digest.SamplesKept {
 		cause.Samples = append(cause.Samples, digest.SampleOf(file.Name, reject, first))
 	}

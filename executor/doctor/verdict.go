@@ -347,7 +347,11 @@ func (x *examination) remaining(g *group, isOffered bool) (causes []Cause) {
 	for _, r := range o.faults {
 		if r.detail == fault.InExpression && g.truth().refused > 0 || x.subject.IsComputed(r.column-1) ||
 			!isExplained && (isOffered || g.best.changesNothing()) {
-			causes = append(causes, r.cause)
+			cause := r.cause
+			if o == g.written {
+				cause.Files = nil // that trial read only an excerpt of the first
+			}
+			causes = append(causes, cause)
 		}
 	}
 	if isExplained && o.rejected > g.truth().census.Bad+g.truth().refused+o.excused {

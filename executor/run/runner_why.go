@@ -13,12 +13,10 @@ import (
 	"copyinto/grammar"
 	"copyinto/grammar/diag"
 	"copyinto/grammar/dialect"
-	"copyinto/planner/plan"
 )
 
 var (
 	errNoOrigin     = &diag.Kind{Text: "the history has no statement for load {1}"}
-	errNoStatement  = &diag.Kind{Text: "load {1} was made by the load command, so it has no statement to fix"}
 	errFileGone     = &diag.Kind{Text: "{2}, which load {1} read, is no longer there"}
 	errFilesChanged = &diag.Kind{Text: "a file has changed since load {1} read it"}
 )
@@ -30,10 +28,6 @@ func (r *Runner) HasLoaded() bool { return r.last != nil }
 
 // WhyOf diagnoses a load of the history, which may be an earlier run's, and changes nothing.
 func (r *Runner) WhyOf(ctx context.Context, entry *ledger.Load, out session.Receiver) (*doctor.Report, error) {
-	if entry.Statement == plan.LoadCommand {
-		return nil, errNoStatement.New(strconv.FormatInt(entry.ID, 10)).
-			WithHint(".rejects names its causes; load --show-sql writes a script for copyinto doctor")
-	}
 	origin, err := r.s.Ledger.Origin(entry)
 	if err != nil {
 		return nil, err

@@ -91,7 +91,7 @@ func showRejects(ctx context.Context, c *Client, argument string) error {
 		c.Console.Print("the latest load rejected no rows")
 		return nil
 	case load.Rejected() == 0:
-		c.Console.Print(fmt.Sprintf("load %d rejected no rows", load.ID))
+		c.sayNoRejects(load)
 		return nil
 	case c.Console.ShowsTables() && !c.options.Rehearsal:
 		return c.showCauses(ctx, load)
@@ -109,7 +109,7 @@ func (c *Client) showCauses(ctx context.Context, load *ledger.Load) error {
 		return err
 	}
 	if rejects.Rows == 0 {
-		c.Console.Print(fmt.Sprintf("the rejected rows of load %d have been deleted", load.ID))
+		c.sayNoRejects(load)
 		return nil
 	}
 	c.Console.Rejects(load, rejects)
@@ -141,5 +141,21 @@ func why(ctx context.Context, c *Client, argument string) error {
 	if err != nil {
 		return err
 	}
+	if report == nil {
+		c.sayNoRejects(load)
+		return nil
+	}
 	return c.Console.Diagnosis(report)
+}
+
+// sayNoRejects tells why a load has no rejected row to show.
+func (c *Client) sayNoRejects(load *ledger.Load) {
+	switch {
+	case load.Rejected() > 0:
+		c.Console.Print(fmt.Sprintf("the rejected rows of load %d have been deleted", load.ID))
+	case load.Error != "":
+		c.Console.Print(fmt.Sprintf("load %d rejected no rows, but failed: %s", load.ID, diag.Escape(load.Error)))
+	default:
+		c.Console.Print(fmt.Sprintf("load %d rejected no rows", load.ID))
+	}
 }
