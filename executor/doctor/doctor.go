@@ -228,6 +228,7 @@ func (x *examination) adopt(ctx context.Context, text string) error {
 	}
 	x.subject, x.listed = remedy.NewSubject(text, stmt, p, s.Scope), listing.Files
 	x.subject.InPipe, x.subject.StagingSuffix = x.Pipe != "", x.stagingSuffix
+	x.subject.IsKept = x.ForEditing
 	x.subject.Want.MayAlter = x.subject.Want.MayAlter && !x.hintOnly
 	return nil
 }

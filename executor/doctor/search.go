@@ -16,6 +16,8 @@ type attempt struct {
 	*outcome
 	// failsNeedlessly is set when it would fail although the statement tolerates the bad data, or for other rows.
 	failsNeedlessly bool
+	// rejectsFooter is set when it rejects the lines below the data only because LASTROW is denied to it.
+	rejectsFooter bool
 }
 
 func (a *attempt) changesNothing() bool { return a.form == remedy.AsWritten && a.choices == nil }
@@ -40,7 +42,8 @@ func (a *attempt) suffices(g *group) bool {
 	// The server refuses some functions in a COPY's SELECT, of which the planner warns.
 	isRefused := a.form == remedy.Transformed && a.warnings > g.written.warnings
 	dropsFields := a.saw(fault.SurplusDropped) && g.reading.Unread != nil
-	return a.isExact() && !a.failsNeedlessly && !isRefused && !dropsFields && !a.saw(fault.ShortHeader)
+	isClean := !a.failsNeedlessly && !a.rejectsFooter
+	return a.isExact() && isClean && !isRefused && !dropsFields && !a.saw(fault.ShortHeader)
 }
 
 func (x *examination) caseOf(g *group, t *truth, isPartial bool) *remedy.Case {
@@ -75,6 +78,7 @@ func (x *examination) judge(ctx context.Context, tried *attempt, t *truth) *atte
 	}
 	bad := t.census.Bad + t.refused + a.excused
 	a.failsNeedlessly = a.fails() && (x.subject.Tolerates(bad) || a.rejected > bad)
+	a.rejectsFooter = x.subject.ForgoesLastRow() && t.census.Trailing > 0 && a.rejected > bad
 	return &a
 }
 

@@ -137,7 +137,7 @@ var (
 	lineEndRow  = optionRow{"ROWTERMINATOR", LineEnd, (*drawing).rowTerminators}
 	firstRowRow = optionRow{"FIRSTROW", Top, (*drawing).firstRow}
 	lastRowRow  = optionRow{"LASTROW", Bottom, func(d *drawing) []string {
-		endsEarly := d.Census.Trailing > 0 && len(d.Files) == 1 && d.form != Split
+		endsEarly := d.Census.Trailing > 0 && len(d.Files) == 1 && d.form != Split && !d.IsKept
 		return when(endsEarly, strconv.FormatInt(d.Census.LastData, 10))
 	}}
 	quoteRow = optionRow{"FIELDQUOTE", Quotes, func(d *drawing) []string {
@@ -269,6 +269,12 @@ func (c *Case) rowsOf(form Form) (rows []optionRow, isOwn bool) {
 		return rowsetRows, false
 	}
 	return rowsetRows, true
+}
+
+// ForgoesLastRow reports whether the statement has LASTROW, but a fix may not set it: a later file that is longer
+// would lose its last rows with no word.
+func (s *Subject) ForgoesLastRow() bool {
+	return s.IsKept && (s.Plan.Statement == plan.BulkInsert || s.Plan.Statement == plan.OpenRowset)
 }
 
 func (d *drawing) settings(name, text string) []vocabulary.Setting {

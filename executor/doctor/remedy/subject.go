@@ -28,6 +28,8 @@ type Subject struct {
 	Scope *scope.Scope
 	// InPipe is set when the statement must stay one COPY.
 	InPipe bool
+	// IsKept is set when the fix will be written into a script, and so must suit later files of other lengths.
+	IsKept bool
 	// StagingSuffix tells its staging table from those of other statements.
 	StagingSuffix string
 
