@@ -101,7 +101,9 @@ func (x *examination) mendedIn(g *group) (causes []Cause) {
 func (g *group) savedLastRow() (causes []Cause) {
 	for _, h := range g.written.hazards {
 		if h.Hazard == fault.VanishingRow && !g.best.saw(h.Hazard) {
-			causes = append(causes, Cause{Code: h.cause.Code, Text: h.cause.Text, Rows: h.cause.Rows})
+			// The hazard's own words give a line of the excerpt.
+			const text = "the file ends in an empty field with no row terminator, so the server would drop its last row"
+			causes = append(causes, Cause{Code: h.cause.Code, Text: text, Rows: h.cause.Rows})
 		}
 	}
 	return causes

@@ -348,8 +348,8 @@ func (x *examination) remaining(g *group, isOffered bool) (causes []Cause) {
 		if r.detail == fault.InExpression && g.truth().refused > 0 || x.subject.IsComputed(r.column-1) ||
 			!isExplained && (isOffered || g.best.changesNothing()) {
 			cause := r.cause
-			if o == g.written {
-				cause.Files = nil // that trial read only an excerpt of the first
+			if o == g.written && g.excerpt != g.whole {
+				cause.Files, cause.Samples = nil, nil // their names and lines are those of an excerpt
 			}
 			causes = append(causes, cause)
 		}
