@@ -103,7 +103,8 @@ func hint(p *plan.Load, f *fault.Fault) string {
 	case f.Kind == fault.ColumnCount && p.Format.Type == plan.Delimited && len(p.Fields) == 1:
 		return "if each line is one value, pass --delimiter none; " + tolerate
 	case f.Kind == fault.ColumnCount:
-		return "--first-row and --skip-last leave out titles and footers, and --delimiter names the separator; " + tolerate
+		return "--first-row and --skip-last leave out titles and footers, and --delimiter names the separator; " +
+			tolerate
 	case f.Kind == fault.Conversion && sniff.IsPlaceholder(f.Value):
 		return nullHint(f.Value)
 	case isBadDate && sniff.CouldBeSerialDates(f.Value):

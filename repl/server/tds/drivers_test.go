@@ -118,7 +118,8 @@ for column in "slow", "day", "fast":
 `
 	s := &served{dialect: dialect.SQLServer}
 	command := []string{installed(t, "tds-python/bin/python"), "-B", "-c", program}
-	s.passes(t, must.Get(filepath.Abs("testdata/python")), command, "(fast) VALUES (@P1)\nwarning: with fast_executemany")
+	s.passes(t, must.Get(filepath.Abs("testdata/python")), command,
+		"(fast) VALUES (@P1)\nwarning: with fast_executemany")
 	if log := s.log.String(); strings.Count(log, "warning:") != 1 {
 		t.Errorf("the log is:\n%s", log)
 	}
