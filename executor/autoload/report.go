@@ -10,7 +10,6 @@ import (
 	"copyinto/executor/session"
 	"copyinto/grammar/diag"
 	"copyinto/planner/plan"
-	"copyinto/planner/plan/fault"
 	"copyinto/planner/value"
 	"copyinto/planner/value/rows"
 	"copyinto/planner/value/types"
@@ -100,10 +99,10 @@ func (j *job) report(loaded *load.Result, err error) (*session.Result, error) {
 	return reply, err
 }
 
-func describeFault(p *plan.Load, reject *fault.Reject) []value.Value {
+func describeFault(p *plan.Load, reject *load.FirstReject) []value.Value {
 	first := &reject.Faults[0]
-	line, character := reject.Place(first)
-	message := wording.Message(p, reject, first)
+	line, character := reject.FaultLine, reject.FaultCharacter
+	message := wording.Message(p, reject.Reject, first)
 	described := []value.Value{value.OfText(message), value.OfInt(line), value.OfInt(character)}
 	if first.Column > 0 {
 		described = append(described, value.OfText(p.Columns[first.Column-1].Name))

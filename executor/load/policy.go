@@ -1,7 +1,6 @@
 package load
 
 import (
-	"bytes"
 	"strconv"
 
 	"copyinto/executor/load/pipeline"
@@ -101,7 +100,7 @@ func (j *job) keep(r *fault.Reject) error {
 	o.Parsed++
 	o.Rejected++
 	if o.First == nil {
-		o.First = r.Clone()
+		o.First = j.firstReject(r)
 	}
 	if j.quiet || o.File == nil && j.plan.Redirect == nil {
 		return nil
@@ -112,39 +111,36 @@ func (j *job) keep(r *fault.Reject) error {
 	return j.recording.Reject(r)
 }
 
+func (j *job) firstReject(r *fault.Reject) *FirstReject {
+	r = r.CloneFaults()
+	first := &FirstReject{Reject: r, Error: wording.FirstError(j.plan, j.outcome().File, r)}
+	first.FaultLine, first.FaultCharacter = r.Place(&r.Faults[0])
+	r.Raw, r.Text = nil, nil
+	return first
+}
+
 // abort ends the load at a reject, which is fatal when no tolerance would have covered it.
 func (j *job) abort(r *fault.Reject, fatal bool) error {
-	o := j.outcome()
-	r = cloneSharing(r, o.First)
+	r = r.CloneFaults()
 	if j.plan.Policy.ParsingFirst && r.Row == 1 && !isMalformed(r) && j.run != nil && r.Faults[0].Kind < fault.Unique {
+		r = r.Clone() // reading on reuses its buffer
 		next, err := j.run.Next(1)
 		if err == nil && next.Kind == pipeline.Rejected && isMalformed(next.Reject) {
+			j.outcome().First = nil
 			if err := j.keep(next.Reject); err != nil {
 				return err
 			}
-			r = next.Reject.Clone()
-			o.First = r
+			r = next.Reject.CloneFaults()
 		}
 	}
 	if f := &r.Faults[0]; f.Kind == fault.Check && f.Err == nil {
 		f.Err = wording.CheckViolation(j.plan.Target, f.Constraint, j.plan.Writes())
 	}
+	file := j.outcome().File
 	if fatal {
-		return refusal{wording.Abort(j.plan, o.File, r, true)}
+		return refusal{wording.Abort(j.plan, file, r, true)}
 	}
-	return refusal{wording.Exceeded(j.plan, o.File, r, wording.Count{Read: j.parsed(), Rejected: j.tolerated + 1})}
-}
-
-// cloneSharing spares a second copy of a record, which may be 128 MiB, where an earlier clone has the same bytes.
-func cloneSharing(r, earlier *fault.Reject) *fault.Reject {
-	if earlier == nil || !bytes.Equal(earlier.Raw, r.Raw) {
-		return r.Clone()
-	}
-	bare := *r
-	bare.Raw = nil
-	clone := bare.Clone()
-	clone.Raw = earlier.Raw
-	return clone
+	return refusal{wording.Exceeded(j.plan, file, r, wording.Count{Read: j.parsed(), Rejected: j.tolerated + 1})}
 }
 
 func isMalformed(r *fault.Reject) bool {

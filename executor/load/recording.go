@@ -41,7 +41,7 @@ func (j *job) recordFiles() {
 		entry.Status, entry.Parsed, entry.Loaded, entry.Rejected = o.Status, o.Parsed, o.Loaded, o.Rejected
 		entry.ErrorLimit, entry.Header, entry.Charset = j.plan.Policy.ErrorLimit(o.Parsed), o.Header, o.charset
 		if o.First != nil {
-			entry.FirstError = wording.FirstError(j.plan, o.File, o.First)
+			entry.FirstError = o.First.Error
 		}
 		j.recording.File(i, entry)
 		j.recorded = i

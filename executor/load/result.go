@@ -35,7 +35,7 @@ type Outcome struct {
 	// Blank counts the blank lines and, under DISTINCT, the repeats that were passed over. They are among the Parsed.
 	Blank int64
 	// First is the file's first reject; nil when it has none.
-	First *fault.Reject
+	First *FirstReject
 	// Header holds the names in the file's header, where the format has one.
 	Header []string
 	// Overran is set when what was skipped as the file's header had more lines than it should.
@@ -44,6 +44,15 @@ type Outcome struct {
 	NotText *diag.Error
 
 	charset string
+}
+
+// FirstReject is what is kept of a file's first reject: all but the record itself, which only the ledger holds.
+type FirstReject struct {
+	*fault.Reject
+	// FaultLine and FaultCharacter place its first fault in the file.
+	FaultLine, FaultCharacter int64
+	// Error is that fault as the server words and places it.
+	Error ledger.FirstError
 }
 
 // IsSwallowed reports whether all of the file's rows were skipped with its header.

@@ -115,7 +115,7 @@ func (s *DelimitedSchema) firstRecord(ctx context.Context, found []*files.File) 
 func (s *DelimitedSchema) notText(result *Result) error {
 	for _, o := range result.Files {
 		if o.First != nil && o.First.Faults[0].Detail == fault.NotText {
-			return wording.Abort(s.Plan, o.File, o.First, true)
+			return wording.Abort(s.Plan, o.File, o.First.Reject, true)
 		}
 	}
 	return nil
@@ -183,7 +183,7 @@ func ReadTexts(
 func widthError(result *Result) error {
 	for _, file := range result.Files {
 		if file.First != nil && file.First.Faults[0].Kind == fault.ColumnCount {
-			return WidthError{file.First}
+			return WidthError{file.First.Reject}
 		}
 	}
 	return nil

@@ -23,7 +23,7 @@ func (j *job) tolerate(r *fault.Reject, boundless bool) error {
 		j.unsampled = &unsampled{r.Clone(), file, j.parsed()}
 	}
 	if wording.Announces(j.plan) {
-		if message := wording.Tolerated(j.plan, file, r.Clone()); message != nil {
+		if message := wording.Tolerated(j.plan, file, r.CloneFaults()); message != nil {
 			j.session.Out.Error(message)
 		}
 	}

@@ -39,7 +39,7 @@ func copyResult(s *session.Session, p *plan.Load, result *load.Result) *session.
 	for _, o := range result.Files {
 		var first ledger.FirstError
 		if o.First != nil {
-			first = wording.FirstError(p, o.File, o.First)
+			first = o.First.Error
 		}
 		if o.Status != ledger.Loaded || !p.Stage.FailedOnly {
 			add(o.File, o.Status, o.Parsed, o.Loaded, value.OfInt(p.Policy.ErrorLimit(o.Parsed)), o.Rejected, first)

@@ -70,9 +70,12 @@ func Take(ctx context.Context, file *files.File, encoding string) (*Sample, erro
 		return nil, err
 	}
 	defer text.Close()
-	var buffer bytes.Buffer
+	buffer := new(bytes.Buffer)
 	for !s.Whole && buffer.Len() < largestSample && lineCount(buffer.Bytes()) < sampleLines {
-		_, err := io.CopyN(&buffer, text, int64(max(sampleBytes, buffer.Len())))
+		more := max(sampleBytes, buffer.Len())
+		room := make([]byte, 0, buffer.Len()+more+bytes.MinRead) // left to itself, the buffer takes twice that
+		buffer = bytes.NewBuffer(append(room, buffer.Bytes()...))
+		_, err := io.CopyN(buffer, text, int64(more))
 		s.Whole = errors.Is(err, io.EOF)
 		if err != nil && !s.Whole {
 			return nil, err

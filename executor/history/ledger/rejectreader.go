@@ -11,6 +11,7 @@ import (
 	"os"
 	"slices"
 
+	"copyinto/executor/scratch"
 	"copyinto/grammar/diag"
 	"copyinto/planner/plan"
 	"copyinto/planner/plan/fault"
@@ -133,6 +134,9 @@ func (r *Rejects) readFrame() (byte, error) {
 		return 0, err
 	}
 	body := int(size - frameHeaderSize)
+	if body > cap(r.frame) {
+		scratch.MakeRoom(body)
+	}
 	r.frame = slices.Grow(r.frame[:0], body)[:body]
 	_, err = io.ReadFull(r.in, r.frame)
 	return frameType, err

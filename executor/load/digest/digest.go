@@ -70,7 +70,7 @@ func (d *Digest) Add(p *plan.Load, file string, reject *fault.Reject) {
 		cause.Rows++
 		cause.lastFile = file
 		if cause.makeRoomFor(f.Value) {
-			kept := reject.Clone()
+			kept := reject.CloneFaults()
 			f = &kept.Faults[i]
 			example := Example{SampleOf(file, kept, f), wording.Message(p, kept, f), f.Value}
 			cause.Examples = append(cause.Examples, example)

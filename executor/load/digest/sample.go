@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"copyinto/planner/plan/fault"
+	"copyinto/planner/value"
 )
 
 // Sample is a record, cut around the field that is of interest.
@@ -38,7 +39,7 @@ func SampleAt(file string, line int64, text string, start, length int) Sample {
 
 // SampleOf marks one of a reject's faults.
 func SampleOf(file string, reject *fault.Reject, f *fault.Fault) Sample {
-	text := strings.TrimRight(string(reject.Decoded()), "\r\n")
+	text := strings.TrimRight(value.Alias(reject.Decoded()), "\r\n")
 	start, length := min(f.Offset, len(text)), 1
 	if at := strings.Index(text[start:], f.Value); f.Value != "" && at >= 0 && at <= 1 {
 		length = len(f.Value) + 2*at // with its quotes, if it has them

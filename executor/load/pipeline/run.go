@@ -5,6 +5,7 @@ import (
 	"io"
 	"strings"
 
+	"copyinto/executor/scratch"
 	"copyinto/planner/plan"
 	"copyinto/planner/plan/fault"
 	"copyinto/planner/value"
@@ -84,6 +85,9 @@ func (r *Run) Close() {
 	if r.file != nil {
 		r.file.close()
 	}
+	longest := cap(r.seam.text)
+	*r = Run{} // all of it may point into that text
+	scratch.MakeRoom(longest)
 }
 
 // Progress is how many stored bytes of the current file have been read.

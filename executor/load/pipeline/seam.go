@@ -1,6 +1,9 @@
 package pipeline
 
-import "copyinto/executor/format/delimited"
+import (
+	"copyinto/executor/format/delimited"
+	"copyinto/executor/scratch"
+)
 
 // seam repairs wrong guesses. When a chunk ends inside a record, the next one did not
 // start at a record, so its results are dropped and its text is split again from that record.
@@ -37,6 +40,7 @@ func (s *seam) extend(b *batch) {
 		// Room that is never written costs no memory, and outgrown room does.
 		room := make([]byte, 0, max(needed, min(4*needed, delimited.MaxRecord+2*cap(b.buffer))))
 		s.text = append(room, s.text[s.pos:s.limit]...)
+		scratch.MakeRoom(cap(room))
 	case s.pos > 0:
 		s.text = append(s.text[:0], s.text[s.pos:s.limit]...)
 	}

@@ -104,8 +104,16 @@ type Reject struct {
 
 // Clone returns a copy that no longer aliases a read buffer.
 func (r *Reject) Clone() *Reject {
+	clone := r.CloneFaults()
+	clone.Raw, clone.Text = bytes.Clone(r.Raw), bytes.Clone(r.Text)
+	return clone
+}
+
+// CloneFaults returns a copy from whose faults a lasting error can be made.
+// It shares the record, which may be 128 MiB.
+func (r *Reject) CloneFaults() *Reject {
 	clone := *r
-	clone.Raw, clone.Text, clone.Faults = bytes.Clone(r.Raw), bytes.Clone(r.Text), slices.Clone(r.Faults)
+	clone.Faults = slices.Clone(r.Faults)
 	for i := range clone.Faults {
 		f := &clone.Faults[i]
 		f.Value = strings.Clone(f.Value)
