@@ -156,6 +156,7 @@ func (db *DB) remember(id int64) {
 		db.noteChange()
 	}
 	clear(db.derived)
+	db.keyIndexes.forget(id)
 	db.OnRollback(func() {
 		clear(db.derived)
 		switch {

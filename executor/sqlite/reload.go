@@ -75,6 +75,7 @@ func (db *DB) reloadIfChanged() error {
 		}
 	}
 	clear(db.derived)
+	db.keyIndexes.forgetAll()
 	*db.Catalog, db.stored.dataVersion = *fresh, version
 	return nil
 }

@@ -43,6 +43,7 @@ type DB struct {
 	definitions *definitionCache
 	exposed     exposedSources
 	triggers    map[string]Triggers
+	keyIndexes  keyIndexes
 	// lost is set from the loss of the user's transaction until AcceptLoss.
 	lost bool
 	// writeBack is nil for a temporary file.
@@ -68,6 +69,7 @@ func open(path string, back *writeBack, definitions *definitionCache) (*DB, erro
 		Catalog:     &catalog.Catalog{},
 		connection:  connection{path: path, cache: QueryCache},
 		triggers:    map[string]Triggers{},
+		keyIndexes:  keyIndexes{byTable: map[int64]*keyIndex{}, scans: map[int64]int{}},
 		derived:     map[*catalog.Table]any{},
 	}
 	db.counters.settings = &db.settings

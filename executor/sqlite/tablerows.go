@@ -2,6 +2,7 @@ package sqlite
 
 import (
 	"context"
+	"encoding/json"
 
 	"copyinto/planner/catalog"
 	"copyinto/planner/value"
@@ -17,6 +18,16 @@ const afterID = " WHERE " + catalog.RowID + " > ?1"
 // EachRowAfter is EachRow for the rows whose ids are above this one.
 func (db *DB) EachRowAfter(ctx context.Context, t *catalog.Table, id int64, visit func(row []value.Value) error) error {
 	return db.eachRow(ctx, t, afterID, visit, value.OfInt(id))
+}
+
+// EachRowOf is EachRow for the rows that have these ids.
+func (db *DB) EachRowOf(ctx context.Context, t *catalog.Table, ids []int64, visit func(row []value.Value) error) error {
+	list, err := json.Marshal(ids)
+	if err != nil {
+		return err
+	}
+	const listed = " WHERE " + catalog.RowID + " IN (SELECT value FROM json_each(?1))"
+	return db.eachRow(ctx, t, listed, visit, value.OfText(string(list)))
 }
 
 func (db *DB) eachRow(

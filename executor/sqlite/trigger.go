@@ -64,6 +64,7 @@ func (db *DB) dropStaleTriggers() error {
 
 // DropTriggers removes every temporary trigger, before a change to a table that any of them may name.
 func (db *DB) DropTriggers() error {
+	db.keyIndexes.forgetAll()
 	for group := range db.triggers {
 		if err := db.SetTriggers(group, nil); err != nil {
 			return err
