@@ -113,25 +113,37 @@ func bindArraySearch(c *call) (*Bound, error) {
 
 func bindArrayExtend(c *call) (*Bound, error) {
 	json, atStart := c.json(1), c.name == "ARRAY_PREPEND"
-	b, err := onArray("x", arrayResult, func(elements []string, args []value.Value) (value.Value, error) {
+	return c.bound("x", arrayResult(c), func(args []value.Value) (value.Value, error) {
+		added := "[" + cmp.Or(json(args[1]), variant.Hole) + "]"
 		if atStart {
-			return arrayOf(slices.Insert(elements, 0, json(args[1])))
+			return joinArrays(added, args[0].Text())
 		}
-		return arrayOf(append(elements, json(args[1])))
-	})(c)
-	return b.nulls(), err
+		return joinArrays(args[0].Text(), added)
+	}).nulls(), c.needsJSON(0)
 }
 
 func bindArrayCat(c *call) (*Bound, error) {
 	if err := c.needsJSON(1); err != nil {
 		return nil, err
 	}
-	return onArray("x", arrayResult, func(elements []string, args []value.Value) (value.Value, error) {
-		if variant.KindOf(args[1].Text()) != variant.Array {
-			return value.Null, nil
-		}
-		return arrayOf(append(elements, elementsOf(args[1].Text())...))
-	})(c)
+	return c.bound("x", arrayResult(c), func(args []value.Value) (value.Value, error) {
+		return joinArrays(args[0].Text(), args[1].Text())
+	}), c.needsJSON(0)
+}
+
+// joinArrays gives NULL unless both are arrays. It copies their text unread, as a loop may add to one at every turn.
+func joinArrays(first, second string) (value.Value, error) {
+	if variant.KindOf(first) != variant.Array || variant.KindOf(second) != variant.Array {
+		return value.Null, nil
+	}
+	// A space at the start of either is kept, since it marks a hole.
+	first, second = strings.TrimSuffix(first[1:], "]"), strings.TrimSuffix(second[1:], "]")
+	comma := ","
+	if first == "" || second == "" {
+		comma = ""
+	}
+	joined := "[" + first + comma + second + "]"
+	return value.OfText(joined), checkSize(1, len(joined))
 }
 
 // bindArrayIntersection keeps a value as often as the array with fewer of it has it. NULLs are equal here.
