@@ -3,6 +3,8 @@ package run_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -169,5 +171,75 @@ func TestACascadeFindsItsChildrenThroughTheirIndex(t *testing.T) {
 	}
 	if few, many := allocated(10), allocated(10_000); many > 2*few {
 		t.Errorf("a cascade allocates %d bytes beside 10 other rows, and %d beside 10,000", few, many)
+	}
+}
+
+func sortedRows(s *executor.Session, sql string) (lines []string) {
+	for _, row := range must.Get(runQuery(s.Session, sql)) {
+		lines = append(lines, fmt.Sprint(row))
+	}
+	slices.Sort(lines)
+	return lines
+}
+
+func TestAJoinOnAlternativesFindsItsRowsByIndexes(t *testing.T) {
+	random := rand.New(rand.NewPCG(7, 0))
+	pick := func(values ...string) string { return values[random.IntN(len(values))] }
+	script := `CREATE TABLE a (id int, n int, k nvarchar(9), d decimal(5, 1)); SELECT * INTO b FROM a;
+		CREATE TABLE c (id int PRIMARY KEY, n int INDEX n, k nvarchar(9) INDEX k, d decimal(5, 1));`
+	for i := range 36 {
+		script += fmt.Sprintf("INSERT %c VALUES (%d, %s, %s, %s);", "abc"[i%3], i/3, pick("NULL", "1", "2", "3", "4"),
+			pick("NULL", "'a'", "'A '", "N'é'", "N'É'", "'b'", "'c'"), pick("NULL", "1", "2.5", "2", "7"))
+	}
+	s := sessionAfter(t, dialect.SQLServer, script)
+	for _, form := range []string{
+		"SELECT a.id, t.id FROM a JOIN $ t ON #",
+		"SELECT a.id, t.id FROM a LEFT JOIN $ t ON (#) AND t.id > 2",
+		"SELECT a.id, t.id FROM $ t RIGHT JOIN a ON #",
+		"SELECT a.id, t.id FROM $ t JOIN (SELECT DISTINCT * FROM a) a ON #",
+		"SELECT a.id, t.id FROM a, $ t WHERE #",
+		"SELECT a.id FROM a WHERE NOT EXISTS (SELECT 1 FROM $ t WHERE #)",
+	} {
+		for _, condition := range []string{
+			"a.n = t.n OR t.k = a.k",
+			"a.id = t.id OR UPPER(a.k) = TRIM(t.k) OR a.d = t.d",
+			"a.n = t.n AND a.k = t.k AND a.d < t.d OR (t.id = 3 OR a.id = t.n)",
+			"a.n IS NOT DISTINCT FROM t.n OR ISNULL(a.k, 'b') = ISNULL(t.k, 'c')",
+		} {
+			for _, table := range []string{"b", "c"} {
+				sql := strings.NewReplacer("$", table, "#", condition).Replace(form)
+				plain := strings.NewReplacer("$", table, "#", "IIF("+condition+", 1, 0) = 1").Replace(form)
+				if got, want := sortedRows(s, sql), sortedRows(s, plain); !slices.Equal(got, want) {
+					t.Errorf("%s gave %v, want %v", sql, got, want)
+				}
+				plan := sqlitePlan(t, s.Session, sql)
+				if !strings.Contains(plan, "(rowid=?)") || strings.Contains(plan, "SCAN _k") {
+					t.Errorf("%s:\n%s", sql, plan)
+				}
+			}
+		}
+	}
+}
+
+func TestAppendingToAnArrayOnlyCopiesIt(t *testing.T) {
+	s := sessionAfter(t, dialect.Snowflake)
+	const turns, bytes = 50, 100_000
+	loop := fmt.Sprintf(`DECLARE a ARRAY DEFAULT SPLIT(REPEAT(',', %d / 3), ',');
+		BEGIN FOR i IN 1 TO %d DO a := ARRAY_APPEND(a, i); END FOR; END`, bytes, turns)
+	if got := allocatedBy(t, s, loop); got > 4*turns*bytes {
+		t.Errorf("%d turns allocate %d bytes for an array of %d", turns, got, bytes)
+	}
+}
+
+func TestARejectedRecordIsNotCopied(t *testing.T) {
+	const size = 2 << 20
+	folder := t.TempDir()
+	must.Get(0, os.WriteFile(filepath.Join(folder, "a.csv"), []byte("x,"+strings.Repeat("x", size)), 0o600))
+	s := sessionAfter(t, dialect.Snowflake, "CREATE TABLE good (a text)", "CREATE TABLE bad (a int)",
+		"CREATE STAGE s URL = 'file://"+filepath.ToSlash(folder)+"/'")
+	const rest = " FROM (SELECT $1 FROM @s) ON_ERROR = CONTINUE"
+	loading, rejecting := allocatedBy(t, s, "COPY INTO good"+rest), allocatedBy(t, s, "COPY INTO bad"+rest)
+	if rejecting > loading+size/2 {
+		t.Errorf("loading a record of %d bytes allocates %d, and rejecting it %d", size, loading, rejecting)
 	}
 }

@@ -20,7 +20,7 @@ type inventory struct {
 	vendor  *vendor
 	// place is the database or schema whose contents are listed; the zero name lists all.
 	place catalog.Name
-	// among, unless nil, is the only part of the catalog that is listed.
+	// among, unless nil, is the only part of the catalog that is listed, besides databases and schemas.
 	among *catalog.Catalog
 	// namesMaster is set when a query names the database master, as opposed to starting in it.
 	namesMaster bool
@@ -91,7 +91,11 @@ func (in *inventory) tables() []entry {
 func (in *inventory) objects(kinds ...catalog.Kind) []entry {
 	var found []entry
 	for _, kind := range kinds {
-		for _, o := range in.listed().AllObjects(kind) {
+		listed := in.listed()
+		if kind == catalog.Schema || kind == catalog.Database {
+			listed = in.Scope.Catalog
+		}
+		for _, o := range listed.AllObjects(kind) {
 			if in.holds(o.Name, o.Dialect) {
 				found = append(found, in.ofObject(o))
 			}
@@ -113,7 +117,8 @@ func sorted(entries []entry) []entry {
 // A table's constraints and defaults have no IDs in the catalog, so theirs derive from the table's.
 const (
 	firstPartID   = 1 << 30
-	partsPerTable = 1 << 12
+	partBits      = 12
+	partsPerTable = 1 << partBits
 	// firstDefault numbers the default of a table's first column.
 	firstDefault = partsPerTable / 2
 )

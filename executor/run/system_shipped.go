@@ -127,13 +127,16 @@ var shippedRows sync.Map
 
 // allColumns lists the columns of the scripts' tables and views, and then those of the server's.
 func (in *inventory) allColumns(view string, describe func(*row, column)) *listing {
+	all := list(in, columnsOf(in.relations()), column{}, describe)
+	if in.among != nil {
+		return all
+	}
 	key := shippedView{view, in.dialect, in.namesMaster}
 	shipped, known := shippedRows.Load(key)
 	if !known {
 		shipped = list(in, shippedColumns(in.shippedIn(view)), column{}, describe).data
 		shippedRows.Store(key, shipped)
 	}
-	all := list(in, columnsOf(in.relations()), column{}, describe)
 	all.data = append(all.data, shipped.([][]value.Value)...)
 	return all
 }

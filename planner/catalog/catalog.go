@@ -6,6 +6,7 @@ package catalog
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -22,7 +23,7 @@ type Catalog struct {
 	ofKind   groups[Kind]
 	parts    groups[int64]
 	children groups[int64]
-	// namesakes are by the last part of a name, in upper case. A table is under its constraints' names too.
+	// namesakes are by the last part of a name, spelled loosely. A table is under its constraints' names too.
 	namesakes groups[string]
 }
 
@@ -67,7 +68,7 @@ func (c *Catalog) PutTable(t *Table) {
 	c.add(TableKind, entry{t.ID, t.Name, t.Dialect, t.Temporary, t.Adopted})
 	c.Tables[t.ID] = t
 	for _, name := range t.ownNames() {
-		c.namesakes.add(strings.ToUpper(name), t.ID)
+		c.namesakes.add(loosely(name), t.ID)
 	}
 	for i := range t.Constraints {
 		if parent := t.Constraints[i].References; parent != 0 {
@@ -82,7 +83,7 @@ func (c *Catalog) PutObject(o *Object) {
 	c.Objects[o.ID] = o
 	c.ofKind.add(o.Kind, o.ID)
 	c.parts.add(o.Table, o.ID)
-	c.namesakes.add(strings.ToUpper(o.Name.Object), o.ID)
+	c.namesakes.add(loosely(o.Name.Object), o.ID)
 }
 
 func (c *Catalog) add(kind Kind, e entry) {
@@ -103,7 +104,7 @@ func (c *Catalog) Delete(id int64) {
 	if t := c.Tables[id]; t != nil {
 		k = keyOf(TableKind, t.Name)
 		for _, name := range t.ownNames() {
-			c.namesakes.remove(strings.ToUpper(name), id)
+			c.namesakes.remove(loosely(name), id)
 		}
 		for i := range t.Constraints {
 			c.children.remove(t.Constraints[i].References, id)
@@ -112,7 +113,7 @@ func (c *Catalog) Delete(id int64) {
 		k = keyOf(o.Kind, o.Name)
 		c.ofKind.remove(o.Kind, id)
 		c.parts.remove(o.Table, id)
-		c.namesakes.remove(strings.ToUpper(o.Name.Object), id)
+		c.namesakes.remove(loosely(o.Name.Object), id)
 	} else {
 		return
 	}
@@ -210,12 +211,32 @@ func (c *Catalog) AllObjects(kind Kind) []*Object {
 
 // Namesakes is the part of the catalog that has a name in any schema and letter case, as its own or a constraint's.
 func (c *Catalog) Namesakes(name string) *Catalog {
+	return c.part(slices.Collect(maps.Keys(c.namesakes[loosely(name)])))
+}
+
+// loosely spells alike the names that differ in letter case or trailing spaces.
+func loosely(name string) string {
+	return strings.ToLower(strings.ToUpper(strings.TrimRight(name, " ")))
+}
+
+// Family is the part of the catalog that has one of these IDs, or belongs to a table that has.
+func (c *Catalog) Family(ids ...int64) *Catalog {
+	all := slices.Clone(ids)
+	for _, id := range ids {
+		if id != 0 {
+			all = slices.AppendSeq(all, maps.Keys(c.parts[id]))
+		}
+	}
+	return c.part(all)
+}
+
+func (c *Catalog) part(ids []int64) *Catalog {
 	part := &Catalog{}
-	for id := range c.namesakes[strings.ToUpper(name)] {
+	for _, id := range ids {
 		if t := c.Tables[id]; t != nil {
 			part.PutTable(t)
-		} else {
-			part.PutObject(c.Objects[id])
+		} else if o := c.Objects[id]; o != nil {
+			part.PutObject(o)
 		}
 	}
 	return part

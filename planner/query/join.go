@@ -70,23 +70,27 @@ func (j *join) sql(p *sqlgen.Program) string {
 	return left + " " + j.operator + " " + right + clause(" ON ", p, j.on)
 }
 
+// SQLite indexes a table for repeated lookups only in the inner loop of a join. This one row looks like 625,
+// which is enough even after a GROUP BY, where SQLite expects a subquery to run once.
+const oneRowOfMany = "json_each('[0]') CROSS JOIN json_each('[0]')"
+
 // fromWhere writes the block's last clauses. isWhole is set for the outermost block of a statement.
 func (b *Block) fromWhere(isWhole bool) string {
 	b.turnAround(isWhole)
 	for _, it := range b.items {
+		b.lookUpInSource(it)
 		b.useIndex(it)
 		if it.scan != nil {
 			b.shapeScan(it)
 		}
 	}
+	b.seekAlternatives()
 	sql := clause(" WHERE ", b.Program, b.where)
 	if b.from == nil {
 		return sql
 	}
 	if b.probed {
-		// SQLite indexes a table for repeated lookups only in the inner loop of a join. This one row looks like 625,
-		// which is enough even after a GROUP BY, where SQLite expects a subquery to run once.
-		return " FROM json_each('[0]') CROSS JOIN json_each('[0]') CROSS JOIN " + b.from.sql(b.Program) + sql
+		return " FROM " + oneRowOfMany + " CROSS JOIN " + b.from.sql(b.Program) + sql
 	}
 	return " FROM " + b.from.sql(b.Program) + sql
 }

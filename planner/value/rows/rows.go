@@ -36,6 +36,9 @@ type Source struct {
 	Imitates string
 	// Numbering, unless nil, lets a query read only a part of the rows.
 	Numbering *Numbering
+	// Matching, unless nil, reads the rows at once. It may leave out those that lack a value that is wanted in a column.
+	// That is NULL, which no row matches, or an integer, or ASCII text whose case and trailing spaces do not count.
+	Matching func(wanted map[int]value.Value) *Source
 }
 
 // Numbering is a column of whole numbers, by which a Source can leave out rows unread.
