@@ -144,9 +144,10 @@ func (l lookup) exists() string {
 	return l.query(false)
 }
 
-func (l lookup) query(allSpellings bool) string {
+// query takes any further conditions on the row, which is "found".
+func (l lookup) query(allSpellings bool, conditions ...string) string {
 	t := l.table
-	tests := []string{sqlite.FilterSQL(t, l.key, "found.")}
+	tests := append([]string{sqlite.FilterSQL(t, l.key, "found.")}, conditions...)
 	for i, position := range t.Positions(l.columns) {
 		column := &t.Columns[position]
 		term := func(operand string) string { return t.KeyTerm(l.key, column, operand) }

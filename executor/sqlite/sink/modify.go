@@ -34,13 +34,16 @@ type modification struct {
 	references []foreignKey
 	// earlier is the last entry of each one's log that belongs to a statement around this one, as a trigger has.
 	earlier []int64
-	// unsure is set when a key has taken a value that its index cannot judge.
-	unsure bool
+	// unsure are the ids of the rows in which a key has taken a value that its index cannot judge.
+	unsure []value.Value
 }
+
+// mostUnsure is how many such rows are looked up one by one. With more, the whole table is read.
+const mostUnsure = 500
 
 // Functions that triggers call.
 const (
-	// respelled says that a key has taken a value that its index cannot judge.
+	// respelled takes the id of a row in which a key has taken a value that its index cannot judge.
 	respelled = sqlite.Prefix + "respelled"
 	// rowVersion gives the next value of a rowversion column.
 	rowVersion = sqlite.Prefix + "rowversion"
@@ -71,11 +74,14 @@ func Modify(ctx context.Context, db *sqlite.DB, t *catalog.Table, change Change)
 // write runs a step that changes rows of one table, and judges that table's keys by its outcome.
 func (m *modification) write(ctx context.Context, d *target, step func() error) error {
 	err := m.db.Atomic(func() error {
-		m.unsure = false
-		if err := step(); err != nil || !m.unsure {
+		m.unsure = nil
+		if err := step(); err != nil || m.unsure == nil {
 			return err
 		}
-		return verifyKeys(ctx, m.db, d.table, d.keys)
+		if len(m.unsure) > mostUnsure || d.table.Adopted {
+			return verifyKeys(ctx, m.db, d.table, d.keys)
+		}
+		return verifyKeysOf(ctx, m.db, d.table, d.keys, m.unsure)
 	})
 	refused := refusalOf(err)
 	if refused != nil && refused.Cause == sqlite.ByKey && !d.table.Adopted {
@@ -128,8 +134,10 @@ func (d *target) referrers(known *catalog.Catalog) (keys []foreignKey) {
 
 // watch makes the logs, and the triggers that fill them.
 func (m *modification) watch(ctx context.Context) error {
-	err := m.db.SetFunction(respelled, false, func([]value.Value) (value.Value, error) {
-		m.unsure = true
+	err := m.db.SetFunction(respelled, false, func(args []value.Value) (value.Value, error) {
+		if len(m.unsure) <= mostUnsure {
+			m.unsure = append(m.unsure, args[0])
+		}
 		return value.Null, nil
 	})
 	if err != nil {
@@ -168,13 +176,17 @@ func (m *modification) installTriggers() error {
 				key.parentTriggers(triggers)
 			}
 		}
+		id := "NEW." + catalog.RowID
+		if t.WithoutRowID {
+			id = "NULL"
+		}
 		for i, key := range d.keys {
 			olds, news := operands(t, "OLD.", key.Columns), operands(t, "NEW.", key.Columns)
 			if unsure := mayHaveSpellings(t, key.Columns, news); unsure != "" {
 				name := sqlite.OwnName("respelled", t) + "_" + strconv.Itoa(i)
 				triggers[name] = "AFTER UPDATE OF " + list(operands(t, "", key.Columns)) + " ON " + t.SQL() +
 					" WHEN " + unsure + " AND (" + list(olds) + ") IS NOT (" + list(news) + ")" +
-					" BEGIN SELECT " + respelled + "(); END"
+					" BEGIN SELECT " + respelled + "(" + id + "); END"
 			}
 		}
 		isVersion := func(c catalog.Column) bool { return c.Type == types.RowVersion }

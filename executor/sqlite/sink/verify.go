@@ -3,6 +3,7 @@ package sink
 import (
 	"context"
 	"slices"
+	"strconv"
 
 	"copyinto/executor/sqlite"
 	"copyinto/planner/catalog"
@@ -49,6 +50,37 @@ func verifyKeys(ctx context.Context, db *sqlite.DB, t *catalog.Table, keys []*ca
 		}
 		if found {
 			return duplicate(t, c, key)
+		}
+	}
+	return nil
+}
+
+// verifyKeysOf is verifyKeys for a table in which only the rows with these ids can be at fault.
+func verifyKeysOf(
+	ctx context.Context, db *sqlite.DB, t *catalog.Table, keys []*catalog.Constraint, ids []value.Value,
+) error {
+	const id = catalog.RowID
+	listed := make([]string, len(ids))
+	for i := range ids {
+		listed[i] = strconv.FormatInt(ids[i].Int(), 10)
+	}
+	changed := "(SELECT " + id + " AS " + id + ", * FROM " + t.SQL() + " WHERE " + id + " IN (" + list(listed) + "))"
+	for _, c := range keys {
+		if len(foldedColumns(t, c)) == 0 {
+			continue
+		}
+		if err := noteSpellings(ctx, db, t, c, changed); err != nil {
+			return err
+		}
+		same := lookup{t, c, c.Columns, operands(t, "changed.", c.Columns)}
+		repeated := same.query(true, "found."+id+" <> changed."+id)
+		row, err := db.Row(ctx, "SELECT 1 FROM "+changed+" changed WHERE "+sqlite.FilterSQL(t, c, "changed.")+
+			" AND "+repeated)
+		if err != nil {
+			return err
+		}
+		if row != nil {
+			return verifyKeys(ctx, db, t, keys) // which words the failure
 		}
 	}
 	return nil
