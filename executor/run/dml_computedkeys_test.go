@@ -27,6 +27,7 @@ func allocatedBy(t *testing.T, s *executor.Session, sql string) uint64 {
 
 func TestAWriteToATableWithAComputedKeyDoesNotReadItAll(t *testing.T) {
 	const writes = `DECLARE @i int = (SELECT MIN(id) - 1 FROM t);
+		CREATE TABLE #x (a int); DROP TABLE #x;
 		INSERT t VALUES (@i, CONCAT('k', @i));
 		UPDATE t SET k = CONCAT('m', @i) WHERE id = @i;
 		DELETE t WHERE id = 5; INSERT t VALUES (5, 'k5');
@@ -71,6 +72,8 @@ func TestAComputedKeyRefusesWhatAStoredOneDoes(t *testing.T) {
 		case 3, 4, 5:
 			allocatedBy(t, s, "ROLLBACK TRAN a")
 		case 6:
+			allocatedBy(t, s, "CREATE TABLE x (a int); DROP TABLE x")
+		case 8, 9, 10:
 			allocatedBy(t, s, "CREATE TABLE #x (a int); DROP TABLE #x")
 		case 7:
 			allocatedBy(t, s, "COMMIT")

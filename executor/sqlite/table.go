@@ -169,7 +169,7 @@ func (db *DB) DropTable(t *catalog.Table) error {
 // EmptyTable removes every row of a table, with no regard to foreign keys.
 func (db *DB) EmptyTable(t *catalog.Table) error {
 	return db.Atomic(func() error {
-		if err := errors.Join(db.DropTriggers(), db.forgetSpellings(t)); err != nil {
+		if err := errors.Join(db.dropTriggersFor(t), db.forgetSpellings(t)); err != nil {
 			return err
 		}
 		db.Touch(t)
@@ -178,7 +178,7 @@ func (db *DB) EmptyTable(t *catalog.Table) error {
 }
 
 func (db *DB) demolish(t *catalog.Table) error {
-	if err := db.DropTriggers(); err != nil {
+	if err := db.dropTriggersFor(t); err != nil {
 		return err
 	}
 	db.countName(t.Storage, -1)

@@ -2,7 +2,9 @@ package sqlite
 
 import (
 	"maps"
+	"slices"
 	"strconv"
+	"strings"
 
 	"copyinto/planner/catalog"
 )
@@ -60,6 +62,24 @@ func (db *DB) dropStaleTriggers() error {
 	return db.Script(`PRAGMA writable_schema = ON;
 		DELETE FROM temp.sqlite_schema WHERE type = 'trigger' AND name NOT GLOB '` + catalog.TrackingPrefix + `*';
 		PRAGMA writable_schema = RESET`)
+}
+
+// dropTriggersFor is DropTriggers before t is dropped or emptied. It spares them where t is a temporary table that
+// has nothing to do with any, as procedures and the user's triggers drop such tables at every call.
+func (db *DB) dropTriggersFor(t *catalog.Table) error {
+	isForeignKey := func(c catalog.Constraint) bool { return c.Kind == catalog.ForeignKey }
+	if !t.Temporary || slices.ContainsFunc(t.Constraints, isForeignKey) {
+		return db.DropTriggers()
+	}
+	name := catalog.Quote(t.Storage)
+	for _, group := range db.triggers {
+		for _, sql := range group {
+			if strings.Contains(sql, name) {
+				return db.DropTriggers()
+			}
+		}
+	}
+	return nil
 }
 
 // DropTriggers removes every temporary trigger, before a change to a table that any of them may name.
