@@ -243,3 +243,47 @@ func TestARejectedRecordIsNotCopied(t *testing.T) {
 		t.Errorf("loading a record of %d bytes allocates %d, and rejecting it %d", size, loading, rejecting)
 	}
 }
+
+func TestAComparisonWithAnyOrAllReadsItsQueryOnce(t *testing.T) {
+	s := sessionAfter(t, dialect.SQLServer,
+		`CREATE TABLE t (id int, n int, d decimal(30, 2), k nvarchar(9), s varchar(9));
+		INSERT t VALUES (1, 9, 9.5, 'a', '9'), (2, 10, 1234567890123456789012.25, 'B', '10'), (3, -1, -1, N'É ', '-1'),
+			(4, 9, 9.5, 'A ', '09'), (5, NULL, NULL, NULL, NULL)`)
+	for _, columns := range [][2]string{{"n", "n"}, {"n", "d"}, {"d", "n"}, {"k", "k"}, {"n", "s"}, {"s", "s"}} {
+		for _, operator := range []string{"> ALL", "<= ALL", "= ALL", "< ANY", ">= ANY", "<> ANY"} {
+			for _, ids := range []string{"0", "1, 4", "1, 2, 4", "2, 3, 5"} {
+				test := fmt.Sprintf("o.%s %s (SELECT %s FROM t WHERE id IN (%s)$)",
+					columns[0], operator, columns[1], ids)
+				sql := "SELECT id, CASE WHEN " + test + " THEN 1 WHEN NOT " + test + " THEN 0 END FROM t o"
+				got := sortedRows(s, strings.ReplaceAll(sql, "$", ""))
+				if want := sortedRows(s, strings.ReplaceAll(sql, "$", " AND o.id > 0")); !slices.Equal(got, want) {
+					t.Errorf("%s gave %v, want %v", sql, got, want)
+				}
+			}
+		}
+	}
+	allocated := func(rows int) uint64 {
+		return allocatedBy(t, s, fmt.Sprintf(`SELECT value INTO n%d FROM GENERATE_SERIES(1, %[1]d);
+			DELETE n%[1]d WHERE value > ALL (SELECT SQUARE(value) FROM n%[1]d)`, rows))
+	}
+	if few, many := allocated(50), allocated(500); many > 20*few {
+		t.Errorf("it allocates %d bytes, and %d for ten times the rows", few, many)
+	}
+}
+
+func TestUpdatingAKeyBeyondASCIIChecksOnlyItsRow(t *testing.T) {
+	allocated := func(rows int) uint64 {
+		s := sessionAfter(t, dialect.SQLServer, fmt.Sprintf(`CREATE TABLE t (id int PRIMARY KEY, k nvarchar(9) UNIQUE);
+			INSERT t SELECT value, value FROM GENERATE_SERIES(1, %d); UPDATE t SET k = N'é' WHERE id = 1`, rows))
+		for _, repeat := range []string{"k = N'É ' WHERE id = 2", "k = IIF(id = 2, N'я', N'Я') WHERE id IN (2, 3)"} {
+			err := s.Run(t.Context(), executor.SQL("UPDATE t SET "+repeat), nil, session.Silence{})
+			if err == nil && len(sortedRows(s, "SELECT 1 FROM t WHERE id = 2 AND k = '2'")) == 0 {
+				t.Errorf("%s was not refused", repeat)
+			}
+		}
+		return allocatedBy(t, s, "UPDATE t SET k = N'É' WHERE id = 1; UPDATE t SET k = N'ü' WHERE id = 2")
+	}
+	if few, many := allocated(10), allocated(5000); many > 2*few {
+		t.Errorf("the updates allocate %d bytes beside 10 rows, and %d beside 5,000", few, many)
+	}
+}

@@ -8,6 +8,7 @@ import (
 	"copyinto/grammar"
 	"copyinto/grammar/diag"
 	"copyinto/planner/expr"
+	"copyinto/planner/expr/function"
 	"copyinto/planner/query/sqlgen"
 	"copyinto/planner/value"
 )
@@ -117,6 +118,7 @@ func (b exprBinder) quantified(e *grammar.Quantified) (expr.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
+	isCorrelated := s.reads != nil
 	left, err := b.tested([]grammar.Expr{e.X}, s)
 	if err != nil {
 		return nil, err
@@ -125,9 +127,39 @@ func (b exprBinder) quantified(e *grammar.Quantified) (expr.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
+	compared := r.sql
+	if !isCorrelated {
+		compared = b.extremes(r, left[0])
+	}
 	// One false test decides ALL, and one true test ANY. Failing that, an unknown one leaves it unknown.
 	decisive := sqlgen.Literal(value.OfBool(!e.All))
 	s.SQL = strings.ReplaceAll("(SELECT CASE WHEN max(test = $) THEN $ WHEN count(test) = count(*) THEN NOT $ END", "$", decisive) +
-		" FROM (SELECT " + b.Program.SQL(test) + " AS test FROM (" + r.sql + ")))"
+		" FROM (SELECT " + b.Program.SQL(test) + " AS test FROM (" + compared + ")))"
 	return s, nil
+}
+
+// extremes writes a query that is run once, and keeps of r's rows only the least, the greatest and a NULL. These
+// decide any comparison of x with ANY or ALL of them. Where x brings its own collation, it keeps all.
+func (b exprBinder) extremes(r *relation, x expr.Expr) string {
+	v := r.outputs[0].result()
+	sides := describe([]expr.Expr{x, v})
+	params, order, err := function.Comparable(&b.scope.Env, sides[0], sides[1])
+	if err != nil {
+		return r.sql
+	}
+	key, err := implicit(b.scope, v, params[1])
+	if err != nil || key.Type().Collation != order.Collation {
+		return r.sql
+	}
+	all, kept := b.name("_t"), b.name("_t")
+	first := func(test string, order ...sqlgen.Ordering) string {
+		return "SELECT * FROM (SELECT * FROM " + all + " WHERE " + v.SQL + test + b.Program.OrderBy(order) + " LIMIT 1)"
+	}
+	parts := []string{
+		first(" IS NULL"),
+		first(" IS NOT NULL", sqlgen.Ordering{Value: key}),
+		first(" IS NOT NULL", sqlgen.Ordering{Value: key, Descending: true}),
+	}
+	return "WITH " + all + " AS MATERIALIZED (" + r.sql + "), " +
+		kept + " AS MATERIALIZED (" + strings.Join(parts, " UNION ALL ") + ") SELECT * FROM " + kept
 }
