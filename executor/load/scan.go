@@ -25,14 +25,28 @@ type Scan struct {
 	run    *pipeline.Scan
 	values *pipeline.Values
 	next   int
-	// releases run last to first.
-	releases []func() error
+	// annexes hold the plan's ranks, and then its join's matches.
+	annexes  []*sqlite.Spool
+	releases sqlite.Releases
 }
 
-// OpenScan does all that must precede a scan's first row.
-func OpenScan(ctx context.Context, s *session.Session, p *plan.Scan) (*Scan, error) {
-	scan := &Scan{ctx: ctx, session: s, values: &pipeline.Values{}}
-	scan.config = pipeline.ScanConfig{Plan: p, ChunkSize: s.Tuning.ChunkSize, Workers: s.Tuning.Workers}
+// rowTest picks among a scan's finished rows.
+type rowTest = func(row []value.Value) bool
+
+// OpenScan does all that must precede a scan's first row. matches has those of a join that does not find its own.
+func OpenScan(ctx context.Context, s *session.Session, p *plan.Scan, matches ...*sqlite.Spool) (*Scan, error) {
+	return newScan(ctx, s, matches...).Again(p)
+}
+
+func newScan(ctx context.Context, s *session.Session, annexes ...*sqlite.Spool) *Scan {
+	return &Scan{ctx: ctx, session: s, values: &pipeline.Values{}, annexes: annexes}
+}
+
+// Again opens another scan of the same table, whose ranks and join, if it has any, are this one's and are not computed
+// again. It must be closed first.
+func (s *Scan) Again(p *plan.Scan) (*Scan, error) {
+	scan, tuning := newScan(s.ctx, s.session, s.annexes...), &s.session.Tuning
+	scan.config = pipeline.ScanConfig{Plan: p, ChunkSize: tuning.ChunkSize, Workers: tuning.Workers}
 	if err := scan.open(); err != nil {
 		_ = scan.Close() // the first failure is the one to report
 		return nil, err
@@ -40,86 +54,31 @@ func OpenScan(ctx context.Context, s *session.Session, p *plan.Scan) (*Scan, err
 	return scan, nil
 }
 
-func (s *Scan) open() error {
+// Plan is what the scan computes.
+func (s *Scan) Plan() *plan.Scan { return s.config.Plan }
+
+func (s *Scan) open() (err error) {
 	db, p := s.session.DB, s.config.Plan
-	release, err := db.HoldSnapshot()
-	if err != nil {
+	if err := s.releases.Keep(db.HoldSnapshot()); err != nil {
 		return err
 	}
-	s.OnClose(release)
-	s.OnClose(db.UseSmallCache())
-	for _, rank := range p.Ranks {
-		if err := s.startRank(rank); err != nil {
-			return err
-		}
+	s.releases.Add(db.UseSmallCache())
+	if err := s.openAnnexes(); err != nil {
+		return err
 	}
 	if p.Repeated != nil {
 		if err := s.findRepeats(); err != nil {
 			return err
 		}
 	}
-	raw, err := db.OpenRaw(p.Table, p.Reads())
-	if err == nil {
-		s.config.Tree, s.config.Layout = raw.Tree, raw.Layout
-	}
+	s.config.Table, err = db.OpenRaw(p.Table, p.Reads())
 	return err
-}
-
-// OnClose registers what the scan depends on.
-func (s *Scan) OnClose(release func() error) { s.releases = append(s.releases, release) }
-
-func (s *Scan) startRank(rank plan.Rank) error {
-	db := s.session.DB
-	rivals, err := Spool(s.ctx, s.session, query.ScratchName(), rank.Rivals)
-	if err != nil {
-		return err
-	}
-	s.OnClose(rivals.Release)
-	if !s.repaysRank(rank, rivals) {
-		return errors.New("SQLite ranks these rows sooner by itself")
-	}
-	s.OnClose(db.SortInParallel())
-	ranked := "SELECT c1, " + rank.Window + " AS n FROM " + rivals.SQL()
-	cursor, err := db.Query(s.ctx, "SELECT * FROM ("+ranked+") WHERE n > 1 ORDER BY c1")
-	if err == nil {
-		s.config.Ranks = append(s.config.Ranks, cursor)
-		s.OnClose(cursor.Close)
-	}
-	return err
-}
-
-// repaysRank is false where SQLite would have to sort most rows all the same, and they would hardly be narrower.
-func (s *Scan) repaysRank(rank plan.Rank, rivals *sqlite.Spool) bool {
-	db, p := s.session.DB, s.config.Plan
-	all, _ := db.MostRows(p.Table) // a failure will come again
-	sorted, _ := db.MostRows(rivals.Table())
-	isNarrow := len(p.Columns) <= len(rank.Rivals.Columns)
-	return sorted < all/2 || !isNarrow || s.session.Tuning.Scans == session.ScanAlways
-}
-
-// findRepeats makes a pass over the keys.
-func (s *Scan) findRepeats() error {
-	p := s.config.Plan
-	most, err := s.session.DB.MostRows(p.Table)
-	if err != nil {
-		return err
-	}
-	keys := &plan.Scan{Table: p.Table, Filters: p.Filters, Ranks: p.Ranks}
-	for _, column := range p.Repeated {
-		keys.Columns = append(keys.Columns, p.Columns[column])
-	}
-	pass, err := OpenScan(s.ctx, s.session, keys)
-	if err != nil {
-		return err
-	}
-	s.config.Repeats = pipeline.NewRepeats(most)
-	return pass.each(func() pipeline.Rows { return s.config.Repeats }, func(pipeline.Rows) error { return nil })
 }
 
 func (s *Scan) start(newRows func() pipeline.Rows) {
 	s.config.NewRows = newRows
 	s.run = pipeline.StartScan(s.ctx, s.config)
-	s.OnClose(func() error {
+	s.releases.Add(func() error {
 		s.run.Close()
 		return nil
 	})
@@ -172,21 +131,11 @@ func (s *Scan) await() error {
 }
 
 // Close implements rows.Cursor.
-func (s *Scan) Close() (err error) {
-	for i := len(s.releases) - 1; i >= 0; i-- {
-		err = errors.Join(err, s.releases[i]())
-	}
-	s.releases = nil
-	return err
-}
+func (s *Scan) Close() error { return s.releases.Run() }
 
-// Count counts a plan's rows.
-func Count(ctx context.Context, s *session.Session, p *plan.Scan) (n int64, err error) {
-	scan, err := OpenScan(ctx, s, p)
-	if err != nil {
-		return 0, err
-	}
-	err = scan.each(func() pipeline.Rows { return &pipeline.Values{} }, func(batch pipeline.Rows) error {
+// Count counts the rows, and closes the scan.
+func (s *Scan) Count() (n int64, err error) {
+	err = s.each(func() pipeline.Rows { return &pipeline.Values{} }, func(batch pipeline.Rows) error {
 		n += int64(batch.(*pipeline.Values).Len())
 		return nil
 	})
@@ -205,6 +154,16 @@ func Spool(ctx context.Context, s *session.Session, name string, p *plan.Scan, i
 		return nil, err
 	}
 	return scan.Spool(name, index...)
+}
+
+// store is Again and Spool, for the rows that pass a test.
+func (s *Scan) store(p *plan.Scan, keeps rowTest, index ...int) (*sqlite.Spool, error) {
+	pass, err := s.Again(p)
+	if err != nil {
+		return nil, err
+	}
+	pass.config.Keeps = keeps
+	return pass.Spool(query.ScratchName(), index...)
 }
 
 // Spool stores the rows, and closes the scan.

@@ -140,8 +140,9 @@ func (c *change) modify() error {
 			}
 		}
 	}
+	insert := func() error { return c.insertAll(c.picked) }
 	if updates == nil && !c.does(dml.Deleting) {
-		return c.insertAll()
+		return insert()
 	}
 	write := func() (err error) {
 		clear(c.done)
@@ -156,13 +157,13 @@ func (c *change) modify() error {
 		return err
 	}
 	return sink.Modify(c.ctx, c.DB, c.Table, sink.Change{
-		Verb: string(c.Verb), Write: write, Insert: c.insertAll, Judge: c.judgeOfChild, Cascading: c.noteCascade,
+		Verb: string(c.Verb), Write: write, Insert: insert, Judge: c.judgeOfChild, Cascading: c.noteCascade,
 	})
 }
 
-func (c *change) insertAll() error {
+func (c *change) insertAll(picked pickedRows) error {
 	for i := range c.Actions {
-		if err := c.insertRows(c.picked, i); err != nil {
+		if err := c.insertRows(picked, i); err != nil {
 			return err
 		}
 	}

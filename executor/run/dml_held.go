@@ -27,7 +27,7 @@ func (w *writer) few(p *query.Plan) (_ [][]value.Value, ok bool, err error) {
 	if w.Tuning.SpoolChanges || len(p.Inputs) > 0 || len(p.Tables) > 1 || p.Program.Volatile {
 		return nil, false, nil
 	}
-	if p.ReadsMany && (!p.IsScan() || p.Scanned.Scan.Ranks != nil) { // its first row costs as much as all
+	if p.ReadsMany && (!p.IsScan() || !p.Scanned.Scan.IsPlain()) { // its first row costs as much as all
 		return nil, false, nil
 	}
 	cursor, err := startPlan(w.ctx, w.Session, p)
@@ -46,9 +46,6 @@ func (c *change) pick() (picks, error) {
 		return nil, err
 	case ok && !repeatsRow(held):
 		return &heldPicks{c, held}, nil
-	}
-	if rewritten, err := c.rewrite(); rewritten || err != nil {
-		return nil, err
 	}
 	return c.spoolPicks()
 }

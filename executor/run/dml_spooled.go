@@ -48,27 +48,52 @@ type spooledPicks struct {
 	*change
 	selected *sqlite.Spool
 	table    string
-	releases []func() error
+	releases sqlite.Releases
 }
 
-func (c *change) spoolPicks() (picks, error) {
-	selected, err := c.spool(c.Selection)
+// spoolPicks gives nil if the change has been made by a rewrite.
+func (c *change) spoolPicks() (_ picks, err error) {
+	r, err := beginRun(c.ctx, c.Session, c.Selection)
 	if err != nil {
 		return nil, err
 	}
-	picked := &spooledPicks{c, selected, selected.SQL(), []func() error{selected.Release}}
+	// A DELETE's picks are narrow, and their number tells whether a rewrite is worth a try.
+	triesFirst := r.scan != nil && c.Verb != dml.Deleting
+	if triesFirst {
+		if rewritten, err := c.rewrite(r.scan); rewritten || err != nil {
+			return nil, cmp.Or(err, r.scan.Close())
+		}
+	}
+	selected, err := r.store(c.ctx, query.ScratchName())
+	if err != nil {
+		return nil, err
+	}
+	picked := &spooledPicks{c, selected, selected.SQL(), sqlite.Releases{selected.Release}}
+	if !triesFirst && isLarge(c.Session, selected.Table()) {
+		if rewritten, err := picked.rewriteFromSpool(); rewritten || err != nil {
+			return nil, cmp.Or(err, picked.release())
+		}
+	}
 	if c.repeated, err = picked.dropRepeats(); err != nil {
 		return nil, errors.Join(err, picked.release())
 	}
 	return picked, nil
 }
 
-func (c *spooledPicks) release() (err error) {
-	for _, release := range c.releases {
-		err = errors.Join(err, release())
+func (c *spooledPicks) rewriteFromSpool() (bool, error) {
+	whole := &plan.Scan{Table: c.selected.Table()}
+	for i, column := range c.Selection.Columns {
+		whole.Columns = append(whole.Columns, &expr.Slot{T: column.Type, Index: i})
 	}
-	return err
+	selection, err := load.OpenScan(c.ctx, c.Session, whole)
+	if err != nil {
+		return false, err
+	}
+	rewritten, err := c.rewrite(selection)
+	return rewritten, cmp.Or(err, selection.Close())
 }
+
+func (c *spooledPicks) release() error { return c.releases.Run() }
 
 // isAction is the SQL that finds the picked rows whose action has this verb; "" when no action has.
 func (c *spooledPicks) isAction(verb dml.Verb) string {
@@ -119,7 +144,7 @@ func (c *spooledPicks) mayRepeat() (string, error) {
 		return c.table, nil
 	}
 	id := &expr.Slot{Index: dml.RowIDColumn}
-	suspects, err := c.keep(load.Spool(c.ctx, c.Session, query.ScratchName(), &plan.Scan{
+	suspects, err := c.releases.KeepSpool(load.Spool(c.ctx, c.Session, query.ScratchName(), &plan.Scan{
 		Table:    t,
 		Filters:  []expr.Expr{&expr.IsNull{Arg: id, Not: true}},
 		Columns:  []expr.Expr{&expr.Slot{Index: dml.ActionColumn}, id},
@@ -148,9 +173,9 @@ func (c *spooledPicks) delete() (int64, error) {
 
 func (c *spooledPicks) assignment(source *rows.Source, ordinals []int) (step, error) {
 	var order idOrder
-	assigned, err := c.keep(c.DB.Spool(c.ctx, query.ScratchName(), order.watch(source)))
+	assigned, err := c.releases.KeepSpool(c.DB.Spool(c.ctx, query.ScratchName(), order.watch(source)))
 	if err == nil && order.falls > mostHeld {
-		assigned, err = c.keep(c.sortByID(assigned))
+		assigned, err = c.releases.KeepSpool(c.sortByID(assigned))
 	}
 	if err != nil {
 		return nil, err
@@ -170,16 +195,8 @@ func (c *spooledPicks) inOrderOfIDs(sql string) (int64, error) {
 	return n, cmp.Or(err, restore())
 }
 
-// keep has a spool released with the picks, unless it could not be made.
-func (c *spooledPicks) keep(spool *sqlite.Spool, err error) (*sqlite.Spool, error) {
-	if err == nil {
-		c.releases = append(c.releases, spool.Release)
-	}
-	return spool, err
-}
-
 // sortByID lets SQLite read each of the table's pages once, where rows in random order would cost a page each.
-func (c *spooledPicks) sortByID(assigned *sqlite.Spool) (*sqlite.Spool, error) {
+func (c *change) sortByID(assigned *sqlite.Spool) (*sqlite.Spool, error) {
 	restoreCache, restoreThreads := c.DB.UseSmallCache(), c.DB.SortInParallel()
 	sql := "SELECT " + assigned.Columns("") + " FROM " + assigned.SQL() + " ORDER BY c1"
 	sorted, err := c.DB.SpoolQuery(c.ctx, query.ScratchName(), len(assigned.Table().Columns), sql)

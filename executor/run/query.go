@@ -68,7 +68,7 @@ func openCompiled(
 			return nil, nil, err
 		}
 	} else if readsOnce(q, p) {
-		r.releases = append(r.releases, s.DB.UseSmallCache())
+		r.releases.Add(s.DB.UseSmallCache())
 	}
 	cursor, err := r.open(ctx)
 	return p.Describe(), cursor, err

@@ -3,7 +3,6 @@ package run
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"copyinto/executor/load"
 	"copyinto/executor/session"
@@ -52,7 +51,7 @@ type queryRun struct {
 	plan *query.Plan
 	// scan is set for a plan that needs no SQL.
 	scan     *load.Scan
-	releases []func() error
+	releases sqlite.Releases
 	scalar   sqlite.Function
 	start    func() function.Accumulator
 }
@@ -115,7 +114,7 @@ func (r *queryRun) store(ctx context.Context, name string) (*sqlite.Spool, error
 	if err != nil {
 		return nil, r.fail(err)
 	}
-	if err := r.release(); err != nil {
+	if err := r.releases.Run(); err != nil {
 		return nil, errors.Join(err, spool.Release())
 	}
 	return spool, nil
@@ -126,10 +125,10 @@ func (r *queryRun) expose(ctx context.Context, s *session.Session) error {
 	p := r.plan
 	p.Program.Interrupted = ctx.Err
 	if p.ReadsMany {
-		r.releases = append(r.releases, s.DB.UseSmallCache())
+		r.releases.Add(s.DB.UseSmallCache())
 	}
 	if p.ReadsMany && !p.Program.ShowsTies {
-		r.releases = append(r.releases, s.DB.SortInParallel())
+		r.releases.Add(s.DB.SortInParallel())
 	}
 	for _, input := range p.Inputs {
 		if err := r.exposeInput(ctx, s, input); err != nil {
@@ -145,30 +144,14 @@ func (r *queryRun) exposeInput(ctx context.Context, s *session.Session, input *q
 		return r.exposeScan(ctx, s, input)
 	case r.plan.Rescans || input.IsSorted:
 		spool, err := s.DB.Spool(ctx, input.Name, project(s, input, input.Columns))
-		return r.keep(spool.Release, err)
+		return r.releases.Keep(spool.Release, err)
 	}
-	return r.keep(s.DB.Stream(ctx, input.Name, project(s, input, input.Columns)))
-}
-
-// keep registers the release of what has been made, unless that has failed.
-func (r *queryRun) keep(release func() error, err error) error {
-	if err == nil {
-		r.releases = append(r.releases, release)
-	}
-	return err
-}
-
-func (r *queryRun) release() (err error) {
-	for _, release := range slices.Backward(r.releases) {
-		err = errors.Join(err, release())
-	}
-	r.releases = nil
-	return err
+	return r.releases.Keep(s.DB.Stream(ctx, input.Name, project(s, input, input.Columns)))
 }
 
 // fail ends the run. The first failure is the one to report.
 func (r *queryRun) fail(err error) error {
-	_ = r.release()
+	_ = r.releases.Run()
 	return explainRefusal(err)
 }
 
@@ -228,7 +211,7 @@ func (c *queryCursor) Next() ([]value.Value, error) {
 
 func (c *queryCursor) Close() error {
 	err := c.rows.Close()
-	if released := c.release(); err == nil {
+	if released := c.releases.Run(); err == nil {
 		err = released
 	}
 	return err

@@ -37,11 +37,11 @@ func readsOnce(q *grammar.Query, p *query.Plan) bool {
 
 // exposeScan stores a scan's rows. They, and all that the SQL reads besides, are of one moment.
 func (r *queryRun) exposeScan(ctx context.Context, s *session.Session, input *query.Input) error {
-	if err := r.keep(s.DB.HoldSnapshot()); err != nil {
+	if err := r.releases.Keep(s.DB.HoldSnapshot()); err != nil {
 		return err
 	}
 	spool, err := load.Spool(ctx, s, input.Name, input.Scan, input.Index...)
-	return r.keep(spool.Release, err)
+	return r.releases.Keep(spool.Release, err)
 }
 
 // IsLarge implements query.Sizes.

@@ -52,21 +52,15 @@ func (db *DB) MostRows(t *catalog.Table) (int64, error) {
 	return int64(min(span[0].Real(), math.MaxInt64/2)), nil
 }
 
-// RawTable is a table's pages, and the way to decode those.
-type RawTable struct {
-	*pages.Tree
-	Layout pages.Layout
-}
-
 // OpenRaw starts on a table, to fill the wanted places of rows that hold its columns and then their ids.
 // Until it has been read, a snapshot must be held, and nothing may write to the table.
-func (db *DB) OpenRaw(t *catalog.Table, wanted []bool) (*RawTable, error) {
+func (db *DB) OpenRaw(t *catalog.Table, wanted []bool) (pages.Raw, error) {
 	layout, err := db.layout(t, wanted)
 	if err != nil {
-		return nil, err
+		return pages.Raw{}, err
 	}
 	tree, err := db.tree(t)
-	return &RawTable{tree, layout}, err
+	return pages.Raw{Tree: tree, Layout: layout}, err
 }
 
 func (db *DB) tree(t *catalog.Table) (*pages.Tree, error) {

@@ -8,43 +8,39 @@ import (
 	"copyinto/planner/plan"
 	"copyinto/planner/query"
 	"copyinto/planner/scope"
+	"copyinto/planner/value"
 	"copyinto/planner/value/types"
 )
 
-// Rewrite is an UPDATE as the making of a new table, which is far quicker where many of the rows change.
-// Its load checks more than the UPDATE would, and words failures as an INSERT's.
+// Rewrite is a change's updates and deletions as the making of a new table, which is far quicker where many of the rows
+// change. Its load checks more than an update would, and words failures as an INSERT's.
 type Rewrite struct {
-	// Matches gives the rows that change, with no columns, and Rows all of the table's as they will be.
-	Matches, Rows *plan.Scan
+	// Changes gives a row for each of them, and Rows all of the table's rows as they will be.
+	// If Rows has a join, the changes are its matches: an id, an action and new values. Otherwise they have no columns.
+	Changes, Rows *plan.Scan
 	Load          *plan.Load
 }
 
-// AsRewrite returns nil unless a change needs nothing but each row alone, and nothing but the rows depends on it.
-func (c *Change) AsRewrite(sc *scope.Scope) *Rewrite {
-	t, action := c.Table, &c.Actions[0]
-	if c.Verb != Updating || action.Output != nil || !c.Selection.IsScan() {
+// AsRewrite returns nil unless nothing but the table's rows depends on a change. selection gives its picked rows.
+func (c *Change) AsRewrite(sc *scope.Scope, selection *plan.Scan) *Rewrite {
+	t := c.Table
+	changing := c.actionsWhere(func(a Action) bool { return a.Verb != Inserting })
+	insertsOwnRows := len(changing) < len(c.Actions) && selection.Table.ID == t.ID
+	if changing == nil || insertsOwnRows || c.Actions[0].Output != nil || !isBare(t) || sc.Catalog.Triggers(t.ID) != nil {
 		return nil
 	}
-	selection := c.Selection.Scanned.Scan
-	if selection.Ranks != nil || !isBare(t) || sc.Catalog.Triggers(t.ID) != nil {
+	r := &Rewrite{}
+	if c.Verb == Updating && !c.Repeats && selection.Table.ID == t.ID && selection.IsPlain() {
+		r.Changes, r.Rows = c.rewriteInOnePass(selection)
+	} else {
+		r.Changes, r.Rows = c.rewriteFromChanges(selection, changing)
+	}
+	if slices.ContainsFunc(slices.Concat(r.Changes.Columns, r.Rows.Columns), isForOneGoroutine) {
 		return nil
 	}
-	into := &destination{table: t}
-	var columns []expr.Expr
-	for i, column := range t.Columns {
-		if column.Computed == "" {
-			into.ordinals = append(into.ordinals, i)
-			columns = append(columns, afterUpdate(selection, action.Values[i], &expr.Slot{T: column.Type, Index: i}))
-		}
-	}
-	if slices.ContainsFunc(columns, func(e expr.Expr) bool { return !query.IsForWorkers(e) }) {
-		return nil
-	}
-	r := &Rewrite{
-		Matches: &plan.Scan{Table: t, Filters: selection.Filters},
-		Rows:    query.WithColumns(&plan.Scan{Table: t}, columns),
-		Load:    into.load(sc),
-	}
+	r.Changes, r.Rows = query.WithColumns(r.Changes, r.Changes.Columns), query.WithColumns(r.Rows, r.Rows.Columns)
+	into := &destination{table: t, ordinals: storedOrdinals(t)}
+	r.Load = into.load(sc)
 	for field, ordinal := range into.ordinals {
 		column := &r.Load.Columns[ordinal]
 		r.Load.Fields = append(r.Load.Fields, plan.Field{Position: field + 1, Name: column.Name, Type: column.Type})
@@ -53,19 +49,93 @@ func (c *Change) AsRewrite(sc *scope.Scope) *Rewrite {
 	return r
 }
 
-// afterUpdate is a column's value once an update is done. assigned is over the selection's columns, and may be nil.
-func afterUpdate(selection *plan.Scan, assigned, old expr.Expr) expr.Expr {
-	if assigned == nil {
-		return old
+func isForOneGoroutine(e expr.Expr) bool { return !query.IsForWorkers(e) }
+
+// rewriteInOnePass is for an UPDATE that needs nothing but each row alone.
+func (c *Change) rewriteInOnePass(selection *plan.Scan) (changes, rows *plan.Scan) {
+	rows = &plan.Scan{Table: c.Table}
+	for _, ordinal := range storedOrdinals(c.Table) {
+		after := c.stored(ordinal)
+		if assigned := c.Actions[0].Values[ordinal]; assigned != nil {
+			after = either(&expr.Logic{Args: selection.Filters}, overScan(selection, assigned), after)
+		}
+		rows.Columns = append(rows.Columns, after)
 	}
-	assigned = expr.Rewrite(assigned, func(node expr.Expr) expr.Expr {
+	return &plan.Scan{Table: c.Table, Filters: selection.Filters}, rows
+}
+
+func (c *Change) rewriteFromChanges(selection *plan.Scan, changing []value.Value) (changes, rows *plan.Scan) {
+	picked := selection.Columns[ActionColumn]
+	changes = OfActions(selection, changing...)
+	changes.Columns = []expr.Expr{selection.Columns[RowIDColumn], picked}
+	rows = &plan.Scan{Table: c.Table}
+	action := &expr.Slot{T: types.BigInt, Index: rows.JoinSlot()}
+	for _, ordinal := range storedOrdinals(c.Table) {
+		after := c.stored(ordinal)
+		setting := c.actionsWhere(func(a Action) bool { return a.Values != nil && a.Values[ordinal] != nil })
+		if setting != nil {
+			var assigned expr.Expr = &expr.Const{T: after.Type()}
+			for _, i := range setting {
+				assigned = either(isOneOf(picked, i), overScan(selection, c.Actions[i.Int()].Values[ordinal]), assigned)
+			}
+			slot := &expr.Slot{T: after.Type(), Index: rows.JoinSlot() + len(changes.Columns) - 1}
+			changes.Columns = append(changes.Columns, assigned)
+			after = either(isOneOf(action, setting...), slot, after)
+		}
+		rows.Columns = append(rows.Columns, after)
+	}
+	if deleting := c.actionsWhere(func(a Action) bool { return a.Verb == Deleting }); deleting != nil {
+		no, yes := &expr.Const{T: expr.Condition, Value: value.OfBool(false)}, &expr.Logic{}
+		rows.Filters = []expr.Expr{either(isOneOf(action, deleting...), no, yes)}
+	}
+	rows.Join = &plan.Join{Width: len(changes.Columns) - 1, KeepsUnmatched: true}
+	return changes, rows
+}
+
+// OfActions narrows the scan of a change's selection to the rows of the actions with these indexes.
+func OfActions(selection *plan.Scan, actions ...value.Value) *plan.Scan {
+	narrowed := *selection
+	narrowed.Filters = append(slices.Clip(selection.Filters), isOneOf(selection.Columns[ActionColumn], actions...))
+	return &narrowed
+}
+
+// actionsWhere gives the indexes of the actions that pass a test.
+func (c *Change) actionsWhere(test func(Action) bool) (indexes []value.Value) {
+	for i, action := range c.Actions {
+		if test(action) {
+			indexes = append(indexes, value.OfInt(int64(i)))
+		}
+	}
+	return indexes
+}
+
+func (c *Change) stored(ordinal int) expr.Expr {
+	return &expr.Slot{T: c.Table.Columns[ordinal].Type, Index: ordinal}
+}
+
+func storedOrdinals(t *catalog.Table) (ordinals []int) {
+	for i, column := range t.Columns {
+		if column.Computed == "" {
+			ordinals = append(ordinals, i)
+		}
+	}
+	return ordinals
+}
+
+func isOneOf(e expr.Expr, values ...value.Value) expr.Expr { return &expr.In{Arg: e, Values: values} }
+
+func either(condition, then, otherwise expr.Expr) expr.Expr {
+	return &expr.Case{T: otherwise.Type(), Whens: []expr.When{{Condition: condition, Result: then}}, Else: otherwise}
+}
+
+// overScan rewrites an expression over a scan's columns as one over its slots.
+func overScan(s *plan.Scan, e expr.Expr) expr.Expr {
+	return expr.Rewrite(e, func(node expr.Expr) expr.Expr {
 		if slot, ok := node.(*expr.Slot); ok {
-			return selection.Columns[slot.Index]
+			return s.Columns[slot.Index]
 		}
 		return nil
 	})
-	matches := &expr.Logic{Args: selection.Filters}
-	return &expr.Case{T: old.Type(), Whens: []expr.When{{Condition: matches, Result: assigned}}, Else: old}
 }
 
 // isBare reports whether a table has no keys, indexes, counters or history, as a staging table mostly has not.

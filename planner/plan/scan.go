@@ -8,7 +8,7 @@ import (
 )
 
 // Scan computes rows from those of a table, in the pipeline's workers. It gives them in the table's order.
-// Its expressions' slots are the table's columns, then the row's id, and then its ranks.
+// Its expressions' slots are the table's columns, then the row's id, then its ranks, and then its join's values.
 type Scan struct {
 	Table *catalog.Table
 	// Filters are tested in order, up to the first that does not hold.
@@ -17,6 +17,8 @@ type Scan struct {
 	// Repeated lists some of the columns, as comparison keys. A row may be left out if no other has the same.
 	Repeated []int
 	Ranks    []Rank
+	// Join may be nil.
+	Join *Join
 }
 
 // Rank is a window function that is 1 for a row that is alone in its partition, so SQLite need only see the others.
@@ -27,11 +29,35 @@ type Rank struct {
 	Window string
 }
 
+// Join repeats a row for each of its matches among other rows. SQLite finds those by their keys, and sees no other
+// column of the scanned table.
+type Join struct {
+	// Probes gives the keys and then the id of each row that may match. Other gives keys, and then Width values.
+	// Both are nil where the matches are known.
+	Probes, Other *Scan
+	// Operators compare the keys: " = ", or " IS " where NULL matches NULL.
+	Operators []string
+	Width     int
+	// KeepsUnmatched gives NULLs to a row that has no match, which is otherwise dropped.
+	KeepsUnmatched bool
+}
+
 // IDSlot is the slot of a row's id.
 func (s *Scan) IDSlot() int { return len(s.Table.Columns) }
 
+// JoinSlot is the slot of the join's first value.
+func (s *Scan) JoinSlot() int { return s.IDSlot() + 1 + len(s.Ranks) }
+
 // Slots is the number of slots.
-func (s *Scan) Slots() int { return s.IDSlot() + 1 + len(s.Ranks) }
+func (s *Scan) Slots() int {
+	if s.Join == nil {
+		return s.JoinSlot()
+	}
+	return s.JoinSlot() + s.Join.Width
+}
+
+// IsPlain reports whether each row depends on one of the table's alone.
+func (s *Scan) IsPlain() bool { return s.Ranks == nil && s.Join == nil }
 
 // Reads reports for each slot whether the scan needs it.
 func (s *Scan) Reads() []bool {

@@ -203,10 +203,20 @@ func (b *Block) soleScan() *item {
 
 // overScan gives the scan of the block's rows and some values over it, or nil if SQLite is needed for either.
 func (b *Block) overScan(list []expr.Expr) (*plan.Scan, []expr.Expr) {
-	it := b.soleScan()
-	if it == nil {
+	over := b.joinedScan
+	if b.soleScan() != nil {
+		over = b.singleScan
+	}
+	s, columns := over(list)
+	if s == nil || dependOnOrder(s.Filters) {
 		return nil, nil
 	}
+	return s, columns
+}
+
+// singleScan is overScan for a block of one item.
+func (b *Block) singleScan(list []expr.Expr) (*plan.Scan, []expr.Expr) {
+	it := b.soleScan()
 	filters, filtered := it.allInScan(b.where)
 	columns, computed := it.allInScan(list)
 	if !filtered || !computed {
@@ -214,9 +224,6 @@ func (b *Block) overScan(list []expr.Expr) (*plan.Scan, []expr.Expr) {
 	}
 	s := it.scan.Scan
 	s.Filters = slices.Concat(s.Filters, filters)
-	if dependOnOrder(s.Filters) {
-		return nil, nil
-	}
 	return &s, columns
 }
 

@@ -33,6 +33,8 @@ type tableUse struct {
 type scanChoice struct {
 	Relations
 	large, chosen []*catalog.Table
+	// joins lets a scan have a join.
+	joins bool
 }
 
 // WithScans plans a statement, and where it reads large tables plans it again, for Scanned. build may give no plan.
@@ -48,7 +50,15 @@ func WithScans(relations Relations, build func(Relations) (*Plan, error)) (*Plan
 	}
 	large := slices.DeleteFunc(slices.Clone(p.whole), func(t *catalog.Table) bool { return !sizes.IsLarge(t) })
 	p.ReadsMany = len(large) > 0 && p.searched == nil
-	choice := &scanChoice{relations, large, slices.DeleteFunc(slices.Clone(large), isSearched)}
+	choice := &scanChoice{relations, large, slices.DeleteFunc(slices.Clone(large), isSearched), false}
+	if p.Rescans && len(choice.chosen) > 0 {
+		// Under a query that needs SQLite anyway, a join is better left where its planner sees it.
+		joined, err := build(&scanChoice{relations, large, slices.DeleteFunc(slices.Clone(p.whole), isSearched), true})
+		if err == nil && joined.Scan != nil && joined.Scan.Join != nil {
+			p.Scanned, joined.Scan = joined, narrowJoin(joined.Scan)
+			return p, nil
+		}
+	}
 	for len(choice.chosen) > 0 {
 		scanned, err := build(choice)
 		if err != nil {

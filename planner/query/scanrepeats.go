@@ -19,7 +19,7 @@ const mostRanks = 2
 // rankInScan turns the block's window functions into slots of its scan, if each is 1 for a row that is alone.
 func (w *writer) rankInScan() {
 	it := w.soleScan()
-	if it == nil || w.sets != nil || w.windows == nil || len(w.windows) > mostRanks || it.scan.Ranks != nil {
+	if it == nil || w.sets != nil || w.windows == nil || len(w.windows) > mostRanks || !it.scan.IsPlain() {
 		return
 	}
 	ranked, _ := w.overScan(nil)

@@ -8,18 +8,17 @@ import (
 
 	"copyinto/executor/sqlite/pages"
 	"copyinto/planner/plan"
-	"copyinto/planner/value/rows"
+	"copyinto/planner/value"
 )
 
 // ScanConfig describes one pass over a table.
 type ScanConfig struct {
-	Plan   *plan.Scan
-	Tree   *pages.Tree
-	Layout pages.Layout
-	// Ranks has a cursor for each of the plan's, over ids and values.
-	Ranks []rows.Cursor
-	// Repeats is nil unless the plan has repeated columns, all of whose values it has seen.
-	Repeats *Repeats
+	Plan  *plan.Scan
+	Table pages.Raw
+	// Annexes fill the slots of the plan's ranks, and then of its join.
+	Annexes []Annex
+	// Keeps, unless it is nil, tests each finished row. All the workers call it.
+	Keeps   func(row []value.Value) bool
 	NewRows func() Rows
 	// ChunkSize and Workers never change the result. Zero picks the default.
 	ChunkSize, Workers int
@@ -32,9 +31,9 @@ type ScanConfig struct {
 // Only its caller's goroutine reads pages, since that one owns the connection. It must be closed.
 type Scan struct {
 	ScanConfig
-	ctx   context.Context
-	own   *scanWorker
-	ranks []rankReader
+	ctx    context.Context
+	own    *scanWorker
+	pieces *pieceCutter
 	// ordered are the batches that have been cut and not yet handed over, and waiting those that nobody has begun.
 	ordered []*pageBatch
 	waiting chan *pageBatch
@@ -45,10 +44,8 @@ type Scan struct {
 
 // pageBatch is some of a table's pages, and then the rows that came of them.
 type pageBatch struct {
-	leaves []pages.Leaf
-	// ranks has, for each of the plan's, the values that are not 1.
-	ranks [][]rankValue
-	rows  Rows
+	pieces []piece
+	rows   Rows
 	// err follows the rows.
 	err   error
 	ready chan struct{}
@@ -60,9 +57,7 @@ func StartScan(ctx context.Context, config ScanConfig) *Scan {
 	s.ChunkSize, s.Workers = sizes(config.ChunkSize, config.Workers)
 	s.own = newScanWorker(&s.ScanConfig)
 	s.waiting = make(chan *pageBatch, 2*s.Workers+spareBatches)
-	for _, cursor := range config.Ranks {
-		s.ranks = append(s.ranks, rankReader{cursor: cursor})
-	}
+	s.pieces = newPieceCutter(&s.ScanConfig)
 	for range s.Workers - 1 {
 		s.workers.Go(s.work)
 	}
@@ -96,7 +91,7 @@ func (s *Scan) Next() (Rows, error) {
 // enqueue cuts the next batch, in the memory of an old one unless that is nil.
 func (s *Scan) enqueue(b *pageBatch) {
 	if b == nil {
-		b = &pageBatch{rows: s.NewRows(), ranks: make([][]rankValue, len(s.ranks)), ready: make(chan struct{}, 1)}
+		b = &pageBatch{rows: s.NewRows(), ready: make(chan struct{}, 1)}
 	}
 	b.err = s.cut(b)
 	s.ended = b.err != nil
@@ -106,25 +101,13 @@ func (s *Scan) enqueue(b *pageBatch) {
 
 func (s *Scan) cut(b *pageBatch) (err error) {
 	defer recoverDamage(&err)
-	b.leaves = b.leaves[:0]
-	for i := range b.ranks {
-		b.ranks[i] = b.ranks[i][:0]
-	}
+	b.pieces = b.pieces[:0]
 	for size := 0; size < s.ChunkSize; {
-		leaf, err := s.Tree.Next()
+		p, err := s.pieces.next()
 		if err != nil {
 			return err
 		}
-		if leaf.Len() == 0 {
-			continue
-		}
-		lastID, _ := leaf.Row(leaf.Len() - 1)
-		for i := range s.ranks {
-			if b.ranks[i], err = s.ranks[i].appendUpTo(b.ranks[i], lastID); err != nil {
-				return err
-			}
-		}
-		b.leaves, size = append(b.leaves, leaf), size+leaf.Size()
+		b.pieces, size = append(b.pieces, p), size+p.size()
 	}
 	return nil
 }
@@ -169,35 +152,5 @@ func (s *Scan) Close() {
 func recoverDamage(err *error) {
 	if recover() != nil {
 		*err = pages.ErrDamaged
-	}
-}
-
-type rankValue struct{ id, value int64 }
-
-// rankReader reads a rank's values in step with the table.
-type rankReader struct {
-	cursor rows.Cursor
-	// ahead has been read, and belongs to a later page.
-	ahead   rankValue
-	isAhead bool
-}
-
-func (r *rankReader) appendUpTo(values []rankValue, lastID int64) ([]rankValue, error) {
-	for {
-		if !r.isAhead {
-			row, err := r.cursor.Next()
-			if errors.Is(err, io.EOF) {
-				return values, nil
-			}
-			if err != nil {
-				return values, err
-			}
-			r.ahead = rankValue{row[0].Int(), row[1].Int()}
-		}
-		r.isAhead = r.ahead.id > lastID
-		if r.isAhead {
-			return values, nil
-		}
-		values = append(values, r.ahead)
 	}
 }

@@ -17,9 +17,8 @@ type scanWorker struct {
 	// slots are those of the row that is being computed.
 	slots []value.Value
 	// frame holds the finished rows that have not been handed on.
-	frame value.Grid
-	// ranks are what is left of the batch's.
-	ranks [][]rankValue
+	frame   value.Grid
+	annexes []annexReader
 }
 
 func newScanWorker(config *ScanConfig) *scanWorker {
@@ -31,6 +30,12 @@ func newScanWorker(config *ScanConfig) *scanWorker {
 	}
 	for _, column := range p.Columns {
 		w.columns = append(w.columns, w.evaluator.Compile(column))
+	}
+	unfilled := w.slots[p.IDSlot()+1:]
+	for i := range config.Annexes {
+		annex := &config.Annexes[i]
+		w.annexes = append(w.annexes, newAnnexReader(annex, unfilled[:len(annex.Absent)]))
+		unfilled = unfilled[len(annex.Absent):]
 	}
 	width := len(p.Columns)
 	w.frame = value.Grid{Values: make([]value.Value, max(frameValues, width)), Width: width, Stride: width}
@@ -48,50 +53,60 @@ func (w *scanWorker) process(b *pageBatch) {
 func (w *scanWorker) fill(b *pageBatch) (err error) {
 	defer recoverInto(&err)
 	b.rows.Reset()
-	w.ranks = append(w.ranks[:0], b.ranks...)
 	defer w.handOn(b)
-	for i := range b.leaves {
-		if err := w.readLeaf(&b.leaves[i], b); err != nil {
+	for _, p := range b.pieces {
+		if err := w.readPiece(p, b); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (w *scanWorker) readLeaf(leaf *pages.Leaf, b *pageBatch) (err error) {
-	decoding := false
+func (w *scanWorker) readPiece(p piece, b *pageBatch) (err error) {
+	decoding := true
 	defer func() {
 		if decoding && recover() != nil {
 			err = pages.ErrDamaged
 		}
 	}()
-	for i := range leaf.Len() {
+	for i := range w.annexes {
+		w.annexes[i].seek(p.annexes[i], p.from)
+	}
+	first, end := p.rows()
+	for i := first; i < end && err == nil; i++ {
 		decoding = true
-		id := w.Layout.Fill(w.slots, leaf, i)
+		id := w.Table.Layout.Fill(w.slots, p.leaf, i)
 		decoding = false
-		w.setRanks(id)
-		if err := w.compute(); err != nil {
-			return err
-		}
-		if (w.frame.Rows+1)*w.frame.Width > len(w.frame.Values) {
-			w.handOn(b)
+		if w.annexes == nil {
+			err = w.compute(b)
+		} else {
+			err = w.computeMatches(id, b)
 		}
 	}
-	return nil
+	return err
 }
 
-func (w *scanWorker) setRanks(id int64) {
-	for i, left := range w.ranks {
-		rank := int64(1)
-		if len(left) > 0 && left[0].id == id {
-			rank, w.ranks[i] = left[0].value, left[1:]
+// computeMatches computes a row with each set of slots that the annexes have for it.
+func (w *scanWorker) computeMatches(id int64, b *pageBatch) error {
+	for i := range w.annexes {
+		annex := &w.annexes[i]
+		if annex.take(id) {
+			continue
 		}
-		w.slots[w.Plan.IDSlot()+1+i] = value.OfInt(rank)
+		if annex.DropsAbsent {
+			return nil
+		}
+		copy(annex.slots, annex.Absent)
+	}
+	for {
+		if err := w.compute(b); err != nil || !w.annexes[len(w.annexes)-1].take(id) {
+			return err
+		}
 	}
 }
 
 // compute adds a row to the frame, if the slots pass the filters.
-func (w *scanWorker) compute() (err error) {
+func (w *scanWorker) compute(b *pageBatch) (err error) {
 	w.evaluator.NextRow()
 	for _, filter := range w.filters {
 		if holds, err := filter(w.slots); !holds {
@@ -104,8 +119,11 @@ func (w *scanWorker) compute() (err error) {
 			return err
 		}
 	}
-	if w.Repeats == nil || w.Repeats.mayRepeat(row, w.Plan.Repeated) {
+	if w.Keeps == nil || w.Keeps(row) {
 		w.frame.Rows++
+	}
+	if (w.frame.Rows+1)*w.frame.Width > len(w.frame.Values) {
+		w.handOn(b)
 	}
 	return nil
 }

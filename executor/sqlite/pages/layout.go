@@ -6,6 +6,12 @@ import (
 	"copyinto/planner/value"
 )
 
+// Raw is a table's pages, and the way to decode them.
+type Raw struct {
+	Tree   *Tree
+	Layout Layout
+}
+
 // Layout says where the fields of a table's records go in a row of values.
 type Layout struct {
 	// Places has an index in the row for each field, or -1 for one that is not wanted.
