@@ -82,20 +82,30 @@ func (s *Scan) join() (_ *sqlite.Spool, err error) {
 	if err != nil {
 		return nil, err
 	}
-	join := s.config.Plan.Join
-	column := func(alias string, index int) string { return alias + ".c" + strconv.Itoa(index+1) }
-	var on []string
+	join, db := s.config.Plan.Join, s.session.DB
+	keys := len(join.Operators)
+	on, list := make([]string, keys), []string{columnSQL("p", keys)}
 	for i, operator := range join.Operators {
-		on = append(on, column("o", i)+operator+column("p", i))
+		on[i] = columnSQL("o", i) + operator + columnSQL("p", i)
 	}
-	list := []string{column("p", len(on))}
 	for i := range join.Width {
-		list = append(list, column("o", len(on)+i))
+		list = append(list, columnSQL("o", keys+i))
+	}
+	order := "p.rowid"
+	if other.OutgrowsCache() || s.session.Tuning.SortProbes {
+		probes, err = releases.KeepSpool(probes.Sorted(s.ctx, query.ScratchName(), firstColumns(keys)...))
+		if err != nil {
+			return nil, err
+		}
+		releases.Add(db.SortInParallel())
+		order = list[0] + ", o.rowid"
 	}
 	sql := "SELECT " + strings.Join(list, ", ") + " FROM " + probes.SQL() + " AS p CROSS JOIN " + other.SQL() +
-		" AS o ON " + strings.Join(on, " AND ") + " ORDER BY p.rowid"
-	return s.session.DB.SpoolQuery(s.ctx, query.ScratchName(), len(list), sql)
+		" AS o ON " + strings.Join(on, " AND ") + " ORDER BY " + order
+	return db.SpoolQuery(s.ctx, query.ScratchName(), len(list), sql)
 }
+
+func columnSQL(alias string, index int) string { return alias + ".c" + strconv.Itoa(index+1) }
 
 // storeSides stores both sides of the join, the larger without most of the rows whose keys the smaller has not.
 func (s *Scan) storeSides(releases *sqlite.Releases) (probes, other *sqlite.Spool, err error) {

@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"errors"
 
 	"copyinto/executor/load"
@@ -18,22 +19,23 @@ import (
 const rewrittenShare = 4
 
 // rewrite makes the change by loading a new table in the place of the old, if it can and that pays.
-// It reports false, with nothing changed, after a failure too: the usual way then finds the right error, if any.
+// It reports false, with nothing changed, if the updates fail too: the usual way then finds the right error, if any.
 func (c *change) rewrite(selection *load.Scan) (bool, error) {
 	r := c.AsRewrite(c.Scope, selection.Plan())
 	if r == nil {
 		return false, nil
 	}
-	w := &rewriter{change: c, Rewrite: r, selection: selection, counts: map[dml.Verb]int64{}}
-	done, err := w.run()
-	if released := w.releases.Run(); released != nil || c.ctx.Err() != nil || c.DB.HasFailed() {
-		return false, errors.Join(err, released, c.ctx.Err())
+	w := &rewriter{change: c, Rewrite: r, selection: selection}
+	pays, err := w.findChanges()
+	if pays && err == nil {
+		err = c.DB.Rebuild(c.ctx, c.Table.Clone(), w.fill)
 	}
-	if !done {
-		return false, nil
+	released := w.releases.Run()
+	if w.isFilled || err != nil && (c.ctx.Err() != nil || c.DB.HasFailed()) {
+		return true, cmp.Or(err, released)
 	}
-	c.done = w.counts
-	return true, c.insertAll(w)
+	clear(c.done)
+	return false, released
 }
 
 // rewriter is one attempt at a Rewrite.
@@ -42,14 +44,15 @@ type rewriter struct {
 	*dml.Rewrite
 	selection *load.Scan
 	// least is the number of changes from which it pays.
-	least  int64
-	counts map[dml.Verb]int64
+	least int64
 	// matches holds the changes in the order of their ids, if the new rows need them.
 	matches  []*sqlite.Spool
 	releases sqlite.Releases
+	// isFilled is set once the new table has what remains of the old one's rows.
+	isFilled bool
 }
 
-func (w *rewriter) run() (done bool, err error) {
+func (w *rewriter) findChanges() (pays bool, err error) {
 	if alone, err := w.DB.StandsAlone(w.Table); !alone || !isLarge(w.Session, w.Table) {
 		return false, err
 	}
@@ -58,22 +61,24 @@ func (w *rewriter) run() (done bool, err error) {
 	if sources, err := w.DB.MostRows(w.Changes.Table); sources < w.least {
 		return false, err
 	}
-	find := w.storeChanges
 	if w.Rows.Join == nil {
-		find = w.countUpdates
+		return w.countUpdates()
 	}
-	if pays, err := find(); !pays || err != nil {
-		return false, err
-	}
-	err = w.DB.Rebuild(w.ctx, w.Table.Clone(), func(old, fresh *catalog.Table) error {
-		w.Rows.Table, w.Load.Target = old, fresh
-		after, err := load.OpenScan(w.ctx, w.Session, w.Rows, w.matches...)
-		if err == nil {
-			_, err = w.load(w.Load, after, nil)
-		}
+	return w.storeChanges()
+}
+
+// fill inserts too. Later rows would take the old table's pages, each of which SQLite must first save in its journal.
+func (w *rewriter) fill(old, fresh *catalog.Table) error {
+	w.Rows.Table, w.Load.Target = old, fresh
+	after, err := load.OpenScan(w.ctx, w.Session, w.Rows, w.matches...)
+	if err != nil {
 		return err
-	})
-	return err == nil, err
+	}
+	if _, err := w.load(w.Load, after, nil); err != nil {
+		return err
+	}
+	w.isFilled = true
+	return w.insertAll(w)
 }
 
 func (w *rewriter) countUpdates() (pays bool, err error) {
@@ -81,8 +86,8 @@ func (w *rewriter) countUpdates() (pays bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	w.counts[dml.Updating], err = changes.Count()
-	return w.counts[dml.Updating] >= w.least, err
+	w.done[dml.Updating], err = changes.Count()
+	return w.done[dml.Updating] >= w.least, err
 }
 
 // storeChanges leaves it to the usual way if a row is changed twice.
@@ -100,9 +105,11 @@ func (w *rewriter) storeChanges() (pays bool, err error) {
 	}
 	rises, err := w.tally(stored)
 	if err == nil && !rises {
-		if stored, err = w.releases.KeepSpool(w.sortByID(stored)); err == nil {
-			rises, err = w.tally(stored)
+		stored, err = w.releases.KeepSpool(stored.Sorted(w.ctx, query.ScratchName(), 0))
+		if err != nil {
+			return false, err
 		}
+		rises, err = w.tally(stored)
 	}
 	w.matches = []*sqlite.Spool{stored}
 	return rises, err
@@ -130,7 +137,7 @@ func (w *rewriter) tally(changes *sqlite.Spool) (rises bool, err error) {
 		return false, nil
 	}
 	for i, count := range byAction {
-		w.counts[w.Actions[i].Verb] += count
+		w.done[w.Actions[i].Verb] += count
 	}
 	return true, err
 }

@@ -175,7 +175,8 @@ func (c *spooledPicks) assignment(source *rows.Source, ordinals []int) (step, er
 	var order idOrder
 	assigned, err := c.releases.KeepSpool(c.DB.Spool(c.ctx, query.ScratchName(), order.watch(source)))
 	if err == nil && order.falls > mostHeld {
-		assigned, err = c.releases.KeepSpool(c.sortByID(assigned))
+		// SQLite then reads each of the table's pages once, where rows in random order would cost a page each.
+		assigned, err = c.releases.KeepSpool(assigned.Sorted(c.ctx, query.ScratchName(), 0))
 	}
 	if err != nil {
 		return nil, err
@@ -193,14 +194,6 @@ func (c *spooledPicks) inOrderOfIDs(sql string) (int64, error) {
 	restore := c.DB.UseSmallCache()
 	n, err := c.DB.Exec(c.ctx, sql)
 	return n, cmp.Or(err, restore())
-}
-
-// sortByID lets SQLite read each of the table's pages once, where rows in random order would cost a page each.
-func (c *change) sortByID(assigned *sqlite.Spool) (*sqlite.Spool, error) {
-	restoreCache, restoreThreads := c.DB.UseSmallCache(), c.DB.SortInParallel()
-	sql := "SELECT " + assigned.Columns("") + " FROM " + assigned.SQL() + " ORDER BY c1"
-	sorted, err := c.DB.SpoolQuery(c.ctx, query.ScratchName(), len(assigned.Table().Columns), sql)
-	return sorted, cmp.Or(err, restoreCache(), restoreThreads())
 }
 
 // idOrder counts how often the first value of a cursor's rows is below the one before.

@@ -166,6 +166,18 @@ var (
 		"SELECT a.id, b.id, UPPER(COALESCE(a.s, b.s, '?')) FROM t a FULL JOIN u b ON a.k = b.k AND TRIM(a.s) <> ''",
 		"SELECT a.id, b.id FROM t a RIGHT JOIN u b ON a.id = b.id + 1 WHERE LEN(COALESCE(a.s, '')) = 0",
 		"SELECT a.id, CAST(a.x AS int) FROM t a JOIN u b ON a.id = b.id AND (a.x = '12' OR b.id < 0)",
+		"SELECT a.*, b.* FROM (SELECT * FROM t WHERE $T) a JOIN u b ON a.k = b.k",
+		"SELECT a.id, b.id, a.v, b.w FROM (SELECT id, k, $V v FROM t) a LEFT JOIN (SELECT id, k, $W w FROM u) b ON a.k = b.k",
+		"SELECT a.id, b.id FROM (SELECT id, $V v FROM t WHERE id % 40 = 0) a JOIN (SELECT id, $V v FROM u) b ON a.v = b.v",
+		"SELECT a.id, b.note FROM t a JOIN t b ON a.s = b.s WHERE a.id < 12",
+		"SELECT a.id, b.id FROM t a, u b WHERE a.m = b.n AND b.f = a.n AND a.s <> b.s AND b.id % 5 = 0",
+		"SELECT a.id, b.id FROM t a LEFT JOIN u b ON a.id = b.id AND a.n > 0 AND b.f > 0 WHERE a.id % 3 = 0 AND b.m IS NULL",
+		"SELECT a.id, b.id FROM t a LEFT JOIN u b ON a.id = b.id - 300 WHERE a.s = b.s",
+		"SELECT a.id, b.id FROM t a JOIN u b ON a.id % 50 = b.id % 50 AND (a.k = b.k OR a.k IS NULL AND b.k IS NULL)",
+		"SELECT * FROM (SELECT a.id, b.n, b.note FROM t a JOIN u b ON a.id = b.id) q WHERE n > 0 AND id % 2 = 0",
+		"SELECT a.id, a.r, b.r FROM (SELECT id, k, RANK() OVER (PARTITION BY k ORDER BY n) r FROM t) a" +
+			" LEFT JOIN (SELECT k, ROW_NUMBER() OVER (PARTITION BY k ORDER BY id) r FROM u) b ON a.k = b.k WHERE a.r < 3",
+		"SELECT a.id, 100 / b.n FROM t a JOIN u b ON a.id = b.id",
 		"SELECT id, (SELECT MAX($V) FROM u WHERE u.k = o.k) FROM t o",
 		"SELECT $V FROM t WHERE $T UNION SELECT $V FROM u",
 		"SELECT id, 100 / (id - 1234) FROM t",
@@ -192,6 +204,20 @@ var (
 		"INSERT INTO t SELECT id + 10000, k, s, x, n, m, f, 'copy' FROM t WHERE id % 50 = 0 AND id < 10000",
 		"MERGE INTO u USING (SELECT * FROM t WHERE $T) s ON u.id = s.id WHEN MATCHED AND s.n = 0 THEN DELETE" +
 			" WHEN MATCHED THEN UPDATE SET s = UPPER(s.s) WHEN NOT MATCHED THEN INSERT (id, k) VALUES (s.id, TRIM(s.k));",
+		"MERGE INTO u USING (SELECT 3000 - id i, n, m, note FROM t WHERE $T) s ON u.id = s.i" +
+			" WHEN MATCHED AND u.n = s.n THEN UPDATE SET n = NULL, note = s.note WHEN MATCHED AND u.f > 0 THEN DELETE" +
+			" WHEN MATCHED THEN UPDATE SET m = s.m + u.m, n = 3 WHEN NOT MATCHED AND s.n > 0 THEN INSERT (id) VALUES (-s.i)" +
+			" WHEN NOT MATCHED THEN INSERT (id, m) VALUES (s.i, s.m);",
+		"MERGE INTO u USING (SELECT id, MAX(n) n FROM t GROUP BY id) s ON u.id = s.id" +
+			" WHEN MATCHED THEN UPDATE SET n = s.n WHEN NOT MATCHED THEN INSERT (id) VALUES (s.id);",
+		"MERGE INTO u USING t ON u.id = t.id WHEN MATCHED THEN UPDATE SET n = 1" +
+			" WHEN NOT MATCHED THEN INSERT (id) VALUES (NULLIF(t.id, 1201));",
+		"MERGE INTO u USING t ON u.id = t.id WHEN MATCHED THEN UPDATE SET id = NULLIF(t.id, 1701);",
+		"MERGE INTO u USING u s ON u.id = s.id + 7 WHEN MATCHED THEN UPDATE SET n = s.n" +
+			" WHEN NOT MATCHED THEN INSERT (id) VALUES (s.id + 7);",
+		"UPDATE u SET n = 7 FROM t WHERE t.id % 700 = u.id % 700",
+		"DELETE FROM u WHERE id % 2 = 0",
+		"DELETE FROM u WHERE id IN (SELECT id FROM t WHERE $T)",
 		"MERGE INTO u USING t ON u.k = t.k WHEN MATCHED THEN UPDATE SET n = 1;",
 	}
 	ownForms = map[dialect.Dialect][]string{
@@ -231,6 +257,7 @@ func TestAScanDoesWhatSQLiteDoes(t *testing.T) {
 			}
 			succeeded, scanned, queries := 0, 0, 0
 			for round := range map[bool]int{true: 1, false: *scanRounds}[testing.Short()] {
+				w.scanning.Tuning.SortProbes = round%2 == 1
 				for _, form := range scannedQueries {
 					sql := fill(form)
 					queries++
@@ -316,6 +343,7 @@ func TestOnlyALargeTableThatNoIndexServesIsScanned(t *testing.T) {
 		"SELECT MAX(REVERSE(s)) FROM big WHERE 1 = 0":                                   false,
 		"SELECT * FROM (SELECT n, MAX(REVERSE(s)) r FROM big GROUP BY n) q WHERE n = 7": false,
 		"SELECT REVERSE(s) FROM (SELECT 7 n) one LEFT JOIN big ON big.n = one.n":        false,
+		"SELECT a.s, b.s FROM sparse a JOIN big b ON a.s = b.s":                         true,
 		"SELECT SUM(n) FROM big":                                                        false,
 	} {
 		p := must.Get(run.CompileQuery(t.Context(), s.Session, must.Get(grammar.ParseQuery(dialect.SQLServer, sql))))

@@ -118,6 +118,8 @@ type Tuning struct {
 	SpoolChanges bool
 	// Scans says which tables the pipeline reads.
 	Scans ScanPolicy
+	// SortProbes treats the index of every scan's join as if it had outgrown the cache.
+	SortProbes bool
 }
 
 // Action is a statement's work, for whatever logs it or may have to run it again.

@@ -22,6 +22,7 @@ type Spool struct {
 	width        int
 	// offered counts the rows so far. From leastPaged on they go by way of a scratch file, as pending.
 	offered int
+	bytes   int
 	pending *pages.Table
 	scratch *Scratch
 	// bound are the values of the rows that do not.
@@ -160,6 +161,7 @@ func (s *Spool) Fill(ctx context.Context, cursor rows.Cursor) error {
 // Write adds some rows, the last of which may wait for Flush.
 func (s *Spool) Write(records *pages.Records) error {
 	s.offered += records.Len()
+	s.bytes += records.Size(0, records.Len())
 	if s.offered >= leastPaged && s.scratch == nil {
 		s.scratch, s.pending = s.db.Scratch(s.definition()), new(pages.Table)
 	}
@@ -204,20 +206,36 @@ func (s *Spool) Flush() error {
 	return s.db.CopyRows("INSERT INTO "+s.SQL(), s.scratch, s.pending)
 }
 
+// OutgrowsCache reports whether so many lookups in random order would miss that it is quicker to sort them.
+func (s *Spool) OutgrowsCache() bool { return s.bytes>>10 > int(QueryCache)*3/2 }
+
 // Index makes an index on some columns, from 0.
-// That of a narrow spool has all its columns, so that a lookup reads nothing else.
+// That of a narrow or a large spool has all its columns, so that a lookup reads nothing else.
 func (s *Spool) Index(ctx context.Context, columns []int) error {
 	const narrow = 4
-	for column := 0; s.width <= narrow && column < s.width; column++ {
+	isCovering := s.width <= narrow || s.OutgrowsCache()
+	for column := 0; isCovering && column < s.width; column++ {
 		if !slices.Contains(columns, column) {
 			columns = append(slices.Clip(columns), column)
 		}
 	}
+	create := fmt.Sprintf("CREATE INDEX %s_key ON %s (%s)", s.SQL(), s.name, columnNames(columns))
+	restoreCache, restoreThreads := s.db.UseSmallCache(), s.db.SortInParallel()
+	return cmp.Or(s.db.Do(ctx, create), restoreCache(), restoreThreads())
+}
+
+// Sorted copies the rows to a new spool, in the order of some columns, from 0. Ties are in no fixed order.
+func (s *Spool) Sorted(ctx context.Context, name string, columns ...int) (*Spool, error) {
+	restoreCache, restoreThreads := s.db.UseSmallCache(), s.db.SortInParallel()
+	query := "SELECT " + s.Columns("") + " FROM " + s.SQL() + " ORDER BY " + columnNames(columns)
+	sorted, err := s.db.SpoolQuery(ctx, name, s.width, query)
+	return sorted, cmp.Or(err, restoreCache(), restoreThreads())
+}
+
+func columnNames(columns []int) string {
 	names := make([]string, len(columns))
 	for i, column := range columns {
 		names[i] = "c" + strconv.Itoa(column+1)
 	}
-	create := fmt.Sprintf("CREATE INDEX %s_key ON %s (%s)", s.SQL(), s.name, strings.Join(names, ", "))
-	restoreCache, restoreThreads := s.db.UseSmallCache(), s.db.SortInParallel()
-	return cmp.Or(s.db.Do(ctx, create), restoreCache(), restoreThreads())
+	return strings.Join(names, ", ")
 }

@@ -1,6 +1,7 @@
 package sqlite
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -260,7 +261,8 @@ func (db *DB) Rebuild(ctx context.Context, t *catalog.Table, fill Fill) error {
 		if err := db.refill(old, t, fill); err != nil {
 			return err
 		}
-		if err := db.Script("DROP TABLE " + old.SQL()); err != nil {
+		restore := db.UseSmallCache()
+		if err := cmp.Or(db.Script("DROP TABLE "+old.SQL()), restore()); err != nil {
 			return err
 		}
 		return db.CreateIndexes(ctx, t, EveryIndex)

@@ -2,6 +2,7 @@ package expr
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"sync"
@@ -165,6 +166,9 @@ func (ev *Evaluator) compileLogic(e *Logic) Func {
 	}
 }
 
+// mostCompared is about how many values can be compared in the time that it takes to hash one.
+const mostCompared = 4
+
 func (ev *Evaluator) compileIn(e *In) Func {
 	arg := ev.Compile(e.Arg)
 	members := make(map[value.Value]bool, len(e.Values))
@@ -175,11 +179,16 @@ func (ev *Evaluator) compileIn(e *In) Func {
 	if members[value.Null] {
 		absent = value.Null
 	}
+	isMember := func(key value.Value) bool { return members[key] }
+	if len(members) <= mostCompared {
+		few := slices.Collect(maps.Keys(members))
+		isMember = func(key value.Value) bool { return slices.Contains(few, key) }
+	}
 	return func(row []value.Value) (value.Value, error) {
 		switch v, err := arg(row); {
 		case err != nil || v.IsNull():
 			return value.Null, err
-		case members[Identity(v)]:
+		case isMember(Identity(v)):
 			return value.OfBool(true), nil
 		}
 		return absent, nil
