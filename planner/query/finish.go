@@ -8,19 +8,20 @@ import (
 
 // leaveToGo has the outermost SELECT give the columns that its functions read, where SQLite would
 // have to call Go for them: a call costs ten times as much as passing a column on. It sets Finish.
+// So it does with a window function, which SQLite would compute again each time that the SQL around it names it.
 func (w *writer) leaveToGo() {
 	if w.sets != nil || w.distinct {
 		return
 	}
 	var passed, finish []expr.Expr
-	places, left := map[*column]int{}, false
+	places, left := map[string]int{}, false
 	pass := func(e expr.Expr) expr.Expr {
 		index := len(passed)
-		if ref, ok := e.(*reference); ok {
-			if known, ok := places[ref.column]; ok {
+		if name := plainName(e); name != "" {
+			if known, ok := places[name]; ok {
 				return &expr.Slot{T: e.Type(), Index: known}
 			}
-			places[ref.column] = index
+			places[name] = index
 		}
 		passed = append(passed, e)
 		return &expr.Slot{T: e.Type(), Index: index}
@@ -31,7 +32,7 @@ func (w *writer) leaveToGo() {
 			continue
 		}
 		left, finish = true, append(finish, expr.Rewrite(e, func(node expr.Expr) expr.Expr {
-			if _, ok := node.(*reference); ok {
+			if plainName(node) != "" {
 				return pass(node)
 			}
 			return nil
@@ -46,11 +47,27 @@ func (w *writer) leaveToGo() {
 	}
 }
 
-// isForGo reports whether e needs Go, and reads only what cannot fail, since a CASE would no longer guard that.
+// isForGo reports whether e is better left to Go, and reads only what cannot fail, since a CASE would no longer guard
+// that.
 func isForGo(e expr.Expr) bool {
-	return sqlgen.IsCostly(e) && !expr.IsVolatile(e) && !expr.Any(e, func(node expr.Expr) bool {
-		ref, isRef := node.(*reference)
+	gains := sqlgen.IsCostly(e) || expr.IsOperation(sqlgen.Bare(e)) && has[*window](e)
+	return gains && !expr.IsVolatile(e) && !expr.Any(e, func(node expr.Expr) bool {
 		_, isLeaf := node.(sqlgen.Leaf)
-		return isLeaf && (!isRef || !ref.column.stored)
+		return isLeaf && plainName(node) == ""
 	})
+}
+
+// plainName identifies a stored column or one of SQLite's own window functions. It is "" for any other node.
+func plainName(node expr.Expr) string {
+	switch node := node.(type) {
+	case *reference:
+		if node.column.stored {
+			return node.SQL
+		}
+	case *window:
+		if node.call.IsNative() {
+			return node.SQL
+		}
+	}
+	return ""
 }

@@ -81,7 +81,7 @@ func (p *Program) Aggregate(a Aggregation) *Fragment {
 	}
 	a.Args, p.ShowsTies = p.precomputed(a.Args), p.ShowsTies || a.dependsOnOrder()
 	switch {
-	case a.isNative():
+	case a.IsNative():
 		result.SQL = fill(a.Func.Native, p.writeAll(a.Args, 0), nil)
 	case a.Func.Split != nil && !a.Distinct && !IsCostly(a.Args[0]):
 		result.SQL, result.Costly = p.inParts(a, "", p.aggregateInGo), true
@@ -104,7 +104,8 @@ func (a Aggregation) dependsOnOrder() bool {
 	return true
 }
 
-func (a Aggregation) isNative() bool {
+// IsNative reports whether one of SQLite's own functions computes the call.
+func (a Aggregation) IsNative() bool {
 	return a.Func.Native != "" && !a.Distinct && a.Order == nil &&
 		(a.Func.AnyWidth || a.Func.New == nil || !slices.ContainsFunc(a.Args, IsWide))
 }

@@ -21,7 +21,7 @@ type Window struct {
 // NeedsPosition reports whether Go computes the call. The driver's aggregates
 // cannot be window functions, so Go keeps the rows, and SQLite says which are in each frame.
 func (w *Window) NeedsPosition() bool {
-	return !w.isNative() && (w.Func.Split == nil || w.Distinct || IsCostly(w.Args[0]) || w.split().Fits != "")
+	return !w.IsNative() && (w.Func.Split == nil || w.Distinct || IsCostly(w.Args[0]) || w.split().Fits != "")
 }
 
 // Position writes the numbering of rows that such a call needs, from a query inside its own.
@@ -41,7 +41,7 @@ func (p *Program) Window(w *Window, position string) *Fragment {
 	lifted.Args, p.ShowsTies = p.precomputed(w.Args), true
 	w = &lifted
 	switch {
-	case w.isNative():
+	case w.IsNative():
 		result.SQL, result.Costly = fill(w.Func.Native, p.writeAll(w.Args, 0), nil)+p.over(w, w.Order), false
 	case !w.NeedsPosition():
 		result.SQL = p.inParts(w.Aggregation, p.over(w, w.Order), nil)
