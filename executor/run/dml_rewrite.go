@@ -58,13 +58,16 @@ func (w *rewriter) findChanges() (pays bool, err error) {
 	}
 	most, _ := w.DB.MostRows(w.Table) // a failure will come again
 	w.least = max(most/rewrittenShare, 1)
-	if sources, err := w.DB.MostRows(w.Changes.Table); sources < w.least {
+	if sources, err := w.DB.MostRows(w.selection.Plan().Table); sources < w.least {
 		return false, err
 	}
-	if w.Rows.Join == nil {
+	switch {
+	case w.Rows.Join != nil:
+		return w.storeChanges()
+	case w.Changes != nil:
 		return w.countUpdates()
 	}
-	return w.storeChanges()
+	return true, nil
 }
 
 // fill inserts too. Later rows would take the old table's pages, each of which SQLite must first save in its journal.
@@ -74,8 +77,12 @@ func (w *rewriter) fill(old, fresh *catalog.Table) error {
 	if err != nil {
 		return err
 	}
-	if _, err := w.load(w.Load, after, nil); err != nil {
+	loaded, err := w.load(w.Load, after, nil)
+	if err != nil {
 		return err
+	}
+	if w.Changes == nil {
+		w.done[dml.Updating] = loaded
 	}
 	w.isFilled = true
 	return w.insertAll(w)

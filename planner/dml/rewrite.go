@@ -15,10 +15,12 @@ import (
 // Rewrite is a change's updates and deletions as the making of a new table, which is far quicker where many of the rows
 // change. Its load checks more than an update would, and words failures as an INSERT's.
 type Rewrite struct {
-	// Changes gives a row for each of them, and Rows all of the table's rows as they will be.
-	// If Rows has a join, the changes are its matches: an id, an action and new values. Otherwise they have no columns.
-	Changes, Rows *plan.Scan
-	Load          *plan.Load
+	// Rows gives all of the table's rows as they will be.
+	Rows *plan.Scan
+	// Changes gives a row for each that changes, and is nil if all are updated. If Rows has a join, these are its
+	// matches: an id, an action and new values. Otherwise they have no columns.
+	Changes *plan.Scan
+	Load    *plan.Load
 }
 
 // AsRewrite returns nil unless nothing but the table's rows depends on a change. selection gives its picked rows.
@@ -35,10 +37,9 @@ func (c *Change) AsRewrite(sc *scope.Scope, selection *plan.Scan) *Rewrite {
 	} else {
 		r.Changes, r.Rows = c.rewriteFromChanges(selection, changing)
 	}
-	if slices.ContainsFunc(slices.Concat(r.Changes.Columns, r.Rows.Columns), isForOneGoroutine) {
+	if !isForWorkers(r.Rows) || r.Changes != nil && !isForWorkers(r.Changes) {
 		return nil
 	}
-	r.Changes, r.Rows = query.WithColumns(r.Changes, r.Changes.Columns), query.WithColumns(r.Rows, r.Rows.Columns)
 	into := &destination{table: t, ordinals: storedOrdinals(t)}
 	r.Load = into.load(sc)
 	for field, ordinal := range into.ordinals {
@@ -49,7 +50,9 @@ func (c *Change) AsRewrite(sc *scope.Scope, selection *plan.Scan) *Rewrite {
 	return r
 }
 
-func isForOneGoroutine(e expr.Expr) bool { return !query.IsForWorkers(e) }
+func isForWorkers(s *plan.Scan) bool {
+	return !slices.ContainsFunc(s.Columns, func(e expr.Expr) bool { return !query.IsForWorkers(e) })
+}
 
 // rewriteInOnePass is for an UPDATE that needs nothing but each row alone.
 func (c *Change) rewriteInOnePass(selection *plan.Scan) (changes, rows *plan.Scan) {
@@ -61,7 +64,10 @@ func (c *Change) rewriteInOnePass(selection *plan.Scan) (changes, rows *plan.Sca
 		}
 		rows.Columns = append(rows.Columns, after)
 	}
-	return &plan.Scan{Table: c.Table, Filters: selection.Filters}, rows
+	if len(selection.Filters) > 0 {
+		changes = &plan.Scan{Table: c.Table, Filters: selection.Filters}
+	}
+	return changes, query.WithColumns(rows, rows.Columns)
 }
 
 func (c *Change) rewriteFromChanges(selection *plan.Scan, changing []value.Value) (changes, rows *plan.Scan) {
@@ -89,7 +95,7 @@ func (c *Change) rewriteFromChanges(selection *plan.Scan, changing []value.Value
 		rows.Filters = []expr.Expr{either(isOneOf(action, deleting...), no, yes)}
 	}
 	rows.Join = &plan.Join{Width: len(changes.Columns) - 1, KeepsUnmatched: true}
-	return changes, rows
+	return query.WithColumns(changes, changes.Columns), query.WithColumns(rows, rows.Columns)
 }
 
 // OfActions narrows the scan of a change's selection to the rows of the actions with these indexes.

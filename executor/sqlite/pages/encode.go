@@ -32,6 +32,7 @@ func (r *Records) Add(rows value.Grid) (texts FieldSet) {
 	r.ends = slices.Grow(r.ends, rows.Rows)[:first+rows.Rows]
 	ends, values, width, stride := r.ends[first:], rows.Values, rows.Width, rows.Stride
 	at, header := r.start(first), headerSize(width)
+	clear(ends) // for the reason that claim has
 	for i := range ends {
 		row, start := values[i*stride:][:width], at+prefixSize
 		if r.anyLongText {
