@@ -71,7 +71,7 @@ func (s *Scan) open() (err error) {
 			return err
 		}
 	}
-	s.config.Table, err = db.OpenRaw(p.Table, p.Reads())
+	s.config.Table, err = db.OpenRaw(p.Table, p.Reads(p.Filters, p.Columns))
 	return err
 }
 

@@ -46,9 +46,16 @@ func (c *change) pick() (picks, error) {
 		return nil, err
 	case ok && !repeatsRow(held):
 		return &heldPicks{c, held}, nil
+	case c.Clears:
+		return everyRow{&heldPicks{change: c}}, nil
 	}
 	return c.spoolPicks()
 }
+
+// everyRow picks all of a table's rows without reading them. SQLite then frees whole pages.
+type everyRow struct{ *heldPicks }
+
+func (c everyRow) delete() (int64, error) { return c.DB.Exec(c.ctx, "DELETE FROM "+c.Table.SQL()) }
 
 func repeatsRow(picked [][]value.Value) bool {
 	for i, row := range picked {

@@ -217,6 +217,7 @@ var (
 			" WHEN NOT MATCHED THEN INSERT (id) VALUES (s.id + 7);",
 		"UPDATE u SET n = 7 FROM t WHERE t.id % 700 = u.id % 700",
 		"DELETE FROM u WHERE id % 2 = 0",
+		"DELETE FROM u",
 		"DELETE FROM u WHERE id IN (SELECT id FROM t WHERE $T)",
 		"MERGE INTO u USING t ON u.k = t.k WHEN MATCHED THEN UPDATE SET n = 1;",
 	}

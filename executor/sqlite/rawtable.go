@@ -116,9 +116,6 @@ func (db *DB) layout(t *catalog.Table, wanted []bool) (l pages.Layout, err error
 	if err == nil && slices.Contains(missing, true) {
 		err = errNotRaw
 	}
-	for len(l.Places) > 0 && l.Places[len(l.Places)-1] < 0 {
-		l.Places = l.Places[:len(l.Places)-1]
-	}
 	l.IDs = append(l.IDs, len(t.Columns))
 	return l, err
 }

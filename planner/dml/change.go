@@ -42,6 +42,8 @@ type Change struct {
 	// made, a deletion before any other, unless Strict makes it an error for any of them to be an update.
 	Repeats, Strict bool
 	Actions         []Action
+	// Clears is set for a DELETE of every row, of which no OUTPUT clause or trigger need hear.
+	Clears bool
 	// InsteadOf is set where triggers take the place of every action. Where they are a view's, Table only stands in
 	// for it, and ViewRow reads its row from the selection's.
 	InsteadOf bool
@@ -167,7 +169,13 @@ func planDelete(sc *scope.Scope, relations query.Relations, stmt *grammar.Delete
 		return nil, err
 	}
 	c.actions = []Action{{Verb: Deleting}}
-	return c.finish(Deleting, stmt.Output)
+	change, err := c.finish(Deleting, stmt.Output)
+	if err != nil {
+		return nil, err
+	}
+	isWhole := c.subject.IsAlone() && stmt.From == nil && stmt.Where == nil && stmt.Top == nil
+	change.Clears = isWhole && stmt.Output == nil && sc.Catalog.Triggers(change.Table.ID) == nil
+	return change, nil
 }
 
 func planUpdate(sc *scope.Scope, relations query.Relations, stmt *grammar.Update) (*Change, error) {

@@ -59,10 +59,10 @@ func (s *Scan) Slots() int {
 // IsPlain reports whether each row depends on one of the table's alone.
 func (s *Scan) IsPlain() bool { return s.Ranks == nil && s.Join == nil }
 
-// Reads reports for each slot whether the scan needs it.
-func (s *Scan) Reads() []bool {
+// Reads reports for each slot whether some of the scan's expressions need it.
+func (s *Scan) Reads(lists ...[]expr.Expr) []bool {
 	read := make([]bool, s.Slots())
-	expr.Walk(&expr.Logic{Args: slices.Concat(s.Filters, s.Columns)}, func(node expr.Expr) {
+	expr.Walk(&expr.Logic{Args: slices.Concat(lists...)}, func(node expr.Expr) {
 		if slot, ok := node.(*expr.Slot); ok {
 			read[slot.Index] = true
 		}

@@ -27,11 +27,12 @@ func (w *writer) leaveToGo() {
 		return &expr.Slot{T: e.Type(), Index: index}
 	}
 	for _, e := range values(w.outputs) {
-		if !isForGo(e) {
+		inParts := expr.Rewrite(e, w.windowInParts)
+		if !isForGo(inParts) {
 			finish = append(finish, pass(e))
 			continue
 		}
-		left, finish = true, append(finish, expr.Rewrite(e, func(node expr.Expr) expr.Expr {
+		left, finish = true, append(finish, expr.Rewrite(inParts, func(node expr.Expr) expr.Expr {
 			if plainName(node) != "" {
 				return pass(node)
 			}
@@ -45,6 +46,15 @@ func (w *writer) leaveToGo() {
 	for _, e := range passed {
 		w.output(e)
 	}
+}
+
+// windowInParts is Window.InParts for any node.
+func (w *writer) windowInParts(node expr.Expr) expr.Expr {
+	whole, ok := node.(*window)
+	if !ok {
+		return nil
+	}
+	return whole.call.InParts(func(part sqlgen.Window) expr.Expr { return w.newWindow(part) })
 }
 
 // isForGo reports whether e is better left to Go, and reads only what cannot fail, since a CASE would no longer guard

@@ -172,7 +172,7 @@ func narrowJoin(s *plan.Scan) *plan.Scan {
 			other.Filters = append(slices.Clip(other.Filters), expr.Rewrite(filter, overOther))
 		}
 	}
-	for i, isRead := range narrowed.Reads()[s.JoinSlot():] {
+	for i, isRead := range s.Reads(narrowed.Filters, s.Columns)[s.JoinSlot():] {
 		if !isRead {
 			values[i] = null
 		}

@@ -93,6 +93,10 @@ func (b exprBinder) ordersNothing(key *grammar.OrderItem) bool {
 	return isLiteral
 }
 
+func (p *planner) newWindow(call sqlgen.Window) *window {
+	return &window{sqlgen.Fragment{T: call.Func.Result, SQL: p.name("w"), Wide: true}, call}
+}
+
 func (b exprBinder) addWindow(call sqlgen.Window) (expr.Expr, error) {
 	for _, known := range b.windows {
 		if k := &known.call; sameAggregation(k.Aggregation, call.Aggregation) && k.Frame == call.Frame &&
@@ -100,7 +104,7 @@ func (b exprBinder) addWindow(call sqlgen.Window) (expr.Expr, error) {
 			return known, nil
 		}
 	}
-	w := &window{sqlgen.Fragment{T: call.Func.Result, SQL: b.name("w"), Wide: true}, call}
+	w := b.newWindow(call)
 	if slices.ContainsFunc(w.operands(), has[*window]) {
 		return nil, errWindowHere.New()
 	}

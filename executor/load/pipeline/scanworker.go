@@ -14,8 +14,14 @@ type scanWorker struct {
 	evaluator *expr.Evaluator
 	filters   []expr.Test
 	columns   []expr.Func
-	// slots are those of the row that is being computed.
+	// early decodes what the filters read, and late the rest, for the rows that pass.
+	early, late pages.Layout
+	// slots are those of the row that is being computed, which is at index in leaf.
 	slots []value.Value
+	leaf  *pages.Leaf
+	index int
+	// isDecoding tells a panic that is the page's fault.
+	isDecoding bool
 	// frame holds the finished rows that have not been handed on.
 	frame   value.Grid
 	annexes []annexReader
@@ -31,6 +37,9 @@ func newScanWorker(config *ScanConfig) *scanWorker {
 	for _, column := range p.Columns {
 		w.columns = append(w.columns, w.evaluator.Compile(column))
 	}
+	isFiltered := p.Reads(p.Filters)
+	w.early = config.Table.Layout.Only(func(slot int) bool { return isFiltered[slot] })
+	w.late = config.Table.Layout.Only(func(slot int) bool { return !isFiltered[slot] })
 	unfilled := w.slots[p.IDSlot()+1:]
 	for i := range config.Annexes {
 		annex := &config.Annexes[i]
@@ -63,9 +72,9 @@ func (w *scanWorker) fill(b *pageBatch) (err error) {
 }
 
 func (w *scanWorker) readPiece(p piece, b *pageBatch) (err error) {
-	decoding := true
+	w.leaf, w.isDecoding = p.leaf, true
 	defer func() {
-		if decoding && recover() != nil {
+		if w.isDecoding && recover() != nil {
 			err = pages.ErrDamaged
 		}
 	}()
@@ -73,17 +82,26 @@ func (w *scanWorker) readPiece(p piece, b *pageBatch) (err error) {
 		w.annexes[i].seek(p.annexes[i], p.from)
 	}
 	first, end := p.rows()
-	for i := first; i < end && err == nil; i++ {
-		decoding = true
-		id := w.Table.Layout.Fill(w.slots, p.leaf, i)
-		decoding = false
-		if w.annexes == nil {
+	for w.index = first; w.index < end && err == nil; w.index++ {
+		switch {
+		case w.annexes != nil:
+			err = w.computeMatches(w.decode(&w.early), b)
+		case w.filters != nil:
+			w.decode(&w.early)
+			fallthrough
+		default:
 			err = w.compute(b)
-		} else {
-			err = w.computeMatches(id, b)
 		}
 	}
 	return err
+}
+
+// decode fills some slots, and returns the row's id.
+func (w *scanWorker) decode(layout *pages.Layout) int64 {
+	w.isDecoding = true
+	id := layout.Fill(w.slots, w.leaf, w.index)
+	w.isDecoding = false
+	return id
 }
 
 // computeMatches computes a row with each set of slots that the annexes have for it.
@@ -112,6 +130,9 @@ func (w *scanWorker) compute(b *pageBatch) (err error) {
 		if holds, err := filter(w.slots); !holds {
 			return err
 		}
+	}
+	if w.late.Places != nil || w.filters == nil {
+		w.decode(&w.late)
 	}
 	row := w.frame.Row(w.frame.Rows)
 	for i, column := range w.columns {

@@ -2,6 +2,7 @@ package pages
 
 import (
 	"encoding/binary"
+	"slices"
 
 	"copyinto/planner/value"
 )
@@ -20,6 +21,19 @@ type Layout struct {
 	Reals []int
 	// IDs are the places that take the row's id.
 	IDs []int
+}
+
+// Only gives the layout of some of the places.
+func (l *Layout) Only(isWanted func(place int) bool) Layout {
+	isLeftOut := func(place int) bool { return place < 0 || !isWanted(place) }
+	only := Layout{Reals: slices.DeleteFunc(slices.Clone(l.Reals), isLeftOut), IDs: l.IDs}
+	for field, place := range l.Places {
+		if !isLeftOut(place) {
+			only.Places = append(only.Places, slices.Repeat([]int{-1}, field-len(only.Places))...)
+			only.Places = append(only.Places, place)
+		}
+	}
+	return only
 }
 
 // Fill decodes a leaf's row at index, whose text then aliases the leaf, and returns its id. It panics on damage.

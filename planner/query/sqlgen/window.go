@@ -7,6 +7,7 @@ import (
 	"copyinto/planner/expr"
 	"copyinto/planner/expr/function"
 	"copyinto/planner/value"
+	"copyinto/planner/value/types"
 )
 
 // Window is a call with an OVER clause.
@@ -22,6 +23,29 @@ type Window struct {
 // cannot be window functions, so Go keeps the rows, and SQLite says which are in each frame.
 func (w *Window) NeedsPosition() bool {
 	return !w.IsNative() && (w.Func.Split == nil || w.Distinct || IsCostly(w.Args[0]) || w.split().Fits != "")
+}
+
+// InParts writes a sum that needs no position as a call over SQLite's own window functions, for each of which leaf
+// gives a node. It returns nil for any other call.
+func (w *Window) InParts(leaf func(Window) expr.Expr) expr.Expr {
+	if w.IsNative() || w.NeedsPosition() {
+		return nil
+	}
+	s := w.split()
+	finish, count := &expr.Call{Func: s.Finish}, ""
+	if s.Counted {
+		count = "count({1})"
+	}
+	for _, native := range []string{s.Low, s.High, "", count} {
+		var part expr.Expr = &expr.Const{}
+		if native != "" {
+			own := *w
+			own.Func = &function.Aggregate{Result: types.BigInt, Native: native, AnyWidth: true}
+			part = leaf(own)
+		}
+		finish.Args = append(finish.Args, part)
+	}
+	return finish
 }
 
 // Position writes the numbering of rows that such a call needs, from a query inside its own.
