@@ -3,12 +3,11 @@ package load
 import (
 	"errors"
 	"slices"
-	"strconv"
-	"strings"
 
 	"copyinto/executor/load/pipeline"
 	"copyinto/executor/session"
 	"copyinto/executor/sqlite"
+	"copyinto/planner/catalog"
 	"copyinto/planner/plan"
 	"copyinto/planner/query"
 	"copyinto/planner/value"
@@ -46,8 +45,8 @@ func (s *Scan) openAnnex(index int, annex pipeline.Annex, compute func() (*sqlit
 	return err
 }
 
-// errRanksSooner makes a statement fall back on its plan without scans.
-var errRanksSooner = errors.New("SQLite ranks these rows sooner by itself")
+// errSoonerAlone makes a statement fall back on its plan without scans.
+var errSoonerAlone = errors.New("SQLite does this sooner by itself")
 
 // rank stores the ids and the ranks of the rows whose rank is not 1.
 func (s *Scan) rank(rank plan.Rank) (_ *sqlite.Spool, err error) {
@@ -58,7 +57,7 @@ func (s *Scan) rank(rank plan.Rank) (_ *sqlite.Spool, err error) {
 		return nil, err
 	}
 	if !s.repaysRank(rank, rivals) {
-		return nil, errRanksSooner
+		return nil, errSoonerAlone
 	}
 	releases.Add(s.session.DB.SortInParallel())
 	ranked := "SELECT c1, " + rank.Window + " AS n FROM " + rivals.SQL()
@@ -67,82 +66,21 @@ func (s *Scan) rank(rank plan.Rank) (_ *sqlite.Spool, err error) {
 
 // repaysRank is false where SQLite would have to sort most rows all the same, and they would hardly be narrower.
 func (s *Scan) repaysRank(rank plan.Rank, rivals *sqlite.Spool) bool {
-	db, p := s.session.DB, s.config.Plan
-	all, _ := db.MostRows(p.Table) // a failure will come again
-	sorted, _ := db.MostRows(rivals.Table())
+	p := s.config.Plan
 	isNarrow := p.Join == nil && len(p.Columns) <= len(rank.Rivals.Columns)
-	return sorted < all/2 || !isNarrow || s.session.Tuning.Scans == session.ScanAlways
+	isFew := int64(rivals.Len()) < s.mostRows(p.Table)/2
+	return isFew || !isNarrow || s.session.Tuning.Scans == session.ScanAlways
 }
 
-// join stores a row's id and the other side's values for each match.
-func (s *Scan) join() (_ *sqlite.Spool, err error) {
-	var releases sqlite.Releases
-	defer func() { err = errors.Join(err, releases.Run()) }()
-	probes, other, err := s.storeSides(&releases)
-	if err != nil {
-		return nil, err
-	}
-	join, db := s.config.Plan.Join, s.session.DB
-	keys := len(join.Operators)
-	on, list := make([]string, keys), []string{columnSQL("p", keys)}
-	for i, operator := range join.Operators {
-		on[i] = columnSQL("o", i) + operator + columnSQL("p", i)
-	}
-	for i := range join.Width {
-		list = append(list, columnSQL("o", keys+i))
-	}
-	order := "p.rowid"
-	if other.OutgrowsCache() || s.session.Tuning.SortProbes {
-		probes, err = releases.KeepSpool(probes.Sorted(s.ctx, query.ScratchName(), firstColumns(keys)...))
-		if err != nil {
-			return nil, err
-		}
-		releases.Add(db.SortInParallel())
-		order = list[0] + ", o.rowid"
-	}
-	sql := "SELECT " + strings.Join(list, ", ") + " FROM " + probes.SQL() + " AS p CROSS JOIN " + other.SQL() +
-		" AS o ON " + strings.Join(on, " AND ") + " ORDER BY " + order
-	return db.SpoolQuery(s.ctx, query.ScratchName(), len(list), sql)
-}
-
-func columnSQL(alias string, index int) string { return alias + ".c" + strconv.Itoa(index+1) }
-
-// storeSides stores both sides of the join, the larger without most of the rows whose keys the smaller has not.
-func (s *Scan) storeSides(releases *sqlite.Releases) (probes, other *sqlite.Spool, err error) {
-	db, join := s.session.DB, s.config.Plan.Join
-	key := firstColumns(len(join.Operators))
-	storeProbes := func(keeps rowTest) (err error) {
-		probes, err = releases.KeepSpool(s.store(join.Probes, keeps))
-		return err
-	}
-	storeOther := func(keeps rowTest) (err error) {
-		other, err = releases.KeepSpool(newScan(s.ctx, s.session).store(join.Other, keeps, key...))
-		return err
-	}
-	ownRows, _ := db.MostRows(join.Probes.Table) // a failure will come again
-	otherRows, _ := db.MostRows(join.Other.Table)
-	storeSmaller, storeLarger := storeOther, storeProbes
-	if ownRows < otherRows {
-		storeSmaller, storeLarger = storeProbes, storeOther
-	}
-	keys := pipeline.NewKeyFilter(min(ownRows, otherRows))
-	err = storeSmaller(func(row []value.Value) bool {
-		keys.Add(row, key)
-		return true
-	})
-	if err == nil {
-		err = storeLarger(func(row []value.Value) bool { return keys.MayHave(row, key) })
-	}
-	return probes, other, err
+// mostRows only guides a choice, and what fails here will fail again.
+func (s *Scan) mostRows(t *catalog.Table) int64 {
+	most, _ := s.session.DB.MostRows(t)
+	return most
 }
 
 // findRepeats makes a pass over the keys, so that the scan can drop most rows whose key is alone.
 func (s *Scan) findRepeats() error {
 	p := s.config.Plan
-	most, err := s.session.DB.MostRows(p.Table)
-	if err != nil {
-		return err
-	}
 	narrow := *p
 	narrow.Columns, narrow.Repeated = nil, nil
 	for _, column := range p.Repeated {
@@ -152,7 +90,7 @@ func (s *Scan) findRepeats() error {
 	if err != nil {
 		return err
 	}
-	keys, key := pipeline.NewKeyFilter(most), firstColumns(len(p.Repeated))
+	keys, key := pipeline.NewKeyFilter(s.mostRows(p.Table)), firstColumns(len(p.Repeated))
 	pass.config.Keeps = func(row []value.Value) bool {
 		keys.Add(row, key)
 		return false

@@ -107,8 +107,8 @@ func (w *rewriter) storeChanges() (pays bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	if count, err := w.DB.MostRows(stored.Table()); count < w.least {
-		return false, err
+	if int64(stored.Len()) < w.least {
+		return false, nil
 	}
 	rises, err := w.tally(stored)
 	if err == nil && !rises {

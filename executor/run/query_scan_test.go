@@ -158,6 +158,7 @@ var (
 		"SELECT id, ROW_NUMBER() OVER (PARTITION BY k ORDER BY s) FROM t",
 		"SELECT id, RANK() OVER (PARTITION BY s, $V ORDER BY m), COUNT(*) OVER (PARTITION BY k) FROM t WHERE $T",
 		"SELECT r, COUNT(*) FROM (SELECT DENSE_RANK() OVER (PARTITION BY k ORDER BY $V) r FROM t) q WHERE r > 1 GROUP BY r",
+		"SELECT id, AVG(n * 0.5) OVER (PARTITION BY k ORDER BY id) + 1, id - LAG(n) OVER (ORDER BY id) FROM t WHERE $T",
 		"SELECT id, LEAD($V) OVER (PARTITION BY k ORDER BY id), SUM(m) OVER (PARTITION BY $W) FROM t",
 		"SELECT DISTINCT $V, $W FROM t WHERE $T",
 		"SELECT TOP 9 id, $V FROM t WHERE $T ORDER BY $W DESC, id",
@@ -177,6 +178,7 @@ var (
 		"SELECT * FROM (SELECT a.id, b.n, b.note FROM t a JOIN u b ON a.id = b.id) q WHERE n > 0 AND id % 2 = 0",
 		"SELECT a.id, a.r, b.r FROM (SELECT id, k, RANK() OVER (PARTITION BY k ORDER BY n) r FROM t) a" +
 			" LEFT JOIN (SELECT k, ROW_NUMBER() OVER (PARTITION BY k ORDER BY id) r FROM u) b ON a.k = b.k WHERE a.r < 3",
+		"SELECT a.id, b.id FROM t a JOIN u b ON a.n = b.n AND a.id BETWEEN b.id AND b.id + 2",
 		"SELECT a.id, 100 / b.n FROM t a JOIN u b ON a.id = b.id",
 		"SELECT id, (SELECT MAX($V) FROM u WHERE u.k = o.k) FROM t o",
 		"SELECT $V FROM t WHERE $T UNION SELECT $V FROM u",

@@ -75,10 +75,12 @@ func (db *DB) SpoolQuery(ctx context.Context, name string, width int, query stri
 	if err := s.create(numberedColumns(width)); err != nil {
 		return nil, err
 	}
-	if err := db.Do(ctx, "INSERT INTO "+s.SQL()+" "+query); err != nil {
+	stored, err := db.Exec(ctx, "INSERT INTO "+s.SQL()+" "+query)
+	if err != nil {
 		_ = s.Release() // the first failure is the one to report
 		return nil, err
 	}
+	s.offered = int(stored)
 	return s, nil
 }
 
@@ -108,6 +110,9 @@ func (s *Spool) definition() string {
 	}
 	return numberedColumns(s.width)
 }
+
+// Len is the number of rows that were written.
+func (s *Spool) Len() int { return s.offered }
 
 // SQL names the table.
 func (s *Spool) SQL() string { return s.schema + "." + s.name }
