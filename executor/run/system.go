@@ -36,6 +36,9 @@ func systemRelation(ctx context.Context, s *session.Session, r session.Request) 
 	source.Matching = func(wanted map[int]value.Value) *rows.Source {
 		part := *in
 		part.among = lookup.part(s.Scope.Catalog, source.Columns, wanted)
+		if part.among == nil && wanted != nil {
+			return nil
+		}
 		listed, err := part.source(name)
 		if err != nil {
 			fail := func(context.Context) (rows.Cursor, error) { return nil, err }

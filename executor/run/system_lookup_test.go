@@ -46,11 +46,41 @@ func TestASystemViewFindsByAValueTheRowsThatItLists(t *testing.T) {
 	}
 }
 
+func TestJoinedSystemViewsLoseNoRows(t *testing.T) {
+	s := sessionAfter(t, dialect.SQLServer, "CREATE SCHEMA s",
+		`CREATE TABLE a (id int CONSTRAINT pk PRIMARY KEY, n int);
+		CREATE TABLE b (id int CONSTRAINT fk REFERENCES a); CREATE TABLE s.b (x int CONSTRAINT ck CHECK (x > 0))`)
+	for _, join := range []string{"JOIN", "LEFT JOIN", "RIGHT JOIN", "FULL JOIN"} {
+		for _, from := range []string{
+			"sys.tables t # sys.objects o ON <o.parent_object_id = t.object_id>",
+			"sys.objects o # sys.tables t ON <o.parent_object_id = t.object_id>",
+			"sys.foreign_keys o # sys.tables t ON <t.object_id = o.referenced_object_id>",
+			"sys.indexes o # sys.tables t ON <t.object_id = o.object_id>" +
+				" # sys.columns c ON <c.object_id = t.object_id>",
+		} {
+			for _, filter := range []string{
+				" WHERE <t.name = 'a'>", " WHERE <t.name = 'B'>", " WHERE <t.name = 'none'>", " WHERE <o.name = 'fk'>",
+				" AND <t.name = 'a'>", " AND <o.name = 'pk'>",
+			} {
+				form := "SELECT t.object_id, o.name FROM " + strings.ReplaceAll(from, "#", join) + filter
+				sql := strings.NewReplacer("<", "", ">", "").Replace(form)
+				plain := strings.NewReplacer("<", "IIF(", ">", ", 1, 0) = 1").Replace(form)
+				if got, want := sortedRows(s, sql), sortedRows(s, plain); !slices.Equal(got, want) {
+					t.Errorf("%s gave %v, want %v", sql, got, want)
+				}
+			}
+		}
+	}
+}
+
 func TestAskingAfterOneObjectDoesNotListTheOthers(t *testing.T) {
 	const questions = `DECLARE @name sysname = 't1', @n int;
 		SELECT @n = COUNT(*) FROM sys.objects WHERE name = @name AND type = 'U';
 		SELECT @n = COUNT(*) FROM INFORMATION_SCHEMA.COLUMNS WHERE COLUMN_NAME = 'a' AND TABLE_NAME = @name;
 		IF EXISTS (SELECT 1 FROM sys.columns WHERE object_id = OBJECT_ID(N'dbo.' + @name)) SET @n = 0;
+		SELECT @n = COUNT(*) FROM sys.columns c JOIN sys.tables t ON c.object_id = t.object_id
+			LEFT JOIN sys.indexes i ON i.object_id = t.object_id JOIN sys.schemas s ON s.schema_id = t.schema_id
+			WHERE t.name = @name AND s.name = 'dbo';
 		IF EXISTS (SELECT 1 FROM sys.objects WHERE OBJECT_ID('missing') = object_id) SET @n = 0`
 	allocated := func(tables int) uint64 {
 		var script strings.Builder

@@ -76,9 +76,9 @@ const oneRowOfMany = "json_each('[0]') CROSS JOIN json_each('[0]')"
 
 // fromWhere writes the block's last clauses. isWhole is set for the outermost block of a statement.
 func (b *Block) fromWhere(isWhole bool) string {
+	b.lookUpInSources()
 	b.turnAround(isWhole)
 	for _, it := range b.items {
-		b.lookUpInSource(it)
 		b.useIndex(it)
 		if it.scan != nil {
 			b.shapeScan(it)
