@@ -12,10 +12,6 @@ import (
 	"copyinto/planner/value"
 )
 
-// mostMatches bounds the matches that are stored only to be filtered, for each row of the two sides.
-// A join on a currency and a range of dates has thousands, which SQLite tests without storing them.
-const mostMatches = 4
-
 // join stores a row's id and the other side's values for each match, in the order of the ids.
 func (s *Scan) join() (_ *sqlite.Spool, err error) {
 	var releases sqlite.Releases
@@ -69,16 +65,26 @@ func (s *Scan) storeSides(releases *sqlite.Releases) (probes, other *sqlite.Spoo
 
 // match stores the matches in the order of the probes.
 func (s *Scan) match(probes, other *sqlite.Spool) (*sqlite.Spool, error) {
-	p, limit := s.config.Plan, int64(-1)
-	if len(p.Filters) > 0 {
-		limit = mostMatches*int64(probes.Len()+other.Len()) + 1
-	}
-	sql := matchSQL(p.Join, probes, other) + " LIMIT " + strconv.FormatInt(limit, 10)
+	p := s.config.Plan
+	limit := tooManyMatches(p, probes, other)
+	sql := matchSQL(p.Join, probes, other) + " LIMIT " + strconv.Itoa(limit)
 	matches, err := s.session.DB.SpoolQuery(s.ctx, query.ScratchName(), 1+p.Join.Width, sql)
-	if err == nil && int64(matches.Len()) == limit {
+	if err == nil && matches.Len() == limit {
 		return nil, errors.Join(errSoonerAlone, matches.Release())
 	}
 	return matches, err
+}
+
+// tooManyMatches is the number from which it is better that SQLite use each match as it finds it, or -1.
+func tooManyMatches(p *plan.Scan, probes, other *sqlite.Spool) int {
+	const mostCopies, wideRow = 4, 256
+	switch {
+	case other.Size() > wideRow*other.Len(): // the scan may need only a part of each
+		return mostCopies*other.Len() + 1
+	case len(p.Filters) > 0: // a currency has thousands of rates, of which a range of dates leaves one
+		return mostCopies*(probes.Len()+other.Len()) + 1
+	}
+	return -1
 }
 
 func matchSQL(join *plan.Join, probes, other *sqlite.Spool) string {

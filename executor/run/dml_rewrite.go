@@ -2,7 +2,6 @@ package run
 
 import (
 	"cmp"
-	"errors"
 
 	"copyinto/executor/load"
 	"copyinto/executor/sqlite"
@@ -122,9 +121,7 @@ func (w *rewriter) storeChanges() (pays bool, err error) {
 	return rises, err
 }
 
-var errOutOfOrder = errors.New("the ids do not rise")
-
-// tally counts the changes of each kind, unless it finds that their ids do not rise.
+// tally counts the changes of each kind, and reports whether their ids rise.
 func (w *rewriter) tally(changes *sqlite.Spool) (rises bool, err error) {
 	idAndAction := []expr.Expr{&expr.Slot{Index: 0}, &expr.Slot{Index: 1}}
 	cursor, err := load.OpenScan(w.ctx, w.Session, &plan.Scan{Table: changes.Table(), Columns: idAndAction})
@@ -132,21 +129,18 @@ func (w *rewriter) tally(changes *sqlite.Spool) (rises bool, err error) {
 		return false, err
 	}
 	byAction, last := make([]int64, len(w.Actions)), value.Null
+	rises = true
 	err = rows.Each(cursor, func(row []value.Value) error {
-		if !last.IsNull() && row[0].Int() <= last.Int() {
-			return errOutOfOrder
-		}
+		rises = rises && (last.IsNull() || row[0].Int() > last.Int())
 		last = row[0]
 		byAction[row[1].Int()]++
 		return nil
 	})
-	if errors.Is(err, errOutOfOrder) {
-		return false, nil
-	}
+	clear(w.done)
 	for i, count := range byAction {
 		w.done[w.Actions[i].Verb] += count
 	}
-	return true, err
+	return rises, err
 }
 
 // rowsOf gives the rows to insert.

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"copyinto/executor"
+	"copyinto/executor/load"
 	"copyinto/executor/run"
 	"copyinto/executor/session"
 	"copyinto/grammar"
@@ -289,6 +290,57 @@ func TestAScanDoesWhatSQLiteDoes(t *testing.T) {
 	}
 }
 
+func TestAChangeOfManyRowsLoadsANewTable(t *testing.T) {
+	w := newTwins(t, dialect.SQLServer)
+	w.succeed("CREATE TABLE t (id int, n int)", "CREATE TABLE s (id int, n int)",
+		"INSERT t SELECT value, 0 FROM GENERATE_SERIES(1, 100)",
+		"INSERT s SELECT 150 - value, value FROM GENERATE_SERIES(1, 100)")
+	rootPage := func() value.Value {
+		return must.Get(w.scanning.DB.Row(t.Context(), "SELECT rootpage FROM sqlite_schema WHERE name = 't'"))[0]
+	}
+	for _, change := range []struct {
+		sql      string
+		rewrites bool
+	}{
+		{"UPDATE t SET n = 1", true},
+		{"UPDATE t SET n = 2 WHERE id > 50", true},
+		{"UPDATE t SET n = 3 WHERE id > 90", false},
+		{"UPDATE t SET n = s.n FROM s WHERE s.id = t.id", true},
+		{"UPDATE t SET n = 4 FROM s WHERE s.id / 2 = t.id", false}, // each row is joined twice
+		{"MERGE t USING s ON s.id = t.id WHEN MATCHED THEN UPDATE SET n = 5 WHEN NOT MATCHED THEN INSERT VALUES (s.id, 6);", true},
+		{"DELETE t WHERE id IN (SELECT id FROM s)", true},
+	} {
+		before := rootPage()
+		w.succeed(change.sql, "SELECT * FROM t")
+		if rewritten := rootPage() != before; rewritten != change.rewrites {
+			t.Errorf("%s: rewritten is %t", change.sql, rewritten)
+		}
+	}
+}
+
+func TestAScanLeavesToSQLiteAJoinThatWouldStoreFarMoreThanItsSides(t *testing.T) {
+	w := newTwins(t, dialect.SQLServer)
+	w.succeed("SELECT value id, value % 5 k INTO f FROM GENERATE_SERIES(1, 500)",
+		"SELECT value % 5 k, value n, REPLICATE('x', 2000) doc INTO d FROM GENERATE_SERIES(1, 100)")
+	for sql, want := range map[string]bool{
+		"SELECT f.id, d.n FROM f JOIN d ON f.k = d.k":                  true,
+		"SELECT f.id, d.doc FROM f JOIN d ON f.id = d.n":               true,
+		"SELECT f.id, d.n FROM f JOIN d ON f.k = d.k AND f.id < d.n":   false,
+		"SELECT f.id, LEFT(d.doc, f.k) FROM f JOIN d ON f.k + 1 = d.n": false,
+	} {
+		w.succeed(sql)
+		s := w.scanning.Session
+		p := must.Get(run.CompileQuery(t.Context(), s, must.Get(grammar.ParseQuery(dialect.SQLServer, sql))))
+		scan, err := load.OpenScan(t.Context(), s, p.Scanned.Scan)
+		if err == nil {
+			must.Get(0, scan.Close())
+		}
+		if got := err == nil; got != want {
+			t.Errorf("%s: opening its scan gives %v", sql, err)
+		}
+	}
+}
+
 func TestAScanReadsEveryKindOfStoredRow(t *testing.T) {
 	w := newTwins(t, dialect.SQLServer)
 	w.succeed(
@@ -346,12 +398,18 @@ func TestOnlyALargeTableThatNoIndexServesIsScanned(t *testing.T) {
 		"SELECT MAX(REVERSE(s)) FROM big WHERE 1 = 0":                                   false,
 		"SELECT * FROM (SELECT n, MAX(REVERSE(s)) r FROM big GROUP BY n) q WHERE n = 7": false,
 		"SELECT REVERSE(s) FROM (SELECT 7 n) one LEFT JOIN big ON big.n = one.n":        false,
-		"SELECT a.s, b.s FROM sparse a JOIN big b ON a.s = b.s":                         true,
 		"SELECT SUM(n) FROM big":                                                        false,
 	} {
 		p := must.Get(run.CompileQuery(t.Context(), s.Session, must.Get(grammar.ParseQuery(dialect.SQLServer, sql))))
 		if got := p.Scanned != nil; got != want {
 			t.Errorf("%s: scanned is %t", sql, got)
+		}
+	}
+	const join = "SELECT a.s, b.n FROM sparse a JOIN big b ON a.s = b.s"
+	for sql, want := range map[string]bool{join: true, join + " WHERE b.n > 7": true, join + " WHERE b.n = 7": false} {
+		p := must.Get(run.CompileQuery(t.Context(), s.Session, must.Get(grammar.ParseQuery(dialect.SQLServer, sql))))
+		if p.IsScan() != want {
+			t.Errorf("%s: being a scan whole is %t", sql, p.IsScan())
 		}
 	}
 }

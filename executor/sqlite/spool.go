@@ -114,6 +114,9 @@ func (s *Spool) definition() string {
 // Len is the number of rows that were written.
 func (s *Spool) Len() int { return s.offered }
 
+// Size is about the number of bytes that Write has taken.
+func (s *Spool) Size() int { return s.bytes }
+
 // SQL names the table.
 func (s *Spool) SQL() string { return s.schema + "." + s.name }
 

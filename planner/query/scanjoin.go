@@ -64,12 +64,22 @@ func (b *Block) startScanJoin() (_ *scanJoin, on []expr.Expr) {
 		return nil, nil
 	}
 	isLeft := from.operator == "LEFT JOIN"
-	if !isLeft && !slices.Contains(b.scans.large, own.scan.Table) {
+	isLarge := func(it *item) bool { return slices.Contains(b.scans.large, it.scan.Table) }
+	if !isLeft && !isLarge(own) {
 		own, other = other, own
+	}
+	if !isLeft && !isLarge(other) && slices.ContainsFunc(slices.Concat(own.filters, other.filters), picksValue) {
+		return nil, nil // SQLite may find the few rows in one pass, where a scan makes two
 	}
 	j := &scanJoin{Block: b, own: own, other: other, scan: own.scan.Scan}
 	j.scan.Join = &plan.Join{KeepsUnmatched: isLeft}
 	return j, from.on
+}
+
+// picksValue reports whether a filter equates something with a constant.
+func picksValue(filter expr.Expr) bool {
+	sides, _ := equality(filter)
+	return slices.ContainsFunc(sides, func(side expr.Expr) bool { return references(side) == nil })
 }
 
 // takeKeys has SQLite test those of some conditions that are equalities between the items, and returns the rest.
