@@ -47,12 +47,11 @@ func (s *Scan) storeSides(releases *sqlite.Releases) (probes, other *sqlite.Spoo
 		other, err = releases.KeepSpool(newScan(s.ctx, s.session).store(join.Other, keeps, key...))
 		return err
 	}
-	ownRows, otherRows := s.mostRows(join.Probes.Table), s.mostRows(join.Other.Table)
-	storeSmaller, storeLarger := storeOther, storeProbes
-	if ownRows < otherRows {
-		storeSmaller, storeLarger = storeProbes, storeOther
+	smaller, storeSmaller, storeLarger := join.Other, storeOther, storeProbes
+	if s.likelyRows(join.Probes) < s.likelyRows(join.Other) {
+		smaller, storeSmaller, storeLarger = join.Probes, storeProbes, storeOther
 	}
-	keys := pipeline.NewKeyFilter(min(ownRows, otherRows))
+	keys := pipeline.NewKeyFilter(s.mostRows(smaller.Table))
 	err = storeSmaller(func(row []value.Value) bool {
 		keys.Add(row, key)
 		return true
@@ -62,6 +61,9 @@ func (s *Scan) storeSides(releases *sqlite.Releases) (probes, other *sqlite.Spoo
 	}
 	return probes, other, err
 }
+
+// likelyRows takes any filter to halve a table.
+func (s *Scan) likelyRows(p *plan.Scan) int64 { return s.mostRows(p.Table) >> min(len(p.Filters), 1) }
 
 // match stores the matches in the order of the probes.
 func (s *Scan) match(probes, other *sqlite.Spool) (*sqlite.Spool, error) {
