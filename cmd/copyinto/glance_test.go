@@ -232,3 +232,16 @@ func TestDoctorBlamesOnlyTheFilesOfRejectsThatItLeaves(t *testing.T) {
 	w.write("load.sql", "CREATE TABLE t (id INT, share FLOAT); COPY INTO t FROM (SELECT $1, 1 / $2 FROM @s)")
 	w.expect(w.command("doctor", "--mount", "@s=in", "--format", "jsonl", "load.sql"), 3, `"files":["b.csv"]`)
 }
+
+func TestDoctorBlamesOnlyTheFilesOfHazardsThatItLeaves(t *testing.T) {
+	t.Parallel()
+	w := newWorkplace(t)
+	sound := strings.Repeat("1;1.5\n", 30)
+	w.write("in/a.csv", sound)
+	w.write("in/b.csv", sound+"4;8.123456\n")
+	w.write("in/c.csv", sound+"x;1\n")
+	w.write("in/d.csv", sound+"5;9.123456\n")
+	w.write("load.sql", "CREATE TABLE t (id int, qty decimal(9,2)); COPY INTO t FROM 'in/'")
+	w.expect(w.command("doctor", "--dialect", "fabric", "--format", "jsonl", "load.sql"), 3,
+		`the surplus digits are cut off","files":["in/b.csv","in/d.csv"]`, `"proven":false`)
+}

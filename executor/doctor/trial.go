@@ -148,6 +148,11 @@ func (x *examination) tryReader(
 		if !seen.Hazard.Rejects() || p.Settings.Exact {
 			warning := wording.Hazard(p, result.Files[seen.File].File, seen)
 			cause := Cause{Code: "hazard", Text: warning.Error(), Rows: seen.Rows, Advice: warning.Hint}
+			for _, file := range result.Files {
+				if file.Hazards.Has(seen.Hazard) {
+					cause.Files = append(cause.Files, file.File.Name)
+				}
+			}
 			o.hazards = append(o.hazards, hazard{seen.Hazard, cause})
 		}
 	}

@@ -143,6 +143,9 @@ func (j *job) start(table pipeline.Table, newRows func() pipeline.Rows) error {
 
 func (j *job) stop() {
 	j.result.Hazards, j.result.Ignored = j.run.Findings()
+	for i := range j.result.Files {
+		j.result.Files[i].Hazards = j.run.HazardsIn(i)
+	}
 	j.run.Close()
 	j.progress.end()
 }

@@ -42,6 +42,8 @@ type Outcome struct {
 	Overran bool
 	// NotText says what a file is that was read as text, as the server would, although it is none.
 	NotText *diag.Error
+	// Hazards are those that the file's own rows met.
+	Hazards fault.Hazards
 
 	charset string
 }

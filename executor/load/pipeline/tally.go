@@ -11,7 +11,9 @@ import (
 // so that a load which stops early counts the same whatever was read ahead.
 type tally struct {
 	sightings [fault.HazardCount]fault.Sighting
-	ignored   int64
+	// byFile has the hazards of each file that has any, by its index.
+	byFile  map[int]fault.Hazards
+	ignored int64
 	// passed is memory for one record's ignored faults.
 	passed []fault.Fault
 	// counted is how many of the batch's records are in the counts, and note the first of its notes that is not.
@@ -20,7 +22,14 @@ type tally struct {
 	taken int
 }
 
+// HazardsIn gives those of the Findings that are in one file.
+func (r *Run) HazardsIn(file int) fault.Hazards { return r.byFile[file] }
+
 func (t *tally) add(s fault.Sighting) {
+	if t.byFile == nil {
+		t.byFile = map[int]fault.Hazards{}
+	}
+	t.byFile[s.File] |= fault.HazardsOf(s.Hazard)
 	if seen := &t.sightings[s.Hazard]; seen.Rows > 0 {
 		seen.Rows += s.Rows
 	} else {
@@ -43,7 +52,7 @@ func (r *Run) countUpTo(end int, kept bool) {
 		case !kept && !n.hazard.Damages():
 		case n.hazard == ignoredFaults:
 			r.reportIgnored(n)
-		case r.sightings[n.hazard].Rows > 0:
+		case r.byFile[r.file.index].Has(n.hazard):
 			r.sightings[n.hazard].Rows++
 		default:
 			r.add(fault.Sighting{
