@@ -64,6 +64,8 @@ func (x *examination) mendedIn(g *group) (causes []Cause) {
 		case choice.Settings == nil || !isNeeded || isDoneInSQL || !isOption:
 		case choice.Topic == remedy.Quotes && n.own.Delimited.Quote == "" && n.census.Quoted.Count == 0 && saved != nil:
 			add(choice.String(), saved...) // FORMAT = 'CSV' is wanted for how it ends rows, and not for its quotes
+		case stopsAtRow(choice):
+			add(choice.String()+" (for this file only: it would cut a longer one short)", n.about(choice)...)
 		default:
 			add(choice.String(), n.about(choice)...)
 		}
@@ -107,6 +109,11 @@ func (g *group) savedLastRow() (causes []Cause) {
 		}
 	}
 	return causes
+}
+
+// stopsAtRow reports whether a choice sets LASTROW.
+func stopsAtRow(choice remedy.Choice) bool {
+	return choice.Topic == remedy.Bottom && choice.Settings[0].Value != remedy.Removed
 }
 
 func (a *attempt) chose(topic remedy.Topic) bool {

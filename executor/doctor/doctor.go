@@ -318,5 +318,8 @@ func (d *Doctor) apply(ctx context.Context, r *Report, script *remedy.Script) (*
 		r.Causes = append(r.Causes, d.violations(ctx, s, stmt)...)
 	}
 	result, err := d.Run(ctx, s, stmt)
+	if err == nil && script.BadRows != "" {
+		err = d.executeAll(ctx, s.Fork(), script.BadRows)
+	}
 	return result, cmp.Or(err, d.executeAll(ctx, s.Fork(), script.After...))
 }

@@ -44,6 +44,8 @@ type Report struct {
 	Unproven string
 	// IsStaged is set when the fix reads the fields as text, and a query makes the rows.
 	IsStaged bool
+	// ReadsTwice is set when the fix has no staging table, and so reads the files once more to list their bad rows.
+	ReadsTwice bool
 	// Edits make a fix in the user's sources. Unfit says why a proven one has none.
 	Edits []Edit
 	Unfit string

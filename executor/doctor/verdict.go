@@ -194,6 +194,9 @@ func (x *examination) whyUnproven(r *Report) string {
 		return "run as fixed, it still fails, since the statement does not tolerate " + badRows + "; " + rest
 	case failure != nil:
 		return "run as fixed, it still fails: " + diag.From(failure).Error()
+	case slices.ContainsFunc(x.groups, func(g *group) bool { return g.best.script.FailsLast }):
+		return "it loads " + session.Count(r.Loaded, "row") + " right, and then fails for " +
+			session.Count(r.RejectsAfter, "bad row") + "; correct the file, or write MAXERRORS if rows may be lost"
 	case damage != "":
 		return "its rows are right here, but the server would not load them so"
 	case x.isInDoubt():
@@ -226,9 +229,13 @@ func (x *examination) offer(r *Report, scripts []remedy.Script) {
 			script.Statement = x.Pipe + script.Statement
 		}
 		r.IsStaged = r.IsStaged || script.Form >= remedy.Staged
+		r.ReadsTwice = r.ReadsTwice || script.BadRows != "" && script.Setup == ""
 		r.scripts, statements = append(r.scripts, &script), append(statements, script.Statements()...)
 	}
 	var text strings.Builder
+	if slices.ContainsFunc(x.groups, func(g *group) bool { return slices.ContainsFunc(g.best.choices, stopsAtRow) }) {
+		text.WriteString("-- LASTROW counts this file's rows, and would cut a longer file short with no error.\n")
+	}
 	for _, statement := range statements {
 		if remedy.NeedsOwnBatch(statement) {
 			text.WriteString("GO\n" + statement + ";\nGO\n")

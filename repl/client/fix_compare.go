@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -36,20 +37,26 @@ var (
 
 // firstFault gives the first thing that is not as promised, or nil, and the index of the fix to blame.
 func (c comparison) firstFault() (culprit int, err error) {
+	rest := c.after.loads
 	for i, load := range c.found.loads {
-		switch at := slices.IndexFunc(c.fixes, func(one fix) bool { return one.index == i }); {
-		case i == len(c.after.loads):
+		at, reads := slices.IndexFunc(c.fixes, func(one fix) bool { return one.index == i }), 1
+		if at >= 0 && load.ReadsTwice {
+			reads = 2
+		}
+		switch {
+		case len(rest) < reads:
 			err = errOtherLoads
 		case at >= 0:
-			culprit, err = at, checkFixed(load, c.after.loads[i])
+			culprit, err = at, cmp.Or(checkFixed(load, rest[0]), checkFixed(load, rest[reads-1]))
 		default:
-			culprit, err = c.blame(load, culprit), c.checkUnharmed(load, c.after.loads[i])
+			culprit, err = c.blame(load, culprit), c.checkUnharmed(load, rest[0])
 		}
 		if err != nil {
 			return culprit, c.newFailureOr(err)
 		}
+		rest = rest[reads:]
 	}
-	if len(c.after.loads) > len(c.found.loads) {
+	if len(rest) > 0 {
 		err = errOtherLoads
 	}
 	return culprit, c.newFailureOr(err)

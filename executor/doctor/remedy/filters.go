@@ -1,7 +1,6 @@
 package remedy
 
 import (
-	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -54,20 +53,27 @@ func (w *writer) asideTests(src source) (tests []string) {
 	for _, mark := range reading.CommentMarks {
 		hasMark := func(e reading.Example) bool { return strings.HasPrefix(e.Raw, mark) }
 		if slices.ContainsFunc(asides[reading.Comment].Examples, hasMark) {
-			add(w.textOrEmpty(src.fields[0]) + " NOT LIKE " + w.literal(mark+"%"))
+			add(w.uncommented(src, mark))
 		}
 	}
 	return tests
 }
 
+// joined is the text of some fields, without spaces around it. It is never NULL.
+func (w *writer) joined(fields []string) string {
+	if len(fields) == 1 {
+		return "TRIM(" + w.textOrEmpty(fields[0]) + ")"
+	}
+	texts := slices.Clone(fields)
+	for i, field := range fields {
+		if !w.isTSQL() { // whose CONCAT takes NULL for ''
+			texts[i] = w.textOrEmpty(field)
+		}
+	}
+	return "TRIM(CONCAT(" + strings.Join(texts, ", ") + "))"
+}
+
 func (w *writer) blankTest(src source) string {
-	var fields []string
-	for _, field := range src.fields[:min(len(src.fields), w.Found.Width)] {
-		fields = append(fields, w.textOrEmpty(field))
-	}
-	if w.isTSQL() {
-		fields = src.fields[:len(fields)] // its CONCAT takes NULL for ''
-	}
 	blanks := []string{"''"}
 	for _, example := range w.Census.Asides[reading.Blank].Examples {
 		var joined string
@@ -78,7 +84,7 @@ func (w *writer) blankTest(src source) string {
 			blanks = append(blanks, text)
 		}
 	}
-	all := "TRIM(CONCAT(" + strings.Join(fields, ", ") + ", ''))"
+	all := w.joined(src.fields[:min(len(src.fields), w.Found.Width)])
 	if len(blanks) == 1 {
 		return all + " <> ''"
 	}
@@ -87,21 +93,76 @@ func (w *writer) blankTest(src source) string {
 
 var figures = regexp.MustCompile(`\d[\d.,]*`)
 
-// unlike passes the records that do not start as this one does. Figures within words may differ, as counts do.
+// unlike passes the records that do not look like this one: its first words, whose figures may differ as counts do,
+// then its next words if it has any, and its empty fields.
 func (w *writer) unlike(src source, raw string) string {
 	fields := w.readerOf(Staged).Split(raw)
-	place := slices.IndexFunc(fields, func(f reading.Field) bool { return strings.TrimSpace(f.Text) != "" })
-	if place < 0 || place >= len(src.fields) {
-		return w.blankTest(src)
+	texts := make([]string, min(len(src.fields), w.Found.Width))
+	for i := range min(len(texts), len(fields)) {
+		texts[i] = strings.Trim(fields[i].Text, " ")
 	}
-	text, field := strings.Trim(fields[place].Text, " "), "TRIM("+w.textOrEmpty(src.fields[place])+")"
+	first := slices.IndexFunc(texts, func(text string) bool { return strings.TrimSpace(text) != "" })
 	switch {
-	case !strings.ContainsFunc(text, unicode.IsLetter) && figures.MatchString(text):
+	case first < 0:
+		return w.blankTest(src)
+	case !strings.ContainsFunc(texts[first], unicode.IsLetter) && figures.MatchString(texts[first]):
 		return w.otherThan(src, fields)
-	case figures.MatchString(text) && !strings.ContainsAny(text, `%_[\`):
-		return field + " NOT LIKE " + w.literal(figures.ReplaceAllString(text, "%"))
 	}
-	return field + " <> " + w.literal(text)
+	tests := []string{w.looksLike(src.fields[first], texts[first])}
+	var empty []string
+	for i, text := range texts {
+		switch {
+		case i == first || w.keepsLineEnd(i):
+		case text == "" && (src.width == "" || i < len(fields)):
+			empty = append(empty, src.fields[i])
+		case len(tests) == 1 && w.isPlainWord(text):
+			tests = append(tests, w.looksLike(src.fields[i], text))
+		}
+	}
+	if empty != nil {
+		tests = append(tests, w.joined(empty)+" = ''")
+	}
+	if src.width != "" && len(fields) < len(texts) {
+		tests = append(tests, src.width+" = "+strconv.Itoa(len(fields)))
+	}
+	return "NOT (" + strings.Join(tests, " AND ") + ")"
+}
+
+// looksLike passes a text, with any figures in place of its own.
+func (w *writer) looksLike(field, text string) string {
+	field = w.joined([]string{field})
+	switch {
+	case !figures.MatchString(text) || strings.ContainsAny(text, `%_[\`):
+		return field + " = " + w.literal(text)
+	case w.isTSQL():
+		return field + " LIKE " + w.literal(figures.ReplaceAllString(text, "[0-9]%"))
+	}
+	words := figures.Split(text, -1)
+	for i := range words {
+		words[i] = regexp.QuoteMeta(words[i])
+	}
+	return field + " RLIKE " + w.literal(strings.Join(words, "[0-9][0-9.,]*"))
+}
+
+// isPlainWord reports whether a text has no figure that may change, and reaches a query as it is.
+func (w *writer) isPlainWord(text string) bool {
+	isNull := slices.Contains(w.Found.Nulls, text) || slices.Contains(w.Want.Format.NullIf, text)
+	return strings.ContainsFunc(text, unicode.IsLetter) && !strings.ContainsAny(text, `0123456789\"`) && !isNull
+}
+
+// keepsLineEnd reports whether a field may come with the CR of its line's end.
+func (w *writer) keepsLineEnd(field int) bool {
+	return field == w.Found.Width-1 && w.Census.Ends["\n"] > 0 && w.Census.Ends["\r\n"] > 0
+}
+
+// uncommented passes the records that are no comments. Where those are short, a whole row with their mark is data.
+func (w *writer) uncommented(src source, mark string) string {
+	width, marked := w.Found.Width, w.textOrEmpty(src.fields[0])+" LIKE "+w.literal(mark+"%")
+	isWide := func(e reading.Example) bool { return len(w.Found.Split(e.Raw)) >= width }
+	if len(src.fields) < width || slices.ContainsFunc(w.Census.Asides[reading.Comment].Examples, isWide) {
+		return "NOT (" + marked + ")"
+	}
+	return "NOT (" + marked + " AND " + src.fields[width-1] + " IS NULL)"
 }
 
 // otherThan passes every record but one with these fields.
@@ -125,23 +186,45 @@ func (c *Case) misfits(detail fault.Detail) *reading.Seen {
 
 func (c *Case) hasSurplus() bool { return c.misfits(fault.TooManyFields) != nil }
 
+// takesAnyWidth reports whether the script's reader lets a record have more fields than a row, or fewer.
+func (w *writer) takesAnyWidth() bool {
+	return w.isTSQL() && w.Plan.Format.Delimited.Ragged || w.chose(Width) || w.readsByRowset()
+}
+
+// loosensWidth reports whether it does so where the user's statement did not.
+func (w *writer) loosensWidth() bool {
+	return w.Found.IsDelimited() && !w.Plan.Format.Delimited.Ragged && (w.takesAnyWidth() || w.script.Form == Split)
+}
+
+// hasMisfits reports whether the files at hand have records of the kinds that misfitTests are for.
+func (w *writer) hasMisfits(src source) bool {
+	isMalformed := w.Census.Faults[reading.Fault{Kind: fault.Quoting, Column: -1}] != nil
+	return w.hasSurplus() || w.misfits(fault.TooFewFields) != nil || isMalformed && src.width != ""
+}
+
 // misfitTests pass the records that have a row's width, where the reader takes any.
 func (w *writer) misfitTests(src source) (tests []string) {
 	short, long, width := w.misfits(fault.TooFewFields), w.misfits(fault.TooManyFields), w.Found.Width
-	malformed := w.Census.Faults[reading.Fault{Kind: fault.Quoting, Column: -1}]
-	takesAny := w.isTSQL() && w.Plan.Format.Delimited.Ragged || w.chose(Width) || len(src.fields) < width
 	switch {
-	case src.width != "" && cmp.Or(short, long, malformed) != nil && w.Found.Ragged:
-		return []string{src.width + " <= " + strconv.Itoa(width)}
-	case src.width != "" && cmp.Or(short, long, malformed) != nil:
-		return []string{src.width + " = " + strconv.Itoa(width)}
-	case !takesAny || src.width != "":
+	case !w.hasMisfits(src) && !w.loosensWidth():
 		return nil
-	case long != nil && len(src.fields) > width:
+	case src.width != "" && w.Found.Ragged:
+		return []string{src.width + " <= " + strconv.Itoa(width)}
+	case src.width != "" && w.Found.EndsInSeparator && short == nil:
+		return []string{fmt.Sprintf("%s IN (%d, %d)", src.width, width-1, width)}
+	case src.width != "":
+		return []string{src.width + " = " + strconv.Itoa(width)}
+	case !w.takesAnyWidth() && len(src.fields) >= width:
+		return nil
+	case len(src.fields) > width:
 		tests = append(tests, src.fields[width]+" IS NULL")
 	}
+	// An absent field reads as an empty one, so this may take a sound row for a short one. With no short row at hand,
+	// that is risked only where the script would then fail, and lose nothing.
+	limit, isLimited := w.badRowLimit()
+	watchesShort := short != nil || w.loosensWidth() && !w.Found.Ragged && isLimited && limit == 0
 	var listed []reading.Example
-	if last := w.lastAlwaysFilled(); short != nil && last && len(src.fields) >= width {
+	if watchesShort && w.lastAlwaysFilled() && len(src.fields) >= width {
 		tests = append(tests, src.fields[width-1]+" IS NOT NULL")
 	} else if short != nil {
 		listed = short.Examples

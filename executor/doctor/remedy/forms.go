@@ -64,6 +64,10 @@ type Script struct {
 	Selected []int
 	// Strict is set when the script fails on a row that Query passes over, as the user's statement would.
 	Strict bool
+	// BadRows lists the rows that Query passes over, and Guard then fails if they are too many; "" for none.
+	BadRows, Guard string
+	// FailsLast is set when Guard follows Statement, and will fail: only a default allowed the bad rows at hand.
+	FailsLast bool
 
 	// Expressions has what converts each wanted column, where that is more than a cast.
 	Expressions map[int]string
@@ -80,6 +84,12 @@ func (s *Script) Statements() []string {
 	main := []string{s.Statement}
 	if s.KeepsIdentity != nil {
 		main = []string{s.identitySwitch + " ON", s.Statement, s.identitySwitch + " OFF"}
+	}
+	account := slices.Concat(when(s.BadRows != "", s.BadRows), when(s.Guard != "", s.Guard))
+	if s.Guard == "" || s.FailsLast {
+		main = append(main, account...)
+	} else { // a load that is past its limit adds no row
+		main = append(account, main...)
 	}
 	return slices.Concat(order, s.Before, main, s.After, when(s.OrderAfter != "", setDateFormat+" "+s.OrderAfter))
 }

@@ -8,6 +8,8 @@ type language struct {
 	transact bool
 	// outputOptions are the options of a load that make it write a file.
 	outputOptions []string
+	// lacksRowCount is set where there is no @@ROWCOUNT.
+	lacksRowCount bool
 }
 
 var transactSQL = language{
@@ -16,7 +18,8 @@ var transactSQL = language{
 }
 
 var languages = dialect.Table[language]{
-	dialect.SQLServer: transactSQL, dialect.Fabric: transactSQL, dialect.Synapse: transactSQL,
+	dialect.SQLServer: transactSQL, dialect.Fabric: transactSQL,
+	dialect.Synapse: {transact: true, outputOptions: transactSQL.outputOptions, lacksRowCount: true},
 }
 
 func (s *Subject) isTSQL() bool { return languages[s.Scope.Settings.Dialect].transact }

@@ -119,8 +119,9 @@ func (w *writer) split(lines source) source {
 		text = "records.value"
 	}
 	from += "\n  CROSS APPLY (SELECT " + text + ` AS record) AS found` +
-		"\n  CROSS APPLY (SELECT " + `'["' + REPLACE(STRING_ESCAPE(record, 'json'), '\u001f', '","') + '"]' AS list) AS listed`
-	src := source{from: from, width: "LEN(record + '.') - LEN(REPLACE(record, CHAR(31), '') + '.') + 1"}
+		"\n  CROSS APPLY (SELECT " + `'["' + REPLACE(STRING_ESCAPE(record, 'json'), '\u001f', '","') + '"]' AS list,` +
+		"\n    LEN(record + '.') - LEN(REPLACE(record, CHAR(31), '') + '.') + 1 AS width) AS listed"
+	src := source{from: from, shown: "list", width: "width"}
 	for field := range r.Width {
 		src.fields = append(src.fields, fmt.Sprintf("JSON_VALUE(list, '$[%d]')", field))
 	}

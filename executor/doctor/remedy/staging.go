@@ -32,6 +32,8 @@ type source struct {
 	// from is a FROM clause, and fields has an expression over it for each field of a record, and one for a surplus.
 	from   string
 	fields []string
+	// shown selects what a listing shows of a record.
+	shown string
 	// width is an expression for the number of fields, where the source shows it; else "".
 	width string
 }
@@ -51,7 +53,7 @@ func (w *writer) stage() *Script {
 	if from == "" {
 		return nil
 	}
-	src := source{from: from}
+	src := source{from: from, shown: "*"}
 	for _, column := range columns {
 		src.fields = append(src.fields, column.name)
 	}
@@ -98,7 +100,7 @@ func (w *writer) textColumns() (columns []textColumn) {
 		return []textColumn{{"line", text, ""}}
 	}
 	width := r.Width
-	if w.hasSurplus() && (w.Plan.Format.Delimited.Ragged && w.isTSQL() || w.chose(Width)) {
+	if w.hasSurplus() && w.takesAnyWidth() || w.loosensWidth() {
 		width++
 	}
 	for field := range width {
@@ -253,7 +255,7 @@ func (w *writer) writeQuery(src source) {
 			s.Selected = append(s.Selected, wanted)
 		}
 	}
-	var texts, strict, lenient, sound []string
+	var texts, strict, lenient, sound, soundInSource []string
 	for _, wanted := range s.Selected {
 		field := w.fieldOf(wanted, src)
 		cleaned, name := w.clean(wanted, field), w.name(wanted)
@@ -262,6 +264,7 @@ func (w *writer) writeQuery(src source) {
 		strict = append(strict, w.converted(wanted, name, false))
 		lenient = append(lenient, w.converted(wanted, name, guards != nil))
 		sound = append(sound, guards...)
+		soundInSource = append(soundInSource, w.guards(wanted, cleaned)...)
 		if w.Found.Spellings[wanted].Respells() {
 			s.Expressions[wanted] = w.conversion(wanted).write(name, false)
 		} else if cleaned != field {
@@ -280,25 +283,19 @@ func (w *writer) writeQuery(src source) {
 	s.Query = query(lenient, sound)
 	s.Strict = sound != nil && !w.Tolerates(w.Census.Bad)
 	final := s.Query
-	var leftOut []string
 	if s.Strict {
-		final = query(strict, nil)
-	} else if sound != nil {
-		leftOut = append(leftOut, "SELECT * "+inner(slices.Concat(asides, misfits))+"\nWHERE "+negate(sound))
+		final, soundInSource = query(strict, nil), nil
 	}
-	if misfits != nil {
-		leftOut = append(leftOut, "SELECT * FROM "+src.from+whereClause(append(asides, negate(misfits)), "\n"))
+	if kept := slices.Concat(misfits, soundInSource); kept != nil {
+		badRows := "FROM " + src.from + whereClause(append(asides, negate(kept)), "\n")
+		w.accountFor(src, badRows, sound != nil || w.hasMisfits(src))
 	}
-	w.finish(final, leftOut)
+	w.finish(final)
 }
 
-// finish puts the query in the user's statement. Bad rows that it leaves out are listed after it.
-func (w *writer) finish(query string, leftOut []string) {
+// finish puts the query in the user's statement.
+func (w *writer) finish(query string) {
 	s := w.script
-	for i := range leftOut {
-		leftOut[i] = "-- These rows are bad data, and were left out.\n" + leftOut[i]
-	}
-	s.After = append(leftOut, s.After...)
 	s.Placement = "a query that picks the fields"
 	if w.Plan.Target == nil {
 		d, ref := w.Case.draft(w.Text), RowsetOf(w.Stmt)
