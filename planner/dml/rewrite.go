@@ -28,7 +28,8 @@ func (c *Change) AsRewrite(sc *scope.Scope, selection *plan.Scan) *Rewrite {
 	t := c.Table
 	changing := c.actionsWhere(func(a Action) bool { return a.Verb != Inserting })
 	insertsOwnRows := len(changing) < len(c.Actions) && selection.Table.ID == t.ID
-	if changing == nil || insertsOwnRows || c.Actions[0].Output != nil || !isBare(t) || sc.Catalog.Triggers(t.ID) != nil {
+	isWatched := c.Actions[0].Output != nil || sc.Catalog.Triggers(t.ID) != nil
+	if changing == nil || insertsOwnRows || isWatched || !isBare(t) {
 		return nil
 	}
 	r := &Rewrite{}

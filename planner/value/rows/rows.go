@@ -36,7 +36,7 @@ type Source struct {
 	Imitates string
 	// Numbering, unless nil, lets a query read only a part of the rows.
 	Numbering *Numbering
-	// Matching, unless nil, reads the rows at once. It may leave out those that lack a value that is wanted in a column.
+	// Matching, unless nil, reads the rows at once. It may leave out those that lack a column's wanted value.
 	// That is NULL, which no row matches, or an integer, or ASCII text whose case and trailing spaces do not count.
 	// It gives nil, and reads nothing, if wanted is not nil and none of it would spare any work.
 	Matching func(wanted map[int]value.Value) *Source
