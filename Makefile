@@ -30,7 +30,7 @@ race:
 
 # The linter's cache holds paths, and its exclusions read the lines there, so checkouts cannot share one.
 lint:
-	test -z "$$(gofmt -l . | tee /dev/stderr)"
+	! gofmt -l . | grep .
 	go vet -tags $(TAGS) -trimpath ./...
 	GOLANGCI_LINT_CACHE=$(CURDIR)/bin/lint-cache golangci-lint run
 
